@@ -1,0 +1,84 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+// Package function runs KRM functions: resources in, resources out.
+package function
+
+import (
+	"context"
+	"errors"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// DefaultImagePrefix completes an image name that has no slash.
+const DefaultImagePrefix = "ghcr.io/kptdev/krm-functions-catalog"
+
+// ErrUnknownImage means that the runtime cannot run the image.
+var ErrUnknownImage = errors.New("no runtime can run this image")
+
+// Runtime runs the functions that it knows.
+type Runtime interface {
+	// Run returns an error only if the function could not run to its end.
+	// A function that ran and failed gives a non-zero ExitCode.
+	Run(ctx context.Context, call Call) (Output, error)
+}
+
+// Call is one step of a pipeline. The runtime may change Items and Config in place.
+type Call struct {
+	// Image and Tag are as the Kptfile has them. Tag overrides the image's own, and may be a semver constraint.
+	Image string
+	Tag   string
+	// Items carry kpt's path, index and id annotations.
+	Items []*yaml.RNode
+	// Config is nil for a step with no configuration.
+	Config *yaml.RNode
+}
+
+// Output is what a function returned.
+type Output struct {
+	// Image is the full reference that ran.
+	Image    string
+	Items    []*yaml.RNode
+	Results  []Result
+	Stderr   string
+	ExitCode int
+}
+
+// Severities of a Result.
+const (
+	SeverityError   = "error"
+	SeverityWarning = "warning"
+	SeverityInfo    = "info"
+)
+
+// Result is one finding of a function.
+type Result struct {
+	Message     string            `yaml:"message,omitempty"`
+	Severity    string            `yaml:"severity,omitempty"`
+	ResourceRef *ResourceRef      `yaml:"resourceRef,omitempty"`
+	Field       *Field            `yaml:"field,omitempty"`
+	File        *File             `yaml:"file,omitempty"`
+	Tags        map[string]string `yaml:"tags,omitempty"`
+}
+
+// ResourceRef names the resource that a Result is about.
+type ResourceRef struct {
+	APIVersion string `yaml:"apiVersion,omitempty"`
+	Kind       string `yaml:"kind,omitempty"`
+	Name       string `yaml:"name,omitempty"`
+	Namespace  string `yaml:"namespace,omitempty"`
+}
+
+// Field names the field that a Result is about.
+type Field struct {
+	Path          string `yaml:"path,omitempty"`
+	CurrentValue  string `yaml:"currentValue,omitempty"`
+	ProposedValue string `yaml:"proposedValue,omitempty"`
+}
+
+// File names the document that a Result is about.
+type File struct {
+	Path  string `yaml:"path,omitempty"`
+	Index int    `yaml:"index,omitempty"`
+}

@@ -1,0 +1,69 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package store
+
+import (
+	"context"
+
+	"github.com/porch-operator/porch/internal/content"
+)
+
+// Opener gives access to remotes.
+type Opener interface {
+	// Open returns the repository for a configuration, without touching the network. It is cheap, so call it
+	// for each use. A configuration that can never work, such as a local path, fails with ErrInvalid.
+	Open(config Config) (Repository, error)
+	// Close releases what was opened under that ID, and with the last user of a remote, its cache.
+	Close(id ID)
+	// Fetch reads one package from a remote that need not be registered, and keeps nothing.
+	// It fails with ErrNotFound if the ref does not exist, or the directory has no Kptfile.
+	Fetch(ctx context.Context, remote Remote, directory, ref string) (files content.Files, commit string, err error)
+	// Subscribe registers a function that hears of the revisions that appear, change or go in a snapshot, by a
+	// write or by a refresh. The first load is not reported. The function must not block.
+	Subscribe(notify func(id ID, changed []Key))
+}
+
+// ID names a registered repository.
+type ID struct {
+	Namespace string
+	Name      string
+}
+
+// Config describes a registered repository.
+type Config struct {
+	ID
+	Remote       Remote
+	Branch       string
+	Directory    string
+	CreateBranch bool
+	// Author, if either part is set, replaces the author of every commit.
+	Author Identity
+}
+
+// Remote is a Git URL and the means to reach it.
+type Remote struct {
+	URL string
+	// Secret names the credentials. A cache is shared only within one namespace, URL and Secret.
+	Secret string
+	// Credentials is called for each exchange with the server, so a rotation applies at once. Nil is anonymous.
+	Credentials func(ctx context.Context) (Credentials, error)
+}
+
+// Credentials authenticate both ends of a connection.
+type Credentials struct {
+	Username string
+	// Password is for HTTP basic authentication, or is the passphrase of Identity.
+	Password    string
+	BearerToken string
+	// Identity is an SSH private key. It needs KnownHosts.
+	Identity   []byte
+	KnownHosts []byte
+	// CA holds PEM certificates that are trusted beside the system's.
+	CA []byte
+	// ClientCert and ClientKey are PEM, for mutual TLS.
+	ClientCert []byte
+	ClientKey  []byte
+	// Proxy is a URL, with its own credentials if any. Without it the usual variables apply.
+	Proxy string
+}

@@ -1,0 +1,100 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package store
+
+import "time"
+
+// State is the lifecycle state that a revision's refs record.
+type State string
+
+const (
+	Draft            State = "Draft"
+	Proposed         State = "Proposed"
+	Published        State = "Published"
+	DeletionProposed State = "DeletionProposed"
+)
+
+// IsPublished reports whether the content is final.
+func (s State) IsPublished() bool {
+	return s == Published || s == DeletionProposed
+}
+
+// Unnumbered is the Number of the branch's own revision of a package, and of a tag that is not a number.
+const Unnumbered = -1
+
+// Key identifies a revision within a Repository.
+type Key struct {
+	// Package is the path below the Repository's directory.
+	Package   string
+	Workspace string
+}
+
+// Revision is one revision as a snapshot has it.
+type Revision struct {
+	Key
+	State State
+	// Number is 0 until the revision is published.
+	Number int
+	// OnBranch marks the pseudo-revision that follows the head of the branch.
+	OnBranch bool
+	// Ref is the short name of the branch or tag.
+	Ref    string
+	Commit string
+	// Tree identifies the package's content, whatever commit holds it.
+	Tree string
+	// Rendered says that Commit's annotation records Tree as the output of a successful render.
+	Rendered bool
+	// Unfinished says that a transition left a branch behind. Any Apply or Delete removes it.
+	Unfinished bool
+	// PublishedBy is the recorded approver, or else the email of the publish commit's author.
+	PublishedBy string
+	PublishedAt time.Time
+}
+
+// Task is the kind of a content commit.
+type Task string
+
+const (
+	TaskEdit   Task = "edit"
+	TaskRender Task = "render"
+)
+
+// Note is what a content commit's annotation records beyond the revision's identity.
+type Note struct {
+	Task Task
+	// User is the Kubernetes user who asked for the change. It is empty for the output of a render.
+	User string
+	// Rendered says that the commit's package tree is the output of a successful render.
+	Rendered bool
+	// Operation identifies the subpackage operation that the commit carried out.
+	Operation string
+	// Merge is the report of an upgrade.
+	Merge *MergeReport
+}
+
+// MergeReport lists the edits of an upgrade that met each other.
+type MergeReport struct {
+	// Conflicts holds the first few of Total.
+	Conflicts []Conflict `json:"conflicts,omitempty"`
+	Total     int        `json:"total,omitempty"`
+	// Blocking says that someone must acknowledge the conflicts before the draft is proposed.
+	Blocking bool `json:"blocking,omitempty"`
+}
+
+// Conflict is one place that both sides of an upgrade changed.
+type Conflict struct {
+	File     string `json:"file"`
+	Resource string `json:"resource,omitempty"`
+	Field    string `json:"field,omitempty"`
+	Base     string `json:"base,omitempty"`
+	Local    string `json:"local,omitempty"`
+	Upstream string `json:"upstream,omitempty"`
+}
+
+// LogEntry is one commit of a revision's History.
+type LogEntry struct {
+	Author Identity
+	// Note is nil unless the commit is annotated for this package and workspace.
+	Note *Note
+}

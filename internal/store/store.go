@@ -1,0 +1,101 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+// Package store is the adapter interface between the engine and the place where packages are kept.
+// Package git implements it.
+package store
+
+import (
+	"context"
+	"errors"
+
+	"github.com/porch-operator/porch/internal/content"
+)
+
+var (
+	// ErrNotFound means that the requested ref or package does not exist.
+	ErrNotFound = errors.New("not found")
+	// ErrConflict means that a revision is no longer as the caller saw it. Look again, and decide again.
+	ErrConflict = errors.New("the revision changed in Git")
+	// ErrNoBranch means that the repository's branch is missing and may not be created.
+	ErrNoBranch = errors.New("the branch is missing")
+	// ErrInvalid means that the request can never succeed as it is.
+	ErrInvalid = errors.New("invalid request")
+	// ErrAuth means that the server did not accept the credentials.
+	ErrAuth = errors.New("authentication failed")
+	// ErrRefused means that the server took the push and declined it. The error carries the server's words.
+	ErrRefused = errors.New("the Git server refused the push")
+)
+
+// Repository is one branch and directory of a remote.
+// Reads come from a snapshot, and wait for the network only if there is none yet.
+type Repository interface {
+	// Refresh brings the snapshot up to the remote's state at some time after the call began.
+	// A failed refresh leaves the snapshot as it was.
+	Refresh(ctx context.Context) error
+	// EnsureBranch returns the head of the branch in the snapshot. It creates a missing branch if the
+	// configuration allows that, and else fails with ErrNoBranch.
+	EnsureBranch(ctx context.Context) (string, error)
+	// List returns every revision.
+	List(ctx context.Context) (Listing, error)
+	// Revisions returns the revisions of one package, one for each workspace, at a cost that follows their number.
+	Revisions(ctx context.Context, pkg string) ([]Revision, error)
+	// Files returns the content of a revision. Past the limits, it fails with content.ErrTooLarge.
+	Files(ctx context.Context, rev Revision) (content.Files, error)
+	// History returns the commits of a draft or proposal that the branch does not have, newest first.
+	History(ctx context.Context, rev Revision) ([]LogEntry, error)
+	// TreeID returns the Revision.Tree that these files would have.
+	TreeID(files content.Files) (string, error)
+	// Apply makes the change atomically, and returns once the remote has it.
+	Apply(ctx context.Context, change Change) (Revision, error)
+	// Delete removes a revision, if it is still as given. One that is already gone counts as deleted.
+	Delete(ctx context.Context, rev Revision, author Identity) error
+}
+
+// Listing is the content of a repository.
+type Listing struct {
+	Revisions []Revision
+	// Skipped are refs that look like revisions and cannot be used.
+	Skipped []Skipped
+}
+
+// Skipped is a ref that gives no revision.
+type Skipped struct {
+	Ref    string
+	Reason string
+}
+
+// Change creates a revision, adds commits to it, moves it to another state, or does several of these at once.
+type Change struct {
+	Key
+	// From is the revision as the caller saw it, or nil to create one. If it differs in state or commit
+	// by the time of the push (for the branch's own revision: in state or tree), Apply fails with ErrConflict.
+	From *Revision
+	// Commits go on top of a draft or proposal, in order.
+	Commits []Commit
+	// To is the state to end in. States between are passed over without a ref.
+	To State
+	// Approval goes into the publish commit.
+	Approval Approval
+}
+
+// Commit is a new version of a package's content.
+type Commit struct {
+	Files   content.Files
+	Subject string
+	Author  Identity
+	Note    Note
+}
+
+// Approval is who let a revision be published.
+type Approval struct {
+	Author     Identity
+	ProposedBy string
+	ApprovedBy string
+}
+
+// Identity is the author of a commit, unless the repository's configuration names one.
+type Identity struct {
+	Name  string
+	Email string
+}
