@@ -1,6 +1,7 @@
 version: "2"
 run:
   allow-parallel-runners: true
+  tests: true
 linters:
   default: none
   enable:
@@ -8,14 +9,15 @@ linters:
     - depguard
     - dupl
     - errcheck
+    - errorlint
     - ginkgolinter
     - goconst
     - gocyclo
     - govet
     - ineffassign
     - lll
-    - modernize
     - misspell
+    - modernize
     - nakedret
     - prealloc
     - revive
@@ -23,46 +25,85 @@ linters:
     - unconvert
     - unparam
     - unused
-    - logcheck
   settings:
-    custom:
-      logcheck:
-        type: "module"
-        description: Checks Go logging calls for Kubernetes logging conventions.
+    # These rules hold the layers apart. Tests may cross them to assemble real parts.
     depguard:
       rules:
-        forbid-sort-pkg:
+        slices-over-sort:
           deny:
-            - pkg: sort
-              desc: Should be replaced with slices package
+            - pkg: sort$
+              desc: use the slices package
+        api-stands-alone:
+          files: ["${base-path}/api/**"]
+          deny:
+            - pkg: github.com/porch-operator/porch/internal
+              desc: API types are importable without the rest
+        only-the-adapter-speaks-git:
+          files: ["$all", "!**/internal/store/git/**"]
+          deny:
+            - pkg: github.com/go-git
+              desc: go through internal/store
+        core-knows-no-cluster:
+          files:
+            - "**/internal/content/**"
+            - "**/internal/engine/**"
+            - "**/internal/function/**"
+            - "**/internal/kpt/**"
+            - "**/internal/store/**"
+            - "**/internal/worker/**"
+          deny:
+            - pkg: k8s.io/client-go
+              desc: the core knows no Kubernetes client
+            - pkg: sigs.k8s.io/controller-runtime
+              desc: the core knows no controllers
+            - pkg: github.com/porch-operator/porch/api
+              desc: the core serves every API version and knows none
+        engine-uses-the-store-interface:
+          files: ["**/internal/engine/**", "!$test"]
+          deny:
+            - pkg: github.com/porch-operator/porch/internal/store/git
+              desc: depend on internal/store
+        controller-stands-apart:
+          files: ["**/internal/controller/**", "!$test"]
+          deny:
+            - pkg: github.com/porch-operator/porch/internal/prr
+              desc: &share share code through internal/engine, internal/locate or internal/record
+            - pkg: github.com/porch-operator/porch/internal/webhook
+              desc: *share
+        webhook-stands-apart:
+          files: ["**/internal/webhook/**", "!$test"]
+          deny:
+            - pkg: github.com/porch-operator/porch/internal/controller
+              desc: *share
+            - pkg: github.com/porch-operator/porch/internal/prr
+              desc: *share
+        prr-stands-apart:
+          files: ["**/internal/prr/**", "!$test"]
+          deny:
+            - pkg: github.com/porch-operator/porch/internal/controller
+              desc: *share
+            - pkg: github.com/porch-operator/porch/internal/webhook
+              desc: *share
+    goconst:
+      # A table case reads best with its values spelled out.
+      ignore-tests: true
+    modernize:
+      disable:
+        - omitzero
     revive:
       rules:
         - name: comment-spacings
         - name: import-shadowing
-    modernize:
-      disable:
-        - omitzero
   exclusions:
     generated: lax
     rules:
-      - linters:
-          - lll
-        path: api/*
-      - linters:
-          - dupl
-          - lll
-        path: internal/*
-    paths:
-      - third_party$
-      - builtin$
-      - examples$
+      - linters: [lll]
+        path: ^api/
+      - linters: [dupl, lll]
+        path: ^internal/
 formatters:
   enable:
     - gofmt
     - goimports
   exclusions:
     generated: lax
-    paths:
-      - third_party$
-      - builtin$
-      - examples$
