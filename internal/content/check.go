@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 var (
@@ -76,8 +77,8 @@ func CheckPath(name string) error {
 		problem = `has an empty or "." segment`
 	case gitDirectory.MatchString(withoutFormatting(name)):
 		problem = `has a ".git" segment`
-	case strings.ContainsRune(name, 0):
-		problem = "has a NUL byte"
+	case strings.ContainsRune(name, 0) || !utf8.ValidString(name):
+		problem = "is not UTF-8 text"
 	default:
 		return nil
 	}

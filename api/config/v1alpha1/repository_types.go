@@ -1,18 +1,5 @@
-/*
-Copyright 2026 The Porch Operator Authors.
-
-Licensed under the Apache License, Version 2.0 (the "License");
-you may not use this file except in compliance with the License.
-You may obtain a copy of the License at
-
-    http://www.apache.org/licenses/LICENSE-2.0
-
-Unless required by applicable law or agreed to in writing, software
-distributed under the License is distributed on an "AS IS" BASIS,
-WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
-See the License for the specific language governing permissions and
-limitations under the License.
-*/
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
 
 package v1alpha1
 
@@ -21,67 +8,248 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-// EDIT THIS FILE!  THIS IS SCAFFOLDING FOR YOU TO OWN!
-// NOTE: json tags are required.  Any new fields you add must have json tags for the fields to be serialized.
+const (
+	// MigrationAnnotation, set to "true", serves a Repository's revisions as v1alpha2 objects.
+	MigrationAnnotation = "porch.kpt.dev/v1alpha2-migration"
+	// RunOnceAtAnnotation holds an RFC 3339 time. Each new value asks for one full sync.
+	RunOnceAtAnnotation = "config.porch.kpt.dev/run-once-at"
+	// RepositoryFinalizer holds a Repository until its objects and its cache are released.
+	RepositoryFinalizer = "config.porch.kpt.dev/repository"
+)
 
-// RepositorySpec defines the desired state of Repository
+// RepositoryReady is the condition of a Repository, followed by its reasons.
+const (
+	RepositoryReady = "Ready"
+
+	ReasonReady       = "Ready"
+	ReasonReconciling = "Reconciling"
+	ReasonError       = "Error"
+	ReasonSuspended   = "Suspended"
+)
+
+// RepositoryType is the kind of storage.
+type RepositoryType string
+
+const (
+	RepositoryTypeGit RepositoryType = "git"
+	RepositoryTypeOCI RepositoryType = "oci"
+)
+
+// RepositorySpec says where packages are kept.
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.type) || (has(self.type) && self.type == oldSelf.type)",message="spec.type is immutable"
+// +kubebuilder:validation:XValidation:rule="has(self.git) || !has(oldSelf.git)",message="spec.git.repo is immutable"
+// +kubebuilder:validation:XValidation:rule="has(self.oci) || !has(oldSelf.oci)",message="spec.oci.registry is immutable"
 type RepositorySpec struct {
-	// INSERT ADDITIONAL SPEC FIELDS - desired state of cluster
-	// Important: Run "make" to regenerate code after modifying this file
-	// The following markers will use OpenAPI v3 schema to validate the value
-	// More info: https://book.kubebuilder.io/reference/markers/crd-validation.html
-
-	// foo is an example field of Repository. Edit repository_types.go to remove/update
+	// description is free text.
 	// +optional
-	Foo *string `json:"foo,omitempty"`
+	// +kubebuilder:validation:MaxLength=4096
+	Description string `json:"description,omitempty"`
+
+	// deployment marks a repository whose packages are ready to apply. A clone into it gets its own package context.
+	// +optional
+	Deployment bool `json:"deployment,omitempty"`
+
+	// type is git. A repository of type oci is accepted and reported as unsupported. It cannot be changed.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	Type RepositoryType `json:"type,omitempty"`
+
+	// content is deprecated.
+	// +optional
+	// +kubebuilder:default=Package
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:XValidation:rule=`self in ["", "Package"]`,message="content is deprecated; its only valid value is 'Package'"
+	Content *string `json:"content,omitempty"`
+
+	// sync says when to look for changes that were made in Git.
+	// +optional
+	Sync *RepositorySync `json:"sync,omitempty"`
+
+	// suspend stops syncs and all writes to Git. Content stays readable, and changes wait until it is unset.
+	// +optional
+	Suspend bool `json:"suspend,omitempty"`
+
+	// approval restricts who may publish. By default anyone who may update a PackageRevision can.
+	// +optional
+	Approval *ApprovalPolicy `json:"approval,omitempty"`
+
+	// git locates a repository of type git.
+	// +optional
+	Git *GitRepository `json:"git,omitempty"`
+
+	// oci locates a repository of type oci.
+	// +optional
+	Oci *OciRepository `json:"oci,omitempty"`
 }
 
-// RepositoryStatus defines the observed state of Repository.
+// RepositorySync schedules full syncs.
+type RepositorySync struct {
+	// schedule is five-field cron, or a descriptor such as "@every 10m". The default is an hour after the last sync.
+	// +optional
+	// +kubebuilder:validation:MaxLength=256
+	Schedule string `json:"schedule,omitempty"`
+
+	// runOnceAt asks for one sync, at once if the time has passed. Until then it holds back scheduled syncs.
+	// The controller removes it afterwards.
+	// +optional
+	RunOnceAt *metav1.Time `json:"runOnceAt,omitempty"`
+}
+
+// ApprovalPolicy restricts who may publish.
+type ApprovalPolicy struct {
+	// requirePermission demands the verb update on packagerevisions/approval from whoever publishes a revision.
+	// +optional
+	RequirePermission bool `json:"requirePermission,omitempty"`
+
+	// forbidSelfApproval refuses an approval from whoever wrote or proposed the draft.
+	// +optional
+	ForbidSelfApproval bool `json:"forbidSelfApproval,omitempty"`
+}
+
+// GitRepository is one branch and directory of a Git remote.
+// +kubebuilder:validation:XValidation:rule=`self.?directory == oldSelf.?directory || (self.?directory.orValue("") in ["", "/"] && oldSelf.?directory.orValue("") in ["", "/"])`,message="spec.git.directory is immutable"
+type GitRepository struct {
+	// repo is an http, https or ssh URL. It cannot be changed.
+	// +required
+	// +kubebuilder:validation:MaxLength=2048
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="spec.git.repo is immutable"
+	Repo string `json:"repo"`
+
+	// branch receives published packages. It cannot be changed.
+	// +optional
+	// +kubebuilder:default=main
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=255
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="spec.git.branch is immutable"
+	Branch string `json:"branch,omitempty"`
+
+	// createBranch creates the branch if it is missing.
+	// +optional
+	CreateBranch bool `json:"createBranch,omitempty"`
+
+	// directory holds the packages. The default is the root. It cannot be changed.
+	// +optional
+	// +kubebuilder:validation:MaxLength=1024
+	Directory string `json:"directory,omitempty"`
+
+	// secretRef names a Secret in this namespace, with the keys username and password (of type
+	// kubernetes.io/basic-auth), bearerToken, or identity and known_hosts. It may add ca.crt, tls.crt and
+	// tls.key, and proxy. Without it, access is anonymous.
+	// +optional
+	SecretRef SecretRef `json:"secretRef,omitzero"`
+
+	// author replaces the user as the author of commits.
+	// +optional
+	// +kubebuilder:validation:MaxLength=256
+	Author string `json:"author,omitempty"`
+
+	// email is the address of author.
+	// +optional
+	// +kubebuilder:validation:MaxLength=256
+	Email string `json:"email,omitempty"`
+}
+
+// OciRepository is a path in an OCI registry.
+type OciRepository struct {
+	// registry is the address. It cannot be changed.
+	// +required
+	// +kubebuilder:validation:MaxLength=2048
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="spec.oci.registry is immutable"
+	Registry string `json:"registry"`
+
+	// secretRef names a Secret in this namespace.
+	// +optional
+	SecretRef SecretRef `json:"secretRef,omitzero"`
+}
+
+// SecretRef names a Secret in the same namespace.
+type SecretRef struct {
+	// name of the Secret. Empty means none.
+	// +required
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
+}
+
+// RepositoryStatus is the outcome of the latest health check and full sync.
 type RepositoryStatus struct {
-	// INSERT ADDITIONAL STATUS FIELD - define observed state of cluster
-	// Important: Run "make" to regenerate code after modifying this file
-
-	// For Kubernetes API conventions, see:
-	// https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#typical-status-properties
-
-	// conditions represent the current state of the Repository resource.
-	// Each condition has a unique type and reflects the status of a specific aspect of the resource.
-	//
-	// Standard condition types include:
-	// - "Available": the resource is fully functional
-	// - "Progressing": the resource is being created or updated
-	// - "Degraded": the resource failed to reach or maintain its desired state
-	//
-	// The status of each condition is one of True, False, or Unknown.
+	// conditions holds Ready.
+	// +optional
 	// +listType=map
 	// +listMapKey=type
-	// +optional
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// observedGeneration is the generation last acted on.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// lastFullSyncTime is the end of the last successful full sync.
+	// +optional
+	LastFullSyncTime *metav1.Time `json:"lastFullSyncTime,omitempty"`
+
+	// nextFullSyncTime is when the next one is due.
+	// +optional
+	NextFullSyncTime *metav1.Time `json:"nextFullSyncTime,omitempty"`
+
+	// observedRunOnceAt is the value of spec.sync.runOnceAt that was last served.
+	// +optional
+	ObservedRunOnceAt *metav1.Time `json:"observedRunOnceAt,omitempty"`
+
+	// packageCount is the number of revisions, in any state, at the last full sync.
+	// +optional
+	PackageCount int `json:"packageCount"`
+
+	// gitCommitHash is the head of the branch at the last full sync.
+	// +optional
+	GitCommitHash string `json:"gitCommitHash,omitempty"`
 }
 
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
+// +kubebuilder:resource:shortName=repo
+// +kubebuilder:printcolumn:name="Type",type=string,JSONPath=`.spec.type`
+// +kubebuilder:printcolumn:name="Content",type=string,JSONPath=`.spec.content`
+// +kubebuilder:printcolumn:name="Sync schedule",type=string,JSONPath=`.spec.sync.schedule`
+// +kubebuilder:printcolumn:name="Deployment",type=boolean,JSONPath=`.spec.deployment`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=='Ready')].status`
+// +kubebuilder:printcolumn:name="Address",type=string,JSONPath=`.spec['git','oci']['repo','registry']`
+// +kubebuilder:printcolumn:name="Branch",type=string,JSONPath=`.spec.git.branch`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')",message="metadata.name must conform to the RFC1123 DNS label standard"
+// +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="metadata.name must be no more than 63 characters"
 
-// Repository is the Schema for the repositories API
+// Repository registers a Git repository of kpt packages. Deleting it leaves Git alone.
 type Repository struct {
 	metav1.TypeMeta `json:",inline"`
 
-	// metadata is a standard object metadata
+	// metadata is the standard object metadata.
 	// +optional
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
-	// spec defines the desired state of Repository
+	// spec says where the packages are.
 	// +required
 	Spec RepositorySpec `json:"spec"`
 
-	// status defines the observed state of Repository
+	// status is the outcome of the latest health check and full sync.
 	// +optional
 	Status RepositoryStatus `json:"status,omitzero"`
 }
 
+// Migrated reports whether the Repository's revisions are served as v1alpha2 objects.
+func (r *Repository) Migrated() bool {
+	return r.Annotations[MigrationAnnotation] == "true"
+}
+
+// ApprovalPolicy returns spec.approval, or the open policy if it is unset.
+func (r *Repository) ApprovalPolicy() ApprovalPolicy {
+	if r.Spec.Approval == nil {
+		return ApprovalPolicy{}
+	}
+	return *r.Spec.Approval
+}
+
 // +kubebuilder:object:root=true
 
-// RepositoryList contains a list of Repository
+// RepositoryList is a list of Repository.
 type RepositoryList struct {
 	metav1.TypeMeta `json:",inline"`
 	metav1.ListMeta `json:"metadata,omitzero"`

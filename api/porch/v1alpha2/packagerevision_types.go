@@ -1,18 +1,5 @@
-/*
-Copyright 2026 The Porch Operator Authors.
-
-Licensed under the Apache License, Version 2.0 (the "License");
-you may not use this file except in compliance with the License.
-You may obtain a copy of the License at
-
-    http://www.apache.org/licenses/LICENSE-2.0
-
-Unless required by applicable law or agreed to in writing, software
-distributed under the License is distributed on an "AS IS" BASIS,
-WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
-See the License for the specific language governing permissions and
-limitations under the License.
-*/
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
 
 package v1alpha2
 
@@ -21,67 +8,124 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-// EDIT THIS FILE!  THIS IS SCAFFOLDING FOR YOU TO OWN!
-// NOTE: json tags are required.  Any new fields you add must have json tags for the fields to be serialized.
+// Lifecycle is the state of a revision.
+// +kubebuilder:validation:Enum=Draft;Proposed;Published;DeletionProposed
+type Lifecycle string
 
-// PackageRevisionSpec defines the desired state of PackageRevision
-type PackageRevisionSpec struct {
-	// INSERT ADDITIONAL SPEC FIELDS - desired state of cluster
-	// Important: Run "make" to regenerate code after modifying this file
-	// The following markers will use OpenAPI v3 schema to validate the value
-	// More info: https://book.kubebuilder.io/reference/markers/crd-validation.html
+const (
+	LifecycleDraft            Lifecycle = "Draft"
+	LifecycleProposed         Lifecycle = "Proposed"
+	LifecyclePublished        Lifecycle = "Published"
+	LifecycleDeletionProposed Lifecycle = "DeletionProposed"
+)
 
-	// foo is an example field of PackageRevision. Edit packagerevision_types.go to remove/update
-	// +optional
-	Foo *string `json:"foo,omitempty"`
+// IsPublished reports whether the state is Published or DeletionProposed.
+func (l Lifecycle) IsPublished() bool {
+	return l == LifecyclePublished || l == LifecycleDeletionProposed
 }
 
-// PackageRevisionStatus defines the observed state of PackageRevision.
-type PackageRevisionStatus struct {
-	// INSERT ADDITIONAL STATUS FIELD - define observed state of cluster
-	// Important: Run "make" to regenerate code after modifying this file
+// PackageRevisionSpec is a revision's identity, origin and wanted state.
+type PackageRevisionSpec struct {
+	// repository names the Repository, in this namespace, that stores the package. It cannot be changed.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	RepositoryName string `json:"repository"`
 
-	// For Kubernetes API conventions, see:
-	// https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md#typical-status-properties
+	// packageName is the package's path below the Repository's directory. It cannot be changed.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	PackageName string `json:"packageName"`
 
-	// conditions represent the current state of the PackageRevision resource.
-	// Each condition has a unique type and reflects the status of a specific aspect of the resource.
-	//
-	// Standard condition types include:
-	// - "Available": the resource is fully functional
-	// - "Progressing": the resource is being created or updated
-	// - "Degraded": the resource failed to reach or maintain its desired state
-	//
-	// The status of each condition is one of True, False, or Unknown.
-	// +listType=map
-	// +listMapKey=type
+	// workspaceName tells this revision from the package's others. It cannot be changed.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	WorkspaceName string `json:"workspaceName"`
+
+	// lifecycle is the wanted state. It moves one step at a time, between Draft, Proposed, Published and
+	// DeletionProposed. If the state changes in Git, this field follows.
+	// +required
+	Lifecycle Lifecycle `json:"lifecycle"`
+
+	// source gives the first content. It runs once and cannot be changed. A revision found in Git has none.
 	// +optional
-	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	Source *PackageSource `json:"source,omitempty"`
+
+	// subpackageOperation clones or upgrades a subpackage of a Draft. Each new value runs once.
+	// +optional
+	SubpackageOperation *SubpackageOperation `json:"subpackageOperation,omitempty"`
+
+	// readinessGates name the Kptfile conditions that must be True before the revision is published.
+	// They mirror the Kptfile, and on a Draft a change is written to it.
+	// +optional
+	// +listType=map
+	// +listMapKey=conditionType
+	// +kubebuilder:validation:MaxItems=1000
+	ReadinessGates []ReadinessGate `json:"readinessGates,omitempty"`
+
+	// packageMetadata mirrors the Kptfile's labels and annotations. On a Draft, a map that is set replaces the Kptfile's.
+	// +optional
+	PackageMetadata *PackageMetadata `json:"packageMetadata,omitempty"`
+}
+
+// ReadinessGate names a condition of the Kptfile.
+type ReadinessGate struct {
+	// conditionType is the type of the condition.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=512
+	ConditionType string `json:"conditionType"`
+}
+
+// PackageMetadata is the metadata of a Kptfile. An empty map removes every key, and an absent one changes nothing.
+type PackageMetadata struct {
+	// labels of the Kptfile.
+	// +optional
+	Labels map[string]string `json:"labels,omitzero"`
+
+	// annotations of the Kptfile.
+	// +optional
+	Annotations map[string]string `json:"annotations,omitzero"`
 }
 
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
+// +kubebuilder:resource:shortName=rpkg
+// +kubebuilder:selectablefield:JSONPath=`.spec.lifecycle`
+// +kubebuilder:selectablefield:JSONPath=`.spec.repository`
+// +kubebuilder:selectablefield:JSONPath=`.spec.packageName`
+// +kubebuilder:selectablefield:JSONPath=`.spec.workspaceName`
+// +kubebuilder:selectablefield:JSONPath=`.status.revision`
+// +kubebuilder:printcolumn:name="Package",type=string,JSONPath=`.spec.packageName`
+// +kubebuilder:printcolumn:name="WorkspaceName",type=string,JSONPath=`.spec.workspaceName`
+// +kubebuilder:printcolumn:name="Revision",type=string,JSONPath=`.status.revision`
+// +kubebuilder:printcolumn:name="Latest",type=string,JSONPath=`.metadata.labels['porch\.kpt\.dev/latest-revision']`
+// +kubebuilder:printcolumn:name="Lifecycle",type=string,JSONPath=`.spec.lifecycle`
+// +kubebuilder:printcolumn:name="Repository",type=string,JSONPath=`.spec.repository`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 
-// PackageRevision is the Schema for the packagerevisions API
+// PackageRevision is one version of a kpt package in Git. Its files are in the PackageRevisionResources of the same name.
 type PackageRevision struct {
 	metav1.TypeMeta `json:",inline"`
 
-	// metadata is a standard object metadata
+	// metadata is the standard object metadata.
 	// +optional
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
-	// spec defines the desired state of PackageRevision
+	// spec is the revision's identity, origin and wanted state.
 	// +required
 	Spec PackageRevisionSpec `json:"spec"`
 
-	// status defines the observed state of PackageRevision
+	// status is what Git holds.
 	// +optional
 	Status PackageRevisionStatus `json:"status,omitzero"`
 }
 
 // +kubebuilder:object:root=true
 
-// PackageRevisionList contains a list of PackageRevision
+// PackageRevisionList is a list of PackageRevision.
 type PackageRevisionList struct {
 	metav1.TypeMeta `json:",inline"`
 	metav1.ListMeta `json:"metadata,omitzero"`

@@ -1,0 +1,167 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package v1alpha2
+
+// PackageSource gives a draft its first content.
+// +kubebuilder:validation:XValidation:rule="[has(self.init), has(self.cloneFrom), has(self.copyFrom), has(self.upgrade)].filter(set, set).size() == 1",message="exactly one of init, cloneFrom, copyFrom, or upgrade must be set"
+type PackageSource struct {
+	// init starts an empty package.
+	// +optional
+	Init *PackageInitSpec `json:"init,omitempty"`
+
+	// cloneFrom starts a package from another, and records that as its upstream.
+	// +optional
+	CloneFrom *UpstreamPackage `json:"cloneFrom,omitempty"`
+
+	// copyFrom starts from a published revision of the same package.
+	// +optional
+	CopyFrom *PackageRevisionRef `json:"copyFrom,omitempty"`
+
+	// upgrade merges a newer upstream into a published revision.
+	// +optional
+	Upgrade *PackageUpgradeSpec `json:"upgrade,omitempty"`
+}
+
+// PackageInitSpec describes a new package.
+type PackageInitSpec struct {
+	// subpackage is a directory to put the files in, as a subpackage of an otherwise empty package.
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	Subpackage string `json:"subpackage,omitempty"`
+
+	// description goes into the Kptfile and the README.
+	// +optional
+	// +kubebuilder:validation:MaxLength=16384
+	Description string `json:"description,omitempty"`
+
+	// keywords go into the Kptfile.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=100
+	// +kubebuilder:validation:items:MaxLength=256
+	Keywords []string `json:"keywords,omitempty"`
+
+	// site is the URL of the package's home page.
+	// +optional
+	// +kubebuilder:validation:MaxLength=2048
+	Site string `json:"site,omitempty"`
+}
+
+// UpstreamPackage is a package to clone.
+type UpstreamPackage struct {
+	// type is git, if it is set.
+	// +optional
+	// +kubebuilder:validation:Enum=git
+	Type string `json:"type,omitempty"`
+
+	// git is a package in any Git repository.
+	// +optional
+	Git *GitPackage `json:"git,omitempty"`
+
+	// upstreamRef is a published revision in this namespace. It wins over git.
+	// +optional
+	UpstreamRef *PackageRevisionRef `json:"upstreamRef,omitempty"`
+}
+
+// GitPackage is a package in a Git repository that need not be registered.
+type GitPackage struct {
+	// repo is an http, https or ssh URL.
+	// +required
+	// +kubebuilder:validation:MaxLength=2048
+	Repo string `json:"repo"`
+
+	// ref is a tag, a branch or a commit.
+	// +required
+	// +kubebuilder:validation:MaxLength=1024
+	Ref string `json:"ref"`
+
+	// directory holds the Kptfile.
+	// +required
+	// +kubebuilder:validation:MaxLength=1024
+	Directory string `json:"directory"`
+
+	// secretRef names a Secret in this namespace, with the same keys as a Repository's.
+	// +optional
+	SecretRef SecretRef `json:"secretRef,omitzero"`
+}
+
+// SecretRef names a Secret in the same namespace.
+type SecretRef struct {
+	// name of the Secret. Empty means none.
+	// +required
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
+}
+
+// PackageRevisionRef names a PackageRevision in the same namespace.
+type PackageRevisionRef struct {
+	// name is the object's own name, or <repository>.<package>.<workspace>.
+	// +required
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
+}
+
+// PackageMergeStrategy is a way to combine an upstream's changes with local ones.
+// +kubebuilder:validation:Enum=resource-merge;fast-forward;force-delete-replace;copy-merge
+type PackageMergeStrategy string
+
+const (
+	ResourceMerge      PackageMergeStrategy = "resource-merge"
+	FastForward        PackageMergeStrategy = "fast-forward"
+	ForceDeleteReplace PackageMergeStrategy = "force-delete-replace"
+	CopyMerge          PackageMergeStrategy = "copy-merge"
+)
+
+// ConflictPolicy says what happens where both sides of an upgrade changed the same thing.
+// +kubebuilder:validation:Enum=upstream;local;block
+type ConflictPolicy string
+
+const (
+	ConflictPolicyUpstream ConflictPolicy = "upstream"
+	ConflictPolicyLocal    ConflictPolicy = "local"
+	ConflictPolicyBlock    ConflictPolicy = "block"
+)
+
+// PackageUpgradeSpec is a three-way merge.
+type PackageUpgradeSpec struct {
+	// oldUpstream is the base of the merge. The default is the commit in the Kptfile's upstreamLock.
+	// +optional
+	OldUpstream PackageRevisionRef `json:"oldUpstream,omitzero"`
+
+	// newUpstream is the published revision to move to.
+	// +required
+	NewUpstream PackageRevisionRef `json:"newUpstream"`
+
+	// currentPackage is the published revision that has the local edits. In a subpackageOperation it is the draft itself.
+	// +required
+	CurrentPackage PackageRevisionRef `json:"currentPackage"`
+
+	// strategy is resource-merge by default.
+	// +optional
+	Strategy PackageMergeStrategy `json:"strategy,omitempty"`
+
+	// conflictPolicy is upstream (the default) or local, for the side that wins a conflict; or block, which takes
+	// upstream's side and holds the draft until someone acknowledges the conflicts. They are reported either way.
+	// +optional
+	ConflictPolicy ConflictPolicy `json:"conflictPolicy,omitempty"`
+}
+
+// SubpackageOperation clones or upgrades one subpackage.
+// +kubebuilder:validation:XValidation:rule="has(self.cloneFrom) != has(self.upgrade)",message="exactly one of cloneFrom or upgrade must be set"
+type SubpackageOperation struct {
+	// subpackageDir is the directory, relative to the package's root.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:XValidation:rule="!self.matches('(^|/)[.]{0,2}(/|$)')",message="subpackageDir must be a relative path with no empty, '.' or '..' segment"
+	SubpackageDir string `json:"subpackageDir"`
+
+	// cloneFrom puts a clone into the directory, which must be free.
+	// +optional
+	CloneFrom *UpstreamPackage `json:"cloneFrom,omitempty"`
+
+	// upgrade merges a newer upstream into the directory.
+	// +optional
+	Upgrade *PackageUpgradeSpec `json:"upgrade,omitempty"`
+}
