@@ -7,10 +7,14 @@ package builtin
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
 	"github.com/porch-operator/porch/internal/function"
+	"github.com/porch-operator/porch/internal/function/script"
 	"github.com/porch-operator/porch/internal/worker"
 )
 
@@ -25,16 +29,97 @@ type Options struct {
 // ServeWorker must be the first call of every main and TestMain whose process runs functions.
 // It returns at once, unless this process was started as a worker. Then it does the job and exits.
 func ServeWorker() {
-	worker.Main(map[string]worker.Job{})
+	worker.Main(map[string]worker.Job{script.JobName: script.Job})
 }
 
-type runtime struct{ prefix string }
+type runtime struct {
+	prefix string
+	pool   *worker.Pool
+}
 
 // New returns the runtime of the builtin functions. It is safe for concurrent use.
 func New(options Options) function.Runtime {
-	return &runtime{prefix: strings.TrimSuffix(cmp.Or(options.DefaultImagePrefix, function.DefaultImagePrefix), "/")}
+	if options.Pool == nil {
+		options.Pool = worker.NewPool(worker.Options{})
+	}
+	prefix := cmp.Or(options.DefaultImagePrefix, function.DefaultImagePrefix)
+	return &runtime{prefix: strings.TrimSuffix(prefix, "/"), pool: options.Pool}
 }
 
-func (r *runtime) Run(_ context.Context, call function.Call) (function.Output, error) {
-	return function.Output{Image: call.Image}, fmt.Errorf("%w: %s", function.ErrUnknownImage, call.Image)
+// A builtin edits its invocation. An error is the function's failure, unless it is an interruptedError.
+type builtin func(context.Context, *invocation) error
+
+// interruptedError means that a function could not run to its end.
+type interruptedError struct{ error }
+
+// invocation is the state of one call.
+type invocation struct {
+	pool    *worker.Pool
+	config  *yaml.Node
+	items   []resource
+	results []function.Result
+	stderr  string
+	growth  growth
+}
+
+func (r *runtime) Run(ctx context.Context, call function.Call) (function.Output, error) {
+	image, run, err := r.resolve(call.Image, call.Tag)
+	if err != nil {
+		return function.Output{Image: image}, err
+	}
+	in := &invocation{pool: r.pool, config: call.Config.YNode()}
+	for _, item := range call.Items {
+		in.items = append(in.items, resource{item.YNode()})
+	}
+
+	err = guarded(ctx, run, in)
+	if interrupted, ok := errors.AsType[interruptedError](err); ok {
+		return function.Output{Image: image, Stderr: in.stderr}, interrupted.error
+	}
+	if err != nil {
+		failure := function.Result{Severity: function.SeverityError, Message: err.Error()}
+		return function.Output{
+			Image: image, Items: call.Items, Results: []function.Result{failure},
+			Stderr: in.stderr + err.Error() + "\n", ExitCode: 1,
+		}, nil
+	}
+	return function.Output{Image: image, Items: rewrap(in.items, call.Items), Results: in.results, Stderr: in.stderr}, nil
+}
+
+// guarded keeps a builtin's panic from taking down the process that every tenant shares.
+func guarded(ctx context.Context, run builtin, in *invocation) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = interruptedError{fmt.Errorf("the function panicked: %v", r)}
+		}
+	}()
+	if err := ctx.Err(); err != nil {
+		return interruptedError{err}
+	}
+	return run(ctx, in)
+}
+
+// rewrap hands back the caller's own RNodes where it can, because they may hold a document's comments.
+func rewrap(items []resource, given []*yaml.RNode) []*yaml.RNode {
+	wrapped := make([]*yaml.RNode, len(items))
+	for i, item := range items {
+		if i < len(given) && given[i].YNode() == item.node {
+			wrapped[i] = given[i]
+		} else {
+			wrapped[i] = yaml.NewRNode(item.node)
+		}
+	}
+	return wrapped
+}
+
+// report adds a result about the whole call.
+func (in *invocation) report(severity, format string, args ...any) {
+	in.results = append(in.results, function.Result{Severity: severity, Message: fmt.Sprintf(format, args...)})
+}
+
+// reportField adds a result about one field.
+func (in *invocation) reportField(item resource, path, message string) {
+	in.results = append(in.results, function.Result{
+		Severity: function.SeverityInfo, Message: message, Field: &function.Field{Path: path}, File: item.file(),
+	})
 }

@@ -1,0 +1,137 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package builtin
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/porch-operator/porch/internal/function"
+)
+
+const (
+	legacyPrefix = "gcr.io/kpt-fn"
+	tagLatest    = "latest"
+	tagUnstable  = "unstable"
+)
+
+// release is one behaviour of a function, and the versions that have it, oldest first.
+type release struct {
+	run      builtin
+	versions []string
+}
+
+func as(run builtin, versions ...string) release { return release{run: run, versions: versions} }
+
+// catalog lists each function's releases, oldest first.
+var catalog = map[string][]release{
+	"apply-replacements":    {as(applyReplacementsLeniently, "v0.1.1"), as(applyReplacements, "v0.1.5")},
+	"apply-setters":         {as(applySetters, "v0.2.0")},
+	"ensure-name-substring": {as(ensureNameSubstring, "v0.1.1")},
+	"no-op":                 {as(func(context.Context, *invocation) error { return nil })},
+	"search-replace":        {as(searchReplace, "v0.2.0", "v0.2.1")},
+	"set-annotations":       {as(setAnnotations, "v0.1.4", "v0.1.5")},
+	"set-image":             {as(setImage, "v0.1.1", "v0.1.2")},
+	"set-labels":            {as(setCommonLabels, "v0.1.5"), as(setLabels, "v0.2.0", "v0.2.2")},
+	"set-namespace":         {as(setEveryNamespace, "v0.4.1", "v0.4.2"), as(setNamespace, "v0.4.5")},
+	"starlark":              {as(runStarlark, "v0.4.3", "v0.5.0", "v0.5.2", "v0.5.5")},
+	"upsert-resource":       {as(upsertResource, "v0.2.0", "v0.2.1")},
+}
+
+// imageRef is an image reference in its parts.
+type imageRef struct{ name, tag, digest string }
+
+func parseImage(image string) imageRef {
+	var ref imageRef
+	ref.name, ref.digest, _ = strings.Cut(image, "@")
+	// A colon before the last slash belongs to the registry's port.
+	if colon := strings.LastIndex(ref.name, ":"); colon > strings.LastIndex(ref.name, "/") {
+		ref.name, ref.tag = ref.name[:colon], ref.name[colon+1:]
+	}
+	return ref
+}
+
+func (r imageRef) String() string {
+	text := r.name
+	if r.tag != "" {
+		text += ":" + r.tag
+	}
+	if r.digest != "" {
+		text += "@" + r.digest
+	}
+	return text
+}
+
+// resolve returns the full reference of a step's image, even with an error, and the builtin for it.
+func (r *runtime) resolve(image, tag string) (string, builtin, error) {
+	ref := parseImage(image)
+	if !strings.Contains(ref.name, "/") {
+		ref.name = r.prefix + "/" + ref.name
+	}
+	if tag != "" {
+		ref.tag, ref.digest = tag, ""
+	}
+	if ref.digest == "" {
+		ref.tag = cmp.Or(ref.tag, tagLatest)
+	}
+
+	prefix, name := path.Split(ref.name)
+	releases := catalog[name]
+	if releases == nil || !slices.Contains([]string{r.prefix + "/", function.DefaultImagePrefix + "/", legacyPrefix + "/"}, prefix) {
+		return ref.String(), nil, fmt.Errorf("%w: %s is not a builtin function", function.ErrUnknownImage, ref)
+	}
+	if ref.digest != "" {
+		return ref.String(), nil, unknownVersion(ref, "a builtin has no digest", releases)
+	}
+	if run := byTag(releases, ref.tag); run != nil {
+		return ref.String(), run, nil
+	}
+	constraint, err := semver.NewConstraint(tag)
+	if _, notVersion := semver.NewVersion(tag); tag == "" || err != nil || notVersion == nil {
+		return ref.String(), nil, unknownVersion(ref, "this version is not built in", releases)
+	}
+	version, run := newest(releases, func(v string) bool { return constraint.Check(semver.MustParse(v)) })
+	if run == nil {
+		reason := fmt.Sprintf("no tag could be found matching the version constraint %q", tag)
+		return ref.String(), nil, unknownVersion(ref, reason, releases)
+	}
+	ref.tag = version
+	return ref.String(), run, nil
+}
+
+func byTag(releases []release, tag string) builtin {
+	if tag == tagLatest || tag == tagUnstable {
+		return releases[len(releases)-1].run
+	}
+	_, run := newest(releases, func(version string) bool {
+		return tag == version || tag == strings.TrimSuffix(version, path.Ext(version))
+	})
+	return run
+}
+
+func newest(releases []release, matches func(version string) bool) (string, builtin) {
+	for _, candidate := range slices.Backward(releases) {
+		for _, version := range slices.Backward(candidate.versions) {
+			if matches(version) {
+				return version, candidate.run
+			}
+		}
+	}
+	return "", nil
+}
+
+func unknownVersion(ref imageRef, reason string, releases []release) error {
+	var tags []string
+	for _, known := range releases {
+		tags = append(tags, known.versions...)
+	}
+	tags = append(tags, tagLatest)
+	return fmt.Errorf("%w: %s: %s; use one of %s", function.ErrUnknownImage, ref, reason, strings.Join(tags, ", "))
+}

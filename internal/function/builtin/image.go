@@ -1,0 +1,78 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package builtin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/porch-operator/porch/internal/function"
+	"github.com/porch-operator/porch/internal/function/yamlnode"
+)
+
+var imageFields = below(
+	append(ofKinds("spec", kindPod), ofKinds(podTemplatePath+"/spec", kindDeployment, kindStatefulSet, kindReplicaSet, kindDaemonSet)...),
+	"containers/image", "initContainers/image",
+)
+
+type imageChange struct {
+	Name    string `yaml:"name"`
+	NewName string `yaml:"newName"`
+	NewTag  string `yaml:"newTag"`
+	Digest  string `yaml:"digest"`
+}
+
+func setImage(_ context.Context, in *invocation) error {
+	var config struct {
+		Image  imageChange `yaml:"image"`
+		Fields []fieldSpec `yaml:"additionalImageFields"`
+	}
+	if err := in.decodeConfig(&config, &config.Image, "SetImage"); err != nil {
+		return err
+	}
+	change := config.Image
+	if change.Name == "" {
+		return errors.New("the config must give the name of the image to change")
+	}
+	if cmp.Or(change.NewName, change.NewTag, change.Digest) == "" {
+		return errors.New("the config must give at least one of newName, newTag and digest")
+	}
+
+	// A field that is not there holds no image to match.
+	specs := slices.Concat(imageFields, creating(config.Fields, false))
+	count := 0
+	for _, item := range in.items {
+		fields, err := findFields(item, specs)
+		if err != nil {
+			return err
+		}
+		for _, image := range fields {
+			old := yamlnode.Text(image.value)
+			if updated := change.apply(old); updated != old {
+				yamlnode.SetString(image.value, updated)
+				count++
+			}
+		}
+	}
+	in.report(function.SeverityInfo, "summary: updated a total of %d image(s)", count)
+	return nil
+}
+
+// apply returns the new reference, or the old one if it is of another image.
+func (c imageChange) apply(image string) string {
+	ref := parseImage(image)
+	if ref.name != c.Name && image != c.Name {
+		return image
+	}
+	ref.name = cmp.Or(c.NewName, ref.name)
+	switch {
+	case c.Digest != "":
+		ref.tag, ref.digest = "", c.Digest
+	case c.NewTag != "":
+		ref.tag, ref.digest = c.NewTag, ""
+	}
+	return ref.String()
+}
