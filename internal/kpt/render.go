@@ -1,0 +1,219 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package kpt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/function"
+)
+
+const (
+	breadthFirstAnnotation  = "kpt.dev/bfs-rendering"
+	saveOnFailureAnnotation = "kpt.dev/save-on-render-failure"
+)
+
+// Renderer runs the pipelines of packages.
+type Renderer struct {
+	Runtime function.Runtime
+	// Limits bound the result. The zero value means content.DefaultLimits.
+	Limits content.Limits
+}
+
+// Rendering is the outcome of a render.
+type Rendering struct {
+	// Files is the package with its new status. After a failure it has no other change,
+	// unless the Kptfile asks for the output of the steps that succeeded.
+	Files content.Files
+	// Steps are as the status records them.
+	Steps []Step
+	// Failure is what is wrong with the package, or nil.
+	Failure error
+}
+
+// Render runs the pipelines of a package and its subpackages. It returns an error only if ctx ends.
+func (r Renderer) Render(ctx context.Context, files content.Files) (Rendering, error) {
+	run := r.run(ctx, files)
+	if err := ctx.Err(); err != nil {
+		return Rendering{}, err
+	}
+	steps, failure := boundSteps(run.steps), run.failure
+	if failure == nil {
+		rendered, err := run.finish(steps, nil)
+		if err == nil {
+			return Rendering{Files: rendered, Steps: steps}, nil
+		}
+		failure = err
+	}
+	failure = boundedError{failure}
+	if run.tree != nil && annotationOf(run.tree.packages[rootDir].kptfile, saveOnFailureAnnotation) == enabled {
+		if partial, err := run.finish(steps, failure); err == nil {
+			return Rendering{Files: partial, Steps: steps, Failure: failure}, nil
+		}
+	}
+	if marked, err := writeStatus(files, steps, failure); err == nil && run.limits.Check(marked) == nil {
+		files = marked
+	}
+	return Rendering{Files: files, Steps: steps, Failure: failure}, nil
+}
+
+func (r Renderer) limits() content.Limits { return cmp.Or(r.Limits, content.DefaultLimits) }
+
+// run is the state of one render.
+type run struct {
+	runtime function.Runtime
+	limits  content.Limits
+	// tree is nil if the package could not be read.
+	tree    *tree
+	steps   []Step
+	failure error
+}
+
+func (r Renderer) run(ctx context.Context, files content.Files) *run {
+	state := &run{runtime: r.Runtime, limits: r.limits()}
+	if state.failure = state.limits.Check(files); state.failure != nil {
+		return state
+	}
+	if state.tree, state.failure = readTree(files); state.failure != nil {
+		return state
+	}
+	root := state.tree.packages[rootDir]
+	order := root.childrenFirst(nil)
+	if annotationOf(root.kptfile, breadthFirstAnnotation) == enabled {
+		order = root.breadthFirst()
+	}
+	for _, p := range order {
+		if state.failure = state.pipeline(ctx, p); state.failure != nil {
+			break
+		}
+	}
+	return state
+}
+
+// finish returns the package with the output so far and its status.
+func (r *run) finish(steps []Step, failure error) (content.Files, error) {
+	files, err := r.tree.write(failure != nil)
+	if err != nil {
+		return nil, err
+	}
+	if files, err = writeStatus(files, steps, failure); err != nil {
+		return nil, err
+	}
+	if err := r.limits.Check(files); err != nil {
+		return nil, fmt.Errorf("after rendering: %w", err)
+	}
+	return files, nil
+}
+
+func (r *run) pipeline(ctx context.Context, p *pkg) error {
+	if len(p.steps) == 0 {
+		return nil
+	}
+	resources := p.gather(nil)
+	defer func() { r.tree.distribute(p, resources) }()
+	for _, s := range p.steps {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		record := Step{Name: s.Name, Image: fullImage(s.Image, s.Tag), Validator: s.validator, When: s.When}
+		output, err := r.step(ctx, &exchange{tree: r.tree, pkg: p, step: s, resources: resources}, &record)
+		if err != nil && record.ExitCode == 0 {
+			record.ExitCode, record.ExecutionError = 1, err.Error()
+		}
+		r.steps = append(r.steps, record)
+		if err != nil {
+			return fmt.Errorf("%s (%s): %w", s.where, record.label(), err)
+		}
+		resources = output
+	}
+	return nil
+}
+
+// step returns the resources as they are after one function, and fills in its record.
+func (r *run) step(ctx context.Context, x *exchange, record *Step) ([]*resource, error) {
+	items := x.items()
+	if x.step.when != nil {
+		wanted, err := evaluateWhen(ctx, x.step.when, items)
+		if err != nil {
+			return nil, fmt.Errorf("when: %w", err)
+		}
+		if record.Skipped = !wanted; record.Skipped {
+			return x.resources, nil
+		}
+	}
+	output, err := r.call(ctx, x, items)
+	record.Image = cmp.Or(output.Image, record.Image)
+	record.ExitCode, record.Stderr, record.Results = output.ExitCode, output.Stderr, output.Results
+	switch {
+	case err != nil:
+		return nil, err
+	case output.ExitCode != 0:
+		return nil, exitError(output)
+	case x.step.validator:
+		return x.resources, nil
+	}
+	return x.accept(output.Items, r.limits)
+}
+
+func (r *run) call(ctx context.Context, x *exchange, items []*yaml.RNode) (function.Output, error) {
+	if r.runtime == nil {
+		return function.Output{}, function.ErrUnknownImage
+	}
+	return r.runtime.Run(ctx, function.Call{Image: x.step.Image, Tag: x.step.Tag, Items: items, Config: x.config()})
+}
+
+// exitError carries the function's own words.
+func exitError(output function.Output) error {
+	parts := []string{fmt.Sprintf("exit code %d", output.ExitCode)}
+	results := errorResults(output.Results)
+	stderr := strings.TrimSpace(output.Stderr)
+	if len(results) == 0 && stderr == "" {
+		results = output.Results
+	}
+	for _, result := range results[:min(len(results), maxResults)] {
+		if result.File != nil && result.File.Path != "" {
+			result.Message = result.File.Path + ": " + result.Message
+		}
+		parts = append(parts, result.Message)
+	}
+	if stderr != "" && !slices.Contains(parts, stderr) {
+		parts = append(parts, clipMiddle(stderr, maxText))
+	}
+	if len(parts) == 1 {
+		return errors.New(parts[0])
+	}
+	return errors.New(parts[0] + ": " + strings.Join(parts[1:], "; "))
+}
+
+// fullImage names an image for a step that no runtime ran.
+func fullImage(image, tag string) string {
+	if !strings.Contains(image, "/") {
+		image = function.DefaultImagePrefix + "/" + image
+	}
+	switch repository := imageRepository(image); {
+	case tag != "":
+		return repository + ":" + tag
+	case repository == image:
+		return image + ":latest"
+	default:
+		return image
+	}
+}
+
+// imageRepository drops the tag and the digest.
+func imageRepository(image string) string {
+	image, _, _ = strings.Cut(image, "@")
+	if colon := strings.LastIndex(image, ":"); colon > strings.LastIndex(image, "/") {
+		return image[:colon]
+	}
+	return image
+}

@@ -1,0 +1,312 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package yamldoc
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+const (
+	byteOrderMark = "\uFEFF"
+	separator     = "---"
+	lf            = "\n"
+	crlf          = "\r\n"
+)
+
+// marker matches a line that starts or ends a document, up to any content on it.
+var marker = regexp.MustCompile(`^(---|\.\.\.)([ \t]+#.*\n?|[ \t]*\r?\n|[ \t]+|$)`)
+
+// File is the text of one file, cut into documents.
+type File struct {
+	// Documents are those that hold data.
+	Documents []*Document
+
+	name string
+	bom  string
+	eol  string
+	// parts are all documents, with the empty and comment-only ones.
+	parts []*Document
+}
+
+// Document is one document of a File.
+type Document struct {
+	// Node is the data, with aliases and merge keys resolved.
+	Node *yaml.Node
+	// Line is where the document's text starts in its file, from 1.
+	Line int
+
+	file     *File
+	position int
+	// lead is the marker before text.
+	lead string
+	text string
+	// source is the document node as parsed from text. Only a Document that a Parser returned has one.
+	source *yaml.Node
+}
+
+// Parser reads the files of one package, which share a bound on alias expansion.
+type Parser struct {
+	expander expander
+}
+
+// NewFile returns a file without documents. A name that ends in .json makes it JSON.
+func NewFile(name string) *File {
+	return &File{name: name, eol: lf}
+}
+
+// Parse reads a file. Its errors name the file, and the line where it is known.
+func (p *Parser) Parse(name string, data []byte) (*File, error) {
+	if !utf8.Valid(data) {
+		return nil, fmt.Errorf("%s: the file is not UTF-8 text; save it as UTF-8", name)
+	}
+	f := NewFile(name)
+	text, hasMark := strings.CutPrefix(string(data), byteOrderMark)
+	if hasMark {
+		f.bom = byteOrderMark
+	}
+	if first, _, _ := strings.Cut(text, lf); strings.HasSuffix(first, "\r") {
+		f.eol = crlf
+	}
+	f.split(text)
+	for _, doc := range f.parts {
+		if err := p.parse(doc); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		if doc.Node != nil {
+			f.Documents = append(f.Documents, doc)
+		}
+	}
+	return f, nil
+}
+
+func (f *File) isJSON() bool { return path.Ext(f.name) == ".json" }
+
+func (f *File) split(text string) {
+	doc := &Document{Line: 1}
+	start, offset, number := 0, 0, 0
+	finish := func() {
+		if doc.text = text[start:offset]; doc.text != "" || doc.lead != "" {
+			doc.file, doc.position = f, len(f.parts)
+			f.parts = append(f.parts, doc)
+		}
+	}
+	for line := range strings.Lines(text) {
+		number++
+		if !f.isJSON() && (line[0] == '-' || line[0] == '.') {
+			if lead := marker.FindString(line); lead != "" {
+				finish()
+				doc = &Document{Line: number + strings.Count(lead, lf), lead: lead}
+				start = offset + len(lead)
+			}
+		}
+		offset += len(line)
+	}
+	finish()
+}
+
+func (p *Parser) parse(doc *Document) error {
+	if !hasContent(doc.text) {
+		return nil
+	}
+	source, err := doc.file.decode(doc.text)
+	if err != nil {
+		// Reading it again at its place in the file puts the right line in the message.
+		_, err = doc.file.decode(doc.Source())
+		return err
+	}
+	if IsNull(source.Content[0]) {
+		return nil
+	}
+	p.expander.line = doc.Line - 1
+	doc.source = source
+	doc.Node, err = p.expander.expand(source.Content[0], 0, false)
+	return err
+}
+
+// hasContent reports whether text has more than comments and directives.
+func hasContent(text string) bool {
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if !isBlank(line) && !isComment(line) && !strings.HasPrefix(line, "%YAML") {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *File) decode(text string) (*yaml.Node, error) {
+	if f.isJSON() {
+		return decodeJSON(text)
+	}
+	// The parser misplaces comments when lines end in CRLF.
+	decoder := yaml.NewDecoder(strings.NewReader(strings.ReplaceAll(text, crlf, lf)))
+	var doc, next yaml.Node
+	if err := decoder.Decode(&doc); err != nil {
+		return nil, err
+	}
+	switch err := decoder.Decode(&next); {
+	case errors.Is(err, io.EOF):
+		return &doc, nil
+	case err != nil:
+		return nil, err
+	default:
+		return nil, fmt.Errorf("line %d: the line before a document must end in LF or CRLF", next.Line)
+	}
+}
+
+// Source returns the document's text after enough empty lines to give it the line numbers of its file.
+func (d *Document) Source() string {
+	return strings.Repeat(lf, d.Line-1) + d.text
+}
+
+// SameText reports whether both documents are written alike, line endings aside.
+func (d *Document) SameText(other *Document) bool {
+	return withEOL(d.text, lf) == withEOL(other.text, lf)
+}
+
+// Comments returns the comment lines of the file, without their indentation.
+func (f *File) Comments() []string {
+	var comments []string
+	add := func(text string) {
+		for line := range strings.Lines(text) {
+			if isComment(line) {
+				comments = append(comments, strings.TrimSpace(line))
+			}
+		}
+	}
+	for _, doc := range f.parts {
+		if doc.source == nil {
+			add(doc.text)
+		}
+		Any(doc.source, func(n *yaml.Node) bool {
+			add(n.HeadComment)
+			add(n.LineComment)
+			add(n.FootComment)
+			return false
+		})
+	}
+	return comments
+}
+
+// Write returns a document for this file that holds n. It keeps as much of the text of origin,
+// which is nil or a parsed document of any file, as it can.
+func (f *File) Write(origin *Document, n *yaml.Node) (*Document, error) {
+	if origin == nil || origin.file.isJSON() != f.isJSON() {
+		origin = &Document{file: NewFile(f.name)}
+	}
+	if Identical(origin.Node, n) {
+		return origin, nil
+	}
+	text, err := origin.rewrite(n)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.name, err)
+	}
+	return &Document{Node: n, file: origin.file, position: origin.position, lead: origin.lead, text: text}, nil
+}
+
+// rewrite prefers to edit the lines that changed, and trusts only text that reads back as n.
+func (d *Document) rewrite(n *yaml.Node) (string, error) {
+	if d.file.isJSON() {
+		text, err := encodeJSON(n, d.text)
+		return withEOL(text, d.file.eol), err
+	}
+	if text, ok := patch(d, n); ok {
+		if open := strings.TrimSuffix(text, d.file.eol); !strings.HasSuffix(d.text, lf) && d.file.holds(open, n) {
+			return open, nil
+		}
+		if d.file.holds(text, n) {
+			return text, nil
+		}
+	}
+	whole := &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{n}}
+	if d.source != nil {
+		whole.HeadComment, whole.FootComment = d.source.HeadComment, d.source.FootComment
+	}
+	for _, layout := range []layout{layoutOf(d.source), {indent: yaml.DefaultIndent, plain: true}} {
+		if text, err := layout.encode(whole); err == nil && d.file.holds(text, n) {
+			return withEOL(text, d.file.eol), nil
+		}
+	}
+	return "", errors.New("a value cannot be written as YAML")
+}
+
+func (f *File) holds(text string, n *yaml.Node) bool {
+	source, err := f.decode(text)
+	if err != nil {
+		return false
+	}
+	read, err := Expand(source)
+	return err == nil && Equal(read, n)
+}
+
+// Assemble returns the file with docs as its data. Its comment-only documents stay where they were.
+func (f *File) Assemble(docs []*Document) ([]byte, error) {
+	if f.isJSON() && len(docs) > 1 {
+		return nil, fmt.Errorf("%s: a JSON file holds one resource, not %d", f.name, len(docs))
+	}
+	var out strings.Builder
+	for i, doc := range f.withComments(docs) {
+		lead, text := doc.lead, doc.text
+		own := doc.file == f
+		if !own {
+			lead, text = "", withEOL(text, f.eol)
+		}
+		switch {
+		case i > 0 && !strings.HasSuffix(out.String(), lf):
+			out.WriteString(f.eol)
+		case i == 0 && doc.position > 0 && strings.TrimSpace(lead) == separator:
+			lead = ""
+		}
+		if i > 0 && lead == "" || own && !strings.HasSuffix(lead, lf) && lead != "" && doc.Node != nil && isBlock(doc.Node) {
+			lead = separator + f.eol
+		}
+		out.WriteString(lead)
+		out.WriteString(text)
+	}
+	return []byte(f.bom + out.String()), nil
+}
+
+// withComments puts each part without data before the first document that followed it.
+func (f *File) withComments(docs []*Document) []*Document {
+	if f.isJSON() {
+		return docs
+	}
+	var all []*Document
+	next := 0
+	upTo := func(position int) {
+		for ; next < position; next++ {
+			if f.parts[next].Node == nil {
+				all = append(all, f.parts[next])
+			}
+		}
+	}
+	if len(f.Documents) == 0 {
+		upTo(len(f.parts))
+	} else {
+		upTo(f.Documents[0].position)
+	}
+	for _, doc := range docs {
+		if doc.file == f {
+			upTo(doc.position)
+		}
+		all = append(all, doc)
+	}
+	upTo(len(f.parts))
+	return all
+}
+
+func withEOL(text, eol string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, crlf, lf), lf, eol)
+}
+
+func isBlank(line string) bool   { return strings.TrimSpace(line) == "" }
+func isComment(line string) bool { return strings.HasPrefix(strings.TrimLeft(line, " \t"), "#") }
+func indentOf(line string) int   { return len(line) - len(strings.TrimLeft(line, " ")) }
