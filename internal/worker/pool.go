@@ -41,8 +41,9 @@ type Options struct {
 	Timeout time.Duration
 }
 
-// Defaults are the limits that hold unless Options say otherwise.
-var Defaults = Options{Workers: 2, MemoryBytes: 256 << 20, Timeout: 20 * time.Second}
+// Defaults are the limits that hold unless Options say otherwise. The memory leaves a script
+// room to work on an 8 MB package of small resources, which takes about 240 MiB to load.
+var Defaults = Options{Workers: 2, MemoryBytes: 320 << 20, Timeout: 20 * time.Second}
 
 // Pool bounds how many workers run, and what each may use.
 type Pool struct {

@@ -34,19 +34,22 @@ func (in *invocation) decodeConfig(typed, data any, kinds ...string) error {
 	config := resource{in.config}
 	switch {
 	case !in.hasConfig():
-		return fmt.Errorf("the function has no config: give it a %s", want)
+		return fmt.Errorf("the function has no config: it takes one of kind %s", want)
 	case data != nil && in.hasConfigMap():
 		return in.decodeData(data)
 	case config.apiVersion() == configAPIVersion && slices.Contains(kinds, config.kind()):
 		return in.decode(in.config, typed)
 	default:
-		return fmt.Errorf("the config must be a %s, not a %s of %s", want, config.kind(), config.apiVersion())
+		return fmt.Errorf("the config must be of kind %s, not %s of %s", want, config.kind(), config.apiVersion())
 	}
 }
 
-// decodeData reads the config's data, if it has any.
+// decodeData reads the config's data, if it has any. Any kind with data will do for a ConfigMap.
 func (in *invocation) decodeData(into any) error {
 	data := yamlnode.Get(in.config, "data")
+	if data == nil && in.hasConfig() && !in.hasConfigMap() {
+		return fmt.Errorf("the config must be of kind ConfigMap, not %s", resource{in.config}.kind())
+	}
 	if yamlnode.IsNull(data) {
 		return nil
 	}

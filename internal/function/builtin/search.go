@@ -30,9 +30,6 @@ type search struct {
 }
 
 func readSearch(in *invocation) (*search, error) {
-	if in.hasConfig() && !in.hasConfigMap() && yamlnode.Get(in.config, "data") == nil {
-		return nil, fmt.Errorf("the config must be a ConfigMap, not a %s", resource{in.config}.kind())
-	}
 	var data map[string]string
 	if err := in.decodeData(&data); err != nil {
 		return nil, err

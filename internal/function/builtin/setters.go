@@ -26,9 +26,6 @@ var (
 type setters map[string]string
 
 func applySetters(_ context.Context, in *invocation) error {
-	if in.hasConfig() && !in.hasConfigMap() && yamlnode.Get(in.config, "data") == nil {
-		return fmt.Errorf("the config must be a ConfigMap of setters, not a %s", resource{in.config}.kind())
-	}
 	var values setters
 	if err := in.decodeData(&values); err != nil {
 		return err

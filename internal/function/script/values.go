@@ -13,7 +13,10 @@ import (
 	"go.starlark.net/starlark"
 )
 
-const maxDepth = 200
+const (
+	maxDepth = 200
+	maxWords = 1 << 14
+)
 
 var (
 	errTooDeep  = fmt.Errorf("a value is nested more than %d deep, or contains itself", maxDepth)
@@ -23,12 +26,14 @@ var (
 // converter turns values into Starlark's and back.
 type converter struct {
 	origins map[starlark.Value]int32
+	// words are shared between resources, which mostly repeat the same few keys and values.
+	words map[string]starlark.Value
 	// allowance is how many more values may go out. Each that comes in adds one.
 	allowance int
 }
 
 func newConverter(maxNewValues int) *converter {
-	return &converter{origins: map[starlark.Value]int32{}, allowance: maxNewValues}
+	return &converter{origins: map[starlark.Value]int32{}, words: map[string]starlark.Value{}, allowance: maxNewValues}
 }
 
 func (c *converter) in(v value) (starlark.Value, error) {
@@ -45,7 +50,7 @@ func (c *converter) in(v value) (starlark.Value, error) {
 		f, err := strconv.ParseFloat(v.Text, 64)
 		return starlark.Float(f), err
 	case kindString:
-		return starlark.String(v.Text), nil
+		return c.word(v.Text), nil
 	}
 
 	items := make([]starlark.Value, len(v.Items))
@@ -68,6 +73,16 @@ func (c *converter) in(v value) (starlark.Value, error) {
 	}
 	c.origins[dict] = v.Origin
 	return dict, nil
+}
+
+func (c *converter) word(text string) starlark.Value {
+	word, ok := c.words[text]
+	if !ok {
+		if word = starlark.String(text); len(c.words) < maxWords {
+			c.words[text] = word
+		}
+	}
+	return word
 }
 
 func (c *converter) out(v starlark.Value, depth int) (value, error) {
