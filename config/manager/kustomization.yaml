@@ -1,2 +1,4 @@
 resources:
+- namespace.yaml
 - manager.yaml
+- service.yaml

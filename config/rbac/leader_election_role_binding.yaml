@@ -1,15 +1,13 @@
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
-  labels:
-    app.kubernetes.io/name: porch
-    app.kubernetes.io/managed-by: kustomize
-  name: leader-election-rolebinding
+  name: porch-leader-election
+  namespace: porch-system
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
-  name: leader-election-role
+  name: porch-leader-election
 subjects:
 - kind: ServiceAccount
-  name: controller-manager
-  namespace: system
+  name: porch-controllers
+  namespace: porch-system

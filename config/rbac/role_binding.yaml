@@ -1,15 +1,12 @@
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  labels:
-    app.kubernetes.io/name: porch
-    app.kubernetes.io/managed-by: kustomize
-  name: manager-rolebinding
+  name: porch-controllers
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
-  name: manager-role
+  name: porch-controllers
 subjects:
 - kind: ServiceAccount
-  name: controller-manager
-  namespace: system
+  name: porch-controllers
+  namespace: porch-system

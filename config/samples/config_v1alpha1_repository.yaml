@@ -1,9 +1,19 @@
 apiVersion: config.porch.kpt.dev/v1alpha1
 kind: Repository
 metadata:
-  labels:
-    app.kubernetes.io/name: porch
-    app.kubernetes.io/managed-by: kustomize
-  name: repository-sample
+  name: blueprints
+  annotations:
+    # Serves this repository's packages as v1alpha2 PackageRevisions.
+    porch.kpt.dev/v1alpha2-migration: "true"
 spec:
-  # TODO(user): Add fields here
+  description: Packages for teams to clone
+  type: git
+  git:
+    repo: https://git.example.com/platform/blueprints.git
+    branch: main
+    createBranch: true
+    secretRef:
+      # A kubernetes.io/basic-auth Secret in this namespace.
+      name: blueprints-auth
+  sync:
+    schedule: "*/10 * * * *"

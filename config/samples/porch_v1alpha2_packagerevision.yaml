@@ -1,9 +1,13 @@
 apiVersion: porch.kpt.dev/v1alpha2
 kind: PackageRevision
 metadata:
-  labels:
-    app.kubernetes.io/name: porch
-    app.kubernetes.io/managed-by: kustomize
-  name: packagerevision-sample
+  name: blueprints.web.first
 spec:
-  # TODO(user): Add fields here
+  repository: blueprints
+  packageName: web
+  workspaceName: first
+  lifecycle: Draft
+  source:
+    init:
+      description: A web server with a Service in front of it
+      keywords: [web]

@@ -1,3 +1,6 @@
 resources:
 - manifests.yaml
-- service.yaml
+
+# controller-gen points every webhook at a stand-in Service.
+patches:
+- path: service_patch.yaml

@@ -1,0 +1,2 @@
+resources:
+- apiservice.yaml

@@ -1,0 +1,18 @@
+# Publishes and rejects revisions. It cannot write packagerevisionresources.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: porch-approver
+rules:
+- apiGroups: [config.porch.kpt.dev]
+  resources: [repositories]
+  verbs: [get, list, watch]
+- apiGroups: [porch.kpt.dev]
+  resources: [packagerevisions]
+  verbs: [get, list, watch, update, patch]
+- apiGroups: [porch.kpt.dev]
+  resources: [packagerevisions/approval]
+  verbs: [update]
+- apiGroups: [porch.kpt.dev]
+  resources: [packagerevisionresources]
+  verbs: [get, list]

@@ -1,0 +1,18 @@
+# Creates, edits, proposes and deletes revisions. It can also publish, unless
+# the Repository sets spec.approval.requirePermission.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: porch-author
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+rules:
+- apiGroups: [config.porch.kpt.dev]
+  resources: [repositories]
+  verbs: [get, list, watch]
+- apiGroups: [porch.kpt.dev]
+  resources: [packagerevisions]
+  verbs: [get, list, watch, create, update, patch, delete]
+- apiGroups: [porch.kpt.dev]
+  resources: [packagerevisionresources]
+  verbs: [get, list, update, patch]

@@ -1,0 +1,17 @@
+# Reads repositories, revisions and their files.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: porch-viewer
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+- apiGroups: [config.porch.kpt.dev]
+  resources: [repositories]
+  verbs: [get, list, watch]
+- apiGroups: [porch.kpt.dev]
+  resources: [packagerevisions]
+  verbs: [get, list, watch]
+- apiGroups: [porch.kpt.dev]
+  resources: [packagerevisionresources]
+  verbs: [get, list]
