@@ -1,0 +1,11 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package sandbox
+
+import "syscall"
+
+// childAttributes keep Ctrl-C from the child, so that parts stop in order, and end it if the sandbox is killed.
+func childAttributes() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+}
