@@ -1,0 +1,185 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+// Package git keeps package revisions in Git remotes, in the format that docs/git.md describes.
+//
+// Each remote has an immutable snapshot, which readers use without waiting, and one worker,
+// which alone fetches, pushes and replaces the snapshot.
+package git
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/store/git/objects"
+	"github.com/porch-operator/porch/internal/store/git/wire"
+)
+
+// The defaults of Options.
+const (
+	DefaultMemoryBytes          = 64 << 20
+	DefaultMaxConcurrentFetches = 8
+	DefaultAttempts             = 20
+)
+
+var errClosed = errors.New("the repository was closed")
+
+// Options configure a Cache. A zero value takes the default.
+type Options struct {
+	// Directory is where the cache makes its own subfolder. The default is the system's temporary folder.
+	Directory string
+	Limits    content.Limits
+	// MemoryBytes bounds the objects that are held in memory, for all remotes together.
+	MemoryBytes int64
+	// MaxConcurrentFetches bounds the packs that are downloaded at once.
+	MaxConcurrentFetches int
+	// Attempts is how often a change is pushed while other writers keep getting there first.
+	Attempts int
+}
+
+// Cache implements store.Opener.
+type Cache struct {
+	root     string
+	limits   content.Limits
+	attempts int
+	timeouts wire.Timeouts
+	memory   *objects.Memory
+	fetches  chan struct{}
+	folders  atomic.Int64
+
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	running sync.WaitGroup
+
+	mu          sync.Mutex
+	remotes     map[remoteKey]*remote
+	opened      map[store.ID]*remote
+	subscribers []func(store.ID, []store.Key)
+}
+
+var _ store.Opener = (*Cache)(nil)
+
+// remoteKey is the boundary within which objects and refs are shared.
+type remoteKey struct {
+	namespace, url, secret string
+}
+
+// NewCache returns an empty cache. Two caches must not share a Directory.
+func NewCache(opts Options) (*Cache, error) {
+	if min(opts.Limits.Bytes, opts.MemoryBytes) < 0 || min(opts.Limits.Files, opts.MaxConcurrentFetches, opts.Attempts) < 0 {
+		return nil, errors.New("the limits of the Git cache must not be negative")
+	}
+	root, err := makeRoot(opts.Directory)
+	if err != nil {
+		return nil, fmt.Errorf("prepare the Git cache: %w", err)
+	}
+	c := &Cache{
+		root: root,
+		limits: content.Limits{
+			Bytes: cmp.Or(opts.Limits.Bytes, content.DefaultLimits.Bytes),
+			Files: cmp.Or(opts.Limits.Files, content.DefaultLimits.Files),
+		},
+		attempts: cmp.Or(opts.Attempts, DefaultAttempts),
+		timeouts: wire.DefaultTimeouts,
+		memory:   objects.NewMemory(cmp.Or(opts.MemoryBytes, DefaultMemoryBytes)),
+		fetches:  make(chan struct{}, cmp.Or(opts.MaxConcurrentFetches, DefaultMaxConcurrentFetches)),
+		remotes:  map[remoteKey]*remote{},
+		opened:   map[store.ID]*remote{},
+	}
+	c.ctx, c.cancel = context.WithCancelCause(context.Background())
+	return c, nil
+}
+
+func makeRoot(parent string) (string, error) {
+	const name = "porch-git-cache"
+	if parent == "" {
+		return os.MkdirTemp("", name+"-")
+	}
+	root := filepath.Join(parent, name)
+	if err := os.RemoveAll(root); err != nil {
+		return "", err
+	}
+	return root, os.MkdirAll(root, 0o700)
+}
+
+// Shutdown fails the calls in progress, waits for their work to end, and removes the cache's folder.
+func (c *Cache) Shutdown() {
+	c.mu.Lock()
+	c.cancel(errClosed)
+	for id := range c.opened {
+		c.release(id)
+	}
+	c.mu.Unlock()
+	c.running.Wait()
+	_ = os.RemoveAll(c.root)
+}
+
+// Open implements store.Opener.
+func (c *Cache) Open(config store.Config) (store.Repository, error) {
+	v, err := newView(config)
+	if err != nil {
+		return nil, err
+	}
+	key := remoteKey{config.Namespace, config.Remote.URL, config.Remote.Secret}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.ctx.Err() != nil {
+		return nil, errClosed
+	}
+	r := c.remotes[key]
+	if r == nil {
+		if r, err = newRemote(c, key); err != nil {
+			return nil, err
+		}
+		c.remotes[key] = r
+	}
+	if c.opened[config.ID] != r {
+		c.release(config.ID)
+		c.opened[config.ID] = r
+	}
+	r.attach(config.ID, v, config.Remote.Credentials)
+	return &repository{view: v, remote: r}, nil
+}
+
+// Close implements store.Opener.
+func (c *Cache) Close(id store.ID) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.release(id)
+}
+
+func (c *Cache) release(id store.ID) {
+	r := c.opened[id]
+	delete(c.opened, id)
+	if r != nil && r.detach(id) {
+		delete(c.remotes, r.key)
+		c.running.Go(r.dispose)
+	}
+}
+
+// Subscribe implements store.Opener.
+func (c *Cache) Subscribe(notify func(id store.ID, changed []store.Key)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.subscribers = append(c.subscribers, notify)
+}
+
+func (c *Cache) listeners() []func(store.ID, []store.Key) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.subscribers)
+}
+
+func (c *Cache) newStore() *objects.Store {
+	return objects.NewStore(filepath.Join(c.root, strconv.FormatInt(c.folders.Add(1), 10)), c.memory)
+}

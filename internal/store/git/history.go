@@ -1,0 +1,149 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package git
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/store/git/objects"
+)
+
+// branchLog is what one walk of a branch's history found. It is extended as the branch grows.
+type branchLog struct {
+	mu      sync.Mutex
+	head    hash
+	commits map[hash]bool
+	// latest holds the newest annotated commit of each package directory.
+	latest map[string]logged
+}
+
+type logged struct {
+	commit      hash
+	committed   time.Time
+	number      int
+	publication publication
+}
+
+// compare breaks ties by number, because a draft and its publication often fall within one second.
+func (l logged) compare(other logged) int {
+	return cmp.Or(l.committed.Compare(other.committed), cmp.Compare(l.number, other.number),
+		slices.Compare(l.commit[:], other.commit[:]))
+}
+
+// withLog brings a branch's log up to the current snapshot, and lends it to use.
+func (r *remote) withLog(branchRef string, use func(*branchLog) error) error {
+	r.mu.Lock()
+	if r.logs[branchRef] == nil {
+		r.logs[branchRef] = &branchLog{}
+	}
+	log := r.logs[branchRef]
+	r.mu.Unlock()
+
+	log.mu.Lock()
+	defer log.mu.Unlock()
+	// A caller's own snapshot may be older than the log, which would look like a rewound branch.
+	s := r.current.Load()
+	if err := log.extend(s.disk, s.refs[branchRef]); err != nil {
+		return err
+	}
+	return use(log)
+}
+
+func (l *branchLog) extend(disk *objects.Store, head hash) error {
+	if head == l.head {
+		return nil
+	}
+	if _, err := rootOf(disk, head); err != nil {
+		return err
+	}
+	commits, latest := map[hash]bool{}, map[string]logged{}
+	continues := false
+	for todo := []hash{head}; len(todo) > 0; {
+		next := todo[len(todo)-1]
+		todo = todo[:len(todo)-1]
+		continues = continues || next == l.head
+		// A shallow remote lacks the parents of its oldest commits.
+		if l.commits[next] || commits[next] || !disk.Has(next) {
+			continue
+		}
+		commit, err := objects.ReadCommit(disk, next)
+		if err != nil {
+			return err
+		}
+		commits[next] = true
+		for dir, a := range annotations(commit.Message) {
+			number, _ := strconv.Atoi(a.Revision)
+			keepNewest(latest, dir, logged{next, commit.Committer.When, number, publicationOf(commit, a)})
+		}
+		todo = append(todo, commit.ParentHashes...)
+	}
+	switch {
+	case l.head.IsZero():
+		l.commits, l.latest = commits, latest
+	case continues:
+		maps.Copy(l.commits, commits)
+		for dir, entry := range latest {
+			keepNewest(l.latest, dir, entry)
+		}
+	default:
+		l.head, l.commits, l.latest = hash{}, nil, nil
+		return l.extend(disk, head)
+	}
+	l.head = head
+	return nil
+}
+
+func keepNewest(latest map[string]logged, dir string, entry logged) {
+	if entry.compare(latest[dir]) > 0 {
+		latest[dir] = entry
+	}
+}
+
+// beyond returns the commits that tip reaches and the branch does not, each before its parents.
+func (l *branchLog) beyond(disk *objects.Store, tip hash) ([]*object.Commit, error) {
+	var commits []*object.Commit
+	seen := map[hash]bool{}
+	var visit func(hash) error
+	visit = func(at hash) error {
+		if l.commits[at] || seen[at] || !disk.Has(at) {
+			return nil
+		}
+		seen[at] = true
+		commit, err := objects.ReadCommit(disk, at)
+		if err != nil {
+			return err
+		}
+		for _, parent := range commit.ParentHashes {
+			if err := visit(parent); err != nil {
+				return err
+			}
+		}
+		commits = append(commits, commit)
+		return nil
+	}
+	err := visit(tip)
+	slices.Reverse(commits)
+	return commits, err
+}
+
+func logEntry(from objects.Reader, commit *object.Commit, dir, workspace string) (store.LogEntry, error) {
+	entry := store.LogEntry{Author: store.Identity{Name: commit.Author.Name, Email: commit.Author.Email}}
+	a, ok := annotations(commit.Message)[dir]
+	if !ok || a.Workspace != workspace {
+		return entry, nil
+	}
+	tree, err := objects.Descend(from, commit.TreeHash, dir)
+	entry.Note = &store.Note{
+		Task: a.Task.Type, User: a.User, Rendered: a.RenderedTree == tree.String(), Operation: a.Operation, Merge: a.Merge,
+	}
+	return entry, err
+}

@@ -1,0 +1,94 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package git
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"github.com/porch-operator/porch/internal/store"
+)
+
+const (
+	annotationPrefix = "kpt:"
+	maxLineBytes     = 500
+)
+
+var (
+	committer     = store.Identity{Name: "Package Orchestration Service", Email: "porch@kpt.dev"}
+	defaultAuthor = store.Identity{Name: "porch-controller", Email: "porch-controller@kpt.dev"}
+)
+
+// annotation is the machine-readable line of a commit message. Upstream Porch knows the first four keys.
+type annotation struct {
+	Package   string `json:"package,omitempty"`
+	Workspace string `json:"workspaceName,omitempty"`
+	Revision  string `json:"revision,omitempty"`
+	Task      task   `json:"task,omitzero"`
+
+	RenderedTree string             `json:"renderedTree,omitempty"`
+	User         string             `json:"user,omitempty"`
+	Operation    string             `json:"operation,omitempty"`
+	Merge        *store.MergeReport `json:"merge,omitempty"`
+	ProposedBy   string             `json:"proposedBy,omitempty"`
+	ApprovedBy   string             `json:"approvedBy,omitempty"`
+}
+
+type task struct {
+	Type store.Task `json:"type"`
+}
+
+func (a annotation) message(subject string) (string, error) {
+	line, err := json.Marshal(a)
+	subject = cmp.Or(oneLine(subject), "Update "+a.Package)
+	if strings.HasPrefix(subject, annotationPrefix) {
+		subject = "> " + subject
+	}
+	return subject + "\n\n" + annotationPrefix + string(line) + "\n", err
+}
+
+// annotations maps each package directory that a message names to the last annotation for it.
+func annotations(message string) map[string]annotation {
+	found := map[string]annotation{}
+	for line := range strings.Lines(message) {
+		var a annotation
+		text, ok := strings.CutPrefix(strings.TrimSpace(line), annotationPrefix)
+		if ok && json.Unmarshal([]byte(text), &a) == nil && a.Package != "" {
+			found[a.Package] = a
+		}
+	}
+	return found
+}
+
+func oneLine(text string) string {
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	text = strings.Join(words, " ")
+	return strings.TrimSpace(strings.ToValidUTF8(text[:min(len(text), maxLineBytes)], ""))
+}
+
+var withoutBrackets = strings.NewReplacer("<", " ", ">", " ")
+
+// signature returns an identity that cannot break out of its header.
+func signature(who store.Identity, when time.Time) object.Signature {
+	name, email := oneLine(withoutBrackets.Replace(who.Name)), oneLine(withoutBrackets.Replace(who.Email))
+	if name+email == "" {
+		name, email = defaultAuthor.Name, defaultAuthor.Email
+	}
+	return object.Signature{Name: cmp.Or(name, email), Email: email, When: when}
+}
+
+// publication is who published a commit's package, and when.
+type publication struct {
+	by string
+	at time.Time
+}
+
+func publicationOf(commit *object.Commit, a annotation) publication {
+	return publication{by: cmp.Or(a.ApprovedBy, commit.Author.Email), at: commit.Author.When.UTC()}
+}

@@ -1,0 +1,69 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package objects
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/object"
+)
+
+// ReadCommit returns a commit.
+func ReadCommit(r Reader, hash Hash) (*object.Commit, error) {
+	commit := &object.Commit{}
+	return commit, decode(r, hash, plumbing.CommitObject, commit)
+}
+
+// Peel follows annotated tags to a commit. It returns nil if they lead to something else.
+func Peel(r Reader, hash Hash) (*object.Commit, error) {
+	for {
+		kind, _, err := r.Stat(hash)
+		if kind == plumbing.CommitObject {
+			return ReadCommit(r, hash)
+		}
+		if kind != plumbing.TagObject {
+			return nil, err
+		}
+		var tag object.Tag
+		if err := decode(r, hash, kind, &tag); err != nil {
+			return nil, err
+		}
+		hash = tag.Target
+	}
+}
+
+func decode(r Reader, hash Hash, kind plumbing.ObjectType, into object.Object) error {
+	data, err := readStructure(r, hash, kind)
+	if err != nil {
+		return err
+	}
+	var encoded plumbing.MemoryObject
+	encoded.SetType(kind)
+	if _, err := encoded.Write(data); err != nil {
+		return err
+	}
+	if err := into.Decode(&encoded); err != nil {
+		return fmt.Errorf("%s %s is malformed: %w", kind, hash, err)
+	}
+	return nil
+}
+
+// AddCommit adds a commit.
+func (o *Overlay) AddCommit(commit *object.Commit) (Hash, error) {
+	var encoded plumbing.MemoryObject
+	if err := commit.Encode(&encoded); err != nil {
+		return Hash{}, err
+	}
+	reader, err := encoded.Reader()
+	if err != nil {
+		return Hash{}, err
+	}
+	data, err := io.ReadAll(reader)
+	if err != nil {
+		return Hash{}, err
+	}
+	return o.add(plumbing.CommitObject, data), nil
+}

@@ -1,0 +1,192 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package objects
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/go-git/go-git/v5/plumbing"
+)
+
+const (
+	// A pack within both limits is stored as loose objects.
+	looseCount = 100
+	looseBytes = 4 << 20
+	// maxDeltaDepth is Git's own limit.
+	maxDeltaDepth = 4095
+)
+
+// AddPack stores the objects of the pack that write produces: all of them, or on any failure none.
+// Only one call may run at a time.
+func (s *Store) AddPack(ctx context.Context, write func(io.Writer) error) error {
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(s.dir, "pack-")
+	if err != nil {
+		return err
+	}
+	keep := false
+	defer func() {
+		_ = file.Close()
+		if !keep {
+			_ = os.Remove(file.Name())
+		}
+	}()
+	if err := write(file); err != nil {
+		return err
+	}
+	entries, err := indexPack(ctx, s.newPack(file), file.Name())
+	if err != nil {
+		return fmt.Errorf("read the pack: %w", err)
+	}
+	entries = slices.DeleteFunc(entries, func(e *entry) bool { return s.Has(e.hash) })
+	if keep = !isSmall(entries); !keep {
+		if err := s.explode(s.newPack(file), entries); err != nil {
+			return err
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, e := range entries {
+		s.index[e.hash] = e
+	}
+	return nil
+}
+
+func isSmall(entries []*entry) bool {
+	var size int64
+	for _, e := range entries {
+		size += e.size
+	}
+	return len(entries) <= looseCount && size <= looseBytes
+}
+
+// explode writes each object to a file of its own, and replaces its entry.
+func (s *Store) explode(p *pack, entries []*entry) error {
+	for i, e := range entries {
+		data, err := p.read(e)
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(s.loosePath(e.hash), data, 0o600); err != nil {
+			return err
+		}
+		entries[i] = &entry{hash: e.hash, kind: e.kind, size: e.size, checksum: crc32.ChecksumIEEE(data)}
+	}
+	return nil
+}
+
+// indexer finds the hash of each object in a pack.
+type indexer struct {
+	*pack
+	entries []*entry
+	// byOffset and byHash hold the deltas that wait for their base.
+	byOffset map[int64][]*entry
+	byHash   map[Hash][]*entry
+}
+
+func indexPack(ctx context.Context, p *pack, name string) ([]*entry, error) {
+	x := &indexer{pack: p, byOffset: map[int64][]*entry{}, byHash: map[Hash][]*entry{}}
+	_, count, err := p.scanner.Header()
+	if err != nil {
+		return nil, err
+	}
+	for range count {
+		if err := errors.Join(ctx.Err(), x.scan(name)); err != nil {
+			return nil, err
+		}
+	}
+	if _, err := p.scanner.Checksum(); err != nil {
+		return nil, err
+	}
+	for _, e := range x.entries {
+		if e.base == nil && !e.hash.IsZero() {
+			if err := x.resolve(ctx, e, nil, 1); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if len(x.byOffset)+len(x.byHash) > 0 {
+		return nil, errors.New("a delta has no base")
+	}
+	return x.entries, nil
+}
+
+// scan streams through the next object.
+func (x *indexer) scan(name string) error {
+	header, err := x.scanner.NextObjectHeader()
+	if err != nil {
+		return err
+	}
+	e := &entry{pack: name, offset: header.Offset, kind: header.Type, size: header.Length}
+	x.entries = append(x.entries, e)
+	switch header.Type {
+	case plumbing.OFSDeltaObject:
+		x.byOffset[header.OffsetReference] = append(x.byOffset[header.OffsetReference], e)
+	case plumbing.REFDeltaObject:
+		x.byHash[header.Reference] = append(x.byHash[header.Reference], e)
+	default:
+		hasher := plumbing.NewHasher(e.kind, e.size)
+		_, _, err := x.scanner.NextObject(hasher)
+		e.hash = hasher.Sum()
+		return err
+	}
+	var head deltaHead
+	if _, _, err := x.scanner.NextObject(struct{ io.Writer }{&head}); err != nil {
+		return err
+	}
+	e.size, err = resultSize(&head)
+	return err
+}
+
+// resolve hashes the deltas that are built on e, and those that are built on them.
+func (x *indexer) resolve(ctx context.Context, e *entry, base *body, depth int64) error {
+	deltas := append(x.byOffset[e.offset], x.byHash[e.hash]...)
+	delete(x.byOffset, e.offset)
+	delete(x.byHash, e.hash)
+	if len(deltas) == 0 {
+		return nil
+	}
+	if depth > maxDeltaDepth {
+		return errors.New("a chain of deltas is too long")
+	}
+	// Every base on the way down is held at once, so the deeper ones get less room.
+	b, err := x.expand(e, base, spillBytes/depth)
+	if err != nil {
+		return err
+	}
+	defer b.discard()
+	for _, delta := range deltas {
+		delta.kind, delta.base = e.kind, e
+		hasher := plumbing.NewHasher(delta.kind, delta.size)
+		if err := x.write(cancelWriter{ctx, hasher}, delta, b); err != nil {
+			return err
+		}
+		delta.hash = hasher.Sum()
+		if err := x.resolve(ctx, delta, b, depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// cancelWriter ends a delta with its context, since a few bytes can describe terabytes.
+type cancelWriter struct {
+	ctx context.Context
+	to  io.Writer
+}
+
+func (w cancelWriter) Write(data []byte) (int, error) {
+	if err := w.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return w.to.Write(data)
+}

@@ -1,0 +1,147 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+// Package objects keeps the Git objects of one remote on disk, and reads and makes trees and commits.
+//
+// It stands in for go-git's filesystem storage, which is not safe for concurrent use and holds each object of
+// a fetched pack in memory, however large.
+package objects
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/go-git/go-git/v5/plumbing"
+)
+
+// ErrDamaged means that an object which should be in a Store is missing or corrupt.
+var ErrDamaged = errors.New("the Git cache is damaged")
+
+// Hash names an object. The zero Hash stands for no object.
+type Hash = plumbing.Hash
+
+// Reader gives objects by hash.
+type Reader interface {
+	// Stat does not read the object's bytes.
+	Stat(hash Hash) (kind plumbing.ObjectType, size int64, err error)
+	// Read returns bytes that are shared, and must not be changed.
+	Read(hash Hash) ([]byte, error)
+}
+
+// Store is a folder of objects, with its index in memory. It is safe for concurrent use.
+type Store struct {
+	dir     string
+	memory  *Memory
+	damaged atomic.Bool
+
+	mu    sync.RWMutex
+	index map[Hash]*entry
+}
+
+// entry says where an object is. It does not change once it is in the index.
+type entry struct {
+	hash Hash
+	kind plumbing.ObjectType
+	size int64
+	// pack is empty for a loose object, whose file holds its plain bytes, guarded by checksum.
+	pack     string
+	checksum uint32
+	offset   int64
+	// base is set if the pack holds the object as a delta.
+	base *entry
+}
+
+// NewStore returns an empty store, which makes its folder when it first needs it.
+func NewStore(dir string, memory *Memory) *Store {
+	return &Store{dir: dir, memory: memory, index: map[Hash]*entry{}}
+}
+
+// Remove deletes the store's folder.
+func (s *Store) Remove() {
+	// What cannot be removed now goes with the whole cache, at the next start.
+	_ = os.RemoveAll(s.dir)
+}
+
+// Damaged reports whether a read has failed, so that the store should be replaced.
+func (s *Store) Damaged() bool {
+	return s.damaged.Load()
+}
+
+// MarkDamaged records that the store lacks objects which it should have.
+func (s *Store) MarkDamaged() {
+	s.damaged.Store(true)
+}
+
+// Has reports whether the object was ever added.
+func (s *Store) Has(hash Hash) bool {
+	return s.find(hash) != nil
+}
+
+// Stat implements Reader.
+func (s *Store) Stat(hash Hash) (plumbing.ObjectType, int64, error) {
+	e := s.find(hash)
+	if e == nil {
+		return plumbing.InvalidObject, 0, s.damage(hash, plumbing.ErrObjectNotFound)
+	}
+	return e.kind, e.size, nil
+}
+
+// Read implements Reader.
+func (s *Store) Read(hash Hash) ([]byte, error) {
+	e := s.find(hash)
+	if e == nil {
+		return nil, s.damage(hash, plumbing.ErrObjectNotFound)
+	}
+	if data, ok := s.memory.get(e); ok {
+		return data, nil
+	}
+	read := s.readPacked
+	if e.pack == "" {
+		read = s.readLoose
+	}
+	data, err := read(e)
+	if err != nil {
+		return nil, s.damage(hash, err)
+	}
+	data = slices.Clip(data)
+	s.memory.put(e, data)
+	return data, nil
+}
+
+func (s *Store) find(hash Hash) *entry {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.index[hash]
+}
+
+func (s *Store) damage(hash Hash, cause error) error {
+	s.MarkDamaged()
+	return fmt.Errorf("%w: object %s: %w", ErrDamaged, hash, cause)
+}
+
+func (s *Store) loosePath(hash Hash) string {
+	return filepath.Join(s.dir, hash.String())
+}
+
+func (s *Store) readLoose(e *entry) ([]byte, error) {
+	data, err := os.ReadFile(s.loosePath(e.hash))
+	if err == nil && (int64(len(data)) != e.size || crc32.ChecksumIEEE(data) != e.checksum) {
+		return nil, errors.New("wrong checksum")
+	}
+	return data, err
+}
+
+func (s *Store) readPacked(e *entry) ([]byte, error) {
+	file, err := os.Open(e.pack)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return s.newPack(file).read(e)
+}

@@ -1,0 +1,160 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package git
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/store/git/objects"
+)
+
+// snapshot is the refs of a remote at one time. It does not change once readers can see it.
+type snapshot struct {
+	refs map[string]hash
+	// packages indexes the drafts, proposals and tags by package directory. Snapshots share the slices.
+	packages map[string][]*packageRef
+	disk     *objects.Store
+	// objects is disk, or an overlay on it with the objects of a push that are not there yet.
+	objects objects.Reader
+}
+
+// packageRef is a draft, proposal or tag, with all that a listing needs from its commit.
+type packageRef struct {
+	refName
+	workspace string
+	number    int
+	commit    hash
+	// tree is zero unless the commit has a package in dir.
+	tree hash
+	// source is the second parent, which for a publish commit is the content that was approved.
+	source      hash
+	rendered    bool
+	publication publication
+	// problem says why the commit could not be read.
+	problem string
+}
+
+func newSnapshot(disk *objects.Store) *snapshot {
+	return &snapshot{refs: map[string]hash{}, packages: map[string][]*packageRef{}, disk: disk, objects: disk}
+}
+
+// fork returns a copy that set may change.
+func (s *snapshot) fork() *snapshot {
+	return &snapshot{refs: maps.Clone(s.refs), packages: maps.Clone(s.packages), disk: s.disk, objects: s.objects}
+}
+
+// changedRefs returns the names that differ between two sets of refs.
+func changedRefs(before, after map[string]hash) []string {
+	var names []string
+	for name, target := range after {
+		if before[name] != target {
+			names = append(names, name)
+		}
+	}
+	for name := range before {
+		if _, kept := after[name]; !kept {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// set moves a ref, or for the zero hash removes it.
+func (s *snapshot) set(name string, target hash) error {
+	if target.IsZero() {
+		delete(s.refs, name)
+	} else {
+		s.refs[name] = target
+	}
+	parsed, ok := parseRefName(name)
+	if !ok || parsed.state == store.DeletionProposed {
+		return nil
+	}
+	refs := slices.DeleteFunc(slices.Clone(s.packages[parsed.dir]), func(r *packageRef) bool { return r.refName == parsed })
+	if !target.IsZero() {
+		ref := &packageRef{refName: parsed, workspace: parsed.suffix}
+		if err := ref.read(s.objects, target); errors.Is(err, objects.ErrDamaged) {
+			return err
+		} else if err != nil {
+			ref.problem = err.Error()
+		}
+		refs = append(refs, ref)
+	}
+	if s.packages[parsed.dir] = refs; len(refs) == 0 {
+		delete(s.packages, parsed.dir)
+	}
+	return nil
+}
+
+func (r *packageRef) read(from objects.Reader, target hash) error {
+	if r.state == store.Published {
+		r.number = tagNumber(r.suffix)
+	}
+	commit, err := objects.Peel(from, target)
+	if err != nil || commit == nil {
+		return err
+	}
+	r.commit = commit.Hash
+	if r.tree, err = packageTree(from, commit.TreeHash, r.dir); err != nil {
+		return err
+	}
+	a := annotations(commit.Message)[r.dir]
+	r.rendered = a.RenderedTree == r.tree.String()
+	if r.state != store.Published {
+		return nil
+	}
+	r.publication = publicationOf(commit, a)
+	if r.number != store.Unnumbered && a.Workspace != "" {
+		r.workspace = a.Workspace
+	}
+	if len(commit.ParentHashes) > 1 {
+		r.source = commit.ParentHashes[1]
+	}
+	return nil
+}
+
+// packageTree returns the tree at dir if it is a package, and else the zero hash.
+func packageTree(from objects.Reader, root hash, dir string) (hash, error) {
+	found, err := objects.Descend(from, root, dir)
+	if err != nil {
+		return hash{}, err
+	}
+	tree, err := objects.ReadTree(from, found)
+	if err != nil || !isPackage(tree) {
+		return hash{}, err
+	}
+	return found, nil
+}
+
+func isPackage(tree objects.Tree) bool {
+	return tree.Find(kptfile).IsFile()
+}
+
+// rootOf returns the tree of a commit. The zero hash gives the zero hash.
+func rootOf(from objects.Reader, commit hash) (hash, error) {
+	if commit.IsZero() {
+		return hash{}, nil
+	}
+	c, err := objects.ReadCommit(from, commit)
+	return c.TreeHash, err
+}
+
+// nextNumber also counts the tags that give no revision, since their names are taken.
+func (s *snapshot) nextNumber(dir string) int {
+	highest := 0
+	for _, ref := range s.packages[dir] {
+		highest = max(highest, ref.number)
+	}
+	return highest + 1
+}
+
+// wasPublished reports whether a directory has a tag that holds a package.
+func (s *snapshot) wasPublished(dir string) bool {
+	return slices.ContainsFunc(s.packages[dir], func(r *packageRef) bool {
+		return r.state == store.Published && !r.tree.IsZero()
+	})
+}

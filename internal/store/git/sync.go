@@ -1,0 +1,118 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/porch-operator/porch/internal/store/git/objects"
+	"github.com/porch-operator/porch/internal/store/git/wire"
+)
+
+const maxHaves = 256
+
+// sync brings the snapshot up to the remote. Only the worker calls it.
+func (r *remote) sync() error {
+	s := r.current.Load()
+	if s != nil && !s.disk.Damaged() {
+		if err := r.advance(s); !errors.Is(err, objects.ErrDamaged) {
+			return remoteError("fetch", r.key.url, err)
+		}
+	}
+	// Readers keep the old snapshot until the new one is whole.
+	empty := newSnapshot(r.cache.newStore())
+	err := r.advance(empty)
+	if err != nil {
+		empty.disk.Remove()
+	}
+	return remoteError("fetch", r.key.url, err)
+}
+
+// advance fetches and indexes the refs that differ from those of a snapshot, and installs the result.
+func (r *remote) advance(from *snapshot) error {
+	session, err := r.open(wire.UploadPack)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	changed := changedRefs(from.refs, session.Refs)
+	if len(changed) == 0 && from == r.current.Load() {
+		return nil
+	}
+	request := wire.FetchRequest{Have: from.haves(changed)}
+	for _, name := range changed {
+		if target := session.Refs[name]; !target.IsZero() && !from.disk.Has(target) {
+			request.Want = append(request.Want, target)
+		}
+	}
+	if err := r.cache.download(r.ctx, session, request, from.disk); err != nil {
+		return err
+	}
+	next := from.fork()
+	for _, name := range changed {
+		if err := next.set(name, session.Refs[name]); err != nil {
+			return err
+		}
+	}
+	r.install(next)
+	return nil
+}
+
+// haves picks the tips that new commits most likely build on: where the changed refs were,
+// then the ordinary branches, which hold the published tags, then the drafts.
+func (s *snapshot) haves(changed []string) []hash {
+	var moved, ordinary, drafts []hash
+	for _, name := range changed {
+		if old, ok := s.refs[name]; ok {
+			moved = append(moved, old)
+		}
+	}
+	for name, target := range s.refs {
+		if parsed, ours := parseRefName(name); ours && !parsed.state.IsPublished() {
+			drafts = append(drafts, target)
+		} else if name == headsPrefix+short(name) && !ours {
+			ordinary = append(ordinary, target)
+		}
+	}
+	haves := slices.Concat(moved[:min(len(moved), maxHaves/2)], ordinary, drafts)
+	return distinct(haves[:min(len(haves), maxHaves)])
+}
+
+func distinct(hashes []hash) []hash {
+	set := make(map[hash]bool, len(hashes))
+	for _, h := range hashes {
+		set[h] = true
+	}
+	return slices.Collect(maps.Keys(set))
+}
+
+// download waits for a free slot, and fetches into a store.
+func (c *Cache) download(ctx context.Context, session *wire.Session, request wire.FetchRequest, into *objects.Store) error {
+	if len(request.Want) == 0 {
+		return nil
+	}
+	select {
+	case c.fetches <- struct{}{}:
+		defer func() { <-c.fetches }()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	ctx, cancel := context.WithTimeout(ctx, c.timeouts.Transfer)
+	defer cancel()
+	request.Want = distinct(request.Want)
+	if err := into.AddPack(ctx, func(pack io.Writer) error { return session.Fetch(request, pack) }); err != nil {
+		return err
+	}
+	for _, want := range request.Want {
+		if !into.Has(want) {
+			return fmt.Errorf("the Git server did not send %s", want)
+		}
+	}
+	return nil
+}

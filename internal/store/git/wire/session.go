@@ -1,0 +1,250 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+// Package wire speaks version 0 of Git's smart protocol, over HTTP and SSH.
+//
+// It uses go-git's framing and not its transports, which read the machine's SSH configuration, have no deadline
+// on the handshake, and take a push with no report for a success.
+package wire
+
+import (
+	"bufio"
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/pktline"
+
+	"github.com/porch-operator/porch/internal/store"
+)
+
+// Service is one of a Git server's two programs.
+type Service string
+
+const (
+	UploadPack  Service = "git-upload-pack"
+	ReceivePack Service = "git-receive-pack"
+)
+
+const (
+	agent = "git/porch-operator"
+	// maxListingBytes is room for a million refs.
+	maxListingBytes = 128 << 20
+	sideband64k     = "side-band-64k"
+)
+
+// Timeouts bound the calls to a server.
+type Timeouts struct {
+	// Listing covers connecting, authenticating and reading the refs.
+	Listing time.Duration
+	// Transfer covers a whole fetch or push, and Silence any part of it in which no byte moves.
+	Transfer time.Duration
+	Silence  time.Duration
+}
+
+// DefaultTimeouts suit a server on the Internet.
+var DefaultTimeouts = Timeouts{Listing: 30 * time.Second, Transfer: 15 * time.Minute, Silence: time.Minute}
+
+// Client reaches one repository.
+type Client struct {
+	endpoint *url.URL
+	timeouts Timeouts
+	scratch  string
+	pool     httpPool
+}
+
+// NewClient checks a URL. The client may make short-lived files in the folder scratch.
+func NewClient(rawURL, scratch string, timeouts Timeouts) (*Client, error) {
+	endpoint, err := parseEndpoint(rawURL)
+	if err != nil {
+		return nil, err
+	}
+	return &Client{endpoint: endpoint, timeouts: timeouts, scratch: scratch}, nil
+}
+
+// Close drops the idle connections.
+func (c *Client) Close() {
+	c.pool.close()
+}
+
+// connection carries one advertisement, and then at most one request.
+type connection interface {
+	advertisement(ctx context.Context) (io.Reader, error)
+	exchange(ctx context.Context, request io.Reader, size int64) (io.Reader, error)
+	// explain adds what else the server said to a failure.
+	explain(err error) error
+	close()
+}
+
+// Session is a listing of refs, which one Fetch or Push may follow.
+type Session struct {
+	// Refs holds the branches and tags, by full name.
+	Refs map[string]plumbing.Hash
+
+	capabilities []string
+	conn         connection
+	secrets      secrets
+	timeouts     Timeouts
+	ctx          context.Context
+	cancel       context.CancelCauseFunc
+}
+
+// Open connects and lists the refs. The session ends with ctx or with Close. Credentials may be nil.
+func (c *Client) Open(
+	ctx context.Context, service Service, credentials func(context.Context) (store.Credentials, error),
+) (*Session, error) {
+	s := &Session{Refs: map[string]plumbing.Hash{}, timeouts: c.timeouts}
+	s.ctx, s.cancel = context.WithCancelCause(ctx)
+	defer s.limit(c.timeouts.Listing, "the Git server did not list its refs within").Stop()
+	if err := s.open(c, service, credentials); err != nil {
+		err = s.explain(err)
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Session) open(c *Client, service Service, credentials func(context.Context) (store.Credentials, error)) error {
+	var creds store.Credentials
+	var err error
+	if credentials != nil {
+		if creds, err = credentials(s.ctx); err != nil {
+			return err
+		}
+	}
+	s.secrets = secretsOf(c.endpoint, creds)
+	if c.endpoint.Scheme == schemeSSH {
+		s.conn, err = c.connectSSH(s.ctx, service, creds, s.secrets)
+	} else {
+		s.conn, err = c.connectHTTP(service, creds, s.secrets)
+	}
+	if err != nil {
+		return err
+	}
+	listing, err := s.conn.advertisement(s.ctx)
+	if err != nil {
+		return err
+	}
+	return s.readRefs(bufio.NewReader(io.LimitReader(listing, maxListingBytes)))
+}
+
+// Close ends the session.
+func (s *Session) Close() {
+	if s.conn != nil {
+		s.conn.close()
+	}
+	s.cancel(nil)
+}
+
+func (s *Session) limit(after time.Duration, complaint string) *time.Timer {
+	return time.AfterFunc(after, func() {
+		s.cancel(fmt.Errorf("%s %s: %w", complaint, after, os.ErrDeadlineExceeded))
+	})
+}
+
+// explain prefers the reason for a cancellation to the broken read that it caused.
+func (s *Session) explain(err error) error {
+	if cause := context.Cause(s.ctx); cause != nil {
+		return cause
+	}
+	if line, ok := errors.AsType[*pktline.ErrorLine](err); ok {
+		return fmt.Errorf("the Git server said: %s", s.secrets.quote(line.Text))
+	}
+	if s.conn != nil {
+		return s.conn.explain(err)
+	}
+	return err
+}
+
+// readRefs fails unless it sees the end of the list, since a part would read as refs that are gone.
+func (s *Session) readRefs(r io.Reader) error {
+	lines := pktline.NewScanner(r)
+	for lines.Scan() {
+		line := strings.TrimSuffix(string(lines.Bytes()), "\n")
+		switch {
+		case line == "":
+			return nil
+		case strings.HasPrefix(line, "# service="):
+			// A flush follows this banner.
+			lines.Scan()
+		case strings.HasPrefix(line, "version "), strings.HasPrefix(line, "shallow "):
+		default:
+			if err := s.addRef(line); err != nil {
+				return err
+			}
+		}
+	}
+	return fmt.Errorf("read the list of refs: %w", endOf(lines))
+}
+
+func (s *Session) addRef(line string) error {
+	line, capabilities, first := strings.Cut(line, "\x00")
+	if first {
+		s.capabilities = strings.Fields(capabilities)
+	}
+	id, name, _ := strings.Cut(line, " ")
+	hash, err := hex.DecodeString(id)
+	if err != nil || len(hash) != len(plumbing.ZeroHash) {
+		if s.can("object-format=sha256") {
+			return fmt.Errorf("%w: SHA-256 repositories are not supported", store.ErrInvalid)
+		}
+		return errors.New("the list of refs is malformed")
+	}
+	if (strings.HasPrefix(name, "refs/heads/") || strings.HasPrefix(name, "refs/tags/")) &&
+		!strings.HasSuffix(name, "^{}") {
+		s.Refs[name] = plumbing.Hash(hash)
+	}
+	return nil
+}
+
+// endOf says why a scanner stopped before the flush that it should have met.
+func endOf(lines *pktline.Scanner) error {
+	if err := lines.Err(); err != nil {
+		return err
+	}
+	return io.ErrUnexpectedEOF
+}
+
+func (s *Session) can(capability string) bool {
+	return slices.Contains(s.capabilities, capability)
+}
+
+// ask returns those of the capabilities that the server has, as a request names them.
+func (s *Session) ask(capabilities ...string) string {
+	return strings.Join(slices.DeleteFunc(capabilities, func(c string) bool { return !s.can(c) }), " ")
+}
+
+// transfer sends the session's one request, and has the reply read.
+func (s *Session) transfer(request io.Reader, size int, read func(*bufio.Reader) error) error {
+	defer s.limit(s.timeouts.Transfer, "the transfer took more than").Stop()
+	silence := s.limit(s.timeouts.Silence, "the Git server was silent for")
+	defer silence.Stop()
+	reply, err := s.conn.exchange(s.ctx, watched{request, silence, s.timeouts.Silence}, int64(size))
+	if err == nil {
+		err = read(bufio.NewReader(watched{reply, silence, s.timeouts.Silence}))
+	}
+	if err != nil {
+		return s.explain(err)
+	}
+	return nil
+}
+
+// watched puts off a timer for as long as bytes move.
+type watched struct {
+	from  io.Reader
+	timer *time.Timer
+	after time.Duration
+}
+
+func (w watched) Read(p []byte) (int, error) {
+	w.timer.Reset(w.after)
+	return w.from.Read(p)
+}

@@ -1,0 +1,188 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package wire
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing/format/pktline"
+	"github.com/skeema/knownhosts"
+	"golang.org/x/crypto/ssh"
+	"golang.org/x/net/proxy"
+
+	"github.com/porch-operator/porch/internal/store"
+)
+
+type sshConnection struct {
+	client  *ssh.Client
+	command string
+	secrets secrets
+
+	session *ssh.Session
+	stdin   io.WriteCloser
+	stdout  io.Reader
+	stderr  heard
+}
+
+func (c *Client) connectSSH(
+	ctx context.Context, service Service, creds store.Credentials, hidden secrets,
+) (connection, error) {
+	signer, err := parseIdentity(creds)
+	if err != nil {
+		return nil, err
+	}
+	hosts, err := parseKnownHosts(creds.KnownHosts, c.scratch)
+	if err != nil {
+		return nil, err
+	}
+	addr := address(c.endpoint)
+	conn, err := dial(ctx, addr, creds.Proxy)
+	if err != nil {
+		return nil, err
+	}
+	// The SSH library takes no context. This ends its handshake and every later read.
+	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	client, err := handshake(conn, addr, cmp.Or(c.endpoint.User.Username(), creds.Username, "git"), signer, hosts)
+	if err != nil {
+		return nil, err
+	}
+	command := string(service) + " '" + strings.ReplaceAll(c.endpoint.Path, "'", `'\''`) + "'"
+	return &sshConnection{client: client, command: command, secrets: hidden}, nil
+}
+
+func parseIdentity(creds store.Credentials) (ssh.Signer, error) {
+	if len(creds.Identity) == 0 || len(creds.KnownHosts) == 0 {
+		return nil, fmt.Errorf("%w: an SSH URL needs a Secret with identity and known_hosts", store.ErrInvalid)
+	}
+	signer, err := ssh.ParsePrivateKey(creds.Identity)
+	if _, locked := errors.AsType[*ssh.PassphraseMissingError](err); locked && creds.Password != "" {
+		signer, err = ssh.ParsePrivateKeyWithPassphrase(creds.Identity, []byte(creds.Password))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: read the SSH identity: %w", store.ErrInvalid, err)
+	}
+	return signer, nil
+}
+
+// parseKnownHosts goes through a file, which is all that the library reads.
+func parseKnownHosts(data []byte, scratch string) (*knownhosts.HostKeyDB, error) {
+	if err := os.MkdirAll(scratch, 0o700); err != nil {
+		return nil, err
+	}
+	file, err := os.CreateTemp(scratch, "known_hosts-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.Remove(file.Name()) }()
+	_, err = file.WriteString(strings.TrimPrefix(string(data), "\ufeff"))
+	if err := errors.Join(err, file.Close()); err != nil {
+		return nil, err
+	}
+	hosts, err := knownhosts.NewDB(file.Name())
+	if err != nil {
+		return nil, fmt.Errorf("%w: %s", store.ErrInvalid, strings.ReplaceAll(err.Error(), file.Name(), "known_hosts"))
+	}
+	return hosts, nil
+}
+
+func dial(ctx context.Context, addr, proxyURL string) (net.Conn, error) {
+	if proxyURL == "" {
+		return proxy.Dial(ctx, "tcp", addr)
+	}
+	u, err := parseProxy(proxyURL)
+	if err != nil {
+		return nil, err
+	}
+	dialer, _ := proxy.FromURL(u, proxy.Direct)
+	socks, ok := dialer.(proxy.ContextDialer)
+	if !ok {
+		return nil, fmt.Errorf("%w: the proxy of an SSH URL must be socks5://host:port", store.ErrInvalid)
+	}
+	return socks.DialContext(ctx, "tcp", addr)
+}
+
+func handshake(conn net.Conn, addr, user string, signer ssh.Signer, hosts *knownhosts.HostKeyDB) (*ssh.Client, error) {
+	offered := false
+	config := &ssh.ClientConfig{
+		User: user,
+		Auth: []ssh.AuthMethod{ssh.PublicKeysCallback(func() ([]ssh.Signer, error) {
+			offered = true
+			return []ssh.Signer{signer}, nil
+		})},
+		HostKeyCallback: hosts.HostKeyCallback(),
+		// A server has several keys, and must show one of a type that is on record.
+		HostKeyAlgorithms: hosts.HostKeyAlgorithms(addr),
+	}
+	client, channels, requests, err := ssh.NewClientConn(conn, addr, config)
+	_, broken := errors.AsType[net.Error](err)
+	switch {
+	case err == nil:
+		return ssh.NewClient(client, channels, requests), nil
+	case knownhosts.IsHostUnknown(err):
+		return nil, fmt.Errorf("known_hosts has no host key for %s", knownhosts.Normalize(addr))
+	case knownhosts.IsHostKeyChanged(err):
+		return nil, fmt.Errorf("the host key of %s is not the one in known_hosts", knownhosts.Normalize(addr))
+	case offered && !broken && !errors.Is(err, io.EOF):
+		// The library has no error type for a key that was turned down.
+		return nil, fmt.Errorf("%w: the server did not accept the SSH identity for user %q", store.ErrAuth, user)
+	}
+	return nil, err
+}
+
+func (s *sshConnection) advertisement(context.Context) (io.Reader, error) {
+	session, err := s.client.NewSession()
+	if err != nil {
+		return nil, err
+	}
+	session.Stderr = &s.stderr
+	if s.stdin, err = session.StdinPipe(); err != nil {
+		return nil, err
+	}
+	if s.stdout, err = session.StdoutPipe(); err != nil {
+		return nil, err
+	}
+	if err := session.Start(s.command); err != nil {
+		return nil, err
+	}
+	s.session = session
+	return s.stdout, nil
+}
+
+func (s *sshConnection) exchange(_ context.Context, request io.Reader, _ int64) (io.Reader, error) {
+	// If the server stops reading, its reply says why.
+	_, _ = io.Copy(s.stdin, request)
+	_ = s.stdin.Close()
+	s.stdin = nil
+	return s.stdout, nil
+}
+
+func (s *sshConnection) explain(err error) error {
+	s.close()
+	if said := s.secrets.quote(s.stderr.String()); said != "" {
+		return fmt.Errorf("%w; the Git server said: %s", err, said)
+	}
+	return err
+}
+
+// close lets the server's command end by itself, which keeps its log clean and brings its last words.
+func (s *sshConnection) close() {
+	defer time.AfterFunc(drainTime, func() { _ = s.client.Close() }).Stop()
+	if s.session != nil {
+		if s.stdin != nil {
+			_, _ = s.stdin.Write(pktline.FlushPkt)
+			_ = s.stdin.Close()
+		}
+		_ = s.session.Wait()
+		s.session = nil
+	}
+	_ = s.client.Close()
+}
