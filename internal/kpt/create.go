@@ -110,15 +110,15 @@ func Clone(files content.Files, o CloneOptions) (content.Files, error) {
 	if err != nil {
 		cloned = files
 	}
-	var context *yaml.Node
-	if o.Deployment {
-		context = packageContext(keyName, o.Name, "package-path", o.Name)
+	if cloned, err = adopt(cloned, o.Deployment); err != nil || !o.Deployment {
+		return cloned, err
 	}
-	return adopt(cloned, context)
+	return cloned, setContext(cloned, withMergeKey(packageContext(keyName, o.Name, "package-path", o.Name)))
 }
 
-// adopt adds merge keys to the resources of a package, and with a context makes that the package's only one.
-func adopt(files content.Files, context *yaml.Node) (content.Files, error) {
+// adopt adds merge keys to the resources of a package. For a deployment it also drops package contexts
+// other than the root's, unless a pipeline needs them.
+func adopt(files content.Files, deployment bool) (content.Files, error) {
 	l, adopted := layoutOf(files), maps.Clone(files)
 	var parser yamldoc.Parser
 	for _, name := range files.Paths() {
@@ -130,7 +130,7 @@ func adopt(files content.Files, context *yaml.Node) (content.Files, error) {
 			continue
 		}
 		err = editFile(adopted, name, file, func(n *yaml.Node) *yaml.Node {
-			if context != nil && name != contextFile && isPackageContext(n) && !slices.Contains(configFiles(files, l.owner(name)), name) {
+			if deployment && name != contextFile && isPackageContext(n) && !slices.Contains(configFiles(files, l.owner(name)), name) {
 				return nil
 			}
 			return withMergeKey(n)
@@ -139,17 +139,14 @@ func adopt(files content.Files, context *yaml.Node) (content.Files, error) {
 			return nil, err
 		}
 	}
-	if context == nil {
-		return adopted, nil
-	}
-	return adopted, setContext(adopted, withMergeKey(context))
+	return adopted, nil
 }
 
-// setContext keeps whatever else package-context.yaml holds.
+// setContext writes the package context, and keeps whatever else package-context.yaml holds.
 func setContext(files content.Files, context *yaml.Node) error {
 	file, err := new(yamldoc.Parser).Parse(contextFile, files[contextFile].Data)
 	if readable := err == nil && files[contextFile].Mode != content.Symlink; !readable {
-		return nil
+		return nil // The render reports it.
 	}
 	var origin *yamldoc.Document
 	var others []*yamldoc.Document

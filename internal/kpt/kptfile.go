@@ -50,6 +50,7 @@ const (
 	keyRenderStatus  = "renderStatus"
 	keyType          = "type"
 	keyGit           = "git"
+	keyImage         = "image"
 )
 
 var kptfileKeyOrder = []string{keyMetadata, keyUpstream, keyUpstreamLock, keyInfo, keyPipeline, "inventory", keyStatus}

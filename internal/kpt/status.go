@@ -94,7 +94,7 @@ func renderStatus(steps []Step) *yaml.Node {
 }
 
 func (s Step) node() *yaml.Node {
-	n := yamldoc.Map(keyName, s.Name, "image", s.Image, "executionError", s.ExecutionError, "stderr", s.Stderr, "when", s.When)
+	n := yamldoc.Map(keyName, s.Name, keyImage, s.Image, "executionError", s.ExecutionError, "stderr", s.Stderr, "when", s.When)
 	n = yamldoc.Set(n, intNode(s.ExitCode), "exitCode")
 	if s.Skipped {
 		n = yamldoc.Set(n, &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagBool, Value: enabled}, "skipped")
@@ -138,7 +138,7 @@ func stepsOf(kptfile *yaml.Node) []Step {
 	for _, list := range []string{keyMutationSteps, keyValidationSteps} {
 		for _, n := range yamldoc.Items(yamldoc.Get(kptfile, keyStatus, keyRenderStatus, list)) {
 			s := Step{
-				Name: yamldoc.Text(n, keyName), Image: yamldoc.Text(n, "image"), Validator: list == keyValidationSteps,
+				Name: yamldoc.Text(n, keyName), Image: yamldoc.Text(n, keyImage), Validator: list == keyValidationSteps,
 				Stderr: yamldoc.Text(n, "stderr"), ExecutionError: yamldoc.Text(n, "executionError"),
 				When: yamldoc.Text(n, "when"), Skipped: yamldoc.Text(n, "skipped") == enabled,
 			}

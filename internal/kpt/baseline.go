@@ -1,0 +1,101 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package kpt
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/kpt/yamldoc"
+)
+
+// probe returns files after as much of their pipelines as succeeds. A step that fails only makes
+// an upgrade more careful, because what it would have changed then counts as edited.
+func (r Renderer) probe(ctx context.Context, files content.Files) content.Files {
+	if run := r.run(ctx, files); run.tree != nil {
+		if rendered, err := run.tree.write(false); err == nil {
+			return rendered
+		}
+	}
+	return files
+}
+
+// renderBase returns what the local package would be had its user touched only the pipeline and its inputs.
+// Those inputs are returned without the user's edits, so that these still show as edits.
+func renderBase(base, local content.Files, render func(content.Files) content.Files) content.Files {
+	probe, configs := withLocalPipelines(base, local)
+	borrowed := []string{contextFile}
+	for name := range configs {
+		if _, ok := base[name]; !ok {
+			borrowed = append(borrowed, name)
+		}
+	}
+	first := renderWith(probe, local, borrowed, base, render)
+
+	inputs := slices.Clone(borrowed)
+	l := layoutOf(local)
+	var parser yamldoc.Parser
+	for name, file := range local {
+		if isKptfile(name) || name == contextFile || file.Equal(first[name]) {
+			continue
+		}
+		if configs[name] || l.holdsResources(name) && holdsOnlyLocalConfig(&parser, name, file) {
+			inputs = append(inputs, name)
+		}
+	}
+	if len(inputs) == len(borrowed) {
+		return first
+	}
+	return renderWith(probe, local, inputs, first, render)
+}
+
+// renderWith renders probe with the named files of local, and then sets those to what they are in reset.
+func renderWith(probe, local content.Files, names []string, reset content.Files, render func(content.Files) content.Files) content.Files {
+	probe = maps.Clone(probe)
+	for _, name := range names {
+		copyFile(probe, local, name)
+	}
+	rendered := render(probe)
+	for _, name := range names {
+		copyFile(rendered, reset, name)
+	}
+	return rendered
+}
+
+// withLocalPipelines returns base with the pipelines of local, and the files that these name as configuration.
+func withLocalPipelines(base, local content.Files) (content.Files, map[string]bool) {
+	probe, configs := maps.Clone(base), map[string]bool{}
+	var parser yamldoc.Parser
+	for dir := range layoutOf(base).ignores {
+		name, kptfile := path.Join(dir, KptfileName), kptfileNode(local, dir)
+		file, err := readKptfile(&parser, base, name)
+		if err != nil || kptfile == nil {
+			continue
+		}
+		err = editFile(probe, name, file, func(n *yaml.Node) *yaml.Node {
+			return setSection(n, keyPipeline, yamldoc.Get(kptfile, keyPipeline))
+		})
+		if err != nil {
+			continue
+		}
+		for _, config := range configFiles(local, dir) {
+			configs[config] = true
+		}
+	}
+	return probe, configs
+}
+
+// holdsOnlyLocalConfig reports whether a file is there to feed functions, and not to be deployed.
+func holdsOnlyLocalConfig(parser *yamldoc.Parser, name string, stored content.File) bool {
+	file, err := parser.Parse(name, stored.Data)
+	return err == nil && !slices.ContainsFunc(file.Documents, func(doc *yamldoc.Document) bool {
+		value := annotationOf(doc.Node, localConfigAnnotation)
+		return value == "" || value == "false"
+	})
+}
