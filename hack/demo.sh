@@ -1,0 +1,177 @@
+#!/usr/bin/env bash
+# Takes examples/web from a blueprint repository to a deployment repository, in a sandbox of its own.
+# Every command that it shows can be pasted into a shell that has sourced the sandbox's env file.
+set -euo pipefail
+
+cd "$(dirname "$0")/.."
+export GIT_PAGER=cat
+
+bold='' plain=''
+if [[ -t 1 ]]; then
+  bold=$'\e[1m' plain=$'\e[0m'
+fi
+
+say() { printf '\n%s# %s%s\n' "$bold" "$*" "$plain"; }
+
+fail() {
+  echo "The demo failed: $*" >&2
+  exit 1
+}
+
+# run shows a command, and runs exactly that text.
+run() {
+  printf '$ %s\n' "$1"
+  eval "$1"
+}
+
+apply() { run "kubectl apply -f - <<EOF"$'\n'"$(cat)"$'\n'"EOF"; }
+
+await() {
+  run "kubectl wait --for=condition=Ready --timeout=2m $1" && return
+  kubectl get "$1" -o yaml >&2
+  fail "$1 did not become Ready"
+}
+
+register() {
+  run "git init --quiet --bare --initial-branch=main \"\$PORCH_GIT_ROOT/$1.git\""
+  apply <<EOF
+apiVersion: config.porch.kpt.dev/v1alpha1
+kind: Repository
+metadata:
+  name: $1
+  annotations:
+    porch.kpt.dev/v1alpha2-migration: "true"
+spec:
+  type: git
+  deployment: $2
+  git:
+    repo: \$PORCH_GIT_URL/$1.git
+    createBranch: true
+EOF
+  await "repository/$1"
+}
+
+publish() {
+  local state
+  for state in Proposed Published; do
+    run "kubectl patch packagerevision $1 --type merge -p '{\"spec\":{\"lifecycle\":\"$state\"}}'"
+    await "packagerevision/$1"
+  done
+}
+
+# expect checks that a file holds a text at a tag, as plain Git sees it.
+expect() {
+  local file
+  file=$(git --git-dir "$PORCH_GIT_ROOT/$1.git" show "$2") || fail "$1 has no $2"
+  [[ $file == *"$3"* ]] || fail "$2 in $1 lacks '$3'"
+  echo "ok: $2 in $1 has '$3'"
+}
+
+stop_sandbox() {
+  kill "$sandbox" 2>/dev/null || true
+  wait "$sandbox"
+}
+
+# Each run gets a new directory, so that it never removes what someone made after an earlier one.
+mkdir -p .demo
+number=1
+until mkdir ".demo/$number" 2>/dev/null; do
+  [[ -e .demo/$number ]] || fail "cannot create .demo/$number"
+  number=$((number + 1))
+done
+dir=.demo/$number
+
+say "Start Kubernetes, a Git server and Porch on this machine"
+echo "\$ bin/porch-sandbox --dir $dir &"
+bin/porch-sandbox --dir "$dir" >"$dir/sandbox.log" 2>&1 &
+sandbox=$!
+trap 'stop_sandbox || cat "$dir/sandbox.log" >&2; echo "The logs are in $dir/logs." >&2' EXIT
+until [[ -f $dir/env ]]; do
+  kill -0 "$sandbox" 2>/dev/null || fail "the sandbox did not start"
+  sleep 0.2
+done
+run "source $dir/env"
+
+say "Register a repository for blueprints, and one for what gets deployed"
+register blueprints false
+register deployments true
+
+say "Start a blueprint. It begins as a draft, which is a branch in Git"
+apply <<'EOF'
+apiVersion: porch.kpt.dev/v1alpha2
+kind: PackageRevision
+metadata:
+  name: blueprints.web.first
+spec:
+  repository: blueprints
+  packageName: web
+  workspaceName: first
+  lifecycle: Draft
+  source:
+    init:
+      description: A web server with a Service in front of it
+EOF
+await packagerevision/blueprints.web.first
+
+say "Push the files of examples/web into it. A dry-run ConfigMap turns them into JSON"
+run "files=\$(kubectl create configmap files --from-file=examples/web --dry-run=client -o jsonpath='{.data}')"
+run "kubectl patch packagerevisionresources blueprints.web.first --type merge -p '{\"spec\":{\"resources\":'\"\$files\"'}}'"
+await packagerevision/blueprints.web.first
+
+say "Propose it, and publish it"
+publish blueprints.web.first
+
+say "Clone the blueprint into the deployment repository, as the package 'shop'"
+apply <<'EOF'
+apiVersion: porch.kpt.dev/v1alpha2
+kind: PackageRevision
+metadata:
+  name: deployments.shop.first
+spec:
+  repository: deployments
+  packageName: shop
+  workspaceName: first
+  lifecycle: Draft
+  source:
+    cloneFrom:
+      upstreamRef:
+        name: blueprints.web.first
+EOF
+await packagerevision/deployments.shop.first
+
+say "Ask for three replicas in setters.yaml"
+run "kubectl get packagerevisionresources deployments.shop.first -o yaml | sed 's/replicas: \"1\"/replicas: \"3\"/' | kubectl replace -f -"
+await packagerevision/deployments.shop.first
+
+say "The package's pipeline has set the namespace and the replicas"
+run "kubectl get packagerevisionresources deployments.shop.first -o jsonpath='{.spec.resources.deployment\\.yaml}'"
+
+say "Publish the clone"
+publish deployments.shop.first
+run "kubectl get packagerevisions"
+
+say "It is all in Git"
+for repository in blueprints deployments; do
+  run "git --git-dir \"\$PORCH_GIT_ROOT/$repository.git\" log --all --decorate --stat --format='%n%h%d %s (%an)'"
+  echo
+done
+
+say "Check the outcome"
+expect blueprints web/v1:web/deployment.yaml "replicas: 1 "
+expect deployments shop/v1:shop/deployment.yaml "replicas: 3 "
+expect deployments shop/v1:shop/service.yaml "namespace: shop"
+expect deployments shop/v1:shop/Kptfile "ref: web/v1"
+
+trap - EXIT
+stop_sandbox || fail "the sandbox did not stop cleanly; see $dir/sandbox.log"
+
+say "Done. The sandbox is stopped, and has kept everything. To keep playing, run"
+cat <<EOF
+
+    bin/porch-sandbox --dir $dir
+
+and then, in another shell:
+
+    source $dir/env
+    kubectl get repositories,packagerevisions
+EOF
