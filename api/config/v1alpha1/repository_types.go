@@ -196,7 +196,7 @@ type RepositoryStatus struct {
 
 	// packageCount is the number of revisions, in any state, at the last full sync.
 	// +optional
-	PackageCount int `json:"packageCount"`
+	PackageCount int `json:"packageCount,omitempty"`
 
 	// gitCommitHash is the head of the branch at the last full sync.
 	// +optional
@@ -206,6 +206,7 @@ type RepositoryStatus struct {
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:shortName=repo
+// +kubebuilder:selectablefield:JSONPath=`.spec.git.repo`
 // +kubebuilder:printcolumn:name="Type",type=string,JSONPath=`.spec.type`
 // +kubebuilder:printcolumn:name="Content",type=string,JSONPath=`.spec.content`
 // +kubebuilder:printcolumn:name="Sync schedule",type=string,JSONPath=`.spec.sync.schedule`

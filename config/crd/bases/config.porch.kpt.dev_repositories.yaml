@@ -76,9 +76,8 @@ spec:
                       wrote or proposed the draft.
                     type: boolean
                   requirePermission:
-                    description: |-
-                      requirePermission demands the verb update on packagerevisions/approval, to publish a revision or to delete
-                      a published one.
+                    description: requirePermission demands the verb update on packagerevisions/approval
+                      from whoever publishes a revision.
                     type: boolean
                 type: object
               content:
@@ -308,6 +307,8 @@ spec:
           rule: self.metadata.name.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
         - message: metadata.name must be no more than 63 characters
           rule: size(self.metadata.name) <= 63
+    selectableFields:
+    - jsonPath: .spec.git.repo
     served: true
     storage: true
     subresources:

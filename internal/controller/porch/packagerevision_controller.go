@@ -1,0 +1,271 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+// Package porch reconciles PackageRevisions: object in, engine call, status out.
+package porch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"k8s.io/client-go/tools/events"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/controller/objects"
+	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/locate"
+	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/store"
+)
+
+// lookAgain is the pause before a pass that lost a race starts over.
+const lookAgain = 20 * time.Millisecond
+
+// PackageRevisionReconciler keeps a PackageRevision and its revision in Git in step.
+type PackageRevisionReconciler struct {
+	client.Client
+	Locator  *locate.Locator
+	Engine   *engine.Engine
+	Recorder events.EventRecorder
+	// MaxConcurrentReconciles is the number of workers, and also bounds the slow reconciles of one repository.
+	MaxConcurrentReconciles int
+
+	// written maps an object's key to the resourceVersion of our last write, until the cache has that.
+	written sync.Map
+}
+
+// +kubebuilder:rbac:groups=porch.kpt.dev,resources=packagerevisions,verbs=get;list;watch;patch;delete
+// +kubebuilder:rbac:groups=porch.kpt.dev,resources=packagerevisions/status,verbs=update
+// +kubebuilder:rbac:groups=config.porch.kpt.dev,resources=repositories/finalizers,verbs=update
+// +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
+
+// Reconcile implements reconcile.Reconciler.
+func (r *PackageRevisionReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	object, err := r.read(ctx, req.NamespacedName)
+	if err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	p := &pass{object: object}
+	if object.DeletionTimestamp.IsZero() {
+		err = r.sync(ctx, p)
+	} else {
+		err = r.finalize(ctx, p)
+	}
+	if errors.Is(err, store.ErrConflict) || apierrors.IsConflict(err) {
+		return ctrl.Result{RequeueAfter: lookAgain}, nil
+	}
+	if p.silent || ctx.Err() != nil {
+		return ctrl.Result{}, err
+	}
+	if writeErr := r.write(ctx, p, err); writeErr != nil {
+		return ctrl.Result{}, errors.Join(err, writeErr)
+	}
+	if _, final := classify(err); final {
+		// The status names the cause, and a watch brings the cure.
+		return ctrl.Result{}, nil
+	}
+	return ctrl.Result{}, err
+}
+
+// pass is what one reconcile has seen.
+type pass struct {
+	object     *porchv1alpha2.PackageRevision
+	repository *configv1alpha1.Repository
+	repo       engine.Repository
+	request    engine.Request
+	// revision is the latest that is known of Git, and nil until it has been looked up.
+	revision *store.Revision
+	// outcome is nil unless the engine got to the end.
+	outcome *engine.Outcome
+	// description is nil if the status already describes the content.
+	description *engine.Description
+	latest      bool
+	// silent means that there is nothing to report: the object is gone, or is to be left as it is.
+	silent bool
+}
+
+// read never returns an object older than our own last write, which would look like a request to undo it.
+func (r *PackageRevisionReconciler) read(ctx context.Context, key client.ObjectKey) (*porchv1alpha2.PackageRevision, error) {
+	object := &porchv1alpha2.PackageRevision{}
+	err := r.Get(ctx, key, object)
+	if written, ok := r.written.Load(key); ok && err == nil {
+		if order, err := resourceversion.CompareResourceVersion(object.ResourceVersion, written.(string)); err != nil || order < 0 {
+			object = &porchv1alpha2.PackageRevision{}
+			return object, r.Locator.Live.Get(ctx, key, object)
+		}
+	}
+	r.written.Delete(key)
+	return object, err
+}
+
+func (r *PackageRevisionReconciler) sync(ctx context.Context, p *pass) error {
+	if err := r.openRepository(ctx, p); err != nil || p.silent {
+		return err
+	}
+	if p.repository.Spec.Suspend {
+		return whileSuspended(p)
+	}
+	if err := r.checkUnique(ctx, p.object); err != nil {
+		return err
+	}
+	if err := r.findRevision(ctx, p); err != nil || p.silent {
+		return err
+	}
+	if err := r.announceRender(ctx, p); err != nil {
+		return err
+	}
+	if err := r.advance(ctx, p); err != nil {
+		return err
+	}
+	if err := r.elect(ctx, p); err != nil {
+		return err
+	}
+	return describe(ctx, p)
+}
+
+// openRepository also removes an object whose Repository is going. The garbage collector would keep one that has a second owner.
+func (r *PackageRevisionReconciler) openRepository(ctx context.Context, p *pass) error {
+	key := client.ObjectKey{Namespace: p.object.Namespace, Name: p.object.Spec.RepositoryName}
+	repository := &configv1alpha1.Repository{}
+	going := func() bool { return !repository.DeletionTimestamp.IsZero() || locate.Outlived(p.object, repository) }
+	err := r.Get(ctx, key, repository)
+	if err != nil || going() || !repository.Migrated() {
+		repository = &configv1alpha1.Repository{}
+		err = r.Locator.Live.Get(ctx, key, repository)
+	}
+	switch {
+	case client.IgnoreNotFound(err) != nil:
+		return err
+	case err != nil || going():
+		if objects.Owned(p.object) && !controllerutil.ContainsFinalizer(repository, metav1.FinalizerOrphanDependents) {
+			p.silent = true
+			return objects.Discard(ctx, r.Client, p.object)
+		}
+		return stall(porchv1alpha2.ReasonFailed, "repository %s not found", key)
+	case !repository.Migrated():
+		return stall(porchv1alpha2.ReasonNotMigrated, "repository %s is not enabled for v1alpha2; "+
+			"annotate it with %s=true, or delete this object, which leaves Git alone", key, configv1alpha1.MigrationAnnotation)
+	}
+	p.repository = repository
+	p.repo, err = r.Locator.Open(repository)
+	return err
+}
+
+// whileSuspended leaves a settled object as it is.
+func whileSuspended(p *pass) error {
+	object := p.object
+	settled := object.Generation == object.Status.ObservedGeneration && record.RenderRequest(object) == ""
+	if p.silent = settled && object.DeletionTimestamp.IsZero(); p.silent {
+		return nil
+	}
+	return stall(porchv1alpha2.ReasonSuspended, "repository %s is suspended; this change waits until spec.suspend is unset", p.repository.Name)
+}
+
+// checkUnique catches two objects for one revision that were admitted at the same moment.
+func (r *PackageRevisionReconciler) checkUnique(ctx context.Context, object *porchv1alpha2.PackageRevision) error {
+	if record.Commit(object) != "" {
+		return nil
+	}
+	twins, err := r.Locator.Revisions(ctx, object.Namespace, locate.ByName, record.Name(object).String())
+	for i := range twins {
+		if twin := &twins[i]; twin.Name < object.Name || (twin.Name != object.Name && record.Commit(twin) != "") {
+			return stall(porchv1alpha2.ReasonFailed, "workspace %s already exists for package %s, as %s",
+				object.Spec.WorkspaceName, object.Spec.PackageName, twin.Name)
+		}
+	}
+	return err
+}
+
+// findRevision also removes an object whose revision has left Git.
+func (r *PackageRevisionReconciler) findRevision(ctx context.Context, p *pass) (err error) {
+	object := p.object
+	p.revision, err = locate.Current(ctx, p.repo, record.Name(object).Key, func(rev *store.Revision) bool {
+		return record.Matches(object, rev) && (rev != nil || object.Spec.Source != nil)
+	})
+	switch {
+	case err != nil || p.revision != nil:
+		return err
+	case record.Commit(object) != "":
+		// A remote that has lost even its branch is more likely broken than emptied.
+		if _, err := p.repo.EnsureBranch(ctx); err != nil {
+			return err
+		}
+		p.silent = true
+		return objects.Discard(ctx, r.Client, object)
+	case object.Spec.Source == nil:
+		return stall(porchv1alpha2.ReasonFailed, "content missing: Git has no revision %s, and spec.source is not set", record.Name(object))
+	}
+	return nil
+}
+
+// announceRender covers a request that was made by hand. A content push announces its own.
+func (r *PackageRevisionReconciler) announceRender(ctx context.Context, p *pass) error {
+	if renderMode(p.object, p.revision) != engine.RenderAlways || !record.MarkRendering(p.object) {
+		return nil
+	}
+	return r.updateStatus(ctx, p.object)
+}
+
+func (r *PackageRevisionReconciler) advance(ctx context.Context, p *pass) error {
+	p.request = newRequest(p.object, p.repository, p.revision)
+	p.request.Origins = r.Locator.Origins(p.object)
+	outcome, err := r.Engine.Advance(ctx, p.repo, p.request)
+	if err != nil {
+		return err
+	}
+	p.outcome, p.revision = &outcome, &outcome.Revision
+	// A leftover branch is ours to remove only if the transition was; discovery never writes.
+	if outcome.Revision.Unfinished && hasIntent(p.object, outcome.Revision) {
+		if _, err := r.Engine.Finish(ctx, p.repo, outcome.Revision); err != nil {
+			p.outcome = nil
+			return fmt.Errorf("removing the branch that the transition left: %w", err)
+		}
+	}
+	return nil
+}
+
+// elect takes the latest label from its old holder before this object gets it, so no reader sees two.
+func (r *PackageRevisionReconciler) elect(ctx context.Context, p *pass) (err error) {
+	if p.latest, err = r.Locator.IsLatest(ctx, p.repo, *p.revision); err != nil || !p.latest {
+		return err
+	}
+	spec := p.object.Spec
+	holders, err := r.Locator.Revisions(ctx, p.object.Namespace, locate.ByLatest, locate.PackageKey(spec.RepositoryName, spec.PackageName))
+	for i := range holders {
+		if holder := &holders[i]; holder.Name != p.object.Name {
+			demoted := holder.DeepCopy()
+			record.Label(demoted, false)
+			err = errors.Join(err, client.IgnoreNotFound(r.Patch(ctx, demoted, client.MergeFrom(holder))))
+		}
+	}
+	return err
+}
+
+// describe reads the content, unless the status is sure to describe it already.
+func describe(ctx context.Context, p *pass) error {
+	object := p.object
+	if record.Matches(object, p.revision) && object.Status.Tree != "" && !p.outcome.MetadataDone &&
+		object.Generation == object.Status.ObservedGeneration && isReady(object) {
+		return nil
+	}
+	description, err := p.repo.Describe(ctx, *p.revision)
+	if err != nil {
+		return err
+	}
+	p.description = &description
+	return nil
+}
+
+func isReady(object *porchv1alpha2.PackageRevision) bool {
+	return record.Condition(object, porchv1alpha2.ConditionReady).Status == metav1.ConditionTrue
+}

@@ -1,0 +1,135 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package engine
+
+import (
+	"context"
+
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/store"
+)
+
+// Request is everything that is wanted of one revision.
+type Request struct {
+	store.Key
+	// Current is the revision as it is in Git, or nil to create it from Source.
+	Current *store.Revision
+	Source  *Source
+	Creator string
+
+	// Operation and Metadata are edits. They were asked of a draft, and a published revision ignores them.
+	Operation *Operation
+	Metadata  *kpt.Metadata
+	Editor    string
+
+	// Origins finds the packages that Source and Operation name.
+	Origins Origins
+
+	Render RenderMode
+	// Checked is an earlier render that left no trace in Git.
+	Checked Verdict
+	// StoreFailedRender commits the files of a render that fails.
+	StoreFailedRender bool
+
+	To                    store.State
+	ConflictsAcknowledged bool
+	Approval              Approval
+}
+
+// RenderMode says how eager a request is to render. An edit, or a move towards Published, always needs a verdict.
+type RenderMode int
+
+const (
+	// RenderLater leaves content alone that nobody has asked to change.
+	RenderLater RenderMode = iota
+	// RenderIfNew renders content that has no verdict.
+	RenderIfNew
+	// RenderUnlessPassed also gives a failed render another try.
+	RenderUnlessPassed
+	// RenderAlways runs the pipeline whatever is known.
+	RenderAlways
+)
+
+// Verdict is how the render of a tree ended.
+type Verdict struct {
+	Tree    string
+	Failure error
+}
+
+// Approval is who let a revision be published, and what they saw.
+type Approval struct {
+	ProposedBy string
+	ApprovedBy string
+	// Tree, if it is set, is the only content that may be published.
+	Tree string
+	// ProposedTree, if it is set, is the only content that the proposal may hold.
+	ProposedTree       string
+	ForbidSelfApproval bool
+}
+
+// Outcome is where a Request got to.
+type Outcome struct {
+	Revision store.Revision
+	// Verdict is about the revision's tree. It is empty if that was never rendered.
+	Verdict Verdict
+	// Rendered says that the pipeline ran, with these Steps.
+	Rendered bool
+	Steps    []kpt.Step
+	// Edited says that the request's Metadata or Operation changed the content.
+	Edited bool
+	// MetadataDone and OperationDone say that the content holds that edit.
+	MetadataDone  bool
+	OperationDone bool
+	// Merge covers the upgrades that this request carried out.
+	Merge store.MergeReport
+	// Refusal is why the request was not carried out in full.
+	Refusal *Refusal
+}
+
+// Source gives a draft its first content. One field is set.
+type Source struct {
+	Init    *kpt.InitOptions
+	Clone   *Upstream
+	Copy    *string
+	Upgrade *Upgrade
+}
+
+// Upstream is a revision by name, or else a package at a Git URL.
+type Upstream struct {
+	Name string
+	Git  *GitPackage
+}
+
+// GitPackage is a package in a remote that need not be registered.
+type GitPackage struct {
+	URL, Directory, Ref, Secret string
+}
+
+// Upgrade is a three-way merge of revisions, by name.
+type Upgrade struct {
+	// Old is optional: the current package's lock is the default.
+	Old, New, Current string
+	Strategy          kpt.Strategy
+	PreferLocal       bool
+	Block             bool
+}
+
+// Operation clones or upgrades a subpackage.
+type Operation struct {
+	// ID is recorded in the commit, so that the operation runs once.
+	ID      string
+	Dir     string
+	Clone   *Upstream
+	Upgrade *Upgrade
+}
+
+// Origins finds packages within the namespace of a request.
+type Origins interface {
+	// Revision fails with a Refusal if there is none of that name.
+	Revision(ctx context.Context, name string) (Repository, store.Revision, error)
+	Git(ctx context.Context, pkg GitPackage) (files content.Files, commit string, err error)
+	// Locked returns the files that an upstreamLock points to.
+	Locked(ctx context.Context, lock kpt.Lock) (content.Files, error)
+}

@@ -1,0 +1,156 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/store"
+)
+
+// origin is a package that a source reads.
+type origin struct {
+	files content.Files
+	lock  kpt.Lock
+}
+
+// source makes a draft's first commit.
+func (w *work) source(ctx context.Context) (store.Commit, error) {
+	switch source := w.req.Source; {
+	case source.Init != nil:
+		options := *source.Init
+		options.Name = w.req.Package
+		files, err := kpt.Init(options)
+		return store.Commit{Files: files, Subject: "Create " + w.req.Package}, invalid(err)
+	case source.Clone != nil:
+		return w.clone(ctx, *source.Clone)
+	case source.Copy != nil:
+		return w.copy(ctx, *source.Copy)
+	default:
+		return w.upgrade(ctx, *source.Upgrade)
+	}
+}
+
+func (w *work) clone(ctx context.Context, upstream Upstream) (store.Commit, error) {
+	from, err := w.upstream(ctx, upstream)
+	if err != nil {
+		return store.Commit{}, err
+	}
+	files, err := kpt.Clone(from.files, kpt.CloneOptions{Name: w.req.Package, Upstream: from.lock, Deployment: w.repo.Deployment})
+	return store.Commit{Files: files, Subject: fmt.Sprintf("Clone %s from %s", w.req.Package, from.lock.Ref)}, invalid(err)
+}
+
+func (w *work) copy(ctx context.Context, name string) (store.Commit, error) {
+	const role = "copy source"
+	repo, rev, err := w.req.Origins.Revision(ctx, name)
+	switch {
+	case err != nil:
+		return store.Commit{}, fmt.Errorf("%s: %w", role, err)
+	case repo.ID != w.repo.ID:
+		return store.Commit{}, refuse(Invalid, "%s %q must be in the same repository; clone it instead", role, name)
+	case rev.Package != w.req.Package:
+		return store.Commit{}, refuse(Invalid, "%s %q must be of the same package; clone it instead", role, name)
+	}
+	from, err := read(ctx, role, name, repo, rev)
+	return store.Commit{Files: from.files, Subject: "Copy " + rev.Ref}, err
+}
+
+// operate carries out the request's subpackage operation, unless a commit says that it was.
+func (w *work) operate(ctx context.Context) error {
+	operation := w.req.Operation
+	if operation == nil {
+		return nil
+	}
+	history, err := w.history(ctx)
+	if err != nil {
+		return err
+	}
+	done := func(entry store.LogEntry) bool { return entry.Note != nil && entry.Note.Operation == operation.ID }
+	if !slices.ContainsFunc(history, done) {
+		before := w.tree
+		err = w.runOperation(ctx, *operation)
+		w.outcome.Edited = w.tree != before
+	}
+	if refusal := AsRefusal(err); refusal != nil {
+		// The draft's other changes still go through.
+		w.hold(refuse(Invalid, "subpackage operation on %q: %w", operation.Dir, err))
+		return nil
+	}
+	w.outcome.OperationDone = err == nil
+	return err
+}
+
+func (w *work) runOperation(ctx context.Context, operation Operation) error {
+	parent, err := w.files(ctx)
+	if err != nil {
+		return err
+	}
+	var commit store.Commit
+	if operation.Clone != nil {
+		commit, err = w.cloneSubpackage(ctx, parent, operation.Dir, *operation.Clone)
+	} else {
+		commit, err = w.upgradeSubpackage(ctx, parent, operation.Dir, *operation.Upgrade)
+	}
+	if err != nil {
+		return err
+	}
+	commit.Note.Operation = operation.ID
+	return w.edit(commit, w.req.Editor)
+}
+
+func (w *work) cloneSubpackage(ctx context.Context, parent content.Files, dir string, upstream Upstream) (store.Commit, error) {
+	from, err := w.upstream(ctx, upstream)
+	if err != nil {
+		return store.Commit{}, err
+	}
+	files, err := kpt.CloneSubpackage(parent, dir, from.files, from.lock)
+	return store.Commit{Files: files, Subject: fmt.Sprintf("Clone subpackage %s from %s", dir, from.lock.Ref)}, invalid(err)
+}
+
+func (w *work) upstream(ctx context.Context, upstream Upstream) (origin, error) {
+	switch git := upstream.Git; {
+	case upstream.Name != "":
+		return w.published(ctx, "upstream", upstream.Name)
+	case git != nil:
+		files, commit, err := w.req.Origins.Git(ctx, *git)
+		lock := kpt.Lock{Repo: store.RedactURL(git.URL), Directory: git.Directory, Ref: git.Ref, Commit: commit}
+		if err != nil {
+			return origin{}, fmt.Errorf("upstream %s: %w", lock.Repo, err)
+		}
+		return origin{files, lock}, nil
+	}
+	return origin{}, refuse(Invalid, "cloneFrom needs upstreamRef or git")
+}
+
+// published reads a revision that must be published. Errors start with its role.
+func (w *work) published(ctx context.Context, role, name string) (origin, error) {
+	repo, rev, err := w.req.Origins.Revision(ctx, name)
+	if err != nil {
+		return origin{}, fmt.Errorf("%s: %w", role, err)
+	}
+	return read(ctx, role, name, repo, rev)
+}
+
+func read(ctx context.Context, role, name string, repo Repository, rev store.Revision) (origin, error) {
+	if !rev.State.IsPublished() {
+		return origin{}, refuse(Invalid, "%s %q must be published, and is %s", role, name, rev.State)
+	}
+	files, err := repo.Files(ctx, rev)
+	if err != nil {
+		return origin{}, fmt.Errorf("%s %q: %w", role, name, err)
+	}
+	return origin{files, repo.Lock(rev)}, nil
+}
+
+// invalid marks an error of package kpt, which depends on nothing but its input.
+func invalid(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &Refusal{Cause: Invalid, Err: err}
+}

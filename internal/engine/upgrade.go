@@ -1,0 +1,116 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/store"
+)
+
+// maxConflicts bounds the list of a MergeReport. Its total is always exact.
+const maxConflicts = 50
+
+func (w *work) upgrade(ctx context.Context, upgrade Upgrade) (store.Commit, error) {
+	local, err := w.published(ctx, "current package", upgrade.Current)
+	if err != nil {
+		return store.Commit{}, err
+	}
+	options, err := w.mergeInputs(ctx, upgrade, local.files)
+	if err != nil {
+		return store.Commit{}, err
+	}
+	options.Deployment = w.repo.Deployment
+	files, conflicts, err := w.engine.options.Renderer.Upgrade(ctx, options)
+	subject := fmt.Sprintf("Upgrade %s to %s", w.req.Package, options.Lock.Ref)
+	return mergeCommit(subject, files, conflicts, upgrade), cmp.Or(ctx.Err(), invalid(err))
+}
+
+func (w *work) upgradeSubpackage(ctx context.Context, parent content.Files, dir string, upgrade Upgrade) (store.Commit, error) {
+	local := parent.Sub(dir)
+	if _, ok := local[kpt.KptfileName]; !ok {
+		return store.Commit{}, refuse(Invalid, "subpackage %q not found in package %s", dir, w.req.Package)
+	}
+	repo, rev, err := w.req.Origins.Revision(ctx, upgrade.Current)
+	if err != nil {
+		return store.Commit{}, fmt.Errorf("current package: %w", err)
+	}
+	if repo.ID != w.repo.ID || rev.Key != w.req.Key {
+		return store.Commit{}, refuse(Invalid, "current package must be this draft, not %q", upgrade.Current)
+	}
+	options, err := w.mergeInputs(ctx, upgrade, local)
+	if err != nil {
+		return store.Commit{}, err
+	}
+	files, conflicts, err := w.engine.options.Renderer.UpgradeSubpackage(ctx, parent, dir, options)
+	subject := fmt.Sprintf("Upgrade subpackage %s to %s", dir, options.Lock.Ref)
+	return mergeCommit(subject, files, conflicts, upgrade), cmp.Or(ctx.Err(), invalid(err))
+}
+
+func (w *work) mergeInputs(ctx context.Context, upgrade Upgrade, local content.Files) (kpt.UpgradeOptions, error) {
+	base, err := w.mergeBase(ctx, upgrade.Old, local)
+	if err != nil {
+		return kpt.UpgradeOptions{}, err
+	}
+	upstream, err := w.published(ctx, "new upstream", upgrade.New)
+	return kpt.UpgradeOptions{
+		Base:        base,
+		Upstream:    upstream.files,
+		Local:       local,
+		Lock:        upstream.lock,
+		Strategy:    upgrade.Strategy,
+		PreferLocal: upgrade.PreferLocal,
+	}, err
+}
+
+func (w *work) mergeBase(ctx context.Context, name string, local content.Files) (content.Files, error) {
+	if name != "" {
+		base, err := w.published(ctx, "old upstream", name)
+		return base.files, err
+	}
+	summary, err := kpt.Summarize(local[kpt.KptfileName].Data)
+	if err != nil {
+		return nil, refuse(Invalid, "current package: %w", err)
+	}
+	if summary.Upstream == nil || summary.Upstream.Commit == "" {
+		return nil, refuse(Invalid, "old upstream: the current package's Kptfile has no upstreamLock, so oldUpstream is needed")
+	}
+	files, err := w.req.Origins.Locked(ctx, *summary.Upstream)
+	if err != nil {
+		return nil, fmt.Errorf("old upstream, commit %s of the Kptfile's upstreamLock: %w", summary.Upstream.Commit, err)
+	}
+	return files, nil
+}
+
+// mergeCommit puts the report into the commit, so that no crash and no lost object makes a conflict silent.
+func mergeCommit(subject string, files content.Files, conflicts []kpt.Conflict, upgrade Upgrade) store.Commit {
+	commit := store.Commit{Files: files, Subject: subject}
+	if len(conflicts) > 0 {
+		report := &store.MergeReport{Total: len(conflicts), Blocking: upgrade.Block}
+		for _, conflict := range conflicts[:min(len(conflicts), maxConflicts)] {
+			report.Conflicts = append(report.Conflicts, store.Conflict(conflict))
+		}
+		commit.Note.Merge = report
+	}
+	return commit
+}
+
+// mergeReport adds up the upgrades of a draft.
+func mergeReport(history []store.LogEntry) store.MergeReport {
+	var sum store.MergeReport
+	for _, entry := range history {
+		if entry.Note == nil || entry.Note.Merge == nil {
+			continue
+		}
+		report := entry.Note.Merge
+		sum.Total += report.Total
+		sum.Blocking = sum.Blocking || report.Blocking
+		sum.Conflicts = append(sum.Conflicts, report.Conflicts[:min(len(report.Conflicts), maxConflicts-len(sum.Conflicts))]...)
+	}
+	return sum
+}

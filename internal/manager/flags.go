@@ -1,0 +1,192 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package manager
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"net"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/log/zap"
+
+	"github.com/porch-operator/porch/internal/content"
+	repositories "github.com/porch-operator/porch/internal/controller/config"
+	"github.com/porch-operator/porch/internal/function"
+	"github.com/porch-operator/porch/internal/store/git"
+	"github.com/porch-operator/porch/internal/worker"
+)
+
+const (
+	reconcilerRepositories     = "repositories"
+	reconcilerPackageRevisions = "packagerevisions"
+)
+
+var (
+	reconcilerNames = []string{reconcilerRepositories, reconcilerPackageRevisions}
+	// absentReconcilers are upstream Porch's other ones. Naming them is no error, so that its arguments carry over.
+	absentReconcilers = []string{"packagevariants", "packagevariantsets"}
+)
+
+// settings are the manager's flags.
+type settings struct {
+	kubeconfig              string
+	bindAddress             net.IP
+	securePort, webhookPort int
+	certDir                 string
+	probeAddress            string
+	metricsAddress          string
+	pprofAddress            string
+	leaderElect             bool
+	leaderElectionNamespace string
+	logging                 zap.Options
+
+	reconcilers            []string
+	repositories           repositories.Options
+	useCABundle            bool
+	cache                  git.Options
+	revisionWorkers        int
+	renders                int
+	limits                 content.Limits
+	imagePrefix            string
+	workers                worker.Options
+	allowUnreadyPublish    bool
+	allowDirectPublication bool
+
+	// ignored lists what was given and has no effect.
+	ignored []string
+}
+
+func parseFlags(args []string) (*settings, error) {
+	s := &settings{}
+	flags := flag.NewFlagSet("manager", flag.ContinueOnError)
+	s.addServingFlags(flags)
+	s.addRepositoryFlags(flags)
+	s.addRevisionFlags(flags)
+	s.addIgnoredFlags(flags)
+	s.logging.BindFlags(flags)
+	reconcilers := flags.String("reconcilers", "*", "Comma-separated reconcilers to run: "+strings.Join(reconcilerNames, ", ")+
+		", or *. ENABLE_<NAME>=true adds one.")
+	if err := flags.Parse(args); err != nil {
+		return nil, err
+	}
+	if flags.NArg() > 0 {
+		return nil, fmt.Errorf("unexpected argument %q", flags.Arg(0))
+	}
+	s.cache.Limits, s.cache.MaxConcurrentFetches = s.limits, s.repositories.MaxConcurrentSyncs
+	return s, errors.Join(s.chooseReconcilers(*reconcilers), s.checkPositive())
+}
+
+func (s *settings) addServingFlags(flags *flag.FlagSet) {
+	flags.StringVar(&s.kubeconfig, "kubeconfig", os.Getenv("KUBECONFIG"), "Path of a kubeconfig. Without one, the pod's own cluster is used.")
+	flags.TextVar(&s.bindAddress, "bind-address", net.IPv4zero, "IP address of the aggregated API and the webhooks.")
+	flags.IntVar(&s.securePort, "secure-port", 4443, "Port of the aggregated API.")
+	flags.IntVar(&s.webhookPort, "webhook-port", 9443, "Port of the webhooks.")
+	flags.StringVar(&s.certDir, "cert-dir", "/var/run/porch/tls", "Directory with tls.crt and tls.key, for both.")
+	flags.StringVar(&s.probeAddress, "health-probe-bind-address", ":8081", "Address of /healthz and /readyz.")
+	flags.StringVar(&s.metricsAddress, "metrics-bind-address", ":9464", "Address of /metrics, or 0 for none.")
+	flags.StringVar(&s.pprofAddress, "pprof-bind-address", "0", "Address of /debug/pprof, or 0 for none.")
+	flags.BoolVar(&s.leaderElect, "leader-elect", os.Getenv("KUBERNETES_SERVICE_HOST") != "", "Run the reconcilers on one replica only. On in a pod.")
+	flags.StringVar(&s.leaderElectionNamespace, "leader-election-namespace", "", "Namespace of the lease. The default is the pod's own.")
+}
+
+func (s *settings) addRepositoryFlags(flags *flag.FlagSet) {
+	options := &s.repositories
+	flags.StringVar(&s.cache.Directory, "repositories.cache-directory", envOr("GIT_CACHE_DIR", "/cache"), "Directory of the Git cache, which is disposable.")
+	flags.Int64Var(&s.cache.MemoryBytes, "repositories.cache-memory-bytes", 64<<20, "Memory for Git objects, over all repositories.")
+	flags.IntVar(&options.MaxConcurrentReconciles, "repositories.max-concurrent-reconciles", 100, "Workers of the Repository controller.")
+	flags.IntVar(&options.MaxConcurrentSyncs, "repositories.max-concurrent-syncs", 50, "Repositories that fetch, or run a full sync, at once.")
+	flags.DurationVar(&options.HealthCheckFrequency, "repositories.health-check-frequency", 5*time.Minute, "Time between health checks.")
+	flags.DurationVar(&options.FullSyncFrequency, "repositories.full-sync-frequency", time.Hour, "Time between full syncs of a Repository with no schedule.")
+	flags.DurationVar(&options.SyncTimeout, "repositories.sync-stale-timeout", 20*time.Minute, "Time after which a sync is abandoned.")
+	flags.BoolVar(&s.useCABundle, "repositories.use-user-defined-ca-bundle", false, "Trust ca.crt of the Secret <namespace>-ca-bundle.")
+}
+
+func (s *settings) addRevisionFlags(flags *flag.FlagSet) {
+	flags.IntVar(&s.revisionWorkers, "packagerevisions.max-concurrent-reconciles", 50, "Workers of the PackageRevision controller.")
+	flags.IntVar(&s.renders, "packagerevisions.max-concurrent-renders", 20, "Renders at once, or 0 for no limit.")
+	flags.Int64Var(&s.limits.Bytes, "max-package-bytes", content.DefaultLimits.Bytes, "Total size of a package's files.")
+	flags.IntVar(&s.limits.Files, "max-package-files", content.DefaultLimits.Files, "Number of files in a package.")
+	flags.StringVar(&s.imagePrefix, "default-image-prefix", envOr("DEFAULT_IMAGE_PREFIX", function.DefaultImagePrefix), "Prefix of a function image that has no slash.")
+	flags.IntVar(&s.workers.Workers, "function-workers", worker.Defaults.Workers, "Scripts that run at once, each in its own process.")
+	flags.Int64Var(&s.workers.MemoryBytes, "function-memory-bytes", worker.Defaults.MemoryBytes, "Memory of one script.")
+	flags.DurationVar(&s.workers.Timeout, "function-timeout", worker.Defaults.Timeout, "Time of one script.")
+	flags.BoolVar(&s.allowUnreadyPublish, "allow-unready-publish", false, "Let a revision be published after a failed render, or with an unmet gate.")
+	flags.BoolVar(&s.allowDirectPublication, "allow-direct-publication-from-draft", false, "Let a Draft become Published in one update.")
+}
+
+// addIgnoredFlags accepts the flags of upstream Porch that have nothing to set here.
+func (s *settings) addIgnoredFlags(flags *flag.FlagSet) {
+	const usage = "Accepted for compatibility with upstream Porch, and ignored."
+	ignore := func(name string) func(string) error {
+		return func(string) error {
+			s.ignored = append(s.ignored, "--"+name)
+			return nil
+		}
+	}
+	for _, name := range []string{
+		"repositories.cache-type",
+		"repositories.repo-operation-retry-attempts",
+		"packagerevisions.render-requeue-delay",
+		"packagerevisions.repo-operation-retry-attempts",
+		"packagerevisions.max-grpc-message-size",
+	} {
+		flags.Func(name, usage, ignore(name))
+	}
+	for _, name := range []string{"repositories.create-v1alpha2-rpkg", "repositories.push-drafts-to-git"} {
+		flags.BoolFunc(name, usage, ignore(name))
+	}
+}
+
+func (s *settings) chooseReconcilers(list string) error {
+	names := strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
+	for _, name := range names {
+		if slices.Contains(absentReconcilers, name) {
+			s.ignored = append(s.ignored, "--reconcilers="+name)
+		} else if name != "*" && !slices.Contains(reconcilerNames, name) {
+			return fmt.Errorf("--reconcilers: unknown reconciler %q; use %s, or *", name, strings.Join(reconcilerNames, ", "))
+		}
+	}
+	for _, name := range reconcilerNames {
+		enabled := slices.Contains([]string{"true", "1", "yes"}, strings.ToLower(os.Getenv("ENABLE_"+strings.ToUpper(name))))
+		if enabled || slices.Contains(names, name) || slices.Contains(names, "*") {
+			s.reconcilers = append(s.reconcilers, name)
+		}
+	}
+	if s.runs(reconcilerPackageRevisions) && !s.runs(reconcilerRepositories) {
+		return errors.New("--reconcilers: packagerevisions needs repositories")
+	}
+	return nil
+}
+
+func (s *settings) runs(reconciler string) bool {
+	return slices.Contains(s.reconcilers, reconciler)
+}
+
+func (s *settings) checkPositive() error {
+	for name, value := range map[string]int64{
+		"repositories.max-concurrent-reconciles":     int64(s.repositories.MaxConcurrentReconciles),
+		"repositories.max-concurrent-syncs":          int64(s.repositories.MaxConcurrentSyncs),
+		"repositories.health-check-frequency":        int64(s.repositories.HealthCheckFrequency),
+		"repositories.full-sync-frequency":           int64(s.repositories.FullSyncFrequency),
+		"repositories.sync-stale-timeout":            int64(s.repositories.SyncTimeout),
+		"packagerevisions.max-concurrent-reconciles": int64(s.revisionWorkers),
+		"max-package-bytes":                          s.limits.Bytes,
+		"max-package-files":                          int64(s.limits.Files),
+	} {
+		if value <= 0 {
+			return fmt.Errorf("--%s must be more than 0", name)
+		}
+	}
+	return nil
+}
+
+func envOr(name, fallback string) string {
+	return cmp.Or(os.Getenv(name), fallback)
+}

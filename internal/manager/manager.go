@@ -1,0 +1,181 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+// Package manager assembles the operator: the reconcilers, the webhooks and the aggregated API, over one Git cache.
+package manager
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"path/filepath"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/log/zap"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
+
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	repositories "github.com/porch-operator/porch/internal/controller/config"
+	revisions "github.com/porch-operator/porch/internal/controller/porch"
+	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/function/builtin"
+	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/locate"
+	"github.com/porch-operator/porch/internal/prr"
+	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/store/git"
+	repositorywebhook "github.com/porch-operator/porch/internal/webhook/config/v1alpha1"
+	revisionwebhook "github.com/porch-operator/porch/internal/webhook/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/worker"
+)
+
+// Main runs the operator until the context ends.
+func Main(ctx context.Context, args []string) error {
+	s, err := parseFlags(args)
+	if errors.Is(err, flag.ErrHelp) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	log := zap.New(zap.UseFlagOptions(&s.logging))
+	ctrl.SetLogger(log)
+	klog.SetLogger(log)
+	for _, name := range s.ignored {
+		log.Info("Warning: this setting is ignored", "flag", name)
+	}
+	log.Info("Starting", "reconcilers", s.reconcilers)
+
+	mgr, err := newManager(s)
+	if err != nil {
+		return err
+	}
+	cache, err := git.NewCache(s.cache)
+	if err != nil {
+		return fmt.Errorf("preparing the Git cache: %w", err)
+	}
+	defer cache.Shutdown()
+	runtimes := builtin.New(builtin.Options{DefaultImagePrefix: s.imagePrefix, Pool: worker.NewPool(s.workers)})
+	p := &parts{
+		settings: s,
+		mgr:      mgr,
+		locator:  &locate.Locator{Cache: mgr.GetCache(), Live: mgr.GetAPIReader(), Store: cache, UseCABundle: s.useCABundle},
+		engine: engine.New(engine.Options{
+			Renderer:             kpt.Renderer{Runtime: runtimes, Limits: s.limits},
+			MaxConcurrentRenders: s.renders,
+			AllowUnreadyPublish:  s.allowUnreadyPublish,
+		}),
+	}
+	for _, add := range []func(context.Context) error{p.addLookups, p.addReconcilers, p.addWebhooks, p.addContentServer} {
+		if err := add(ctx); err != nil {
+			return err
+		}
+	}
+	return mgr.Start(ctx)
+}
+
+func newManager(s *settings) (ctrl.Manager, error) {
+	config, err := clientcmd.BuildConfigFromFlags("", s.kubeconfig)
+	if err != nil {
+		return nil, fmt.Errorf("finding the cluster: %w", err)
+	}
+	// The API server's own priority and fairness does the limiting.
+	config.QPS = -1
+
+	scheme := runtime.NewScheme()
+	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, authenticationv1.AddToScheme, authorizationv1.AddToScheme,
+		configv1alpha1.AddToScheme, porchv1alpha2.AddToScheme)
+	if err := builder.AddToScheme(scheme); err != nil {
+		return nil, err
+	}
+	return ctrl.NewManager(config, ctrl.Options{
+		Scheme:                        scheme,
+		Cache:                         cacheOptions(),
+		Client:                        client.Options{FieldOwner: record.FieldManager},
+		WebhookServer:                 webhook.NewServer(webhook.Options{Host: s.bindAddress.String(), Port: s.webhookPort, CertDir: s.certDir}),
+		Metrics:                       metricsserver.Options{BindAddress: s.metricsAddress},
+		HealthProbeBindAddress:        s.probeAddress,
+		PprofBindAddress:              s.pprofAddress,
+		LeaderElection:                s.leaderElect,
+		LeaderElectionID:              record.FieldManager,
+		LeaderElectionNamespace:       s.leaderElectionNamespace,
+		LeaderElectionReleaseOnCancel: true,
+	})
+}
+
+// parts is what the reconcilers, the webhooks and the content server share.
+type parts struct {
+	*settings
+	mgr     ctrl.Manager
+	locator *locate.Locator
+	engine  *engine.Engine
+}
+
+func (p *parts) addReconcilers(context.Context) error {
+	recorder := p.mgr.GetEventRecorder(record.FieldManager)
+	if p.runs(reconcilerRepositories) {
+		reconciler := &repositories.RepositoryReconciler{Client: p.mgr.GetClient(), Locator: p.locator, Recorder: recorder, Options: p.repositories}
+		if err := reconciler.SetupWithManager(p.mgr); err != nil {
+			return fmt.Errorf("adding the Repository controller: %w", err)
+		}
+	}
+	if p.runs(reconcilerPackageRevisions) {
+		reconciler := &revisions.PackageRevisionReconciler{
+			Client:                  p.mgr.GetClient(),
+			Locator:                 p.locator,
+			Engine:                  p.engine,
+			Recorder:                recorder,
+			MaxConcurrentReconciles: p.revisionWorkers,
+		}
+		if err := reconciler.SetupWithManager(p.mgr); err != nil {
+			return fmt.Errorf("adding the PackageRevision controller: %w", err)
+		}
+	}
+	return nil
+}
+
+func (p *parts) addWebhooks(ctx context.Context) error {
+	self := &authenticationv1.SelfSubjectReview{}
+	if err := p.mgr.GetClient().Create(ctx, self); err != nil {
+		return fmt.Errorf("asking the API server for our user name: %w", err)
+	}
+	return errors.Join(
+		p.mgr.AddHealthzCheck("ping", healthz.Ping),
+		p.mgr.AddReadyzCheck("webhooks", p.mgr.GetWebhookServer().StartedChecker()),
+		repositorywebhook.SetupRepositoryWebhookWithManager(p.mgr),
+		revisionwebhook.SetupPackageRevisionWebhookWithManager(p.mgr, revisionwebhook.Options{
+			Locator:                p.locator,
+			Operator:               self.Status.UserInfo.Username,
+			AllowUnreadyPublish:    p.allowUnreadyPublish,
+			AllowDirectPublication: p.allowDirectPublication,
+		}),
+	)
+}
+
+func (p *parts) addContentServer(context.Context) error {
+	server, err := prr.NewServer(prr.Options{
+		BindAddress: p.bindAddress,
+		Port:        p.securePort,
+		CertFile:    filepath.Join(p.certDir, corev1.TLSCertKey),
+		KeyFile:     filepath.Join(p.certDir, corev1.TLSPrivateKeyKey),
+		Kubeconfig:  p.kubeconfig,
+		Client:      p.mgr.GetClient(),
+		Locator:     p.locator,
+		Engine:      p.engine,
+		Limits:      p.limits,
+	})
+	if err != nil {
+		return err
+	}
+	return errors.Join(p.mgr.Add(server), p.mgr.AddReadyzCheck("content", server.Ready))
+}

@@ -1,0 +1,116 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package prr
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	metainternal "k8s.io/apimachinery/pkg/apis/meta/internalversion"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/naming"
+	"github.com/porch-operator/porch/internal/store"
+)
+
+const (
+	fieldName       = "metadata.name"
+	fieldNamespace  = "metadata.namespace"
+	fieldRepository = "spec.repository"
+	fieldPackage    = "spec.packageName"
+	fieldWorkspace  = "spec.workspaceName"
+	fieldRevision   = "spec.revision"
+	fieldLifecycle  = "spec.lifecycle"
+
+	kptfileLabelPrefix = "spec.packageMetadata.labels["
+)
+
+var (
+	selectableFields = []string{fieldName, fieldNamespace, fieldRepository, fieldPackage, fieldWorkspace, fieldRevision, fieldLifecycle}
+	lifecycles       = []store.State{store.Draft, store.Proposed, store.Published, store.DeletionProposed}
+)
+
+// selector picks the revisions of a list.
+type selector struct {
+	fields        fields.Requirements
+	kptfileLabels fields.Requirements
+	// labels are matched against the PackageRevision's.
+	labels labels.Selector
+}
+
+func parseSelector(options *metainternal.ListOptions) (selector, error) {
+	parsed := selector{labels: labels.Everything()}
+	if options.LabelSelector != nil {
+		parsed.labels = options.LabelSelector
+	}
+	if options.FieldSelector == nil {
+		return parsed, nil
+	}
+	for _, term := range options.FieldSelector.Requirements() {
+		label, isLabel := strings.CutPrefix(term.Field, kptfileLabelPrefix)
+		switch {
+		case term.Operator == selection.NotEquals || term.Value == "":
+			return parsed, fmt.Errorf("the field selector on %q needs = or == and a value", term.Field)
+		case isLabel && strings.HasSuffix(label, "]"):
+			term.Field = strings.TrimSuffix(label, "]")
+			parsed.kptfileLabels = append(parsed.kptfileLabels, term)
+			continue
+		case !slices.Contains(selectableFields, term.Field):
+			return parsed, fmt.Errorf("unknown field selector %q; use %s or %s<key>]", term.Field, strings.Join(selectableFields, ", "), kptfileLabelPrefix)
+		case term.Field == fieldLifecycle && !slices.Contains(lifecycles, store.State(term.Value)):
+			return parsed, fmt.Errorf("unknown lifecycle %q; use one of %v", term.Value, lifecycles)
+		case term.Field == fieldRevision:
+			number, err := strconv.Atoi(strings.TrimPrefix(term.Value, "v"))
+			if err != nil {
+				number = store.Unnumbered
+			}
+			term.Value = strconv.Itoa(number)
+		}
+		parsed.fields = append(parsed.fields, term)
+	}
+	return parsed, nil
+}
+
+// narrowed returns the value that a field must have, or "". A derived name implies the fields that it is made of.
+func (s selector) narrowed(field string) string {
+	for _, term := range s.fields {
+		if term.Field == field {
+			return term.Value
+		}
+		if name, err := naming.Parse(term.Value); err == nil && term.Field == fieldName {
+			if value := nameFields(name)[field]; value != "" {
+				return value
+			}
+		}
+	}
+	return ""
+}
+
+func nameFields(name naming.Name) fields.Set {
+	return fields.Set{fieldName: name.String(), fieldRepository: name.Repository, fieldPackage: name.Package, fieldWorkspace: name.Workspace}
+}
+
+func (s selector) matchesRevision(id store.ID, rev store.Revision, objectLabels labels.Set) bool {
+	values := nameFields(naming.Name{Repository: id.Name, Key: rev.Key})
+	values[fieldNamespace], values[fieldRevision], values[fieldLifecycle] = id.Namespace, strconv.Itoa(rev.Number), string(rev.State)
+	return matches(s.fields, values) && s.labels.Matches(objectLabels)
+}
+
+func (s selector) matchesContent(files content.Files) bool {
+	if len(s.kptfileLabels) == 0 {
+		return true
+	}
+	summary, err := kpt.Summarize(files[kpt.KptfileName].Data)
+	return err == nil && matches(s.kptfileLabels, summary.Labels)
+}
+
+func matches(terms fields.Requirements, values map[string]string) bool {
+	return !slices.ContainsFunc(terms, func(term fields.Requirement) bool { return values[term.Field] != term.Value })
+}

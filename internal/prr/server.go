@@ -1,0 +1,164 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+// Package prr is the aggregated API server, which serves PackageRevisionResources from Git. It has no etcd.
+package prr
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"sync/atomic"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/apiserver/pkg/endpoints/openapi"
+	"k8s.io/apiserver/pkg/registry/rest"
+	genericserver "k8s.io/apiserver/pkg/server"
+	genericoptions "k8s.io/apiserver/pkg/server/options"
+	"k8s.io/apiserver/pkg/util/compatibility"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/locate"
+	"github.com/porch-operator/porch/internal/prr/generated"
+)
+
+// Options configure a Server.
+type Options struct {
+	BindAddress       net.IP
+	Port              int
+	CertFile, KeyFile string
+	// Kubeconfig leads to the server that authenticates and authorizes. Empty means the pod's own cluster.
+	Kubeconfig string
+
+	Client  client.Client
+	Locator *locate.Locator
+	Engine  *engine.Engine
+	Limits  content.Limits
+}
+
+// Server runs on every replica.
+type Server struct {
+	generic *genericserver.GenericAPIServer
+	serving atomic.Bool
+}
+
+// NewServer opens the port. Requests wait until Start.
+func NewServer(options Options) (*Server, error) {
+	scheme, err := newScheme()
+	if err != nil {
+		return nil, err
+	}
+	codecs := serializer.NewCodecFactory(scheme)
+	config, err := newConfig(options, scheme, codecs)
+	if err != nil {
+		return nil, err
+	}
+	generic, err := config.Complete(nil).New("porch", genericserver.NewEmptyDelegate())
+	if err != nil {
+		return nil, err
+	}
+	group := genericserver.NewDefaultAPIGroupInfo(porchv1alpha1.GroupVersion.Group, scheme, metav1.ParameterCodec, codecs)
+	group.NegotiatedSerializer = textCodecs{codecs}
+	group.VersionedResourcesStorageMap[porchv1alpha1.GroupVersion.Version] = map[string]rest.Storage{
+		resource.Resource: &storage{client: options.Client, locator: options.Locator, engine: options.Engine},
+	}
+	server := &Server{generic: generic}
+	started := func(genericserver.PostStartHookContext) error {
+		server.serving.Store(true)
+		return nil
+	}
+	return server, errors.Join(generic.InstallAPIGroup(&group), generic.AddPostStartHook("porch-serving", started))
+}
+
+// Start serves until the context ends.
+func (s *Server) Start(ctx context.Context) error {
+	return s.generic.PrepareRun().RunWithContext(ctx)
+}
+
+// Ready is a readiness check. The manager starts the server only once its caches are filled.
+func (s *Server) Ready(*http.Request) error {
+	if !s.serving.Load() {
+		return errors.New("the aggregated API has not started")
+	}
+	return nil
+}
+
+// NeedLeaderElection implements manager.LeaderElectionRunnable.
+func (*Server) NeedLeaderElection() bool { return false }
+
+func newConfig(options Options, scheme *runtime.Scheme, codecs serializer.CodecFactory) (*genericserver.Config, error) {
+	config := genericserver.NewConfig(codecs)
+	config.EffectiveVersion = compatibility.DefaultBuildEffectiveVersion()
+	config.EnableProfiling = false
+	// Base64 and JSON's escapes make a body larger than its package, whose own limit gives the better message.
+	config.MaxRequestBodyBytes = 2*options.Limits.Bytes + 4<<20
+	config.JSONPatchMaxCopyBytes = options.Limits.Bytes
+
+	namer := openapi.NewDefinitionNamer(scheme)
+	config.OpenAPIConfig = genericserver.DefaultOpenAPIConfig(generated.GetOpenAPIDefinitions, namer)
+	config.OpenAPIV3Config = genericserver.DefaultOpenAPIV3Config(generated.GetOpenAPIDefinitions, namer)
+	config.OpenAPIConfig.Info.Title, config.OpenAPIV3Config.Info.Title = "Porch", "Porch"
+
+	serving := genericoptions.NewSecureServingOptions().WithLoopback()
+	serving.BindAddress, serving.BindPort = options.BindAddress, options.Port
+	serving.ServerCert.CertKey = genericoptions.CertKey{CertFile: options.CertFile, KeyFile: options.KeyFile}
+	if err := serving.ApplyTo(&config.SecureServing, &config.LoopbackClientConfig); err != nil {
+		return nil, fmt.Errorf("serving the aggregated API: %w", err)
+	}
+	authentication := genericoptions.NewDelegatingAuthenticationOptions()
+	authentication.RemoteKubeConfigFile = options.Kubeconfig
+	if err := authentication.ApplyTo(&config.Authentication, config.SecureServing, config.OpenAPIConfig); err != nil {
+		return nil, fmt.Errorf("delegating authentication: %w", err)
+	}
+	authorization := genericoptions.NewDelegatingAuthorizationOptions()
+	authorization.RemoteKubeConfigFile = options.Kubeconfig
+	// A new role binding should work at once, as it does for every other resource.
+	authorization.DenyCacheTTL = 0
+	if err := authorization.ApplyTo(&config.Authorization); err != nil {
+		return nil, fmt.Errorf("delegating authorization: %w", err)
+	}
+	return config, nil
+}
+
+func newScheme() (*runtime.Scheme, error) {
+	scheme := runtime.NewScheme()
+	if err := porchv1alpha1.AddToScheme(scheme); err != nil {
+		return nil, err
+	}
+	// There is one version, so it serves as the internal one too.
+	internal := schema.GroupVersion{Group: resource.Group, Version: runtime.APIVersionInternal}
+	scheme.AddKnownTypes(internal, &porchv1alpha1.PackageRevisionResources{}, &porchv1alpha1.PackageRevisionResourcesList{})
+
+	core := schema.GroupVersion{Version: "v1"}
+	metav1.AddToGroupVersion(scheme, core)
+	scheme.AddUnversionedTypes(core, &metav1.Status{}, &metav1.APIVersions{}, &metav1.APIGroupList{}, &metav1.APIGroup{}, &metav1.APIResourceList{})
+
+	// List checks the field selector itself, and has the better message.
+	err := scheme.AddFieldLabelConversionFunc(porchv1alpha1.GroupVersion.WithKind(kind), func(label, value string) (string, string, error) {
+		return label, value, nil
+	})
+	return scheme, err
+}
+
+// textCodecs leaves out protobuf, which our types cannot be encoded in.
+type textCodecs struct {
+	serializer.CodecFactory
+}
+
+func (c textCodecs) SupportedMediaTypes() []runtime.SerializerInfo {
+	var supported []runtime.SerializerInfo
+	for _, info := range c.CodecFactory.SupportedMediaTypes() {
+		if info.EncodesAsText {
+			supported = append(supported, info)
+		}
+	}
+	return supported
+}

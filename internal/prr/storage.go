@@ -1,0 +1,144 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package prr
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apiserver/pkg/endpoints/request"
+	"k8s.io/apiserver/pkg/registry/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/locate"
+	"github.com/porch-operator/porch/internal/store"
+)
+
+const kind = "PackageRevisionResources"
+
+var resource = porchv1alpha1.GroupVersion.WithResource("packagerevisionresources").GroupResource()
+
+// storage answers get, list, update and patch.
+type storage struct {
+	client  client.Client
+	locator *locate.Locator
+	engine  *engine.Engine
+}
+
+var (
+	_ rest.Lister  = &storage{}
+	_ rest.Patcher = &storage{}
+)
+
+func (*storage) New() runtime.Object     { return &porchv1alpha1.PackageRevisionResources{} }
+func (*storage) NewList() runtime.Object { return &porchv1alpha1.PackageRevisionResourcesList{} }
+func (*storage) NamespaceScoped() bool   { return true }
+func (*storage) GetSingularName() string { return resource.Resource }
+func (*storage) Destroy()                {}
+
+// Get implements rest.Getter.
+func (s *storage) Get(ctx context.Context, fullName string, _ *metav1.GetOptions) (runtime.Object, error) {
+	name, options, err := parseName(fullName, optionFile, optionPathOnly)
+	if err != nil {
+		return nil, apierrors.NewBadRequest(err.Error())
+	}
+	found, files, err := s.read(ctx, name)
+	if err != nil {
+		return nil, statusError(name, err)
+	}
+	if options.files != nil {
+		files = maps.Clone(files)
+		maps.DeleteFunc(files, func(path string, _ content.File) bool { return !slices.Contains(options.files, path) })
+	}
+	paths := files.Paths()
+	if options.pathOnly {
+		files = nil
+	}
+	object := newObject(name, found, files)
+	object.Spec.ResourcePaths = paths
+	return object, nil
+}
+
+func (s *storage) read(ctx context.Context, name string) (locate.Found, content.Files, error) {
+	found, err := s.locator.Find(ctx, request.NamespaceValue(ctx), name)
+	if err != nil {
+		return found, nil, err
+	}
+	files, err := found.Store.Files(ctx, found.Revision)
+	return found, files, err
+}
+
+// ConvertToTable implements rest.TableConvertor.
+func (*storage) ConvertToTable(_ context.Context, object, _ runtime.Object) (*metav1.Table, error) {
+	table := &metav1.Table{ColumnDefinitions: []metav1.TableColumnDefinition{
+		{Name: "Name", Type: "string", Format: "name"},
+		{Name: "Package", Type: "string"},
+		{Name: "WorkspaceName", Type: "string"},
+		{Name: "Revision", Type: "integer"},
+		{Name: "Repository", Type: "string"},
+		{Name: "Files", Type: "integer"},
+	}}
+	add := func(item *porchv1alpha1.PackageRevisionResources) {
+		spec := item.Spec
+		files := max(len(spec.ResourcePaths), len(spec.Resources)+len(spec.BinaryResources))
+		table.Rows = append(table.Rows, metav1.TableRow{
+			Cells:  []any{item.Name, spec.PackageName, spec.WorkspaceName, spec.Revision, spec.RepositoryName, files},
+			Object: runtime.RawExtension{Object: item},
+		})
+	}
+	switch object := object.(type) {
+	case *porchv1alpha1.PackageRevisionResources:
+		table.ResourceVersion = object.ResourceVersion
+		add(object)
+	case *porchv1alpha1.PackageRevisionResourcesList:
+		table.ListMeta = object.ListMeta
+		for i := range object.Items {
+			add(&object.Items[i])
+		}
+	default:
+		return nil, fmt.Errorf("cannot make a table of %T", object)
+	}
+	return table, nil
+}
+
+// statusError gives an error the HTTP status that says whose turn it is to act.
+func statusError(name string, err error) error {
+	status := func(code int32, reason metav1.StatusReason) error {
+		return &apierrors.StatusError{ErrStatus: metav1.Status{
+			Status:  metav1.StatusFailure,
+			Code:    code,
+			Reason:  reason,
+			Message: err.Error(),
+			Details: &metav1.StatusDetails{Group: resource.Group, Kind: resource.Resource, Name: name},
+		}}
+	}
+	switch {
+	case errors.Is(err, locate.ErrNotFound):
+		return status(http.StatusNotFound, metav1.StatusReasonNotFound)
+	case errors.Is(err, store.ErrConflict):
+		return modified(name)
+	case errors.Is(err, content.ErrTooLarge):
+		return status(http.StatusRequestEntityTooLarge, metav1.StatusReasonRequestEntityTooLarge)
+	case errors.Is(err, store.ErrRefused):
+		return status(http.StatusForbidden, metav1.StatusReasonForbidden)
+	case engine.AsRefusal(err) != nil:
+		return status(http.StatusBadRequest, metav1.StatusReasonBadRequest)
+	}
+	return status(http.StatusServiceUnavailable, metav1.StatusReasonServiceUnavailable)
+}
+
+func modified(name string) error {
+	return apierrors.NewConflict(resource, name,
+		errors.New("the object has been modified; please apply your changes to the latest version and try again"))
+}

@@ -1,0 +1,195 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package prr
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apiserver/pkg/endpoints/request"
+	"k8s.io/apiserver/pkg/registry/rest"
+	"k8s.io/apiserver/pkg/util/dryrun"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/locate"
+	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/store"
+)
+
+const recordTimeout = 15 * time.Second
+
+// errRaced means that the draft moved between the read and the push.
+var errRaced = errors.New("raced")
+
+// edit is one update or patch.
+type edit struct {
+	fullName, name string
+	partial        bool
+	dryRun         bool
+	user           string
+	info           rest.UpdatedObjectInfo
+}
+
+// Update implements rest.Updater. A patch without a resourceVersion that loses a race is applied again, to the
+// newer content. With one, the second try fails on it.
+func (s *storage) Update(ctx context.Context, fullName string, info rest.UpdatedObjectInfo, _ rest.ValidateObjectFunc,
+	_ rest.ValidateObjectUpdateFunc, _ bool, updateOptions *metav1.UpdateOptions,
+) (runtime.Object, bool, error) {
+	name, options, err := parseName(fullName, optionPartial)
+	if err != nil {
+		return nil, false, apierrors.NewBadRequest(err.Error())
+	}
+	e := edit{fullName: fullName, name: name, partial: options.partial, dryRun: dryrun.IsDryRun(updateOptions.DryRun), info: info}
+	if user, ok := request.UserFrom(ctx); ok {
+		e.user = user.GetName()
+	}
+	for ctx.Err() == nil {
+		if reply, err := s.tryUpdate(ctx, e); !errors.Is(err, errRaced) {
+			return reply, false, err
+		}
+	}
+	return nil, false, modified(name)
+}
+
+func (s *storage) tryUpdate(ctx context.Context, e edit) (runtime.Object, error) {
+	found, stored, err := s.read(ctx, e.name)
+	if err != nil {
+		return nil, statusError(e.name, err)
+	}
+	files, err := e.wantedFiles(ctx, found, stored)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkWritable(found); err != nil {
+		return nil, apierrors.NewBadRequest(err.Error())
+	}
+	if e.dryRun {
+		err = s.engine.CheckEdit(found.Revision, files)
+	} else if found.Revision, err = s.engine.Edit(ctx, found.Store, found.Revision, files, e.user); err == nil {
+		err = s.recordPush(ctx, found, e.user, !files.Equal(stored))
+	}
+	if errors.Is(err, store.ErrConflict) {
+		return nil, errRaced
+	} else if err != nil {
+		return nil, statusError(e.name, err)
+	}
+	if e.partial {
+		files = maps.Clone(files)
+		maps.DeleteFunc(files, func(path string, file content.File) bool {
+			before, existed := stored[path]
+			return existed && before.Equal(file)
+		})
+	}
+	return newObject(e.name, found, files), nil
+}
+
+// wantedFiles applies the request to the stored content. Its errors are ready for the client.
+func (e edit) wantedFiles(ctx context.Context, found locate.Found, stored content.Files) (content.Files, error) {
+	current := newObject(e.fullName, found, stored)
+	// We keep no field owners. With none at all, server-side apply would invent one that owns every file.
+	current.ManagedFields = []metav1.ManagedFieldsEntry{{
+		Manager:    record.FieldManager,
+		Operation:  metav1.ManagedFieldsOperationUpdate,
+		APIVersion: porchv1alpha1.GroupVersion.String(),
+		FieldsType: "FieldsV1",
+		FieldsV1:   metav1.NewFieldsV1(`{"f:status":{}}`),
+	}}
+	updated, err := e.info.UpdatedObject(ctx, current)
+	if err != nil {
+		return nil, err
+	}
+	sent, ok := updated.(*porchv1alpha1.PackageRevisionResources)
+	switch {
+	case !ok:
+		return nil, apierrors.NewBadRequest(fmt.Sprintf("the body is a %T, not a %s", updated, kind))
+	case sent.ResourceVersion == "":
+		return nil, apierrors.NewBadRequest("resourceVersion must be specified for an update")
+	case sent.ResourceVersion != resourceVersion(found.Revision):
+		return nil, modified(e.name)
+	}
+	files, err := applySpec(stored, sent.Spec, e.partial)
+	if err != nil {
+		return nil, apierrors.NewBadRequest(err.Error())
+	}
+	return files, nil
+}
+
+func checkWritable(found locate.Found) error {
+	repository, object := found.Repository, found.Object
+	switch {
+	case found.Revision.State != store.Draft:
+		return engine.NotDraft(found.Revision.State)
+	case !repository.Migrated():
+		return fmt.Errorf("repository %q is not enabled for v1alpha2; annotate it with %s=true", repository.Name, configv1alpha1.MigrationAnnotation)
+	case repository.Spec.Suspend:
+		return fmt.Errorf("repository %q is suspended; unset spec.suspend to write to it", repository.Name)
+	case object == nil:
+		return errors.New("the draft has no PackageRevision yet; it gets one at the next sync of its Repository")
+	case locate.Terminating(*object):
+		return errors.New("the PackageRevision is being deleted")
+	}
+	// A proposal that failed to render is still a draft in Git, and waits for the push that mends it.
+	heldBack := object.Spec.Lifecycle == porchv1alpha2.LifecycleProposed &&
+		record.Condition(object, porchv1alpha2.ConditionReady).Reason == porchv1alpha2.ReasonRenderFailed
+	if object.Spec.Lifecycle != porchv1alpha2.LifecycleDraft && !heldBack {
+		return engine.NotDraft(store.State(object.Spec.Lifecycle))
+	}
+	return nil
+}
+
+// recordPush puts the new commit on the object before the reply. That asks for a render, tells other replicas that
+// they are behind, and makes kubectl wait hold until the render is done.
+func (s *storage) recordPush(ctx context.Context, found locate.Found, user string, changed bool) error {
+	// The push has landed, so a client that hangs up must not stop this.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordTimeout)
+	defer cancel()
+
+	object := found.Object
+	err := s.retry(ctx, object, func() error {
+		before := object.DeepCopy()
+		record.Stamp(object, porchv1alpha2.RenderRequestAnnotation, found.Revision.Commit)
+		if changed {
+			record.AddEditor(object, user)
+		}
+		return s.client.Patch(ctx, object, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+	})
+	if err == nil {
+		err = s.retry(ctx, object, func() error {
+			// The controller may have been quicker.
+			if !record.MarkRendering(object) {
+				return nil
+			}
+			return s.client.Status().Update(ctx, object)
+		})
+	}
+	if err != nil {
+		return fmt.Errorf("the files are stored as commit %s, but recording that on the PackageRevision failed: %w", found.Revision.Commit, err)
+	}
+	return nil
+}
+
+// retry reads the object again each time that a write to it conflicts.
+func (s *storage) retry(ctx context.Context, object *porchv1alpha2.PackageRevision, write func() error) error {
+	for {
+		if err := write(); !apierrors.IsConflict(err) {
+			return err
+		}
+		key := client.ObjectKeyFromObject(object)
+		*object = porchv1alpha2.PackageRevision{}
+		if err := s.locator.Live.Get(ctx, key, object); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,194 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package v1alpha2
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"net/http"
+	"slices"
+	"time"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/locate"
+	"github.com/porch-operator/porch/internal/record"
+)
+
+var stamps = []string{
+	porchv1alpha2.CreatedByAnnotation,
+	porchv1alpha2.EditedByAnnotation,
+	porchv1alpha2.ProposedByAnnotation,
+	porchv1alpha2.ApprovedByAnnotation,
+	porchv1alpha2.ApprovedTreeAnnotation,
+	porchv1alpha2.PendingMetadataAnnotation,
+	porchv1alpha2.DiscoveredAtAnnotation,
+}
+
+// stamper records on an object what only admission can see: who did what, and to which content.
+type stamper struct {
+	Options
+	decoder admission.Decoder
+}
+
+// Handle implements admission.Handler.
+func (s *stamper) Handle(_ context.Context, req admission.Request) admission.Response {
+	object, old := &porchv1alpha2.PackageRevision{}, &porchv1alpha2.PackageRevision{}
+	err := s.decoder.Decode(req, object)
+	if req.Operation == admissionv1.Update {
+		err = errors.Join(err, s.decoder.DecodeRaw(req.OldObject, old))
+	}
+	if err != nil {
+		return admission.Errored(http.StatusBadRequest, err)
+	}
+	// The patch is between two encodings of the metadata alone, so the spec reaches validation as it was sent.
+	before, beforeErr := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: object.ObjectMeta})
+	if s.fromOperator(req) {
+		err = disownSpec(object)
+	} else {
+		stamp(old, object, req.UserInfo.Username)
+	}
+	after, afterErr := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: object.ObjectMeta})
+	if err := errors.Join(err, beforeErr, afterErr); err != nil {
+		return admission.Errored(http.StatusInternalServerError, err)
+	}
+	return admission.PatchResponseFromRaw(before, after)
+}
+
+// stamp handles a user's write. For a create, old is empty.
+func stamp(old, object *porchv1alpha2.PackageRevision, user string) {
+	created := old.UID == ""
+	restore(old, object)
+	if created {
+		record.Stamp(object, porchv1alpha2.CreatedByAnnotation, user)
+		controllerutil.AddFinalizer(object, porchv1alpha2.Finalizer)
+		// A bad name is for the schema to refuse, with the field's own name.
+		if len(validation.IsValidLabelValue(object.Spec.RepositoryName)) == 0 {
+			record.Label(object, false)
+		}
+	}
+	const draft = porchv1alpha2.LifecycleDraft
+	if (created && object.Spec.Source != nil) || (!created && (old.Spec.Lifecycle == draft || object.Spec.Lifecycle == draft)) {
+		stampEdits(old, object, user)
+	}
+	stampTransition(old, object, user)
+}
+
+// restore puts back the metadata that is the operator's, whatever the client sent.
+func restore(old, object *porchv1alpha2.PackageRevision) {
+	// An update from a manifest, such as kubectl replace sends, drops things that it never knew of.
+	if _, kept := object.Labels[porchv1alpha2.RepositoryLabel]; !kept {
+		restoreReplaced(old, object)
+	}
+	for _, key := range stamps {
+		record.Stamp(object, key, old.Annotations[key])
+	}
+	maps.DeleteFunc(object.Labels, func(key, _ string) bool { return record.IsManagedLabel(key) })
+	for key, value := range old.Labels {
+		if record.IsManagedLabel(key) {
+			metav1.SetMetaDataLabel(&object.ObjectMeta, key, value)
+		}
+	}
+}
+
+func restoreReplaced(old, object *porchv1alpha2.PackageRevision) {
+	if controllerutil.ContainsFinalizer(old, porchv1alpha2.Finalizer) {
+		controllerutil.AddFinalizer(object, porchv1alpha2.Finalizer)
+	}
+	if len(object.OwnerReferences) == 0 {
+		object.OwnerReferences = slices.DeleteFunc(slices.Clone(old.OwnerReferences), func(owner metav1.OwnerReference) bool {
+			return !locate.IsRepository(owner, old.Spec.RepositoryName)
+		})
+	}
+	if object.Annotations[porchv1alpha2.RenderRequestAnnotation] == "" {
+		record.Stamp(object, porchv1alpha2.RenderRequestAnnotation, old.Annotations[porchv1alpha2.RenderRequestAnnotation])
+	}
+}
+
+// stampEdits marks the parts of the spec that a user changed, which tells them from changes to the Kptfile.
+func stampEdits(old, object *porchv1alpha2.PackageRevision, user string) {
+	created := old.UID == ""
+	changed := func(before, after map[string]string) bool {
+		return after != nil && (created || !maps.Equal(before, after))
+	}
+	var parts []string
+	before, after := record.Metadata(old), record.Metadata(object)
+	if changed(before.Labels, after.Labels) {
+		parts = append(parts, record.PendingLabels)
+	}
+	if changed(before.Annotations, after.Annotations) {
+		parts = append(parts, record.PendingAnnotations)
+	}
+	if !slices.Equal(old.Spec.ReadinessGates, object.Spec.ReadinessGates) {
+		parts = append(parts, record.PendingGates)
+	}
+	record.AddPending(object, parts)
+	if created {
+		return
+	}
+	if len(parts) > 0 && record.RenderRequest(object) == "" {
+		record.Stamp(object, porchv1alpha2.RenderRequestAnnotation, record.MetadataRequest(time.Now()))
+	}
+	operation := object.Spec.SubpackageOperation
+	newOperation := operation != nil && !equality.Semantic.DeepEqual(old.Spec.SubpackageOperation, operation)
+	if newOperation && operation.Upgrade != nil {
+		// An acknowledgement covers only the conflicts that were there to be read.
+		delete(object.Annotations, porchv1alpha2.AcknowledgeConflictsAnnotation)
+	}
+	if len(parts) > 0 || newOperation {
+		record.AddEditor(object, user)
+	}
+}
+
+func stampTransition(old, object *porchv1alpha2.PackageRevision, user string) {
+	from, to := old.Spec.Lifecycle, object.Spec.Lifecycle
+	record.WithdrawStamps(object)
+	if (from == porchv1alpha2.LifecycleDraft && to != from) || (from == "" && to == porchv1alpha2.LifecycleProposed) {
+		record.Stamp(object, porchv1alpha2.ProposedByAnnotation, user)
+	}
+	if isApproval(old, object) {
+		record.Stamp(object, porchv1alpha2.ApprovedByAnnotation, user)
+		if contentSettled(object) && old.Status.Lifecycle == from {
+			record.Stamp(object, porchv1alpha2.ApprovedTreeAnnotation, old.Status.Tree)
+		}
+	}
+}
+
+func isApproval(old, object *porchv1alpha2.PackageRevision) bool {
+	return old.UID != "" && !old.Spec.Lifecycle.IsPublished() && object.Spec.Lifecycle.IsPublished()
+}
+
+// contentSettled reports whether the status describes the content, with no edit waiting to change it.
+func contentSettled(object *porchv1alpha2.PackageRevision) bool {
+	return object.Status.Tree != "" && len(record.Pending(object)) == 0 && record.PendingOperation(object) == nil
+}
+
+// disownSpec keeps the operator from owning any of the spec. What it writes there only mirrors Git, and must never
+// make a user's server-side apply conflict.
+func disownSpec(object *porchv1alpha2.PackageRevision) error {
+	for i, entry := range object.ManagedFields {
+		if entry.Manager != record.FieldManager || entry.Subresource != "" || entry.FieldsV1 == nil {
+			continue
+		}
+		var fields map[string]json.RawMessage
+		if err := json.Unmarshal(entry.FieldsV1.GetRawBytes(), &fields); err != nil {
+			return err
+		}
+		delete(fields, "f:spec")
+		encoded, err := json.Marshal(fields)
+		if err != nil {
+			return err
+		}
+		object.ManagedFields[i].FieldsV1.SetRawBytes(encoded)
+	}
+	return nil
+}
