@@ -107,7 +107,7 @@ type ApprovalPolicy struct {
 }
 
 // GitRepository is one branch and directory of a Git remote.
-// +kubebuilder:validation:XValidation:rule=`self.?directory == oldSelf.?directory || (self.?directory.orValue("") in ["", "/"] && oldSelf.?directory.orValue("") in ["", "/"])`,message="spec.git.directory is immutable"
+// +kubebuilder:validation:XValidation:rule=`has(self.directory) && has(oldSelf.directory) ? self.directory == oldSelf.directory : (!has(self.directory) || self.directory in ["", "/"]) && (!has(oldSelf.directory) || oldSelf.directory in ["", "/"])`,message="spec.git.directory is immutable"
 type GitRepository struct {
 	// repo is an http, https or ssh URL. It cannot be changed.
 	// +required

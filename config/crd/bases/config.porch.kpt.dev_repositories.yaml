@@ -150,8 +150,10 @@ spec:
                 type: object
                 x-kubernetes-validations:
                 - message: spec.git.directory is immutable
-                  rule: self.?directory == oldSelf.?directory || (self.?directory.orValue("")
-                    in ["", "/"] && oldSelf.?directory.orValue("") in ["", "/"])
+                  rule: 'has(self.directory) && has(oldSelf.directory) ? self.directory
+                    == oldSelf.directory : (!has(self.directory) || self.directory
+                    in ["", "/"]) && (!has(oldSelf.directory) || oldSelf.directory
+                    in ["", "/"])'
               oci:
                 description: oci locates a repository of type oci.
                 properties:
