@@ -32,7 +32,11 @@ const (
 
 var kept [][]byte
 
-func recurse(n int) int { return recurse(n+1) + n }
+func recurse() {
+	if len(os.Args) > 0 {
+		recurse()
+	}
+}
 
 func filled(size int) []byte {
 	block := make([]byte, size)
@@ -89,7 +93,7 @@ var jobs = map[string]worker.Job{
 	"loop":    forever(func() {}),
 	"hog":     forever(func() { kept = append(kept, filled(1<<20)) }),
 	"gulp":    forever(func() { kept = [][]byte{filled(1 << 30)} }),
-	"recurse": forever(func() { recurse(0) }),
+	"recurse": forever(recurse),
 	"panic":   forever(func() { panic("boom") }),
 	"fail":    func(io.Reader, io.Writer, io.Writer) error { return errors.New("no good") },
 }
@@ -115,7 +119,7 @@ func TestJobs(t *testing.T) {
 			g := NewWithT(t)
 			result, err := pool.Run(t.Context(), c.job, strings.NewReader(c.input))
 			g.Expect(err).NotTo(HaveOccurred())
-			g.Expect(string(result.Output) == c.want).To(BeTrue(), "got %.100q", result.Output)
+			g.Expect(string(result.Output)).To(Equal(c.want))
 		})
 	}
 }

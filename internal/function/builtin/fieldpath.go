@@ -30,7 +30,7 @@ func splitFieldPath(path string) []string {
 func lookupPath(root *yaml.Node, segments []string, create bool) []*yaml.Node {
 	nodes := []*yaml.Node{root}
 	for _, segment := range segments {
-		var next []*yaml.Node
+		next := make([]*yaml.Node, 0, len(nodes))
 		for _, node := range nodes {
 			next = append(next, lookupSegment(node, segment, create)...)
 		}

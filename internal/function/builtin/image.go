@@ -52,6 +52,9 @@ func setImage(_ context.Context, in *invocation) error {
 		for _, image := range fields {
 			old := yamlnode.Text(image.value)
 			if updated := change.apply(old); updated != old {
+				if err := in.growth.add(len(updated)); err != nil {
+					return err
+				}
 				yamlnode.SetString(image.value, updated)
 				count++
 			}

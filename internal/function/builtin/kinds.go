@@ -13,6 +13,7 @@ const (
 	groupApps       = "apps"
 	groupBatch      = "batch"
 	groupNetworking = "networking.k8s.io"
+	groupPolicy     = "policy"
 	groupRBAC       = "rbac.authorization.k8s.io"
 	groupStorage    = "storage.k8s.io"
 
@@ -53,7 +54,7 @@ var (
 		"events.k8s.io":       "Event",
 		"extensions":          "Ingress",
 		groupNetworking:       "Ingress NetworkPolicy",
-		"policy":              "PodDisruptionBudget",
+		groupPolicy:           "PodDisruptionBudget",
 		groupRBAC:             "Role RoleBinding",
 		"resource.k8s.io":     "ResourceClaim ResourceClaimTemplate",
 		groupStorage:          "CSIStorageCapacity",
@@ -68,7 +69,7 @@ var (
 		"flowcontrol.apiserver.k8s.io": "FlowSchema PriorityLevelConfiguration",
 		groupNetworking:                "IngressClass IPAddress ServiceCIDR",
 		"node.k8s.io":                  "RuntimeClass",
-		"policy":                       "PodSecurityPolicy",
+		groupPolicy:                    "PodSecurityPolicy",
 		groupRBAC:                      "ClusterRole ClusterRoleBinding",
 		"resource.k8s.io":              "DeviceClass ResourceSlice",
 		"scheduling.k8s.io":            "PriorityClass",

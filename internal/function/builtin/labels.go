@@ -39,7 +39,7 @@ var (
 	optionalSelectors = append([]fieldSpec{
 		{Group: groupBatch, Kind: kindJob, Path: matchLabelsPath},
 		{Group: groupBatch, Kind: kindCronJob, Path: jobTemplatePath + "/" + matchLabelsPath},
-		{Group: "policy", Kind: "PodDisruptionBudget", Path: matchLabelsPath},
+		{Group: groupPolicy, Kind: "PodDisruptionBudget", Path: matchLabelsPath},
 	}, below([]fieldSpec{{Group: groupNetworking, Kind: "NetworkPolicy", Path: "spec"}},
 		"podSelector/matchLabels", "ingress/from/podSelector/matchLabels", "egress/to/podSelector/matchLabels")...)
 

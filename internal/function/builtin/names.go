@@ -73,6 +73,9 @@ func ensureNameSubstring(_ context.Context, in *invocation) error {
 			if name.value.Kind != yaml.ScalarNode {
 				return fmt.Errorf("%s: %s must be a string", item, name.path)
 			}
+			if err := in.growth.add(len(config.Substring)); err != nil {
+				return err
+			}
 			config.ensureIn(name.value)
 		}
 		if after := item.identity(); after != before {

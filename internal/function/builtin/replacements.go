@@ -51,15 +51,15 @@ type replacer struct {
 	lenient bool
 }
 
-func applyReplacementsLeniently(_ context.Context, in *invocation) error {
-	return replacer{invocation: in, lenient: true}.run()
+func applyReplacementsLeniently(ctx context.Context, in *invocation) error {
+	return replacer{invocation: in, lenient: true}.run(ctx)
 }
 
-func applyReplacements(_ context.Context, in *invocation) error {
-	return replacer{invocation: in}.run()
+func applyReplacements(ctx context.Context, in *invocation) error {
+	return replacer{invocation: in}.run(ctx)
 }
 
-func (r replacer) run() error {
+func (r replacer) run(ctx context.Context) error {
 	var config struct {
 		Replacements []replacement `yaml:"replacements"`
 	}
@@ -67,6 +67,9 @@ func (r replacer) run() error {
 		return err
 	}
 	for i, step := range config.Replacements {
+		if err := ctx.Err(); err != nil {
+			return interruptedError{err}
+		}
 		if err := r.apply(step); err != nil {
 			return fmt.Errorf("replacements[%d]: %w", i, err)
 		}
@@ -173,8 +176,11 @@ func (r replacer) write(node, value *yaml.Node, options fieldOptions) error {
 
 // sameType also tells a bare "yes", which Kubernetes reads as true, from a quoted one.
 func sameType(a, b *yaml.Node) bool {
-	bareKeyword := func(n *yaml.Node) bool { return n.Style == 0 && yaml.IsYaml1_1NonString(n) }
-	return a.ShortTag() == b.ShortTag() && bareKeyword(a) == bareKeyword(b)
+	return a.ShortTag() == b.ShortTag() && isBareKeyword(a) == isBareKeyword(b)
+}
+
+func isBareKeyword(node *yaml.Node) bool {
+	return node.Style == 0 && yamlnode.IsOldKeyword(node.Value)
 }
 
 // splice replaces one piece of text. An index before the first piece prepends, and one past the last appends.
@@ -193,7 +199,7 @@ func (o fieldOptions) splice(text, piece string) string {
 
 // setKeepingType keeps a string a string. Any other scalar takes the type that the text can have.
 func setKeepingType(node *yaml.Node, text string) {
-	if node.ShortTag() == yaml.NodeTagString && (node.Style != 0 || !yaml.IsYaml1_1NonString(node)) {
+	if node.ShortTag() == yaml.NodeTagString && !isBareKeyword(node) {
 		yamlnode.SetString(node, text)
 	} else {
 		yamlnode.SetInferred(node, text)

@@ -31,7 +31,7 @@ func TestStarlark(t *testing.T) {
 	}
 	runCases(t, "starlark", map[string]testCase{
 		"values that it leaves alone keep their spelling and order": {
-			config: starlarkRun("spec['new'] = 1"), items: widget(spellings...), want: widget(append(spellings, "new: 1")...),
+			config: starlarkRun("spec['new'] = 1"), items: widget(spellings...), want: docs(widget(spellings...)[0] + "  new: 1"),
 		},
 		"also when they move": {
 			config: starlarkRun("spec['l'].insert(0, 1)"), items: widget("l: [on, {mode: 0644}]"), want: widget("l: [1, on, {mode: 0644}]"),
@@ -146,7 +146,8 @@ func TestAnEightMegabytePackageFitsTheDefaultCap(t *testing.T) {
 	call := function.Call{Image: "starlark", Config: yaml.MustParse(scaleAll), Items: deployments(8 << 20)}
 	output, err := New(Options{Pool: worker.NewPool(worker.Options{Timeout: 10 * time.Minute})}).Run(t.Context(), call)
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(len(output.Items)).To(Equal(len(call.Items)), output.Stderr)
+	g.Expect(output.Stderr).To(BeEmpty())
+	g.Expect(output.Items).To(HaveLen(len(call.Items)))
 	g.Expect(output.Items[len(output.Items)-1].MustString()).To(ContainSubstring("replicas: 4"))
 }
 

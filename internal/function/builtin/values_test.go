@@ -62,6 +62,10 @@ func TestApplySetters(t *testing.T) {
 			items:  widget("a: # kpt-set: ${l}", "- x", "b: [x] # kpt-set: ${l}", "c: # kpt-set: ${e}", "- x"),
 			want:   widget("a: # kpt-set: ${l}", "- p", "- q", "b: [p, q] # kpt-set: ${l}", "c: [] # kpt-set: ${e}"),
 		},
+		"a list's value is not searched for setters": {
+			config: configMap(`l: "- [] # kpt-set: ${l}"`), items: widget("a: # kpt-set: ${l}", "- x"),
+			want: widget("a: # kpt-set: ${l}", "- [] # kpt-set: ${l}"),
+		},
 		"no setter matches": {config: configMap("m: 1"), items: widget("a: x # kpt-set: ${n}"), result: "no matches for input setter(s)"},
 		"no config":         {items: widget("a: x # kpt-set: ${n}"), result: "no matches"},
 		"a part that cannot be recovered": {

@@ -21,16 +21,18 @@ func walk(item resource, visit visitor) error {
 	annotations := item.annotations()
 	var descend visitor
 	descend = func(path string, key, node *yaml.Node) error {
+		// What the visitor puts in is not visited: a setter's value could name the setter again.
+		children := node.Content
 		if err := visit(path, key, node); err != nil {
 			return fmt.Errorf("%s: %s: %w", item, path, err)
 		}
-		for i, child := range node.Content {
+		for i, child := range children {
 			var err error
 			switch {
 			case node.Kind == yaml.SequenceNode:
 				err = descend(fmt.Sprintf("%s[%d]", path, i), nil, child)
-			case i%2 == 1 && (node != annotations || !isBookkeeping(node.Content[i-1].Value)):
-				err = descend(joinPath(path, node.Content[i-1].Value), node.Content[i-1], child)
+			case i%2 == 1 && (node != annotations || !isBookkeeping(children[i-1].Value)):
+				err = descend(joinPath(path, children[i-1].Value), children[i-1], child)
 			}
 			if err != nil {
 				return err

@@ -101,11 +101,20 @@ func (o originals) restoreElements(into []*yaml.Node, elements []value, old []*y
 }
 
 func (o originals) restoreEntries(into []*yaml.Node, entries []value, old []*yaml.Node) {
-	positions := scalarPositions(old, 2)
+	// Most keys are where they were, so few maps need an index.
+	var positions map[scalar][]int
 	for i := 0; i < len(entries); i += 2 {
 		var wasKey, wasValue *yaml.Node
-		if found := positions[entries[i].scalar()]; len(found) > 0 {
-			wasKey, wasValue = old[found[0]], old[found[0]+1]
+		key := entries[i].scalar()
+		if i < len(old) && flattenScalar(old[i]).scalar() == key {
+			wasKey, wasValue = old[i], old[i+1]
+		} else {
+			if positions == nil {
+				positions = scalarPositions(old, 2)
+			}
+			if found := positions[key]; len(found) > 0 {
+				wasKey, wasValue = old[found[0]], old[found[0]+1]
+			}
 		}
 		into[i], into[i+1] = o.restore(entries[i], wasKey), o.restore(entries[i+1], wasValue)
 	}

@@ -6,10 +6,14 @@
 package yamlnode
 
 import (
+	"regexp"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
+
+// oldKeyword matches the booleans and base-60 numbers of YAML 1.1.
+var oldKeyword = regexp.MustCompile(`^((?i:y|n|yes|no|on|off)|[-+]?[0-9][0-9_]*(:[0-5]?[0-9])+(\.[0-9_]*)?)$`)
 
 var (
 	quoted = yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle
@@ -93,14 +97,14 @@ func String(text string) *yaml.Node {
 
 // SetString makes the node a string, and tells whether that changed it.
 func SetString(node *yaml.Node, text string) bool {
-	// Kubernetes reads YAML 1.1, where a bare "no" is false.
-	needsQuotes := node.Style&(quoted|block) == 0 && yaml.IsValueNonString(text)
+	ambiguous := TagOf(text) != yaml.NodeTagString || IsOldKeyword(text)
+	needsQuotes := ambiguous && node.Style&(quoted|block) == 0
 	if node.Kind == yaml.ScalarNode && node.Value == text && node.ShortTag() == yaml.NodeTagString && !needsQuotes {
 		return false
 	}
 	setScalar(node, text)
 	node.Tag = yaml.NodeTagString
-	if node.Style == 0 && yaml.IsValueNonString(text) {
+	if ambiguous && node.Style == 0 {
 		node.Style = yaml.DoubleQuotedStyle
 	}
 	return true
@@ -116,6 +120,10 @@ func SetInferred(node *yaml.Node, text string) {
 	setScalar(node, text)
 	node.Tag = TagOf(text)
 }
+
+// IsOldKeyword tells whether text without quotes is a string only since YAML 1.2.
+// Kubernetes reads YAML 1.1, where a bare "no" is false.
+func IsOldKeyword(text string) bool { return oldKeyword.MatchString(text) }
 
 // TagOf is the type that text has when it is written without quotes.
 func TagOf(text string) string {
