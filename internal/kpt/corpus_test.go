@@ -11,6 +11,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -107,4 +108,52 @@ func TestCorpusClone(t *testing.T) {
 			g.Expect(kpt.SameButStatus(first, rendered(g, renderer, first))).To(BeTrue(), "a second render changes nothing")
 		}
 	})
+}
+
+// TestCorpusUpgrade upgrades a clone of each old package, untouched and edited.
+// The result must be what a clone of the new package gives with the same edits.
+func TestCorpusUpgrade(t *testing.T) {
+	old := readDir(NewWithT(t), corpus(t, "nephio/old"))
+	eachNephioPackage(t, func(t *testing.T, name string, upstream content.Files) {
+		g := NewWithT(t)
+		if len(old.Sub(name)) == 0 {
+			t.Skip("the package has no old revision")
+		}
+		base, upstream := rendered(g, renderer, old.Sub(name)), rendered(g, renderer, upstream)
+		for _, deployment := range []bool{false, true} {
+			local, want := rendered(g, renderer, cloned(g, base, deployment)), rendered(g, renderer, cloned(g, upstream, deployment))
+			for _, strategy := range strategies {
+				files, conflicts := upgraded(g, kpt.UpgradeOptions{Base: base, Upstream: upstream, Local: local, Strategy: strategy, Deployment: deployment})
+				g.Expect(conflicts).To(BeEmpty())
+				g.Expect(parsedYAML(g, rendered(g, renderer, files))).To(BeComparableTo(parsedYAML(g, want)), "%s", strategy)
+			}
+
+			annotate := annotateShared(local, want)
+			files, conflicts := upgraded(g, kpt.UpgradeOptions{Base: base, Upstream: upstream, Local: rendered(g, renderer, annotate(local)), Deployment: deployment})
+			g.Expect(conflicts).To(BeEmpty())
+			files, want = rendered(g, renderer, files), rendered(g, renderer, annotate(want))
+			g.Expect(files.Paths()).To(Equal(want.Paths()))
+			g.Expect(parsedYAML(g, files)).To(BeComparableTo(parsedYAML(g, want)))
+			g.Expect(files["README.md"]).To(Equal(want["README.md"]))
+		}
+	})
+}
+
+var mergeKeyLine = regexp.MustCompile(`(?m)^( +)internal.kpt.dev/upstream-identifier: .*\n`)
+
+// annotateShared returns an edit that annotates every resource that both packages have in the same file.
+func annotateShared(a, b content.Files) change {
+	return func(files content.Files) content.Files {
+		for name, file := range files {
+			file.Data = mergeKeyLine.ReplaceAllFunc(file.Data, func(line []byte) []byte {
+				key := append(bytes.Clone(bytes.TrimSpace(line)), '\n')
+				if !bytes.Contains(a[name].Data, key) || !bytes.Contains(b[name].Data, key) {
+					return line
+				}
+				return mergeKeyLine.ReplaceAll(line, []byte("${0}${1}example.com/owner: us\n"))
+			})
+			files = with(files, name, file)
+		}
+		return files
+	}
 }

@@ -5,7 +5,7 @@ package kpt_test
 
 import (
 	"context"
-	"os"
+	"flag"
 	"strings"
 	"testing"
 
@@ -27,7 +27,10 @@ var (
 func TestMain(m *testing.M) {
 	builtin.ServeWorker()
 	renderer = kpt.Renderer{Runtime: builtin.New(builtin.Options{}), Limits: content.DefaultLimits}
-	os.Exit(m.Run())
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
 }
 
 const bareKptfile = "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: app\n"

@@ -101,6 +101,9 @@ func (n nodeMerger) addOrRemove(docs match, v versions[*yaml.Node]) *yamldoc.Doc
 
 // comparableResources takes out of the versions of a resource the differences that nobody made.
 func comparableResources(v versions[*yaml.Node]) versions[*yaml.Node] {
+	if v.rendered == nil && v.local != nil {
+		v.rendered = v.base
+	}
 	key := mergeID(cmp.Or(v.upstream, v.base, v.local))
 	if key.kind == KptfileName {
 		key = mergeID(cmp.Or(v.local, v.upstream))

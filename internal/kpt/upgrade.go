@@ -134,11 +134,15 @@ func asLocal(files content.Files, kptfile *yaml.Node, o UpgradeOptions) (content
 	if err != nil {
 		return nil, err
 	}
-	if files, err = adopt(files, o.Deployment); err != nil {
-		return nil, err
+	if files, err = adopt(files, o.Deployment); err != nil || !o.Deployment {
+		return files, err
 	}
-	if o.Deployment {
-		copyFile(files, o.Local, contextFile)
+	if file, err := new(yamldoc.Parser).Parse(contextFile, o.Local[contextFile].Data); err == nil {
+		for _, doc := range file.Documents {
+			if isPackageContext(doc.Node) {
+				return files, setContext(files, withMergeKey(doc.Node))
+			}
+		}
 	}
 	return files, nil
 }
