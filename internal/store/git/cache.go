@@ -29,8 +29,11 @@ import (
 const (
 	DefaultMemoryBytes          = 64 << 20
 	DefaultMaxConcurrentFetches = 8
-	DefaultAttempts             = 20
+	DefaultAttempts             = 30
 )
+
+// diskSlack is how far a remote's folder may always grow before it is fetched anew.
+const diskSlack = 256 << 20
 
 var errClosed = errors.New("the repository was closed")
 
@@ -49,13 +52,14 @@ type Options struct {
 
 // Cache implements store.Opener.
 type Cache struct {
-	root     string
-	limits   content.Limits
-	attempts int
-	timeouts wire.Timeouts
-	memory   *objects.Memory
-	fetches  chan struct{}
-	folders  atomic.Int64
+	root      string
+	limits    content.Limits
+	attempts  int
+	timeouts  wire.Timeouts
+	diskSlack int64
+	memory    *objects.Memory
+	fetches   chan struct{}
+	folders   atomic.Int64
 
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
@@ -89,12 +93,13 @@ func NewCache(opts Options) (*Cache, error) {
 			Bytes: cmp.Or(opts.Limits.Bytes, content.DefaultLimits.Bytes),
 			Files: cmp.Or(opts.Limits.Files, content.DefaultLimits.Files),
 		},
-		attempts: cmp.Or(opts.Attempts, DefaultAttempts),
-		timeouts: wire.DefaultTimeouts,
-		memory:   objects.NewMemory(cmp.Or(opts.MemoryBytes, DefaultMemoryBytes)),
-		fetches:  make(chan struct{}, cmp.Or(opts.MaxConcurrentFetches, DefaultMaxConcurrentFetches)),
-		remotes:  map[remoteKey]*remote{},
-		opened:   map[store.ID]*remote{},
+		attempts:  cmp.Or(opts.Attempts, DefaultAttempts),
+		timeouts:  wire.DefaultTimeouts,
+		diskSlack: diskSlack,
+		memory:    objects.NewMemory(cmp.Or(opts.MemoryBytes, DefaultMemoryBytes)),
+		fetches:   make(chan struct{}, cmp.Or(opts.MaxConcurrentFetches, DefaultMaxConcurrentFetches)),
+		remotes:   map[remoteKey]*remote{},
+		opened:    map[store.ID]*remote{},
 	}
 	c.ctx, c.cancel = context.WithCancelCause(context.Background())
 	return c, nil

@@ -153,6 +153,16 @@ func TestCutRepliesChangeNothing(t *testing.T) {
 	f.Expect(filepath.Glob(filepath.Join(f.cache.root, "*", "pack-*"))).To(BeEmpty(), "small packs become loose objects")
 }
 
+func TestDeletedWorkLeavesTheDisk(t *testing.T) {
+	f := newFixture(t)
+	f.cache.diskSlack = 1
+	draft := f.create("a", "w", store.Draft)
+	f.Expect(f.delete(draft)).To(Succeed())
+	f.Expect(filepath.Glob(filepath.Join(f.cache.root, "*", draft.Commit))).To(HaveLen(1))
+	f.refresh()
+	f.Expect(filepath.Glob(filepath.Join(f.cache.root, "*", draft.Commit))).To(BeEmpty())
+}
+
 func TestFetch(t *testing.T) {
 	f := newFixture(t)
 	work := f.clone()

@@ -27,6 +27,7 @@ type remote struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	worker sync.WaitGroup
+	writer writer
 
 	mu          sync.Mutex
 	credentials credentialSource
@@ -50,6 +51,7 @@ func newRemote(c *Cache, key remoteKey) (*remote, error) {
 		return nil, err
 	}
 	r := &remote{cache: c, key: key, client: client, views: map[store.ID]view{}, logs: map[string]*branchLog{}}
+	r.writer.remote = r
 	r.ctx, r.cancel = context.WithCancelCause(c.ctx)
 	return r, nil
 }
@@ -162,7 +164,7 @@ func (r *remote) wake() {
 
 // work takes turns between refreshing and pushing, so that neither starves the other, and ends when idle.
 func (r *remote) work() {
-	w := &writer{remote: r}
+	w := &r.writer
 	for {
 		r.mu.Lock()
 		r.queue = slices.DeleteFunc(r.queue, (*request).abandoned)

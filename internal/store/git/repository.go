@@ -33,8 +33,10 @@ func read[T any](ctx context.Context, r *remote, query func(*snapshot) (T, error
 	if lost := errors.Is(err, store.ErrNotFound) && s.disk.Damaged(); !lost && !errors.Is(err, objects.ErrDamaged) {
 		return result, err
 	}
-	if err := r.refresh(ctx); err != nil {
-		return none, err
+	if r.current.Load().disk == s.disk {
+		if err := r.refresh(ctx); err != nil {
+			return none, err
+		}
 	}
 	return query(r.current.Load())
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/store/git/objects"
@@ -14,7 +15,7 @@ import (
 )
 
 // salvage finds out from the refs what became of a push that failed, and decides what each change does next.
-func (w *writer) salvage(b *batch, o *outcome) {
+func (w *writer) salvage(b *batch, o *outcome, pushTime time.Duration) {
 	cause := remoteError("push to", w.key.url, o.err)
 	if errors.Is(o.err, store.ErrAuth) && len(o.Accepted) == 0 {
 		failAll(requestsOf(b.changes), cause)
@@ -30,19 +31,20 @@ func (w *writer) salvage(b *batch, o *outcome) {
 	case len(failed) == 0:
 	case !o.refused() && !errors.Is(o.err, errOvertaken):
 		w.requeue(charge(failed, cause, faults, maxFaults))
-		w.backOff(failed[0].faults)
+		w.jitter(retryDelay << failed[0].faults)
 	case raced:
 		// This is no ErrRefused: the same change may well pass later.
 		lost := fmt.Errorf("other writers came first in each of %d attempts: %s", w.cache.attempts, cause.Error())
 		w.requeue(charge(failed, lost, races, w.cache.attempts))
-		w.backOff(failed[0].races)
+		// One writer wins each race, so there is no need to back off further. That would only add to the next fetch.
+		w.jitter(pushTime)
 	case len(b.changes) > 1:
 		w.bisect(failed)
 	default:
 		// A ref that another writer has locked, and not yet moved, looks just like a refusal. So ask twice.
 		if again := charge(failed, cause, refusals, 2); len(again) > 0 {
 			w.suspects = append(w.suspects, again)
-			w.backOff(3)
+			w.jitter(retryDelay)
 		}
 	}
 }
@@ -57,7 +59,7 @@ func (w *writer) retryBlind(b *batch, o *outcome, cause error) {
 		c.request.unconfirmed = append(c.request.unconfirmed, c)
 	}
 	w.requeue(charge(requestsOf(b.changes), cause, faults, maxFaults))
-	w.backOff(b.changes[0].request.faults)
+	w.jitter(retryDelay << b.changes[0].request.faults)
 }
 
 // settleByReport restores the refs that were deleted by a change whose other updates were refused.

@@ -4,12 +4,14 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/porch-operator/porch/internal/store/git/objects"
 	"github.com/porch-operator/porch/internal/store/git/wire"
@@ -20,7 +22,7 @@ const maxHaves = 256
 // sync brings the snapshot up to the remote. Only the worker calls it.
 func (r *remote) sync() error {
 	s := r.current.Load()
-	if s != nil && !s.disk.Damaged() {
+	if s != nil && !s.disk.Damaged() && !s.disk.Bloated(r.cache.diskSlack) {
 		if err := r.advance(s); !errors.Is(err, objects.ErrDamaged) {
 			return remoteError("fetch", r.key.url, err)
 		}
@@ -54,6 +56,9 @@ func (r *remote) advance(from *snapshot) error {
 	if err := r.cache.download(r.ctx, session, request, from.disk); err != nil {
 		return err
 	}
+	slices.SortFunc(changed, func(a, b string) int {
+		return cmp.Compare(from.disk.Position(session.Refs[a]), from.disk.Position(session.Refs[b]))
+	})
 	next := from.fork()
 	for _, name := range changed {
 		if err := next.set(name, session.Refs[name]); err != nil {
@@ -76,7 +81,7 @@ func (s *snapshot) haves(changed []string) []hash {
 	for name, target := range s.refs {
 		if parsed, ours := parseRefName(name); ours && !parsed.state.IsPublished() {
 			drafts = append(drafts, target)
-		} else if name == headsPrefix+short(name) && !ours {
+		} else if !ours && strings.HasPrefix(name, headsPrefix) {
 			ordinary = append(ordinary, target)
 		}
 	}

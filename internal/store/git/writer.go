@@ -16,23 +16,27 @@ import (
 const (
 	// maxFaults bounds the attempts of a change that end without a verdict.
 	maxFaults = 3
-	// A writer that has moved a branch this many times in a row, with more to do, stands back for a moment.
-	maxStreak = 4
+	// After maxStreak rounds in a row, a writer rests for the time of gapRounds:
+	// enough for another to end a lost attempt, and make a whole one.
+	maxStreak = 24
+	gapRounds = 5
 
-	firstBackoff = 10 * time.Millisecond
-	maxBackoff   = time.Second
+	// retryDelay scales the wait after a fault or a refusal.
+	retryDelay = 100 * time.Millisecond
+	maxPause   = 10 * time.Second
 )
 
-// writer is the worker's state between pushes.
+// writer is the state that only the worker uses.
 type writer struct {
 	*remote
 	// suspects are the halves of refused batches. The last goes first, in a push of its own.
 	suspects [][]*request
-	streak   int
+	streak   streak
 }
 
 // round makes one attempt at the next group of requests.
 func (w *writer) round() {
+	began := time.Now()
 	w.mu.Lock()
 	waiting := slices.Clone(w.queue)
 	w.mu.Unlock()
@@ -56,17 +60,18 @@ func (w *writer) round() {
 		answerAll(b.verdicts)
 		return
 	}
-	began := time.Now()
+	pushed := time.Now()
 	if o := b.push(session, pack); o.err != nil {
 		w.requeue(requestsOf(b.verdicts))
-		w.salvage(b, o)
+		w.salvage(b, o, time.Since(pushed))
 		return
 	}
-	took := time.Since(began)
 	w.record(b, pack)
 	answerAll(b.changes)
 	answerAll(b.verdicts)
-	w.giveWay(b, took)
+	if len(commands(b.changes, moveBranch)) > 0 {
+		w.giveWay(began)
+	}
 }
 
 func answerAll(changes []*plannedChange) {
@@ -166,26 +171,34 @@ func (w *writer) record(b *batch, pack []byte) {
 	w.install(b.after)
 }
 
-// giveWay leaves a gap in a long run of pushes. Another writer of the branch has to fetch before each
-// attempt, so it could never win against one that does not stop.
-func (w *writer) giveWay(b *batch, pushTime time.Duration) {
-	w.mu.Lock()
-	busy := len(w.queue) > 0
-	w.mu.Unlock()
-	if !busy || len(commands(b.changes, moveBranch)) == 0 {
-		w.streak = 0
-	} else if w.streak++; w.streak%maxStreak == 0 {
-		w.pause(min(3*pushTime, maxBackoff))
+// streak is a run of rounds that each moved a branch, with little time between them.
+type streak struct {
+	began, ended time.Time
+	rounds       int
+}
+
+// giveWay leaves a gap in a long streak. Another writer of the branch has to fetch before each attempt,
+// so it could never win against one that does not stop.
+func (w *writer) giveWay(began time.Time) {
+	s := &w.streak
+	if began.Sub(s.ended) > 2*time.Since(began) {
+		*s = streak{began: began}
+	}
+	s.ended = time.Now()
+	if s.rounds++; s.rounds == maxStreak {
+		w.pause(gapRounds * time.Since(s.began) / maxStreak)
+		*s = streak{}
 	}
 }
 
 func (w *writer) pause(d time.Duration) {
 	select {
-	case <-time.After(d):
+	case <-time.After(min(d, maxPause)):
 	case <-w.ctx.Done():
 	}
 }
 
-func (w *writer) backOff(failures int) {
-	w.pause(rand.N(min(firstBackoff<<min(failures, 10), maxBackoff)))
+// jitter waits for a random time up to limit.
+func (w *writer) jitter(limit time.Duration) {
+	w.pause(rand.N(limit + 1))
 }

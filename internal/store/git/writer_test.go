@@ -80,6 +80,22 @@ func TestTwoCachesRace(t *testing.T) {
 	})
 }
 
+func TestBusyCacheLetsAnotherIn(t *testing.T) {
+	f := newFixture(t)
+	other := f.withCache(Options{Attempts: 100})
+	var done atomic.Bool
+	f.Expect(together(9, func(i int) (err error) {
+		if i == 0 {
+			defer done.Store(true)
+			return together(3, func(j int) error { return other.try(creation("quiet", fmt.Sprint("w", j), store.Published)) })
+		}
+		for j := 0; !done.Load() && err == nil; j++ {
+			err = f.try(creation(fmt.Sprint("busy", i), fmt.Sprint("w", j), store.Published))
+		}
+		return err
+	})).To(Succeed())
+}
+
 func TestOneApprovalOnTwoCachesMakesOneTag(t *testing.T) {
 	onBothServers(t, func(f *fixture) {
 		replicas := []*fixture{f, f.withCache(Options{})}

@@ -48,25 +48,41 @@ func (s *Store) AddPack(ctx context.Context, write func(io.Writer) error) error 
 		return fmt.Errorf("read the pack: %w", err)
 	}
 	entries = slices.DeleteFunc(entries, func(e *entry) bool { return s.Has(e.hash) })
-	if keep = !isSmall(entries); !keep {
-		if err := s.explode(s.newPack(file), entries); err != nil {
-			return err
-		}
+	size := looseSize(entries)
+	small := len(entries) <= looseCount && size <= looseBytes
+	if small {
+		err = s.explode(s.newPack(file), entries)
+	} else {
+		size, err = file.Seek(0, io.SeekEnd)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, e := range entries {
-		s.index[e.hash] = e
+	if err != nil {
+		return err
 	}
+	keep = !small
+	s.publish(entries, size)
 	return nil
 }
 
-func isSmall(entries []*entry) bool {
-	var size int64
-	for _, e := range entries {
-		size += e.size
+func (s *Store) publish(entries []*entry, diskBytes int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.index) == 0 {
+		s.firstBytes = diskBytes
+	} else {
+		s.laterBytes += diskBytes
 	}
-	return len(entries) <= looseCount && size <= looseBytes
+	for _, e := range entries {
+		s.index[e.hash] = e
+	}
+}
+
+// looseSize is about the disk that the objects would take as files.
+func looseSize(entries []*entry) (size int64) {
+	const block = 4096
+	for _, e := range entries {
+		size += max(e.size, block)
+	}
+	return size
 }
 
 // explode writes each object to a file of its own, and replaces its entry.

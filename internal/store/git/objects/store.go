@@ -42,6 +42,8 @@ type Store struct {
 
 	mu    sync.RWMutex
 	index map[Hash]*entry
+	// firstBytes is the disk that the first pack took, and laterBytes that of all others.
+	firstBytes, laterBytes int64
 }
 
 // entry says where an object is. It does not change once it is in the index.
@@ -81,6 +83,22 @@ func (s *Store) MarkDamaged() {
 // Has reports whether the object was ever added.
 func (s *Store) Has(hash Hash) bool {
 	return s.find(hash) != nil
+}
+
+// Position orders the objects of a pack. Neighbours tend to share their deltas' bases, so they are cheap to read in turn.
+func (s *Store) Position(hash Hash) int64 {
+	if e := s.find(hash); e != nil {
+		return e.offset
+	}
+	return 0
+}
+
+// Bloated reports whether what came after the first pack takes more disk than both that pack and slack.
+// Nothing is ever removed from a store, so by then a new one would be smaller.
+func (s *Store) Bloated(slack int64) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.laterBytes > max(s.firstBytes, slack)
 }
 
 // Stat implements Reader.

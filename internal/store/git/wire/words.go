@@ -28,6 +28,10 @@ func secretsOf(endpoint *url.URL, creds store.Credentials) secrets {
 	if endpoint.Scheme != schemeSSH && username+password != "" {
 		all = append(secrets{base64.StdEncoding.EncodeToString([]byte(username + ":" + password))}, all...)
 		all = append(all, endpoint.User.Username())
+		if password == "" {
+			// Some hosts take a token as the user.
+			all = append(all, username)
+		}
 	}
 	if proxy, err := parseProxy(creds.Proxy); err == nil {
 		proxyPassword, _ := proxy.User.Password()
