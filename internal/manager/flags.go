@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -18,27 +17,14 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	repositories "github.com/porch-operator/porch/internal/controller/config"
-	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/store/git"
-	"github.com/porch-operator/porch/internal/worker"
-)
-
-const (
-	reconcilerRepositories     = "repositories"
-	reconcilerPackageRevisions = "packagerevisions"
-)
-
-var (
-	reconcilerNames = []string{reconcilerRepositories, reconcilerPackageRevisions}
-	// absentReconcilers are upstream Porch's other ones. Naming them is no error, so that its arguments carry over.
-	absentReconcilers = []string{"packagevariants", "packagevariantsets"}
 )
 
 // settings are the manager's flags.
 type settings struct {
 	kubeconfig              string
 	bindAddress             net.IP
-	securePort, webhookPort int
+	webhookPort             int
 	certDir                 string
 	probeAddress            string
 	metricsAddress          string
@@ -54,10 +40,10 @@ type settings struct {
 	revisionWorkers        int
 	renders                int
 	limits                 content.Limits
-	imagePrefix            string
-	workers                worker.Options
 	allowUnreadyPublish    bool
 	allowDirectPublication bool
+	functions              functionSettings
+	content                contentSettings
 
 	// ignored lists what was given and has no effect.
 	ignored []string
@@ -69,6 +55,8 @@ func parseFlags(args []string) (*settings, error) {
 	s.addServingFlags(flags)
 	s.addRepositoryFlags(flags)
 	s.addRevisionFlags(flags)
+	s.functions.addFlags(flags)
+	s.content.addFlags(flags)
 	s.addIgnoredFlags(flags)
 	s.logging.BindFlags(flags)
 	reconcilers := flags.String("reconcilers", "*", "Comma-separated reconcilers to run: "+strings.Join(reconcilerNames, ", ")+
@@ -86,7 +74,6 @@ func parseFlags(args []string) (*settings, error) {
 func (s *settings) addServingFlags(flags *flag.FlagSet) {
 	flags.StringVar(&s.kubeconfig, "kubeconfig", os.Getenv("KUBECONFIG"), "Path of a kubeconfig. Without one, the pod's own cluster is used.")
 	flags.TextVar(&s.bindAddress, "bind-address", net.IPv4zero, "IP address of the aggregated API and the webhooks.")
-	flags.IntVar(&s.securePort, "secure-port", 4443, "Port of the aggregated API.")
 	flags.IntVar(&s.webhookPort, "webhook-port", 9443, "Port of the webhooks.")
 	flags.StringVar(&s.certDir, "cert-dir", "/var/run/porch/tls", "Directory with tls.crt and tls.key, for both.")
 	flags.StringVar(&s.probeAddress, "health-probe-bind-address", ":8081", "Address of /healthz and /readyz.")
@@ -113,10 +100,6 @@ func (s *settings) addRevisionFlags(flags *flag.FlagSet) {
 	flags.IntVar(&s.renders, "packagerevisions.max-concurrent-renders", 20, "Renders at once, or 0 for no limit.")
 	flags.Int64Var(&s.limits.Bytes, "max-package-bytes", content.DefaultLimits.Bytes, "Total size of a package's files.")
 	flags.IntVar(&s.limits.Files, "max-package-files", content.DefaultLimits.Files, "Number of files in a package.")
-	flags.StringVar(&s.imagePrefix, "default-image-prefix", envOr("DEFAULT_IMAGE_PREFIX", function.DefaultImagePrefix), "Prefix of a function image that has no slash.")
-	flags.IntVar(&s.workers.Workers, "function-workers", worker.Defaults.Workers, "Scripts that run at once, each in its own process.")
-	flags.Int64Var(&s.workers.MemoryBytes, "function-memory-bytes", worker.Defaults.MemoryBytes, "Memory of one script.")
-	flags.DurationVar(&s.workers.Timeout, "function-timeout", worker.Defaults.Timeout, "Time of one script.")
 	flags.BoolVar(&s.allowUnreadyPublish, "allow-unready-publish", false, "Let a revision be published after a failed render, or with an unmet gate.")
 	flags.BoolVar(&s.allowDirectPublication, "allow-direct-publication-from-draft", false, "Let a Draft become Published in one update.")
 }
@@ -142,31 +125,6 @@ func (s *settings) addIgnoredFlags(flags *flag.FlagSet) {
 	for _, name := range []string{"repositories.create-v1alpha2-rpkg", "repositories.push-drafts-to-git"} {
 		flags.BoolFunc(name, usage, ignore(name))
 	}
-}
-
-func (s *settings) chooseReconcilers(list string) error {
-	names := strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
-	for _, name := range names {
-		if slices.Contains(absentReconcilers, name) {
-			s.ignored = append(s.ignored, "--reconcilers="+name)
-		} else if name != "*" && !slices.Contains(reconcilerNames, name) {
-			return fmt.Errorf("--reconcilers: unknown reconciler %q; use %s, or *", name, strings.Join(reconcilerNames, ", "))
-		}
-	}
-	for _, name := range reconcilerNames {
-		enabled := slices.Contains([]string{"true", "1", "yes"}, strings.ToLower(os.Getenv("ENABLE_"+strings.ToUpper(name))))
-		if enabled || slices.Contains(names, name) || slices.Contains(names, "*") {
-			s.reconcilers = append(s.reconcilers, name)
-		}
-	}
-	if s.runs(reconcilerPackageRevisions) && !s.runs(reconcilerRepositories) {
-		return errors.New("--reconcilers: packagerevisions needs repositories")
-	}
-	return nil
-}
-
-func (s *settings) runs(reconciler string) bool {
-	return slices.Contains(s.reconcilers, reconciler)
 }
 
 func (s *settings) checkPositive() error {

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"path/filepath"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
@@ -26,18 +25,12 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
-	repositories "github.com/porch-operator/porch/internal/controller/config"
-	revisions "github.com/porch-operator/porch/internal/controller/porch"
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/function/builtin"
-	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/internal/locate"
-	"github.com/porch-operator/porch/internal/prr"
 	"github.com/porch-operator/porch/internal/record"
 	"github.com/porch-operator/porch/internal/store/git"
 	repositorywebhook "github.com/porch-operator/porch/internal/webhook/config/v1alpha1"
 	revisionwebhook "github.com/porch-operator/porch/internal/webhook/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/worker"
 )
 
 // Main runs the operator until the context ends.
@@ -65,16 +58,9 @@ func Main(ctx context.Context, args []string) error {
 		return fmt.Errorf("preparing the Git cache: %w", err)
 	}
 	defer cache.Shutdown()
-	runtimes := builtin.New(builtin.Options{DefaultImagePrefix: s.imagePrefix, Pool: worker.NewPool(s.workers)})
-	p := &parts{
-		settings: s,
-		mgr:      mgr,
-		locator:  &locate.Locator{Cache: mgr.GetCache(), Live: mgr.GetAPIReader(), Store: cache, UseCABundle: s.useCABundle},
-		engine: engine.New(engine.Options{
-			Renderer:             kpt.Renderer{Runtime: runtimes, Limits: s.limits},
-			MaxConcurrentRenders: s.renders,
-			AllowUnreadyPublish:  s.allowUnreadyPublish,
-		}),
+	p := &parts{settings: s, mgr: mgr}
+	if err := p.buildEngine(cache); err != nil {
+		return err
 	}
 	for _, add := range []func(context.Context) error{p.addLookups, p.addReconcilers, p.addWebhooks, p.addContentServer} {
 		if err := add(ctx); err != nil {
@@ -121,29 +107,6 @@ type parts struct {
 	engine  *engine.Engine
 }
 
-func (p *parts) addReconcilers(context.Context) error {
-	recorder := p.mgr.GetEventRecorder(record.FieldManager)
-	if p.runs(reconcilerRepositories) {
-		reconciler := &repositories.RepositoryReconciler{Client: p.mgr.GetClient(), Locator: p.locator, Recorder: recorder, Options: p.repositories}
-		if err := reconciler.SetupWithManager(p.mgr); err != nil {
-			return fmt.Errorf("adding the Repository controller: %w", err)
-		}
-	}
-	if p.runs(reconcilerPackageRevisions) {
-		reconciler := &revisions.PackageRevisionReconciler{
-			Client:                  p.mgr.GetClient(),
-			Locator:                 p.locator,
-			Engine:                  p.engine,
-			Recorder:                recorder,
-			MaxConcurrentReconciles: p.revisionWorkers,
-		}
-		if err := reconciler.SetupWithManager(p.mgr); err != nil {
-			return fmt.Errorf("adding the PackageRevision controller: %w", err)
-		}
-	}
-	return nil
-}
-
 func (p *parts) addWebhooks(ctx context.Context) error {
 	self := &authenticationv1.SelfSubjectReview{}
 	if err := p.mgr.GetClient().Create(ctx, self); err != nil {
@@ -160,22 +123,4 @@ func (p *parts) addWebhooks(ctx context.Context) error {
 			AllowDirectPublication: p.allowDirectPublication,
 		}),
 	)
-}
-
-func (p *parts) addContentServer(context.Context) error {
-	server, err := prr.NewServer(prr.Options{
-		BindAddress: p.bindAddress,
-		Port:        p.securePort,
-		CertFile:    filepath.Join(p.certDir, corev1.TLSCertKey),
-		KeyFile:     filepath.Join(p.certDir, corev1.TLSPrivateKeyKey),
-		Kubeconfig:  p.kubeconfig,
-		Client:      p.mgr.GetClient(),
-		Locator:     p.locator,
-		Engine:      p.engine,
-		Limits:      p.limits,
-	})
-	if err != nil {
-		return err
-	}
-	return errors.Join(p.mgr.Add(server), p.mgr.AddReadyzCheck("content", server.Ready))
 }

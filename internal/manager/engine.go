@@ -1,0 +1,41 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package manager
+
+import (
+	"flag"
+
+	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/function"
+	"github.com/porch-operator/porch/internal/function/builtin"
+	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/locate"
+	"github.com/porch-operator/porch/internal/store/git"
+	"github.com/porch-operator/porch/internal/worker"
+)
+
+// functionSettings are the flags that say how a pipeline's functions run.
+type functionSettings struct {
+	imagePrefix string
+	workers     worker.Options
+}
+
+func (s *functionSettings) addFlags(flags *flag.FlagSet) {
+	flags.StringVar(&s.imagePrefix, "default-image-prefix", envOr("DEFAULT_IMAGE_PREFIX", function.DefaultImagePrefix), "Prefix of a function image that has no slash.")
+	flags.IntVar(&s.workers.Workers, "function-workers", worker.Defaults.Workers, "Scripts that run at once, each in its own process.")
+	flags.Int64Var(&s.workers.MemoryBytes, "function-memory-bytes", worker.Defaults.MemoryBytes, "Memory of one script.")
+	flags.DurationVar(&s.workers.Timeout, "function-timeout", worker.Defaults.Timeout, "Time of one script.")
+}
+
+// buildEngine makes the engine, and the locator that opens repositories for it.
+func (p *parts) buildEngine(cache *git.Cache) error {
+	runtimes := builtin.New(builtin.Options{DefaultImagePrefix: p.functions.imagePrefix, Pool: worker.NewPool(p.functions.workers)})
+	p.locator = &locate.Locator{Cache: p.mgr.GetCache(), Live: p.mgr.GetAPIReader(), Store: cache, UseCABundle: p.useCABundle}
+	p.engine = engine.New(engine.Options{
+		Renderer:             kpt.Renderer{Runtime: runtimes, Limits: p.limits},
+		MaxConcurrentRenders: p.renders,
+		AllowUnreadyPublish:  p.allowUnreadyPublish,
+	})
+	return nil
+}
