@@ -48,6 +48,8 @@ type Options struct {
 	MaxConcurrentFetches int
 	// Attempts is how often a change is pushed while other writers keep getting there first.
 	Attempts int
+	// Observer hears of each exchange with a server. It is called from many goroutines, and must not block.
+	Observer func(Exchange)
 }
 
 // Cache implements store.Opener.
@@ -55,6 +57,7 @@ type Cache struct {
 	root      string
 	limits    content.Limits
 	attempts  int
+	observer  func(Exchange)
 	timeouts  wire.Timeouts
 	diskSlack int64
 	memory    *objects.Memory
@@ -94,6 +97,7 @@ func NewCache(opts Options) (*Cache, error) {
 			Files: cmp.Or(opts.Limits.Files, content.DefaultLimits.Files),
 		},
 		attempts:  cmp.Or(opts.Attempts, DefaultAttempts),
+		observer:  opts.Observer,
 		timeouts:  wire.DefaultTimeouts,
 		diskSlack: diskSlack,
 		memory:    objects.NewMemory(cmp.Or(opts.MemoryBytes, DefaultMemoryBytes)),

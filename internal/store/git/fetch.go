@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
@@ -43,8 +44,13 @@ func (c *Cache) Fetch(ctx context.Context, from store.Remote, directory, ref str
 
 	f := &oneFetch{cache: c, client: client, credentials: from.Credentials, disk: c.newStore()}
 	defer f.disk.Remove()
+	began := time.Now()
 	files, commit, err := f.read(ctx, directory, ref)
-	return files, commit, remoteError("fetch", from.URL, err)
+	err = remoteError("fetch", from.URL, err)
+	exchange := remoteKey{url: from.URL}.exchange(OperationClone, began, err)
+	exchange.Callers = []context.Context{ctx}
+	c.observe(exchange)
+	return files, commit, err
 }
 
 // enter makes Shutdown wait for the caller, unless it has begun.

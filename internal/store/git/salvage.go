@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/store/git/objects"
@@ -15,21 +14,28 @@ import (
 )
 
 // salvage finds out from the refs what became of a push that failed, and decides what each change does next.
-func (w *writer) salvage(b *batch, o *outcome, pushTime time.Duration) {
-	cause := remoteError("push to", w.key.url, o.err)
+func (w *writer) salvage(b *batch, o *outcome, push Exchange) {
+	cause := push.Err
 	if errors.Is(o.err, store.ErrAuth) && len(o.Accepted) == 0 {
+		w.cache.observe(push)
 		failAll(requestsOf(b.changes), cause)
 		return
 	}
 	if err := w.sync(); err != nil {
+		w.cache.observe(push)
 		w.retryBlind(b, o, cause)
 		return
 	}
-	raced := b.raced(w.current.Load(), o)
+	declined := o.refused() || errors.Is(o.err, errOvertaken)
+	raced := declined && b.raced(w.current.Load(), o)
+	if raced {
+		push.Outcome = OutcomeConflict
+	}
+	w.cache.observe(push)
 	failed := w.settle(b, o, cause)
 	switch {
 	case len(failed) == 0:
-	case !o.refused() && !errors.Is(o.err, errOvertaken):
+	case !declined:
 		w.requeue(charge(failed, cause, faults, maxFaults))
 		w.jitter(retryDelay << failed[0].faults)
 	case raced:
@@ -37,7 +43,7 @@ func (w *writer) salvage(b *batch, o *outcome, pushTime time.Duration) {
 		lost := fmt.Errorf("other writers came first in each of %d attempts: %s", w.cache.attempts, cause.Error())
 		w.requeue(charge(failed, lost, races, w.cache.attempts))
 		// One writer wins each race, so there is no need to back off further. That would only add to the next fetch.
-		w.jitter(pushTime)
+		w.jitter(push.Duration)
 	case len(b.changes) > 1:
 		w.bisect(failed)
 	default:

@@ -12,6 +12,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/porch-operator/porch/internal/store/git/objects"
 	"github.com/porch-operator/porch/internal/store/git/wire"
@@ -21,10 +22,17 @@ const maxHaves = 256
 
 // sync brings the snapshot up to the remote. Only the worker calls it.
 func (r *remote) sync() error {
+	began := time.Now()
+	err := remoteError("fetch", r.key.url, r.advanceOrRebuild())
+	r.cache.observe(r.key.exchange(OperationFetch, began, err))
+	return err
+}
+
+func (r *remote) advanceOrRebuild() error {
 	s := r.current.Load()
 	if s != nil && !s.disk.Damaged() && !s.disk.Bloated(r.cache.diskSlack) {
 		if err := r.advance(s); !errors.Is(err, objects.ErrDamaged) {
-			return remoteError("fetch", r.key.url, err)
+			return err
 		}
 	}
 	// Readers keep the old snapshot until the new one is whole.
@@ -33,7 +41,7 @@ func (r *remote) sync() error {
 	if err != nil {
 		empty.disk.Remove()
 	}
-	return remoteError("fetch", r.key.url, err)
+	return err
 }
 
 // advance fetches and indexes the refs that differ from those of a snapshot, and installs the result.

@@ -46,7 +46,9 @@ func (w *writer) round() {
 		w.mu.Lock()
 		w.queue = w.queue[len(waiting):]
 		w.mu.Unlock()
-		failAll(append(slices.Concat(w.suspects...), waiting...), err)
+		waiting = append(slices.Concat(w.suspects...), waiting...)
+		w.cache.observe(w.key.exchange(OperationPush, began, err).servingAll(waiting))
+		failAll(waiting, err)
 		w.suspects = nil
 		return
 	}
@@ -61,11 +63,14 @@ func (w *writer) round() {
 		return
 	}
 	pushed := time.Now()
-	if o := b.push(session, pack); o.err != nil {
+	o := b.push(session, pack)
+	exchange := w.key.exchange(OperationPush, pushed, remoteError("push to", w.key.url, o.err)).servingAll(requestsOf(b.changes))
+	if o.err != nil {
 		w.requeue(requestsOf(b.verdicts))
-		w.salvage(b, o, time.Since(pushed))
+		w.salvage(b, o, exchange)
 		return
 	}
+	w.cache.observe(exchange)
 	w.record(b, pack)
 	answerAll(b.changes)
 	answerAll(b.verdicts)

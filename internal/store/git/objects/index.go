@@ -87,6 +87,8 @@ func looseSize(entries []*entry) (size int64) {
 
 // explode writes each object to a file of its own, and replaces its entry.
 func (s *Store) explode(p *pack, entries []*entry) error {
+	// Nothing can ask for the old entries again.
+	defer s.memory.forget(slices.Clone(entries))
 	for i, e := range entries {
 		data, err := p.read(e)
 		if err != nil {

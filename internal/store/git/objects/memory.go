@@ -31,6 +31,13 @@ func NewMemory(budget int64) *Memory {
 	return m
 }
 
+// Used returns how much of the budget is taken.
+func (m *Memory) Used() int64 {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.used
+}
+
 func (m *Memory) get(e *entry) ([]byte, bool) {
 	value, _ := m.recent.Get(e)
 	data, ok := value.([]byte)
@@ -51,5 +58,13 @@ func (m *Memory) put(e *entry, data []byte) {
 	m.used += e.size + entryOverhead
 	for m.used > m.budget {
 		m.recent.RemoveOldest()
+	}
+}
+
+func (m *Memory) forget(entries []*entry) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, e := range entries {
+		m.recent.Remove(e)
 	}
 }

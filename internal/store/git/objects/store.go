@@ -93,6 +93,13 @@ func (s *Store) Position(hash Hash) int64 {
 	return 0
 }
 
+// Size is about the disk that the objects take.
+func (s *Store) Size() int64 {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.firstBytes + s.laterBytes
+}
+
 // Bloated reports whether what came after the first pack takes more disk than both that pack and slack.
 // Nothing is ever removed from a store, so by then a new one would be smaller.
 func (s *Store) Bloated(slack int64) bool {
