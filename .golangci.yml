@@ -84,6 +84,15 @@ linters:
               desc: *share
             - pkg: github.com/porch-operator/porch/internal/webhook
               desc: *share
+        only-wiring-knows-v1alpha1:
+          files: ["$all", "!$test", "!**/internal/v1alpha1compat/**", "!**/internal/manager/**", "!**/cmd/**"]
+          deny:
+            - pkg: github.com/porch-operator/porch/internal/v1alpha1compat
+              desc: the product builds and works without it
+    staticcheck:
+      dot-import-whitelist:
+        - github.com/onsi/ginkgo/v2
+        - github.com/onsi/gomega
     goconst:
       # A table case reads best with its values spelled out.
       ignore-tests: true
@@ -100,7 +109,7 @@ linters:
       - linters: [lll]
         path: ^api/
       - linters: [dupl, lll]
-        path: ^internal/
+        path: ^(internal|test)/
 formatters:
   enable:
     - gofmt
