@@ -13,6 +13,9 @@ const (
 	MigrationAnnotation = "porch.kpt.dev/v1alpha2-migration"
 	// RunOnceAtAnnotation holds an RFC 3339 time. Each new value asks for one full sync.
 	RunOnceAtAnnotation = "config.porch.kpt.dev/run-once-at"
+	// RenameWorkspacesAnnotation gives valid names to drafts and proposals that status.skippedRefs lists.
+	// It holds <package>/<workspace>=<new workspace>, with commas between several.
+	RenameWorkspacesAnnotation = "porch.kpt.dev/rename-workspaces"
 	// RepositoryFinalizer holds a Repository until its objects and its cache are released.
 	RepositoryFinalizer = "config.porch.kpt.dev/repository"
 )
@@ -201,6 +204,28 @@ type RepositoryStatus struct {
 	// gitCommitHash is the head of the branch at the last full sync.
 	// +optional
 	GitCommitHash string `json:"gitCommitHash,omitempty"`
+
+	// skippedRefs are the first of the refs that looked like revisions at the last full sync, and gave none.
+	// They stay in Git.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=100
+	SkippedRefs []SkippedRef `json:"skippedRefs,omitempty"`
+
+	// skippedRefCount is how many there are in all.
+	// +optional
+	SkippedRefCount int `json:"skippedRefCount,omitempty"`
+}
+
+// SkippedRef is a branch or tag that no API can show.
+type SkippedRef struct {
+	// ref is its short name.
+	// +required
+	Ref string `json:"ref"`
+
+	// reason says what is wrong with it.
+	// +required
+	Reason string `json:"reason"`
 }
 
 // +kubebuilder:object:root=true

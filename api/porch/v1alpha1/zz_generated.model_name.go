@@ -9,6 +9,21 @@
 package v1alpha1
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in CloneTask) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.CloneTask"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Condition) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.Condition"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in EditTask) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.EditTask"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in Field) OpenAPIModelName() string {
 	return "dev.kpt.porch.v1alpha1.Field"
 }
@@ -16,6 +31,51 @@ func (in Field) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in File) OpenAPIModelName() string {
 	return "dev.kpt.porch.v1alpha1.File"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in GitLock) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.GitLock"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in GitPackage) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.GitPackage"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in InitTask) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.InitTask"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Locator) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.Locator"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in OciPackage) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.OciPackage"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PackageMetadata) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.PackageMetadata"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PackageRevision) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.PackageRevision"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PackageRevisionList) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.PackageRevisionList"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PackageRevisionRef) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.PackageRevisionRef"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
@@ -36,6 +96,41 @@ func (in PackageRevisionResourcesSpec) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in PackageRevisionResourcesStatus) OpenAPIModelName() string {
 	return "dev.kpt.porch.v1alpha1.PackageRevisionResourcesStatus"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PackageRevisionSpec) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.PackageRevisionSpec"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PackageRevisionStatus) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.PackageRevisionStatus"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PackageSpec) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.PackageSpec"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PackageStatus) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.PackageStatus"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PorchPackage) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.PorchPackage"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PorchPackageList) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.PorchPackageList"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in ReadinessGate) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.ReadinessGate"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
@@ -61,4 +156,24 @@ func (in ResultItem) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in ResultList) OpenAPIModelName() string {
 	return "dev.kpt.porch.v1alpha1.ResultList"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in SecretRef) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.SecretRef"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Task) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.Task"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in UpgradeTask) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.UpgradeTask"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in UpstreamPackage) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.UpstreamPackage"
 }

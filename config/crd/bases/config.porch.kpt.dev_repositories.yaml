@@ -300,6 +300,29 @@ spec:
                 description: packageCount is the number of revisions, in any state,
                   at the last full sync.
                 type: integer
+              skippedRefCount:
+                description: skippedRefCount is how many there are in all.
+                type: integer
+              skippedRefs:
+                description: |-
+                  skippedRefs are the first of the refs that looked like revisions at the last full sync, and gave none.
+                  They stay in Git.
+                items:
+                  description: SkippedRef is a branch or tag that no API can show.
+                  properties:
+                    reason:
+                      description: reason says what is wrong with it.
+                      type: string
+                    ref:
+                      description: ref is its short name.
+                      type: string
+                  required:
+                  - reason
+                  - ref
+                  type: object
+                maxItems: 100
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         required:
         - spec

@@ -19,17 +19,40 @@ import (
 
 func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenAPIDefinition {
 	return map[string]common.OpenAPIDefinition{
+		v1alpha1.CloneTask{}.OpenAPIModelName():                      schema_porch_api_porch_v1alpha1_CloneTask(ref),
+		v1alpha1.Condition{}.OpenAPIModelName():                      schema_porch_api_porch_v1alpha1_Condition(ref),
+		v1alpha1.EditTask{}.OpenAPIModelName():                       schema_porch_api_porch_v1alpha1_EditTask(ref),
 		v1alpha1.Field{}.OpenAPIModelName():                          schema_porch_api_porch_v1alpha1_Field(ref),
 		v1alpha1.File{}.OpenAPIModelName():                           schema_porch_api_porch_v1alpha1_File(ref),
+		v1alpha1.GitLock{}.OpenAPIModelName():                        schema_porch_api_porch_v1alpha1_GitLock(ref),
+		v1alpha1.GitPackage{}.OpenAPIModelName():                     schema_porch_api_porch_v1alpha1_GitPackage(ref),
+		v1alpha1.InitTask{}.OpenAPIModelName():                       schema_porch_api_porch_v1alpha1_InitTask(ref),
+		v1alpha1.Locator{}.OpenAPIModelName():                        schema_porch_api_porch_v1alpha1_Locator(ref),
+		v1alpha1.OciPackage{}.OpenAPIModelName():                     schema_porch_api_porch_v1alpha1_OciPackage(ref),
+		v1alpha1.PackageMetadata{}.OpenAPIModelName():                schema_porch_api_porch_v1alpha1_PackageMetadata(ref),
+		v1alpha1.PackageRevision{}.OpenAPIModelName():                schema_porch_api_porch_v1alpha1_PackageRevision(ref),
+		v1alpha1.PackageRevisionList{}.OpenAPIModelName():            schema_porch_api_porch_v1alpha1_PackageRevisionList(ref),
+		v1alpha1.PackageRevisionRef{}.OpenAPIModelName():             schema_porch_api_porch_v1alpha1_PackageRevisionRef(ref),
 		v1alpha1.PackageRevisionResources{}.OpenAPIModelName():       schema_porch_api_porch_v1alpha1_PackageRevisionResources(ref),
 		v1alpha1.PackageRevisionResourcesList{}.OpenAPIModelName():   schema_porch_api_porch_v1alpha1_PackageRevisionResourcesList(ref),
 		v1alpha1.PackageRevisionResourcesSpec{}.OpenAPIModelName():   schema_porch_api_porch_v1alpha1_PackageRevisionResourcesSpec(ref),
 		v1alpha1.PackageRevisionResourcesStatus{}.OpenAPIModelName(): schema_porch_api_porch_v1alpha1_PackageRevisionResourcesStatus(ref),
+		v1alpha1.PackageRevisionSpec{}.OpenAPIModelName():            schema_porch_api_porch_v1alpha1_PackageRevisionSpec(ref),
+		v1alpha1.PackageRevisionStatus{}.OpenAPIModelName():          schema_porch_api_porch_v1alpha1_PackageRevisionStatus(ref),
+		v1alpha1.PackageSpec{}.OpenAPIModelName():                    schema_porch_api_porch_v1alpha1_PackageSpec(ref),
+		v1alpha1.PackageStatus{}.OpenAPIModelName():                  schema_porch_api_porch_v1alpha1_PackageStatus(ref),
+		v1alpha1.PorchPackage{}.OpenAPIModelName():                   schema_porch_api_porch_v1alpha1_PorchPackage(ref),
+		v1alpha1.PorchPackageList{}.OpenAPIModelName():               schema_porch_api_porch_v1alpha1_PorchPackageList(ref),
+		v1alpha1.ReadinessGate{}.OpenAPIModelName():                  schema_porch_api_porch_v1alpha1_ReadinessGate(ref),
 		v1alpha1.RenderStatus{}.OpenAPIModelName():                   schema_porch_api_porch_v1alpha1_RenderStatus(ref),
 		v1alpha1.ResourceIdentifier{}.OpenAPIModelName():             schema_porch_api_porch_v1alpha1_ResourceIdentifier(ref),
 		v1alpha1.Result{}.OpenAPIModelName():                         schema_porch_api_porch_v1alpha1_Result(ref),
 		v1alpha1.ResultItem{}.OpenAPIModelName():                     schema_porch_api_porch_v1alpha1_ResultItem(ref),
 		v1alpha1.ResultList{}.OpenAPIModelName():                     schema_porch_api_porch_v1alpha1_ResultList(ref),
+		v1alpha1.SecretRef{}.OpenAPIModelName():                      schema_porch_api_porch_v1alpha1_SecretRef(ref),
+		v1alpha1.Task{}.OpenAPIModelName():                           schema_porch_api_porch_v1alpha1_Task(ref),
+		v1alpha1.UpgradeTask{}.OpenAPIModelName():                    schema_porch_api_porch_v1alpha1_UpgradeTask(ref),
+		v1alpha1.UpstreamPackage{}.OpenAPIModelName():                schema_porch_api_porch_v1alpha1_UpstreamPackage(ref),
 		v1.APIGroup{}.OpenAPIModelName():                             schema_pkg_apis_meta_v1_APIGroup(ref),
 		v1.APIGroupList{}.OpenAPIModelName():                         schema_pkg_apis_meta_v1_APIGroupList(ref),
 		v1.APIResource{}.OpenAPIModelName():                          schema_pkg_apis_meta_v1_APIResource(ref),
@@ -84,6 +107,93 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		runtime.TypeMeta{}.OpenAPIModelName():                        schema_k8sio_apimachinery_pkg_runtime_TypeMeta(ref),
 		runtime.Unknown{}.OpenAPIModelName():                         schema_k8sio_apimachinery_pkg_runtime_Unknown(ref),
 		version.Info{}.OpenAPIModelName():                            schema_k8sio_apimachinery_pkg_version_Info(ref),
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_CloneTask(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "CloneTask names the package to clone.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"upstreamRef": {
+						SchemaProps: spec.SchemaProps{
+							Description: "upstreamRef is that package.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.UpstreamPackage{}.OpenAPIModelName()),
+						},
+					},
+				},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.UpstreamPackage{}.OpenAPIModelName()},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_Condition(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Condition is a condition of the Kptfile.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"type": {
+						SchemaProps: spec.SchemaProps{
+							Description: "type names the condition.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"status": {
+						SchemaProps: spec.SchemaProps{
+							Description: "status is True, False or Unknown.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"reason": {
+						SchemaProps: spec.SchemaProps{
+							Description: "reason is a word for the cause.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"message": {
+						SchemaProps: spec.SchemaProps{
+							Description: "message explains the reason.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"type", "status"},
+			},
+		},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_EditTask(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "EditTask names the revision to copy.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"sourceRef": {
+						SchemaProps: spec.SchemaProps{
+							Description: "sourceRef is a published revision of the same package.",
+							Ref:         ref(v1alpha1.PackageRevisionRef{}.OpenAPIModelName()),
+						},
+					},
+				},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.PackageRevisionRef{}.OpenAPIModelName()},
 	}
 }
 
@@ -143,6 +253,362 @@ func schema_porch_api_porch_v1alpha1_File(ref common.ReferenceCallback) common.O
 						},
 					},
 				},
+			},
+		},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_GitLock(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "GitLock is a directory at a commit.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"repo": {
+						SchemaProps: spec.SchemaProps{
+							Description: "repo is the URL, without credentials.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"directory": {
+						SchemaProps: spec.SchemaProps{
+							Description: "directory is the package's path.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"ref": {
+						SchemaProps: spec.SchemaProps{
+							Description: "ref is the branch or tag.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"commit": {
+						SchemaProps: spec.SchemaProps{
+							Description: "commit is what ref pointed to.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+			},
+		},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_GitPackage(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "GitPackage is a package in a Git repository that need not be registered.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"repo": {
+						SchemaProps: spec.SchemaProps{
+							Description: "repo is an http, https or ssh URL.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"ref": {
+						SchemaProps: spec.SchemaProps{
+							Description: "ref is a tag, a branch or a commit.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"directory": {
+						SchemaProps: spec.SchemaProps{
+							Description: "directory holds the Kptfile.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"secretRef": {
+						SchemaProps: spec.SchemaProps{
+							Description: "secretRef names a Secret in this namespace, with the same keys as a Repository's.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.SecretRef{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"repo", "ref", "directory"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.SecretRef{}.OpenAPIModelName()},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_InitTask(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "InitTask describes a new package.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"subpackage": {
+						SchemaProps: spec.SchemaProps{
+							Description: "subpackage is a directory to put the files in, as a subpackage of an otherwise empty package.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"description": {
+						SchemaProps: spec.SchemaProps{
+							Description: "description goes into the Kptfile and the README.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"keywords": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "keywords go into the Kptfile.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
+					"site": {
+						SchemaProps: spec.SchemaProps{
+							Description: "site is the URL of the package's home page.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+			},
+		},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_Locator(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Locator is the place of a package.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"type": {
+						SchemaProps: spec.SchemaProps{
+							Description: "type is git.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"git": {
+						SchemaProps: spec.SchemaProps{
+							Description: "git is the place in Git.",
+							Ref:         ref(v1alpha1.GitLock{}.OpenAPIModelName()),
+						},
+					},
+				},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.GitLock{}.OpenAPIModelName()},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_OciPackage(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "OciPackage is a package in an OCI registry.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"image": {
+						SchemaProps: spec.SchemaProps{
+							Description: "image is its address.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"image"},
+			},
+		},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_PackageMetadata(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PackageMetadata is the metadata of a Kptfile. An empty map removes every key, and an absent one changes nothing.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"labels": {
+						SchemaProps: spec.SchemaProps{
+							Description: "labels of the Kptfile.",
+							Type:        []string{"object"},
+							AdditionalProperties: &spec.SchemaOrBool{
+								Allows: true,
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
+					"annotations": {
+						SchemaProps: spec.SchemaProps{
+							Description: "annotations of the Kptfile.",
+							Type:        []string{"object"},
+							AdditionalProperties: &spec.SchemaOrBool{
+								Allows: true,
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
+				},
+			},
+		},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_PackageRevision(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PackageRevision is one version of a kpt package, in a Repository without the migration annotation. A write returns once Git has it.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "metadata is the standard object metadata. The server derives the name from the spec.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1.ObjectMeta{}.OpenAPIModelName()),
+						},
+					},
+					"spec": {
+						SchemaProps: spec.SchemaProps{
+							Description: "spec is the revision's identity, origin and state.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.PackageRevisionSpec{}.OpenAPIModelName()),
+						},
+					},
+					"status": {
+						SchemaProps: spec.SchemaProps{
+							Description: "status is what Git holds.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.PackageRevisionStatus{}.OpenAPIModelName()),
+						},
+					},
+				},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.PackageRevisionSpec{}.OpenAPIModelName(), v1alpha1.PackageRevisionStatus{}.OpenAPIModelName(), v1.ObjectMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_PackageRevisionList(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PackageRevisionList is a list of PackageRevision.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "metadata is the standard list metadata.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1.ListMeta{}.OpenAPIModelName()),
+						},
+					},
+					"items": {
+						SchemaProps: spec.SchemaProps{
+							Description: "items are ordered by namespace and name.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.PackageRevision{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"items"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.PackageRevision{}.OpenAPIModelName(), v1.ListMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_PackageRevisionRef(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PackageRevisionRef names a PackageRevision in the same namespace.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"name": {
+						SchemaProps: spec.SchemaProps{
+							Description: "name is <repository>.<package>.<workspace>.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"name"},
 			},
 		},
 	}
@@ -373,6 +839,337 @@ func schema_porch_api_porch_v1alpha1_PackageRevisionResourcesStatus(ref common.R
 		},
 		Dependencies: []string{
 			v1alpha1.RenderStatus{}.OpenAPIModelName()},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_PackageRevisionSpec(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PackageRevisionSpec is a revision's identity, origin and state.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"packageName": {
+						SchemaProps: spec.SchemaProps{
+							Description: "packageName is the package's path below the Repository's directory. It cannot be changed.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"repository": {
+						SchemaProps: spec.SchemaProps{
+							Description: "repository names the Repository, in this namespace, that stores the package. It cannot be changed.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"workspaceName": {
+						SchemaProps: spec.SchemaProps{
+							Description: "workspaceName tells this revision from the package's others. It is a DNS label, and cannot be changed.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"revision": {
+						SchemaProps: spec.SchemaProps{
+							Description: "revision is the number of a published revision, or -1 for the one that follows the branch. The server sets it.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"parent": {
+						SchemaProps: spec.SchemaProps{
+							Description: "parent is deprecated, and ignored.",
+							Ref:         ref(v1alpha1.PackageRevisionRef{}.OpenAPIModelName()),
+						},
+					},
+					"lifecycle": {
+						SchemaProps: spec.SchemaProps{
+							Description: "lifecycle is Draft by default. A revision becomes Published through the approval subresource.\n\nPossible enum values:\n - `\"DeletionProposed\"`\n - `\"Draft\"`\n - `\"Proposed\"`\n - `\"Published\"`",
+							Type:        []string{"string"},
+							Format:      "",
+							Enum:        []interface{}{"DeletionProposed", "Draft", "Proposed", "Published"},
+						},
+					},
+					"tasks": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "tasks holds the one task that gave the first content, by default init. It cannot be changed.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Task{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"readinessGates": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "readinessGates are those of the Kptfile. On a Draft, a list that is set replaces the Kptfile's.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.ReadinessGate{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"packageMetadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "packageMetadata is that of the Kptfile. On a Draft, a map that is set replaces the Kptfile's.",
+							Ref:         ref(v1alpha1.PackageMetadata{}.OpenAPIModelName()),
+						},
+					},
+				},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.PackageMetadata{}.OpenAPIModelName(), v1alpha1.PackageRevisionRef{}.OpenAPIModelName(), v1alpha1.ReadinessGate{}.OpenAPIModelName(), v1alpha1.Task{}.OpenAPIModelName()},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_PackageRevisionStatus(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PackageRevisionStatus is what Git holds for a revision.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"upstreamLock": {
+						SchemaProps: spec.SchemaProps{
+							Description: "upstreamLock is where the package was cloned from, or last upgraded to. It is empty if there is no such place.",
+							Ref:         ref(v1alpha1.Locator{}.OpenAPIModelName()),
+						},
+					},
+					"selfLock": {
+						SchemaProps: spec.SchemaProps{
+							Description: "selfLock is where this revision is in Git.",
+							Ref:         ref(v1alpha1.Locator{}.OpenAPIModelName()),
+						},
+					},
+					"publishedBy": {
+						SchemaProps: spec.SchemaProps{
+							Description: "publishedBy is the user who approved the revision.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"publishTimestamp": {
+						SchemaProps: spec.SchemaProps{
+							Description: "publishTimestamp is the time of the publish commit.",
+							Ref:         ref(v1.Time{}.OpenAPIModelName()),
+						},
+					},
+					"deployment": {
+						SchemaProps: spec.SchemaProps{
+							Description: "deployment is the Repository's spec.deployment.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
+					"conditions": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "conditions are those of the Kptfile. On a Draft, a list that is set replaces the Kptfile's.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Condition{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.Condition{}.OpenAPIModelName(), v1alpha1.Locator{}.OpenAPIModelName(), v1.Time{}.OpenAPIModelName()},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_PackageSpec(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PackageSpec identifies a package.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"packageName": {
+						SchemaProps: spec.SchemaProps{
+							Description: "packageName is the package's path below the Repository's directory.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"repository": {
+						SchemaProps: spec.SchemaProps{
+							Description: "repository names the Repository.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+			},
+		},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_PackageStatus(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PackageStatus sums up a package's revisions.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"latestRevision": {
+						SchemaProps: spec.SchemaProps{
+							Description: "latestRevision is the highest published revision, or 0.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+				},
+			},
+		},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_PorchPackage(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PorchPackage stands for all revisions of a package. It is read-only.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "metadata has the name <repository>.<package>.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1.ObjectMeta{}.OpenAPIModelName()),
+						},
+					},
+					"spec": {
+						SchemaProps: spec.SchemaProps{
+							Description: "spec identifies the package.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.PackageSpec{}.OpenAPIModelName()),
+						},
+					},
+					"status": {
+						SchemaProps: spec.SchemaProps{
+							Description: "status sums up its revisions.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.PackageStatus{}.OpenAPIModelName()),
+						},
+					},
+				},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.PackageSpec{}.OpenAPIModelName(), v1alpha1.PackageStatus{}.OpenAPIModelName(), v1.ObjectMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_PorchPackageList(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PorchPackageList is a list of PorchPackage.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "metadata is the standard list metadata.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1.ListMeta{}.OpenAPIModelName()),
+						},
+					},
+					"items": {
+						SchemaProps: spec.SchemaProps{
+							Description: "items are ordered by namespace and name.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.PorchPackage{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"items"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.PorchPackage{}.OpenAPIModelName(), v1.ListMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_ReadinessGate(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "ReadinessGate names a condition that must be True before the revision is published.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"conditionType": {
+						SchemaProps: spec.SchemaProps{
+							Description: "conditionType is the type of the condition.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+			},
+		},
 	}
 }
 
@@ -630,6 +1427,159 @@ func schema_porch_api_porch_v1alpha1_ResultList(ref common.ReferenceCallback) co
 		},
 		Dependencies: []string{
 			v1alpha1.Result{}.OpenAPIModelName(), v1.ObjectMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_SecretRef(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "SecretRef names a Secret in the same namespace.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"name": {
+						SchemaProps: spec.SchemaProps{
+							Description: "name of the Secret. Empty means none.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"name"},
+			},
+		},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_Task(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Task gives a draft its first content.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"type": {
+						SchemaProps: spec.SchemaProps{
+							Description: "type is init, clone, edit or upgrade, and names the field that holds the parameters.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"init": {
+						SchemaProps: spec.SchemaProps{
+							Description: "init starts an empty package.",
+							Ref:         ref(v1alpha1.InitTask{}.OpenAPIModelName()),
+						},
+					},
+					"clone": {
+						SchemaProps: spec.SchemaProps{
+							Description: "clone starts a package from another, and records that as its upstream.",
+							Ref:         ref(v1alpha1.CloneTask{}.OpenAPIModelName()),
+						},
+					},
+					"edit": {
+						SchemaProps: spec.SchemaProps{
+							Description: "edit starts from a published revision of the same package.",
+							Ref:         ref(v1alpha1.EditTask{}.OpenAPIModelName()),
+						},
+					},
+					"upgrade": {
+						SchemaProps: spec.SchemaProps{
+							Description: "upgrade merges a newer upstream into a published revision.",
+							Ref:         ref(v1alpha1.UpgradeTask{}.OpenAPIModelName()),
+						},
+					},
+				},
+				Required: []string{"type"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.CloneTask{}.OpenAPIModelName(), v1alpha1.EditTask{}.OpenAPIModelName(), v1alpha1.InitTask{}.OpenAPIModelName(), v1alpha1.UpgradeTask{}.OpenAPIModelName()},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_UpgradeTask(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "UpgradeTask is a three-way merge. Where both sides changed the same thing, the upstream wins.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"oldUpstreamRef": {
+						SchemaProps: spec.SchemaProps{
+							Description: "oldUpstreamRef is the base of the merge. The default is the commit in the Kptfile's upstreamLock.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.PackageRevisionRef{}.OpenAPIModelName()),
+						},
+					},
+					"newUpstreamRef": {
+						SchemaProps: spec.SchemaProps{
+							Description: "newUpstreamRef is the published revision to move to.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.PackageRevisionRef{}.OpenAPIModelName()),
+						},
+					},
+					"localPackageRevisionRef": {
+						SchemaProps: spec.SchemaProps{
+							Description: "localPackageRevisionRef is the published revision that has the local edits.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1alpha1.PackageRevisionRef{}.OpenAPIModelName()),
+						},
+					},
+					"strategy": {
+						SchemaProps: spec.SchemaProps{
+							Description: "strategy is resource-merge (the default), fast-forward, force-delete-replace or copy-merge.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.PackageRevisionRef{}.OpenAPIModelName()},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_UpstreamPackage(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "UpstreamPackage is a package to clone.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"type": {
+						SchemaProps: spec.SchemaProps{
+							Description: "type is git or oci, if it is set.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"git": {
+						SchemaProps: spec.SchemaProps{
+							Description: "git is a package in any Git repository.",
+							Ref:         ref(v1alpha1.GitPackage{}.OpenAPIModelName()),
+						},
+					},
+					"oci": {
+						SchemaProps: spec.SchemaProps{
+							Description: "oci is not supported.",
+							Ref:         ref(v1alpha1.OciPackage{}.OpenAPIModelName()),
+						},
+					},
+					"upstreamRef": {
+						SchemaProps: spec.SchemaProps{
+							Description: "upstreamRef is a published revision in this namespace. It wins over git.",
+							Ref:         ref(v1alpha1.PackageRevisionRef{}.OpenAPIModelName()),
+						},
+					},
+				},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.GitPackage{}.OpenAPIModelName(), v1alpha1.OciPackage{}.OpenAPIModelName(), v1alpha1.PackageRevisionRef{}.OpenAPIModelName()},
 	}
 }
 

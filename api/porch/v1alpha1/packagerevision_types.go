@@ -1,0 +1,215 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+const (
+	// LatestRevisionLabel is "true" on a package's highest published revision, and absent from the others.
+	LatestRevisionLabel = "kpt.dev/latest-revision"
+	// PushOnRenderFailureAnnotation, set to "true", stores an update of the files whose render fails.
+	PushOnRenderFailureAnnotation = "porch.kpt.dev/push-on-render-failure"
+	// ApprovalSubresource is the only way to publish a PackageRevision.
+	ApprovalSubresource = "approval"
+)
+
+// Lifecycle is the state of a revision.
+// +enum
+type Lifecycle string
+
+const (
+	LifecycleDraft            Lifecycle = "Draft"
+	LifecycleProposed         Lifecycle = "Proposed"
+	LifecyclePublished        Lifecycle = "Published"
+	LifecycleDeletionProposed Lifecycle = "DeletionProposed"
+)
+
+// IsPublished reports whether the state is Published or DeletionProposed.
+func (l Lifecycle) IsPublished() bool {
+	return l == LifecyclePublished || l == LifecycleDeletionProposed
+}
+
+// PackageRevisionSpec is a revision's identity, origin and state.
+type PackageRevisionSpec struct {
+	// packageName is the package's path below the Repository's directory. It cannot be changed.
+	// +optional
+	PackageName string `json:"packageName,omitempty"`
+
+	// repository names the Repository, in this namespace, that stores the package. It cannot be changed.
+	// +optional
+	RepositoryName string `json:"repository,omitempty"`
+
+	// workspaceName tells this revision from the package's others. It is a DNS label, and cannot be changed.
+	// +optional
+	WorkspaceName string `json:"workspaceName,omitempty"`
+
+	// revision is the number of a published revision, or -1 for the one that follows the branch. The server sets it.
+	// +optional
+	Revision int `json:"revision,omitempty"`
+
+	// parent is deprecated, and ignored.
+	// +optional
+	Parent *PackageRevisionRef `json:"parent,omitempty"`
+
+	// lifecycle is Draft by default. A revision becomes Published through the approval subresource.
+	// +optional
+	Lifecycle Lifecycle `json:"lifecycle,omitempty"`
+
+	// tasks holds the one task that gave the first content, by default init. It cannot be changed.
+	// +optional
+	// +listType=atomic
+	Tasks []Task `json:"tasks,omitempty"`
+
+	// readinessGates are those of the Kptfile. On a Draft, a list that is set replaces the Kptfile's.
+	// +optional
+	// +listType=atomic
+	ReadinessGates []ReadinessGate `json:"readinessGates,omitzero"`
+
+	// packageMetadata is that of the Kptfile. On a Draft, a map that is set replaces the Kptfile's.
+	// +optional
+	PackageMetadata *PackageMetadata `json:"packageMetadata,omitempty"`
+}
+
+// PackageRevisionRef names a PackageRevision in the same namespace.
+type PackageRevisionRef struct {
+	// name is <repository>.<package>.<workspace>.
+	Name string `json:"name"`
+}
+
+// ReadinessGate names a condition that must be True before the revision is published.
+type ReadinessGate struct {
+	// conditionType is the type of the condition.
+	// +optional
+	ConditionType string `json:"conditionType,omitempty"`
+}
+
+// PackageMetadata is the metadata of a Kptfile. An empty map removes every key, and an absent one changes nothing.
+type PackageMetadata struct {
+	// labels of the Kptfile.
+	// +optional
+	Labels map[string]string `json:"labels,omitzero"`
+
+	// annotations of the Kptfile.
+	// +optional
+	Annotations map[string]string `json:"annotations,omitzero"`
+}
+
+// PackageRevisionStatus is what Git holds for a revision.
+type PackageRevisionStatus struct {
+	// upstreamLock is where the package was cloned from, or last upgraded to. It is empty if there is no such place.
+	// +optional
+	UpstreamLock *Locator `json:"upstreamLock,omitempty"`
+
+	// selfLock is where this revision is in Git.
+	// +optional
+	SelfLock *Locator `json:"selfLock,omitempty"`
+
+	// publishedBy is the user who approved the revision.
+	// +optional
+	PublishedBy string `json:"publishedBy,omitempty"`
+
+	// publishTimestamp is the time of the publish commit.
+	// +optional
+	PublishedAt metav1.Time `json:"publishTimestamp,omitzero"`
+
+	// deployment is the Repository's spec.deployment.
+	// +optional
+	Deployment bool `json:"deployment,omitempty"`
+
+	// conditions are those of the Kptfile. On a Draft, a list that is set replaces the Kptfile's.
+	// +optional
+	// +listType=atomic
+	Conditions []Condition `json:"conditions,omitzero"`
+}
+
+// Locator is the place of a package.
+type Locator struct {
+	// type is git.
+	// +optional
+	Type string `json:"type,omitempty"`
+
+	// git is the place in Git.
+	// +optional
+	Git *GitLock `json:"git,omitempty"`
+}
+
+// GitLock is a directory at a commit.
+type GitLock struct {
+	// repo is the URL, without credentials.
+	// +optional
+	Repo string `json:"repo,omitempty"`
+
+	// directory is the package's path.
+	// +optional
+	Directory string `json:"directory,omitempty"`
+
+	// ref is the branch or tag.
+	// +optional
+	Ref string `json:"ref,omitempty"`
+
+	// commit is what ref pointed to.
+	// +optional
+	Commit string `json:"commit,omitempty"`
+}
+
+// Condition is a condition of the Kptfile.
+type Condition struct {
+	// type names the condition.
+	Type string `json:"type"`
+
+	// status is True, False or Unknown.
+	Status string `json:"status"`
+
+	// reason is a word for the cause.
+	// +optional
+	Reason string `json:"reason,omitempty"`
+
+	// message explains the reason.
+	// +optional
+	Message string `json:"message,omitempty"`
+}
+
+// +kubebuilder:object:root=true
+
+// PackageRevision is one version of a kpt package, in a Repository without the migration annotation.
+// A write returns once Git has it.
+type PackageRevision struct {
+	metav1.TypeMeta `json:",inline"`
+
+	// metadata is the standard object metadata. The server derives the name from the spec.
+	// +optional
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	// spec is the revision's identity, origin and state.
+	// +optional
+	Spec PackageRevisionSpec `json:"spec,omitzero"`
+
+	// status is what Git holds.
+	// +optional
+	Status PackageRevisionStatus `json:"status,omitzero"`
+}
+
+// +kubebuilder:object:root=true
+
+// PackageRevisionList is a list of PackageRevision.
+type PackageRevisionList struct {
+	metav1.TypeMeta `json:",inline"`
+
+	// metadata is the standard list metadata.
+	// +optional
+	metav1.ListMeta `json:"metadata,omitzero"`
+
+	// items are ordered by namespace and name.
+	Items []PackageRevision `json:"items"`
+}
+
+func init() {
+	SchemeBuilder.Register(func(s *runtime.Scheme) error {
+		s.AddKnownTypes(SchemeGroupVersion, &PackageRevision{}, &PackageRevisionList{})
+		return nil
+	})
+}
