@@ -1,19 +1,19 @@
 ARG BASE_IMAGE=golang:1.26
-FROM ${BASE_IMAGE} AS builder
-ARG TARGETOS
-ARG TARGETARCH
+# Go cross-compiles, so the builder needs no emulation.
+FROM --platform=$BUILDPLATFORM ${BASE_IMAGE} AS builder
 WORKDIR /workspace
 
 # The modules get a layer of their own, which a change to the source leaves cached.
 COPY go.mod go.sum ./
 RUN go mod download
 
-COPY api api
-COPY cmd cmd
-COPY internal internal
-RUN CGO_ENABLED=0 GOOS=${TARGETOS:-linux} GOARCH=${TARGETARCH} go build -trimpath -o manager ./cmd
+COPY . .
+ARG TARGETARCH
+ARG VERSION=devel
+RUN hack/build-rootfs.sh /rootfs "$TARGETARCH" "$VERSION"
 
-FROM gcr.io/distroless/static:nonroot
-COPY --from=builder /workspace/manager /manager
+# hack/image writes the same image without a daemon, and its test holds the two together.
+FROM scratch
+COPY --from=builder /rootfs /
 USER 65532:65532
 ENTRYPOINT ["/manager"]

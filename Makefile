@@ -1,4 +1,11 @@
 IMG ?= controller:latest
+NAMESPACE ?= porch-system
+# The kustomizations to install: config/default or an overlay on it, and any additions such as config/prometheus.
+CONFIG ?= config/default
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+# The architecture of image-archive, and those of image-push and docker-buildx.
+ARCH ?= $(shell go env GOARCH)
+ARCHES ?= amd64 arm64
 CONTAINER_TOOL ?= docker
 
 CONTROLLER_TOOLS_VERSION ?= v0.23.0
@@ -10,14 +17,26 @@ SHELL = /usr/bin/env bash -o pipefail
 # The version is in the file name, so that raising it installs the new one.
 CONTROLLER_GEN = bin/controller-gen-$(CONTROLLER_TOOLS_VERSION)
 GOLANGCI_LINT = bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
-KUBECTL ?= bin/kubectl
+KUBECTL ?= $(or $(shell command -v kubectl),bin/kubectl)
+# Only a machine with no kubectl of its own needs ours.
+NEEDS_KUBECTL = $(if $(filter bin/kubectl,$(KUBECTL)),kube-tools)
+
+LDFLAGS = -X github.com/porch-operator/porch/internal/version.stamped=$(VERSION)
+DOCKER_ARGS = --build-arg VERSION=$(VERSION) $(if $(BASE_IMAGE),--build-arg BASE_IMAGE=$(BASE_IMAGE)) -t $(IMG)
+
+# Prints the manifests of CONFIG for NAMESPACE and IMG. kustomize takes only relative paths, so the overlay is in dist.
+define RENDER
+( mkdir -p dist; overlay=$$(mktemp -d dist/overlay.XXXXXX); trap 'rm -r "$$overlay"' EXIT; \
+  { echo 'namespace: "$(NAMESPACE)"'; echo resources:; printf -- '- ../../%s\n' $(CONFIG); } >"$$overlay/kustomization.yaml"; \
+  $(KUBECTL) kustomize "$$overlay" | sed 's|: controller:latest$$|: $(IMG)|' )
+endef
 
 .PHONY: all
 all: build
 
 .PHONY: help
 help: ## Show this help.
-	@awk 'BEGIN {FS = ":.*## "} /^[a-z0-9-]+:.*## / {printf "  %-14s %s\n", $$1, $$2} /^##@/ {printf "\n%s\n", substr($$0, 5)}' $(MAKEFILE_LIST)
+	@awk 'BEGIN {FS = ":.*## "} /^[a-z0-9-]+:.*## / {printf "  %-16s %s\n", $$1, $$2} /^##@/ {printf "\n%s\n", substr($$0, 5)}' $(MAKEFILE_LIST)
 
 ##@ Try it
 
@@ -27,18 +46,19 @@ demo: build ## Take a package from a blueprint repository to a deployment reposi
 
 .PHONY: build
 build: kube-tools ## Build bin/manager and bin/porch-sandbox.
-	go build -o bin/manager ./cmd
-	go build -o bin/porch-sandbox ./cmd/porch-sandbox
+	go build -ldflags '$(LDFLAGS)' -o bin/manager ./cmd
+	go build -ldflags '$(LDFLAGS)' -o bin/porch-sandbox ./cmd/porch-sandbox
 
 ##@ Develop
 
 .PHONY: test
-test: kube-tools ## Run all tests, the end-to-end suite included.
+test: kube-tools ## Run all tests that need no cluster.
 	KUBEBUILDER_ASSETS="$(CURDIR)/bin" go test -timeout 40m ./...
 
 .PHONY: test-e2e
-test-e2e: kube-tools ## Run the end-to-end suite alone, naming each test.
-	KUBEBUILDER_ASSETS="$(CURDIR)/bin" go test -timeout 40m ./test/e2e -v -ginkgo.v
+test-e2e: $(NEEDS_KUBECTL) ## Test the install in KUBECONFIG's cluster. LABEL filters the specs.
+	KUBECTL="$(if $(NEEDS_KUBECTL),$(CURDIR)/)$(KUBECTL)" \
+	  go test -tags e2e -count 1 -timeout 40m ./test/e2e -v -ginkgo.v -ginkgo.label-filter='$(LABEL)'
 
 .PHONY: manifests
 manifests: $(CONTROLLER_GEN) ## Generate the CRDs, the manager's ClusterRole and the webhook configurations.
@@ -56,37 +76,65 @@ fmt: ## Format the code.
 
 .PHONY: vet
 vet: ## Run go vet.
-	go vet ./...
+	go vet -tags e2e ./...
 
 .PHONY: lint
 lint: $(GOLANGCI_LINT) ## Run the linters.
-	$(GOLANGCI_LINT) run
+	$(GOLANGCI_LINT) run --build-tags e2e
 
 .PHONY: lint-fix
 lint-fix: $(GOLANGCI_LINT) ## Run the linters and apply their fixes.
-	$(GOLANGCI_LINT) run --fix
+	$(GOLANGCI_LINT) run --build-tags e2e --fix
 
 ##@ Package
 
+.PHONY: image-archive
+image-archive: rootfs-$(ARCH) ## Write the image IMG to dist/image.tar, with no daemon and no base image.
+	go run ./hack/image archive $(IMG) dist/image.tar dist/rootfs/$(ARCH)
+
+.PHONY: image-push
+image-push: $(ARCHES:%=rootfs-%) ## Publish that image as IMG, for all ARCHES.
+	go run ./hack/image push $(IMG) $(ARCHES:%=dist/rootfs/%)
+
+rootfs-%:
+	hack/build-rootfs.sh dist/rootfs/$* $* $(VERSION)
+
 .PHONY: docker-build
-docker-build: ## Build the manager's image as IMG.
-	$(CONTAINER_TOOL) build $(if $(BASE_IMAGE),--build-arg BASE_IMAGE=$(BASE_IMAGE)) -t $(IMG) .
+docker-build: ## Build the image IMG from the Dockerfile.
+	$(CONTAINER_TOOL) build $(DOCKER_ARGS) .
 
 .PHONY: docker-push
-docker-push: ## Push the image IMG.
+docker-push: ## Push the image that docker-build made.
 	$(CONTAINER_TOOL) push $(IMG)
 
+.PHONY: docker-buildx
+docker-buildx: ## Build the Dockerfile for all ARCHES, and push it as IMG.
+	$(CONTAINER_TOOL) buildx build --push $(ARCHES:%=--platform linux/%) $(DOCKER_ARGS) .
+
 .PHONY: build-installer
-build-installer: kube-tools ## Write all manifests, with the image IMG, to dist/install.yaml.
+build-installer: $(NEEDS_KUBECTL) ## Write dist/install.yaml for IMG and NAMESPACE, and dist/uninstall.sh.
 	mkdir -p dist
-	$(KUBECTL) kustomize config/default | sed 's|image: controller:latest|image: $(IMG)|' > dist/install.yaml
+	@$(RENDER) >dist/install.yaml
+	cp hack/uninstall.sh dist/
+
+##@ Deploy
+
+.PHONY: deploy
+deploy: $(NEEDS_KUBECTL) ## Install or upgrade IMG in NAMESPACE of kubectl's current cluster, and wait for it.
+	@$(RENDER) | $(KUBECTL) apply --server-side --force-conflicts -f -
+	$(KUBECTL) -n $(NAMESPACE) rollout status deployment --timeout=5m
+	$(KUBECTL) wait --for=condition=Available --timeout=2m apiservice/v1alpha1.porch.kpt.dev
+
+.PHONY: undeploy
+undeploy: $(NEEDS_KUBECTL) ## Remove the operator, its namespace and all its objects. Git is left alone.
+	KUBECTL="$(KUBECTL)" hack/uninstall.sh
 
 .PHONY: install
-install: kube-tools ## Install the CRDs in kubectl's current cluster.
+install: $(NEEDS_KUBECTL) ## Install only the CRDs.
 	$(KUBECTL) apply --server-side -k config/crd
 
 .PHONY: uninstall
-uninstall: kube-tools ## Remove the CRDs from kubectl's current cluster.
+uninstall: $(NEEDS_KUBECTL) ## Remove only the CRDs.
 	$(KUBECTL) delete --ignore-not-found -k config/crd
 
 ##@ Tools

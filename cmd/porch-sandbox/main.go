@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/porch-operator/porch/internal/sandbox"
+	"github.com/porch-operator/porch/internal/version"
 )
 
 const usage = `Usage: porch-sandbox [flags] [-- manager flags]
@@ -46,9 +47,14 @@ func parseFlags(args []string) (sandbox.Options, error) {
 	flags := pflag.NewFlagSet("porch-sandbox", pflag.ContinueOnError)
 	flags.StringVar(&options.Dir, "dir", ".sandbox", "keep all state in `DIR`; a later start there resumes from it")
 	flags.IntVar(&options.Replicas, "replicas", 1, "run `N` managers, with leader election if there are several")
+	showVersion := flags.Bool("version", false, "print the version and exit")
 	flags.Usage = func() { fmt.Print(usage, flags.FlagUsages()) }
 	if err := flags.Parse(args); err != nil {
 		return options, err
+	}
+	if *showVersion {
+		fmt.Println(version.String())
+		return options, pflag.ErrHelp
 	}
 	if flags.NArg() > 0 && flags.ArgsLenAtDash() != 0 {
 		return options, fmt.Errorf("unexpected argument %q; flags for the manager go after --", flags.Arg(0))

@@ -1,4 +1,3 @@
-# Each manifest names its own namespace: one RoleBinding has to stay in kube-system.
 resources:
 - ../crd
 - ../rbac
@@ -6,7 +5,12 @@ resources:
 - ../apiservice
 - ../admission
 
+components:
+- ../certificate
+
+# hack/uninstall.sh finds everything by part-of.
 labels:
 - pairs:
     app.kubernetes.io/name: porch
+    app.kubernetes.io/part-of: porch-operator
     app.kubernetes.io/managed-by: kustomize

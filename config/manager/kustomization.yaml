@@ -1,4 +1,5 @@
 resources:
 - namespace.yaml
 - manager.yaml
+- disruption_budget.yaml
 - service.yaml

@@ -4,7 +4,11 @@ metadata:
   name: porch-controllers
   namespace: porch-system
 spec:
-  replicas: 1
+  replicas: 2
+  strategy:
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
   selector:
     matchLabels:
       k8s-app: porch-controllers
@@ -12,20 +16,50 @@ spec:
     metadata:
       labels:
         app.kubernetes.io/name: porch
+        app.kubernetes.io/part-of: porch-operator
+        app.kubernetes.io/component: manager
         k8s-app: porch-controllers
     spec:
       serviceAccountName: porch-controllers
+      # The pause before the stop, a content write's deadline, and the time to record it.
+      terminationGracePeriodSeconds: 70
+      # No runAsUser: the image names one, and OpenShift picks its own.
       securityContext:
         runAsNonRoot: true
         seccompProfile:
           type: RuntimeDefault
+      topologySpreadConstraints:
+      - topologyKey: kubernetes.io/hostname
+        maxSkew: 1
+        whenUnsatisfiable: ScheduleAnyway
+        matchLabelKeys: [pod-template-hash]
+        labelSelector:
+          matchLabels:
+            k8s-app: porch-controllers
       containers:
       - name: manager
         image: controller:latest
+        imagePullPolicy: IfNotPresent
         command: [/manager]
+        # Upstream Porch's guide has users replace all of args, so what a pod needs goes in env.
         args:
-        - --cert-dir=/var/run/porch/tls
-        - --repositories.cache-directory=/cache
+        - --reconcilers=*
+        env:
+        - name: POD_NAMESPACE
+          valueFrom:
+            fieldRef:
+              fieldPath: metadata.namespace
+        - name: SHARD
+          valueFrom:
+            fieldRef:
+              fieldPath: metadata.labels['porch.kpt.dev/shard']
+        - name: ENABLE_PACKAGEVARIANTS
+          value: "true"
+        - name: ENABLE_PACKAGEVARIANTSETS
+          value: "true"
+        # The memory limit, less two function workers of 336 MiB and a margin.
+        - name: GOMEMLIMIT
+          value: 1200MiB
         ports:
         - name: api
           containerPort: 4443
@@ -35,25 +69,38 @@ spec:
           containerPort: 8081
         - name: metrics
           containerPort: 9464
+        startupProbe:
+          httpGet:
+            path: /healthz
+            port: health
+          periodSeconds: 1
+          timeoutSeconds: 5
+          failureThreshold: 180
         livenessProbe:
           httpGet:
             path: /healthz
             port: health
-          initialDelaySeconds: 15
           periodSeconds: 20
           timeoutSeconds: 5
         readinessProbe:
           httpGet:
             path: /readyz
             port: health
-          periodSeconds: 5
+          periodSeconds: 3
           timeoutSeconds: 5
+          failureThreshold: 5
+        lifecycle:
+          # Requests keep coming until every kube-proxy has dropped the pod.
+          preStop:
+            sleep:
+              seconds: 5
         resources:
           requests:
             cpu: 100m
             memory: 256Mi
           limits:
             memory: 2Gi
+        terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           allowPrivilegeEscalation: false
           readOnlyRootFilesystem: true
@@ -62,12 +109,10 @@ spec:
         volumeMounts:
         - name: cache
           mountPath: /cache
-        - name: serving-cert
-          mountPath: /var/run/porch/tls
-          readOnly: true
+        - name: tmp
+          mountPath: /tmp
       volumes:
       - name: cache
         emptyDir: {}
-      - name: serving-cert
-        secret:
-          secretName: porch-serving-cert
+      - name: tmp
+        emptyDir: {}

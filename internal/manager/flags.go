@@ -22,16 +22,17 @@ import (
 
 // settings are the manager's flags.
 type settings struct {
-	kubeconfig              string
-	bindAddress             net.IP
-	webhookPort             int
-	certDir                 string
-	probeAddress            string
-	metricsAddress          string
-	pprofAddress            string
-	leaderElect             bool
-	leaderElectionNamespace string
-	logging                 zap.Options
+	kubeconfig     string
+	bindAddress    net.IP
+	webhookPort    int
+	certDir        string
+	certSecret     string
+	probeAddress   string
+	metricsAddress string
+	pprofAddress   string
+	leaderElect    bool
+	namespace      string
+	logging        zap.Options
 
 	reconcilers            []string
 	repositories           repositories.Options
@@ -67,6 +68,9 @@ func parseFlags(args []string) (*settings, error) {
 	if flags.NArg() > 0 {
 		return nil, fmt.Errorf("unexpected argument %q", flags.Arg(0))
 	}
+	if s.certSecret != "" && s.namespace == "" {
+		return nil, errors.New("--cert-secret needs POD_NAMESPACE or --leader-election-namespace")
+	}
 	s.cache.Limits, s.cache.MaxConcurrentFetches = s.limits, s.repositories.MaxConcurrentSyncs
 	return s, errors.Join(s.chooseReconcilers(*reconcilers), s.checkPositive())
 }
@@ -75,12 +79,14 @@ func (s *settings) addServingFlags(flags *flag.FlagSet) {
 	flags.StringVar(&s.kubeconfig, "kubeconfig", os.Getenv("KUBECONFIG"), "Path of a kubeconfig. Without one, the pod's own cluster is used.")
 	flags.TextVar(&s.bindAddress, "bind-address", net.IPv4zero, "IP address of the aggregated API and the webhooks.")
 	flags.IntVar(&s.webhookPort, "webhook-port", 9443, "Port of the webhooks.")
-	flags.StringVar(&s.certDir, "cert-dir", "/var/run/porch/tls", "Directory with tls.crt and tls.key, for both.")
+	flags.StringVar(&s.certDir, "cert-dir", envOr("CERT_DIR", "/var/run/porch/tls"), "Directory with tls.crt and tls.key, for both.")
+	flags.StringVar(&s.certSecret, "cert-secret", os.Getenv("CERT_SECRET"),
+		"Secret in which to keep a certificate, which is copied to --cert-dir. Without one, those files must be there.")
 	flags.StringVar(&s.probeAddress, "health-probe-bind-address", ":8081", "Address of /healthz and /readyz.")
 	flags.StringVar(&s.metricsAddress, "metrics-bind-address", ":9464", "Address of /metrics, or 0 for none.")
 	flags.StringVar(&s.pprofAddress, "pprof-bind-address", "0", "Address of /debug/pprof, or 0 for none.")
 	flags.BoolVar(&s.leaderElect, "leader-elect", os.Getenv("KUBERNETES_SERVICE_HOST") != "", "Run the reconcilers on one replica only. On in a pod.")
-	flags.StringVar(&s.leaderElectionNamespace, "leader-election-namespace", "", "Namespace of the lease. The default is the pod's own.")
+	flags.StringVar(&s.namespace, "leader-election-namespace", os.Getenv("POD_NAMESPACE"), "Namespace of the lease and of --cert-secret.")
 }
 
 func (s *settings) addRepositoryFlags(flags *flag.FlagSet) {

@@ -9,16 +9,18 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"time"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
+	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
@@ -29,9 +31,13 @@ import (
 	"github.com/porch-operator/porch/internal/locate"
 	"github.com/porch-operator/porch/internal/record"
 	"github.com/porch-operator/porch/internal/store/git"
+	"github.com/porch-operator/porch/internal/version"
 	repositorywebhook "github.com/porch-operator/porch/internal/webhook/config/v1alpha1"
 	revisionwebhook "github.com/porch-operator/porch/internal/webhook/porch/v1alpha2"
 )
+
+// shutdownTimeout lets a content write reach its deadline and be recorded. The pod's grace period is longer.
+const shutdownTimeout = time.Minute
 
 // Main runs the operator until the context ends.
 func Main(ctx context.Context, args []string) error {
@@ -47,7 +53,7 @@ func Main(ctx context.Context, args []string) error {
 	for _, name := range s.ignored {
 		log.Info("Warning: this setting is ignored", "flag", name)
 	}
-	log.Info("Starting", "reconcilers", s.reconcilers)
+	log.Info("Starting", "version", version.String(), "reconcilers", s.reconcilers)
 
 	mgr, err := newManager(s)
 	if err != nil {
@@ -62,7 +68,14 @@ func Main(ctx context.Context, args []string) error {
 	if err := p.buildEngine(cache); err != nil {
 		return err
 	}
-	for _, add := range []func(context.Context) error{p.addLookups, p.addReconcilers, p.addWebhooks, p.addContentServer} {
+	for _, add := range []func(context.Context) error{
+		p.addProbes,
+		p.addCertificate,
+		p.addLookups,
+		p.addReconcilers,
+		p.addWebhooks,
+		p.addContentServer,
+	} {
 		if err := add(ctx); err != nil {
 			return err
 		}
@@ -80,7 +93,7 @@ func newManager(s *settings) (ctrl.Manager, error) {
 
 	scheme := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, authenticationv1.AddToScheme, authorizationv1.AddToScheme,
-		configv1alpha1.AddToScheme, porchv1alpha2.AddToScheme)
+		admissionv1.AddToScheme, apiregistrationv1.AddToScheme, configv1alpha1.AddToScheme, porchv1alpha2.AddToScheme)
 	if err := builder.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
@@ -94,8 +107,9 @@ func newManager(s *settings) (ctrl.Manager, error) {
 		PprofBindAddress:              s.pprofAddress,
 		LeaderElection:                s.leaderElect,
 		LeaderElectionID:              record.FieldManager,
-		LeaderElectionNamespace:       s.leaderElectionNamespace,
+		LeaderElectionNamespace:       s.namespace,
 		LeaderElectionReleaseOnCancel: true,
+		GracefulShutdownTimeout:       new(shutdownTimeout),
 	})
 }
 
@@ -113,7 +127,6 @@ func (p *parts) addWebhooks(ctx context.Context) error {
 		return fmt.Errorf("asking the API server for our user name: %w", err)
 	}
 	return errors.Join(
-		p.mgr.AddHealthzCheck("ping", healthz.Ping),
 		p.mgr.AddReadyzCheck("webhooks", p.mgr.GetWebhookServer().StartedChecker()),
 		repositorywebhook.SetupRepositoryWebhookWithManager(p.mgr),
 		revisionwebhook.SetupPackageRevisionWebhookWithManager(p.mgr, revisionwebhook.Options{

@@ -1,0 +1,20 @@
+#!/bin/sh
+# Usage: build-rootfs.sh DIR ARCH VERSION
+# Puts all the files of the image in DIR. The Dockerfile and "make image-archive" both take them from here.
+set -eu
+
+dir=$1 arch=$2
+ldflags="-s -w -X github.com/porch-operator/porch/internal/version.stamped=$3"
+
+mkdir -p "$dir/etc/ssl/certs"
+go run ./hack/roots >"$dir/etc/ssl/certs/ca-certificates.crt"
+chmod -R a+rX "$dir"
+
+export GOOS=linux GOARCH="$arch" CGO_ENABLED="${CGO_ENABLED:-0}"
+if [ "$CGO_ENABLED" = 0 ]; then
+  go build -trimpath -ldflags "$ldflags" -o "$dir/manager" ./cmd
+else
+  # This reuses what "go test" has compiled. The linker's warnings are about lookups that the manager leaves to Go.
+  go build -ldflags "$ldflags -linkmode external -extldflags -static" -o "$dir/manager" ./cmd
+fi
+chmod 755 "$dir/manager"
