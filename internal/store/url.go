@@ -6,25 +6,36 @@ package store
 import "strings"
 
 // RedactURL returns a Git URL without the credentials typed into it, and otherwise as it is.
-// The user of an SSH URL stays. That of any other may be a token, so it goes.
+// The user of an SSH URL stays. That of any other may be a token, so it goes, and so does a query.
 func RedactURL(url string) string {
 	// This is not net/url, which rewrites what it parses and rejects the URLs most likely to be in an error.
 	scheme, rest, ok := strings.Cut(url, "://")
 	if !ok {
-		return url
+		scheme, rest = "", url
+	} else {
+		scheme += "://"
 	}
-	at := strings.LastIndex(authority(rest), "@")
-	if at < 0 {
-		return url
+	if query := strings.IndexAny(rest, "?#"); query >= 0 {
+		if strings.Contains(rest[query:], "@") {
+			// Either side of the at sign may be the secret.
+			return scheme + "***"
+		}
+		rest = rest[:query]
 	}
-	if strings.EqualFold(scheme, "ssh") {
-		user, _, _ := strings.Cut(rest[:at], ":")
-		return scheme + "://" + user + rest[at:]
+	at := strings.LastIndex(rest, "@")
+	switch {
+	case strings.EqualFold(scheme, "ssh://"):
+		if at = strings.LastIndex(authority(rest), "@"); at >= 0 {
+			user, _, _ := strings.Cut(rest[:at], ":")
+			rest = user + rest[at:]
+		}
+	case ok, at >= 0 && strings.Contains(rest[:at], ":"):
+		rest = rest[at+1:]
 	}
-	return scheme + "://" + rest[at+1:]
+	return scheme + rest
 }
 
-// authority returns the part of a URL, given without its scheme, that can hold credentials.
+// authority returns the part of an SSH URL, given without its scheme, that can hold credentials.
 func authority(rest string) string {
 	head, _, _ := strings.Cut(rest, "/")
 	colon := strings.LastIndex(head, ":")

@@ -28,6 +28,7 @@ func TestOpenRefuses(t *testing.T) {
 		"", "/srv/a.git", "./a", "a.git", "file:///srv/a.git", "file:/srv/a.git", `C:\a`, "git://example.com/a.git",
 		"ext::sh -c id", "https:/example.com/a", "https://ann:hunter2/x@example.com/a", "ann:hunter2@example.com:a.git",
 		"https://example.com/a?token=hunter2", "git@example.com:-flag", "ssh://example.com",
+		"https://ann:123/hunter2@example.com/a", "https://hunter2/x@example.com/a",
 	} {
 		_, err := f.cache.Open(store.Config{Remote: store.Remote{URL: url}, Branch: mainBranch})
 		f.Expect(err).To(And(MatchError(store.ErrInvalid), Not(MatchError(ContainSubstring("hunter2")))), url)

@@ -58,6 +58,7 @@ SQLITE_JOURNAL_MODE = WAL
 SQLITE_TIMEOUT = 20000
 [security]
 INSTALL_LOCK = true
+PASSWORD_HASH_ALGO = bcrypt$4
 [cron.update_checker]
 ENABLED = false
 [actions]

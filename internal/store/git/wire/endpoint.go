@@ -43,7 +43,10 @@ func parseEndpoint(raw string) (*url.URL, error) {
 	}
 	switch u.Scheme {
 	case schemeHTTP, schemeHTTPS:
-		return u, nil
+		// An at sign in the path most likely ends a password with a slash, which would go to the wrong host.
+		if !strings.Contains(u.EscapedPath(), "@") {
+			return u, nil
+		}
 	case schemeSSH:
 		if strings.HasPrefix(u.Path, "/~") {
 			u.Path = u.Path[1:]

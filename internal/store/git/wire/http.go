@@ -200,6 +200,8 @@ func (h *httpConnection) statusError(response *http.Response) error {
 	case code == http.StatusUnauthorized, code == http.StatusForbidden:
 		if !h.isOwnHost(response.Request.URL) {
 			text += " (the server redirects to " + response.Request.URL.Host + ", which is sent no credentials)"
+		} else if password := h.creds.Password; password != strings.TrimSpace(password) {
+			text += " (the password begins or ends with white space)"
 		}
 		return fmt.Errorf("%w: %s", store.ErrAuth, text)
 	case code == http.StatusNotFound:

@@ -4,9 +4,12 @@
 package wire
 
 import (
+	"bufio"
 	"context"
 	"crypto/tls"
+	"encoding/base64"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -69,6 +72,8 @@ func TestHTTPAuthentication(t *testing.T) {
 	server.Intercept(repoName, gittest.BasicAuth(username, password))
 	g.Expect(client.exchange(t.Context(), store.Credentials{})).To(MatchError(store.ErrAuth))
 	g.Expect(client.exchange(t.Context(), basic)).To(Succeed())
+	g.Expect(client.exchange(t.Context(), store.Credentials{Username: username, Password: password + " "})).
+		To(MatchError(ContainSubstring("ends with white space")))
 	g.Expect(newClient(t, strings.Replace(url, "//", "//ann:hunter2@", 1)).exchange(t.Context(), store.Credentials{})).To(Succeed())
 
 	server.Intercept(repoName, gittest.Bearer(password))
@@ -124,17 +129,24 @@ func TestRedirects(t *testing.T) {
 	g.Expect(leaked.Load()).To(BeFalse())
 }
 
-func TestPrivateCAAndClientCertificate(t *testing.T) {
+// startTLS returns a server with its certificate and key.
+func startTLS(t *testing.T, clients tls.ClientAuthType) (*gitserver.Server, []byte, []byte) {
 	g := NewWithT(t)
 	certPEM, keyPEM, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
 	g.Expect(err).NotTo(HaveOccurred())
 	pair, err := tls.X509KeyPair(certPEM, keyPEM)
 	g.Expect(err).NotTo(HaveOccurred())
 	server, err := gitserver.Start(gitserver.Options{
-		Root: t.TempDir(), TLS: &tls.Config{Certificates: []tls.Certificate{pair}, ClientAuth: tls.RequireAnyClientCert},
+		Root: t.TempDir(), TLS: &tls.Config{Certificates: []tls.Certificate{pair}, ClientAuth: clients},
 	})
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(server.Close)
+	return server, certPEM, keyPEM
+}
+
+func TestPrivateCAAndClientCertificate(t *testing.T) {
+	g := NewWithT(t)
+	server, certPEM, keyPEM := startTLS(t, tls.RequireAnyClientCert)
 	client := newClient(t, gittest.Create(t, server, repoName))
 
 	g.Expect(client.exchange(t.Context(), store.Credentials{CA: certPEM, ClientCert: certPEM, ClientKey: keyPEM})).To(Succeed())
@@ -160,6 +172,24 @@ func TestProxyAndConnectionReuse(t *testing.T) {
 	mu.Lock()
 	defer mu.Unlock()
 	g.Expect(requests).To(ContainElement(BeNumerically(">", 2)))
+}
+
+func TestHTTPSThroughAProxyWithAPassword(t *testing.T) {
+	g := NewWithT(t)
+	server, certPEM, _ := startTLS(t, tls.NoClientCert)
+	client := newClient(t, gittest.Create(t, server, repoName))
+	proxy := listen(t, func(conn net.Conn) {
+		request, err := http.ReadRequest(bufio.NewReader(conn))
+		if err != nil || request.Header.Get("Proxy-Authorization") != "Basic "+base64.StdEncoding.EncodeToString([]byte("ann:hunter2")) {
+			_, _ = fmt.Fprint(conn, "HTTP/1.1 407 Proxy Authentication Required\r\n\r\n")
+			return
+		}
+		_, _ = fmt.Fprint(conn, "HTTP/1.1 200 OK\r\n\r\n")
+		relay(conn, request.Host)
+	})
+	g.Expect(client.exchange(t.Context(), store.Credentials{CA: certPEM, Proxy: "http://ann:hunter2@" + proxy})).To(Succeed())
+	g.Expect(client.exchange(t.Context(), store.Credentials{CA: certPEM, Proxy: "http://ann:hunter3@" + proxy})).
+		To(MatchError(And(ContainSubstring("Proxy Authentication Required"), Not(ContainSubstring("hunter3")))))
 }
 
 func TestServersThatAreNoRepository(t *testing.T) {

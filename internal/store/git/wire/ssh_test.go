@@ -147,11 +147,15 @@ func relaySOCKS(conn net.Conn) {
 	_, _ = io.ReadFull(conn, request[:3])
 	_, _ = conn.Write([]byte{5, 0})
 	_, _ = io.ReadFull(conn, request[:])
-	target, err := net.Dial("tcp", netip.AddrPortFrom(netip.AddrFrom4([4]byte(request[4:8])), binary.BigEndian.Uint16(request[8:])).String())
+	_, _ = conn.Write([]byte{5, 0, 0, 1, 0, 0, 0, 0, 0, 0})
+	relay(conn, netip.AddrPortFrom(netip.AddrFrom4([4]byte(request[4:8])), binary.BigEndian.Uint16(request[8:])).String())
+}
+
+func relay(conn net.Conn, addr string) {
+	target, err := net.Dial("tcp", addr)
 	if err != nil {
 		return
 	}
-	_, _ = conn.Write([]byte{5, 0, 0, 1, 0, 0, 0, 0, 0, 0})
 	go func() { _, _ = io.Copy(conn, target) }()
 	_, _ = io.Copy(target, conn)
 	_ = target.Close()
