@@ -35,6 +35,9 @@ const (
 // diskSlack is how far a remote's folder may always grow before it is fetched anew.
 const diskSlack = 256 << 20
 
+// maxConcurrentClones, times cloneLimit, bounds the downloads of clones by URL.
+const maxConcurrentClones = 4
+
 var errClosed = errors.New("the repository was closed")
 
 // Options configure a Cache. A zero value takes the default.
@@ -44,7 +47,7 @@ type Options struct {
 	Limits    content.Limits
 	// MemoryBytes bounds the objects that are held in memory, for all remotes together.
 	MemoryBytes int64
-	// MaxConcurrentFetches bounds the packs that are downloaded at once.
+	// MaxConcurrentFetches bounds the packs that are downloaded at once for open repositories.
 	MaxConcurrentFetches int
 	// Attempts is how often a change is pushed while other writers keep getting there first.
 	Attempts int
@@ -61,8 +64,9 @@ type Cache struct {
 	timeouts  wire.Timeouts
 	diskSlack int64
 	memory    *objects.Memory
-	fetches   chan struct{}
 	folders   atomic.Int64
+	// fetches serve the registered remotes. Clones have a lane of their own, so that slow ones hold up no writer.
+	fetches, clones lane
 
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
@@ -90,6 +94,7 @@ func NewCache(opts Options) (*Cache, error) {
 	if err != nil {
 		return nil, fmt.Errorf("prepare the Git cache: %w", err)
 	}
+	slots := cmp.Or(opts.MaxConcurrentFetches, DefaultMaxConcurrentFetches)
 	c := &Cache{
 		root: root,
 		limits: content.Limits{
@@ -101,7 +106,8 @@ func NewCache(opts Options) (*Cache, error) {
 		timeouts:  wire.DefaultTimeouts,
 		diskSlack: diskSlack,
 		memory:    objects.NewMemory(cmp.Or(opts.MemoryBytes, DefaultMemoryBytes)),
-		fetches:   make(chan struct{}, cmp.Or(opts.MaxConcurrentFetches, DefaultMaxConcurrentFetches)),
+		fetches:   lane{slots: make(chan struct{}, slots)},
+		clones:    lane{slots: make(chan struct{}, min(slots, maxConcurrentClones)), limit: cloneLimit},
 		remotes:   map[remoteKey]*remote{},
 		opened:    map[store.ID]*remote{},
 	}

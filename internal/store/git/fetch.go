@@ -5,6 +5,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -112,10 +113,10 @@ func (f *oneFetch) fetch(ctx context.Context, directory, ref string) (hash, erro
 	tips := slices.Collect(maps.Values(session.Refs))
 	advertised := slices.Contains(tips, target)
 	if !advertised && !session.ServesAnyCommit() {
-		return target, f.cache.download(ctx, session, wire.FetchRequest{Want: tips}, f.disk)
+		return target, f.cache.download(ctx, f.cache.clones, session, wire.FetchRequest{Want: tips}, f.disk)
 	}
-	err = f.cache.download(ctx, session, wire.FetchRequest{Want: []hash{target}, Shallow: true}, f.disk)
-	if err == nil || advertised {
+	err = f.cache.download(ctx, f.cache.clones, session, wire.FetchRequest{Want: []hash{target}, Shallow: true}, f.disk)
+	if err == nil || advertised || errors.Is(err, content.ErrTooLarge) {
 		return target, err
 	}
 	// Servers have no common way to say that they lack a commit, so only the whole history can tell.
@@ -128,7 +129,7 @@ func (f *oneFetch) fetchAll(ctx context.Context) error {
 		return err
 	}
 	defer session.Close()
-	return f.cache.download(ctx, session, wire.FetchRequest{Want: slices.Collect(maps.Values(session.Refs))}, f.disk)
+	return f.cache.download(ctx, f.cache.clones, session, wire.FetchRequest{Want: slices.Collect(maps.Values(session.Refs))}, f.disk)
 }
 
 // locate prefers a ref of the package's own, such as the tag dns/v1 for "v1", to one of the whole repository.

@@ -4,6 +4,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -28,6 +29,8 @@ type remote struct {
 	cancel context.CancelCauseFunc
 	worker sync.WaitGroup
 	writer writer
+	// unreported is the snapshot whose successors damage kept from being compared with it. Only the worker uses it.
+	unreported *snapshot
 
 	mu          sync.Mutex
 	credentials credentialSource
@@ -187,6 +190,10 @@ func (r *remote) work() {
 		}
 		if writing {
 			w.round()
+			if r.unreported != nil {
+				// If this fails, the next refresh tries again and has a caller to tell.
+				_ = r.sync()
+			}
 		}
 	}
 }
@@ -204,6 +211,7 @@ func (r *remote) install(after *snapshot) {
 	if len(listeners) == 0 {
 		return
 	}
+	before, r.unreported = cmp.Or(r.unreported, before), nil
 	refs := changedRefs(before.refs, after.refs)
 	r.mu.Lock()
 	views := maps.Clone(r.views)
@@ -214,5 +222,8 @@ func (r *remote) install(after *snapshot) {
 				notify(id, slices.Clone(keys))
 			}
 		}
+	}
+	if after.disk.Damaged() {
+		r.unreported = before
 	}
 }

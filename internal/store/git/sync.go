@@ -6,7 +6,6 @@ package git
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -31,7 +30,8 @@ func (r *remote) sync() error {
 func (r *remote) advanceOrRebuild() error {
 	s := r.current.Load()
 	if s != nil && !s.disk.Damaged() && !s.disk.Bloated(r.cache.diskSlack) {
-		if err := r.advance(s); !errors.Is(err, objects.ErrDamaged) {
+		// Damage may also come to light while the changes are reported.
+		if err := r.advance(s); !s.disk.Damaged() {
 			return err
 		}
 	}
@@ -61,7 +61,7 @@ func (r *remote) advance(from *snapshot) error {
 			request.Want = append(request.Want, target)
 		}
 	}
-	if err := r.cache.download(r.ctx, session, request, from.disk); err != nil {
+	if err := r.cache.download(r.ctx, r.cache.fetches, session, request, from.disk); err != nil {
 		return err
 	}
 	slices.SortFunc(changed, func(a, b string) int {
@@ -106,20 +106,20 @@ func distinct(hashes []hash) []hash {
 }
 
 // download waits for a free slot, and fetches into a store.
-func (c *Cache) download(ctx context.Context, session *wire.Session, request wire.FetchRequest, into *objects.Store) error {
+func (c *Cache) download(ctx context.Context, l lane, session *wire.Session, request wire.FetchRequest, into *objects.Store) error {
 	if len(request.Want) == 0 {
 		return nil
 	}
 	select {
-	case c.fetches <- struct{}{}:
-		defer func() { <-c.fetches }()
+	case l.slots <- struct{}{}:
+		defer func() { <-l.slots }()
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.timeouts.Transfer)
 	defer cancel()
 	request.Want = distinct(request.Want)
-	if err := into.AddPack(ctx, func(pack io.Writer) error { return session.Fetch(request, pack) }); err != nil {
+	if err := into.AddPack(ctx, func(pack io.Writer) error { return session.Fetch(request, l.limit.apply(pack)) }); err != nil {
 		return err
 	}
 	for _, want := range request.Want {

@@ -211,9 +211,8 @@ func same(a, b store.Revision) bool {
 // changedKeys returns the revisions that differ between two snapshots, given the refs that do.
 func (v view) changedKeys(before, after *snapshot, refs []string) []store.Key {
 	packages, err := v.changedOnBranch(before, after)
-	if err != nil {
-		// The old trees are lost, so any package on the branch may have changed.
-		packages, _ = v.changedOnBranch(newSnapshot(after.disk), after)
+	if err != nil && !after.disk.Damaged() {
+		packages = v.perhapsChanged(before, after)
 	}
 	for _, name := range refs {
 		parsed, ok := parseRefName(name)
@@ -231,6 +230,19 @@ func (v view) changedKeys(before, after *snapshot, refs []string) []store.Key {
 		keys = append(keys, differing(old, current)...)
 	}
 	return keys
+}
+
+// perhapsChanged stands in for changedOnBranch when the old trees are lost. Any package on the branch
+// may be new, and any other that has a ref may have left it.
+func (v view) perhapsChanged(before, after *snapshot) map[string]treeChange {
+	packages, _ := v.changedOnBranch(newSnapshot(after.disk), after)
+	unknownTree := before.refs[v.branchRef()]
+	for dir := range before.packages {
+		if pkg, inside := v.packageAt(dir); inside && pkg != "" && packages[pkg].after.IsZero() {
+			packages[pkg] = treeChange{before: unknownTree}
+		}
+	}
+	return packages
 }
 
 func differing(before, after []revision) (keys []store.Key) {
