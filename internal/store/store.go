@@ -41,6 +41,7 @@ type Repository interface {
 	// Revisions returns the revisions of one package, one for each workspace, at a cost that follows their number.
 	Revisions(ctx context.Context, pkg string) ([]Revision, error)
 	// Files returns the content of a revision. Past the limits, it fails with content.ErrTooLarge.
+	// Given only a Package and a Commit, it reads any commit that the cache holds, and else fails with ErrNotFound.
 	Files(ctx context.Context, rev Revision) (content.Files, error)
 	// History returns the commits of a draft or proposal that the branch does not have, newest first.
 	History(ctx context.Context, rev Revision) ([]LogEntry, error)
