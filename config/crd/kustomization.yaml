@@ -1,3 +1,4 @@
 resources:
 - bases/config.porch.kpt.dev_repositories.yaml
 - bases/porch.kpt.dev_packagerevisions.yaml
+- bases/config.porch.kpt.dev_packagerevs.yaml

@@ -63,6 +63,8 @@ const (
 // Note is what a content commit's annotation records beyond the revision's identity.
 type Note struct {
 	Task Task
+	// Parameters is a JSON object, for a Task that created the revision: init, clone, edit or upgrade.
+	Parameters string
 	// User is the Kubernetes user who asked for the change. It is empty for the output of a render.
 	User string
 	// Rendered says that the commit's package tree is the output of a successful render.

@@ -45,6 +45,8 @@ type Repository interface {
 	Files(ctx context.Context, rev Revision) (content.Files, error)
 	// History returns the commits of a draft or proposal that the branch does not have, newest first.
 	History(ctx context.Context, rev Revision) ([]LogEntry, error)
+	// Creation returns the Task and Parameters that created a revision. They are empty if no commit records them.
+	Creation(ctx context.Context, rev Revision) (Note, error)
 	// TreeID returns the Revision.Tree that these files would have.
 	TreeID(files content.Files) (string, error)
 	// Apply makes the change atomically, and returns once the remote has it.

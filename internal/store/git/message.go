@@ -40,10 +40,6 @@ type annotation struct {
 	ApprovedBy   string             `json:"approvedBy,omitempty"`
 }
 
-type task struct {
-	Type store.Task `json:"type"`
-}
-
 func (a annotation) message(subject string) (string, error) {
 	line, err := json.Marshal(a)
 	subject = cmp.Or(oneLine(subject), "Update "+a.Package)

@@ -4,7 +4,6 @@
 package git
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -130,7 +129,7 @@ func (p *planner) addCommits(change *preparedChange, tip draftTip) (draftTip, er
 			continue
 		}
 		a := annotation{
-			Package: dir, Workspace: change.Workspace, Revision: "0", Task: task{cmp.Or(note.Task, store.TaskEdit)},
+			Package: dir, Workspace: change.Workspace, Revision: "0", Task: newTask(note),
 			User: note.User, Operation: note.Operation, Merge: note.Merge,
 		}
 		if note.Rendered {
