@@ -31,7 +31,7 @@ func CloneOf(name string) *api.PackageSource {
 
 // CopyOf is the source of a package's next revision.
 func CopyOf(name string) *api.PackageSource {
-	source := &api.PackageSource{CopyFrom: &api.PackageRevisionRef{}}
+	source := &api.PackageSource{CopyFrom: &api.PackageCopySpec{}}
 	source.CopyFrom.Name = name
 	return source
 }

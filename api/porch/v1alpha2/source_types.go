@@ -16,7 +16,7 @@ type PackageSource struct {
 
 	// copyFrom starts from a published revision of the same package.
 	// +optional
-	CopyFrom *PackageRevisionRef `json:"copyFrom,omitempty"`
+	CopyFrom *PackageCopySpec `json:"copyFrom,omitempty"`
 
 	// upgrade merges a newer upstream into a published revision.
 	// +optional
@@ -48,16 +48,74 @@ type PackageInitSpec struct {
 	Site string `json:"site,omitempty"`
 }
 
-// UpstreamPackage is a package to clone.
-type UpstreamPackage struct {
-	// type is git, if it is set.
+// PackageCopySpec is a revision to copy.
+type PackageCopySpec struct {
+	// name is the object's own name, or <repository>.<package>.<workspace>.
+	// +required
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
+
+	// helm moves a Helm chart of the copy to another version. The package's values and functions stay.
 	// +optional
-	// +kubebuilder:validation:Enum=git
+	Helm *HelmChartUpgrade `json:"helm,omitempty"`
+}
+
+// HelmChart is a chart to import.
+type HelmChart struct {
+	// repo is the http or https URL of a chart repository, or oci://<registry>/<path> without the chart's name.
+	// +required
+	// +kubebuilder:validation:MaxLength=2048
+	// +kubebuilder:validation:Pattern=`^(https?|oci)://.+`
+	Repo string `json:"repo"`
+
+	// chart is the chart's name.
+	// +required
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9][A-Za-z0-9._-]*$`
+	Chart string `json:"chart"`
+
+	// version is a version or a semver range. The default is the newest that is not a pre-release.
+	// +optional
+	// +kubebuilder:validation:MaxLength=256
+	Version string `json:"version,omitempty"`
+
+	// secretRef names a Secret in this namespace, with the same keys as a Repository's, or an image pull Secret.
+	// +optional
+	SecretRef SecretRef `json:"secretRef,omitzero"`
+}
+
+// HelmChartUpgrade is another version of a chart, from the repository that the package records for it.
+type HelmChartUpgrade struct {
+	// version is a version or a semver range. The default is the newest that is not a pre-release.
+	// +optional
+	// +kubebuilder:validation:MaxLength=256
+	Version string `json:"version,omitempty"`
+
+	// chart is the chart's name. It is needed if the package has several.
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	Chart string `json:"chart,omitempty"`
+
+	// secretRef is as for an import. The default is the Secret that the package was imported with.
+	// +optional
+	SecretRef SecretRef `json:"secretRef,omitzero"`
+}
+
+// UpstreamPackage is a package to clone.
+// +kubebuilder:validation:XValidation:rule="!has(self.helm) || !(has(self.git) || has(self.upstreamRef))",message="helm excludes git and upstreamRef"
+type UpstreamPackage struct {
+	// type is git or helm, if it is set.
+	// +optional
+	// +kubebuilder:validation:Enum=git;helm
 	Type string `json:"type,omitempty"`
 
 	// git is a package in any Git repository.
 	// +optional
 	Git *GitPackage `json:"git,omitempty"`
+
+	// helm is a Helm chart, which becomes a package that holds the chart and renders it.
+	// +optional
+	Helm *HelmChart `json:"helm,omitempty"`
 
 	// upstreamRef is a published revision in this namespace. It wins over git.
 	// +optional

@@ -160,10 +160,48 @@ spec:
                         - ref
                         - repo
                         type: object
+                      helm:
+                        description: helm is a Helm chart, which becomes a package
+                          that holds the chart and renders it.
+                        properties:
+                          chart:
+                            description: chart is the chart's name.
+                            maxLength: 253
+                            pattern: ^[A-Za-z0-9][A-Za-z0-9._-]*$
+                            type: string
+                          repo:
+                            description: repo is the http or https URL of a chart
+                              repository, or oci://<registry>/<path> without the chart's
+                              name.
+                            maxLength: 2048
+                            pattern: ^(https?|oci)://.+
+                            type: string
+                          secretRef:
+                            description: secretRef names a Secret in this namespace,
+                              with the same keys as a Repository's, or an image pull
+                              Secret.
+                            properties:
+                              name:
+                                description: name of the Secret. Empty means none.
+                                maxLength: 253
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          version:
+                            description: version is a version or a semver range. The
+                              default is the newest that is not a pre-release.
+                            maxLength: 256
+                            type: string
+                        required:
+                        - chart
+                        - repo
+                        type: object
                       type:
-                        description: type is git, if it is set.
+                        description: type is git or helm, if it is set.
                         enum:
                         - git
+                        - helm
                         type: string
                       upstreamRef:
                         description: upstreamRef is a published revision in this namespace.
@@ -177,10 +215,39 @@ spec:
                         - name
                         type: object
                     type: object
+                    x-kubernetes-validations:
+                    - message: helm excludes git and upstreamRef
+                      rule: '!has(self.helm) || !(has(self.git) || has(self.upstreamRef))'
                   copyFrom:
                     description: copyFrom starts from a published revision of the
                       same package.
                     properties:
+                      helm:
+                        description: helm moves a Helm chart of the copy to another
+                          version. The package's values and functions stay.
+                        properties:
+                          chart:
+                            description: chart is the chart's name. It is needed if
+                              the package has several.
+                            maxLength: 253
+                            type: string
+                          secretRef:
+                            description: secretRef is as for an import. The default
+                              is the Secret that the package was imported with.
+                            properties:
+                              name:
+                                description: name of the Secret. Empty means none.
+                                maxLength: 253
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          version:
+                            description: version is a version or a semver range. The
+                              default is the newest that is not a pre-release.
+                            maxLength: 256
+                            type: string
+                        type: object
                       name:
                         description: name is the object's own name, or <repository>.<package>.<workspace>.
                         maxLength: 253
@@ -317,10 +384,48 @@ spec:
                         - ref
                         - repo
                         type: object
+                      helm:
+                        description: helm is a Helm chart, which becomes a package
+                          that holds the chart and renders it.
+                        properties:
+                          chart:
+                            description: chart is the chart's name.
+                            maxLength: 253
+                            pattern: ^[A-Za-z0-9][A-Za-z0-9._-]*$
+                            type: string
+                          repo:
+                            description: repo is the http or https URL of a chart
+                              repository, or oci://<registry>/<path> without the chart's
+                              name.
+                            maxLength: 2048
+                            pattern: ^(https?|oci)://.+
+                            type: string
+                          secretRef:
+                            description: secretRef names a Secret in this namespace,
+                              with the same keys as a Repository's, or an image pull
+                              Secret.
+                            properties:
+                              name:
+                                description: name of the Secret. Empty means none.
+                                maxLength: 253
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          version:
+                            description: version is a version or a semver range. The
+                              default is the newest that is not a pre-release.
+                            maxLength: 256
+                            type: string
+                        required:
+                        - chart
+                        - repo
+                        type: object
                       type:
-                        description: type is git, if it is set.
+                        description: type is git or helm, if it is set.
                         enum:
                         - git
+                        - helm
                         type: string
                       upstreamRef:
                         description: upstreamRef is a published revision in this namespace.
@@ -334,6 +439,9 @@ spec:
                         - name
                         type: object
                     type: object
+                    x-kubernetes-validations:
+                    - message: helm excludes git and upstreamRef
+                      rule: '!has(self.helm) || !(has(self.git) || has(self.upstreamRef))'
                   subpackageDir:
                     description: subpackageDir is the directory, relative to the package's
                       root.
