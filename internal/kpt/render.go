@@ -27,6 +27,8 @@ type Renderer struct {
 	Runtime function.Runtime
 	// Limits bound the result. The zero value means content.DefaultLimits.
 	Limits content.Limits
+	// Observe, if set, is called as a render starts, and the function that it returns as the render ends.
+	Observe func(context.Context) (context.Context, func(error))
 }
 
 // Rendering is the outcome of a render.
@@ -41,7 +43,12 @@ type Rendering struct {
 }
 
 // Render runs the pipelines of a package and its subpackages. It returns an error only if ctx ends.
-func (r Renderer) Render(ctx context.Context, files content.Files) (Rendering, error) {
+func (r Renderer) Render(ctx context.Context, files content.Files) (rendering Rendering, err error) {
+	if r.Observe != nil {
+		var done func(error)
+		ctx, done = r.Observe(ctx)
+		defer func() { done(errors.Join(err, rendering.Failure)) }()
+	}
 	run := r.run(ctx, files)
 	if err := ctx.Err(); err != nil {
 		return Rendering{}, err

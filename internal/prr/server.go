@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"sync/atomic"
 
+	"go.opentelemetry.io/otel"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -21,6 +22,7 @@ import (
 	genericserver "k8s.io/apiserver/pkg/server"
 	genericoptions "k8s.io/apiserver/pkg/server/options"
 	"k8s.io/apiserver/pkg/util/compatibility"
+	"k8s.io/component-base/tracing"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
@@ -98,6 +100,9 @@ func newConfig(options Options, scheme *runtime.Scheme, codecs serializer.CodecF
 	config := genericserver.NewConfig(codecs)
 	config.EffectiveVersion = compatibility.DefaultBuildEffectiveVersion()
 	config.EnableProfiling = false
+	if provider, tracingOn := otel.GetTracerProvider().(tracing.TracerProvider); tracingOn {
+		config.TracerProvider = provider
+	}
 	// Base64 and JSON's escapes make a body larger than its package, whose own limit gives the better message.
 	config.MaxRequestBodyBytes = 2*options.Limits.Bytes + 4<<20
 	config.JSONPatchMaxCopyBytes = options.Limits.Bytes
