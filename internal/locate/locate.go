@@ -32,6 +32,8 @@ type Locator struct {
 	Store store.Opener
 	// UseCABundle makes Repositories trust the Secret <namespace>-ca-bundle.
 	UseCABundle bool
+	// Shard is the name of this manager's shard, and empty for the default one.
+	Shard string
 }
 
 // Open returns the store of a Repository. It makes no request.

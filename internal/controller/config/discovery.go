@@ -203,6 +203,9 @@ func (r *RepositoryReconciler) reconcileSighting(ctx context.Context, seen sight
 	if err := r.Get(ctx, client.ObjectKey{Namespace: seen.repository.Namespace, Name: seen.repository.Name}, repository); err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
+	if !r.Locator.Owns(repository) {
+		return ctrl.Result{}, nil
+	}
 	// A Repository that has failed or is suspended gets a full sync when it comes back.
 	reason := readyReason(repository)
 	working := reason == configv1alpha1.ReasonReady || reason == configv1alpha1.ReasonReconciling
