@@ -31,7 +31,7 @@ func parseIgnoreRules(file content.File) ignoreRules {
 		return nil
 	}
 	var rules ignoreRules
-	for line := range strings.Lines(strings.TrimPrefix(string(file.Data), "\uFEFF")) {
+	for line := range strings.Lines(content.Text(file.Data)) {
 		if line = strings.TrimRight(line, " \t\r\n"); line == "" || line[0] == '#' {
 			continue
 		}
