@@ -97,14 +97,9 @@ func (o origins) cached(ctx context.Context, repository *configv1alpha1.Reposito
 	if err != nil {
 		return nil, false
 	}
-	revisions, _ := repo.Revisions(ctx, pkg)
-	for _, rev := range revisions {
-		if rev.Commit == commit {
-			files, err := repo.Files(ctx, rev)
-			return files, err == nil
-		}
-	}
-	return nil, false
+	// By commit, since the revision may be deleted, or be the branch's own and have moved on.
+	files, err := repo.Files(ctx, store.Revision{Key: store.Key{Package: pkg}, Commit: commit})
+	return files, err == nil
 }
 
 // clonedFrom is the lock's own place, with the URL and Secret of the revision that first cloned it, if that is left.
