@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -56,7 +57,7 @@ func (l *Locator) remote(namespace, url, secretName string, useCABundle bool) st
 				return credentials, fmt.Errorf("reading the CA bundle: %w", err)
 			}
 			if ca := bundle.Data[caKey]; len(ca) > 0 {
-				credentials.CA = slices.Concat(credentials.CA, []byte("\n"), ca)
+				credentials.CA = slices.Concat(credentials.CA, []byte("\n"+content.Text(ca)))
 			}
 		}
 		return credentials, nil
@@ -64,18 +65,20 @@ func (l *Locator) remote(namespace, url, secretName string, useCABundle bool) st
 }
 
 func parseSecret(secret *corev1.Secret) (store.Credentials, error) {
-	// A value that was read from a file usually ends in a line break.
-	line := func(key string) string { return strings.TrimRight(string(secret.Data[key]), "\r\n") }
+	// Most values were read from a file, and so end in a line break.
+	text := func(key string) string { return content.Text(secret.Data[key]) }
+	// Spaces may belong to a password.
+	password, _, _ := strings.Cut(text(corev1.BasicAuthPasswordKey), "\n")
 	credentials := store.Credentials{
-		Username:    line(corev1.BasicAuthUsernameKey),
-		Password:    line(corev1.BasicAuthPasswordKey),
-		BearerToken: line(bearerKey),
-		Identity:    secret.Data[identityKey],
-		KnownHosts:  secret.Data[hostsKey],
-		CA:          secret.Data[caKey],
-		ClientCert:  secret.Data[corev1.TLSCertKey],
-		ClientKey:   secret.Data[corev1.TLSPrivateKeyKey],
-		Proxy:       line(proxyKey),
+		Username:    strings.TrimSpace(text(corev1.BasicAuthUsernameKey)),
+		Password:    password,
+		BearerToken: strings.TrimSpace(text(bearerKey)),
+		Identity:    []byte(text(identityKey)),
+		KnownHosts:  []byte(text(hostsKey)),
+		CA:          []byte(text(caKey)),
+		ClientCert:  []byte(text(corev1.TLSCertKey)),
+		ClientKey:   []byte(text(corev1.TLSPrivateKeyKey)),
+		Proxy:       strings.TrimSpace(text(proxyKey)),
 	}
 	var problem string
 	switch {
