@@ -16,22 +16,11 @@ import (
 // go out in one push, so a crash leaves all of them or none, and the guards judge the very content that is pushed.
 // It fails with store.ErrConflict if Request.Current is out of date.
 func (e *Engine) Advance(ctx context.Context, repo Repository, req Request) (Outcome, error) {
-	w := &work{engine: e, repo: repo, req: req}
-	to := req.To
-	if !w.state().IsPublished() {
-		for _, step := range []func(context.Context) error{w.start, w.operate, w.setMetadata, w.render} {
-			if err := step(ctx); err != nil {
-				return Outcome{}, err
-			}
-		}
-		var err error
-		if to, err = w.reachable(ctx); err != nil {
-			return Outcome{}, err
-		}
-	} else if !to.IsPublished() {
-		return Outcome{}, refuse(Invalid, "a published revision cannot become %s", to)
+	plan, err := e.Plan(ctx, repo, req, nil)
+	if err != nil {
+		return Outcome{}, err
 	}
-	return w.push(ctx, to)
+	return plan.Push(ctx)
 }
 
 // work is one request's copy of a revision, with the commits that are yet to be pushed.

@@ -105,7 +105,7 @@ func addIndex[T client.Object](ctx context.Context, indexer client.FieldIndexer,
 // upstreams are the revisions that an object depends on. A copy depends on none.
 func upstreams(object *porchv1alpha2.PackageRevision) []string {
 	var names []string
-	if source := object.Spec.Source; source != nil {
+	if source := record.Source(object); source != nil {
 		names = append(names, UpstreamName(source.CloneFrom, source.Upgrade))
 	}
 	if operation := object.Spec.SubpackageOperation; operation != nil {

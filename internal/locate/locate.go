@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
@@ -34,6 +35,8 @@ type Locator struct {
 	UseCABundle bool
 	// Shard is the name of this manager's shard, and empty for the default one.
 	Shard string
+	// V1alpha1 is nil if that API is turned off.
+	V1alpha1 V1alpha1
 }
 
 // Open returns the store of a Repository. It makes no request.
@@ -64,6 +67,9 @@ type Found struct {
 	Object   *porchv1alpha2.PackageRevision
 	Store    engine.Repository
 	Revision store.Revision
+	// Metadata is that of the v1alpha1 PackageRevision, if there is one. MetadataErr says why it could not be read.
+	Metadata    metav1.ObjectMeta
+	MetadataErr error
 }
 
 // Find looks a revision up by its object's name or by its derived name. It sees every write that was acknowledged,
@@ -83,16 +89,16 @@ func (l *Locator) Find(ctx context.Context, namespace, name string) (Found, erro
 	if found.Store, err = l.Open(found.Repository); err != nil {
 		return Found{}, fmt.Errorf("package revision %q %w: %w", name, ErrNotFound, err)
 	}
+	var rev *store.Revision
 	if found.Repository.Migrated() {
 		found.Object = object
+		// A revision that has no object may just have been deleted.
+		rev, err = Current(ctx, found.Store, id.Key, func(rev *store.Revision) bool {
+			return object != nil && rev != nil && record.Matches(object, rev)
+		})
+	} else {
+		rev, err = l.unmigrated(ctx, &found, id.Key)
 	}
-	rev, err := Current(ctx, found.Store, id.Key, func(rev *store.Revision) bool {
-		if found.Object == nil {
-			// Where revisions have objects, one that has none may just have been deleted.
-			return rev != nil && !found.Repository.Migrated()
-		}
-		return rev != nil && record.Matches(object, rev)
-	})
 	if err != nil {
 		return Found{}, err
 	}

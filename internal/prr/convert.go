@@ -17,7 +17,6 @@ import (
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/locate"
 	"github.com/porch-operator/porch/internal/naming"
-	"github.com/porch-operator/porch/internal/store"
 )
 
 // uidNamespace is upstream Porch's, so that a revision has the same UID under both.
@@ -35,8 +34,8 @@ func newObject(name string, found locate.Found, files content.Files) *porchv1alp
 		ObjectMeta: metav1.ObjectMeta{
 			Name:              name,
 			Namespace:         repository.Namespace,
-			UID:               uid(repository.Namespace, naming.Name{Repository: repository.Name, Key: rev.Key}),
-			ResourceVersion:   resourceVersion(rev),
+			UID:               UID(repository.Namespace, naming.Name{Repository: repository.Name, Key: rev.Key}.String()),
+			ResourceVersion:   resourceVersion(found),
 			CreationTimestamp: repository.CreationTimestamp,
 		},
 		Spec: porchv1alpha1.PackageRevisionResourcesSpec{
@@ -49,6 +48,8 @@ func newObject(name string, found locate.Found, files content.Files) *porchv1alp
 	}
 	if found.Object != nil {
 		object.CreationTimestamp = found.Object.CreationTimestamp
+	} else if created := found.Metadata.CreationTimestamp; !created.IsZero() {
+		object.CreationTimestamp = created
 	}
 	spec := &object.Spec
 	for path, file := range files {
@@ -72,16 +73,21 @@ func put[V any](into *map[string]V, key string, value V) {
 	(*into)[key] = value
 }
 
-func uid(namespace string, name naming.Name) types.UID {
+// UID is that of a revision's v1alpha1 objects, given its derived name.
+func UID(namespace, name string) types.UID {
 	return types.UID(uuid.NewSHA1(uidNamespace, fmt.Appendf(nil, "packagerevision:%s/%s/%s", porchv1alpha1.GroupVersion, namespace, name)).String())
 }
 
-// resourceVersion of the branch's own revision stays still while other packages are published.
-func resourceVersion(rev store.Revision) string {
-	if rev.OnBranch {
-		return rev.Tree
+// resourceVersion is shared with a v1alpha1 PackageRevision. That of the branch's own revision stays still while
+// other packages are published.
+func resourceVersion(found locate.Found) string {
+	switch {
+	case found.Metadata.ResourceVersion != "":
+		return found.Metadata.ResourceVersion
+	case found.Revision.OnBranch:
+		return found.Revision.Tree
 	}
-	return rev.Commit
+	return found.Revision.Commit
 }
 
 // applySpec returns the package that an update asks for. A client that knows nothing of binary files and modes

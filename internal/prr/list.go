@@ -15,8 +15,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metainternal "k8s.io/apimachinery/pkg/apis/meta/internalversion"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/apiserver/pkg/warning"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -49,7 +49,7 @@ type position struct {
 
 // page collects the reply to one list request.
 type page struct {
-	selector selector
+	selector Selector
 	limit    int64
 	after    position
 	// objects are uncached, and so show every write that was acknowledged before the list began.
@@ -66,7 +66,7 @@ func (s *storage) List(ctx context.Context, options *metainternal.ListOptions) (
 	if err != nil {
 		return nil, apierrors.NewBadRequest(err.Error())
 	}
-	namespace := cmp.Or(request.NamespaceValue(ctx), p.selector.narrowed(fieldNamespace))
+	namespace := p.selector.Scope(ctx).Namespace
 	repositories, err := s.repositories(ctx, namespace, p)
 	if err == nil && options.Continue == "" {
 		p.objects, err = s.liveObjects(ctx, namespace, p.selector)
@@ -95,7 +95,7 @@ func newPage(options *metainternal.ListOptions) (*page, error) {
 		}
 	}
 	var err error
-	p.selector, err = parseSelector(options)
+	p.selector, err = ParseSelector(options)
 	return p, err
 }
 
@@ -117,7 +117,7 @@ func (s *storage) repositories(ctx context.Context, namespace string, p *page) (
 	return repositories, err
 }
 
-func (s *storage) liveObjects(ctx context.Context, namespace string, selector selector) (map[store.ID][]porchv1alpha2.PackageRevision, error) {
+func (s *storage) liveObjects(ctx context.Context, namespace string, selector Selector) (map[store.ID][]porchv1alpha2.PackageRevision, error) {
 	narrowed := client.MatchingFields{}
 	for _, field := range []string{fieldRepository, fieldPackage, fieldWorkspace} {
 		if value := selector.narrowed(field); value != "" {
@@ -190,9 +190,14 @@ func (s *storage) entries(ctx context.Context, repository *configv1alpha1.Reposi
 		}
 	}
 	byKey := map[store.Key]*porchv1alpha2.PackageRevision{}
+	var metadata map[store.Key]metav1.ObjectMeta
 	if repository.Migrated() {
 		for i := range objects {
 			byKey[record.Name(&objects[i]).Key] = &objects[i]
+		}
+	} else if s.extension != nil {
+		if metadata, err = s.extension.Metadata(ctx, repository); err != nil {
+			return nil, err
 		}
 	}
 	revisions, err := selectedRevisions(ctx, repo, p.selector)
@@ -203,8 +208,8 @@ func (s *storage) entries(ctx context.Context, repository *configv1alpha1.Reposi
 	}
 	var entries []entry
 	for key, rev := range revisions {
-		found := locate.Found{Repository: repository, Object: byKey[key], Store: repo, Revision: rev}
-		var objectLabels map[string]string
+		found := locate.Found{Repository: repository, Object: byKey[key], Store: repo, Revision: rev, Metadata: metadata[key]}
+		objectLabels := found.Metadata.Labels
 		if found.Object != nil {
 			objectLabels = found.Object.Labels
 		}
@@ -217,7 +222,7 @@ func (s *storage) entries(ctx context.Context, repository *configv1alpha1.Reposi
 }
 
 // selectedRevisions narrows by the same fields as liveObjects, so that the two can be compared.
-func selectedRevisions(ctx context.Context, repo engine.Repository, selector selector) (map[store.Key]store.Revision, error) {
+func selectedRevisions(ctx context.Context, repo engine.Repository, selector Selector) (map[store.Key]store.Revision, error) {
 	var listing store.Listing
 	var err error
 	if pkg := selector.narrowed(fieldPackage); pkg != "" {

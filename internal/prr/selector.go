@@ -4,6 +4,8 @@
 package prr
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -13,7 +15,9 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
+	"k8s.io/apiserver/pkg/endpoints/request"
 
+	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/internal/naming"
@@ -37,16 +41,17 @@ var (
 	lifecycles       = []store.State{store.Draft, store.Proposed, store.Published, store.DeletionProposed}
 )
 
-// selector picks the revisions of a list.
-type selector struct {
+// Selector picks the revisions of a list or a watch.
+type Selector struct {
 	fields        fields.Requirements
 	kptfileLabels fields.Requirements
 	// labels are matched against the PackageRevision's.
 	labels labels.Selector
 }
 
-func parseSelector(options *metainternal.ListOptions) (selector, error) {
-	parsed := selector{labels: labels.Everything()}
+// ParseSelector refuses a field or an operator that revisions cannot be selected by.
+func ParseSelector(options *metainternal.ListOptions) (Selector, error) {
+	parsed := Selector{labels: labels.Everything()}
 	if options.LabelSelector != nil {
 		parsed.labels = options.LabelSelector
 	}
@@ -79,7 +84,7 @@ func parseSelector(options *metainternal.ListOptions) (selector, error) {
 }
 
 // narrowed returns the value that a field must have, or "". A derived name implies the fields that it is made of.
-func (s selector) narrowed(field string) string {
+func (s Selector) narrowed(field string) string {
 	for _, term := range s.fields {
 		if term.Field == field {
 			return term.Value
@@ -93,17 +98,33 @@ func (s selector) narrowed(field string) string {
 	return ""
 }
 
+// Scope returns the namespace and the Repository that every match is in. Either is empty if there may be several.
+func (s Selector) Scope(ctx context.Context) store.ID {
+	return store.ID{Namespace: cmp.Or(request.NamespaceValue(ctx), s.narrowed(fieldNamespace)), Name: s.narrowed(fieldRepository)}
+}
+
+// Matches reports whether a v1alpha1 PackageRevision is selected.
+func (s Selector) Matches(object *porchv1alpha1.PackageRevision) bool {
+	spec := &object.Spec
+	rev := store.Revision{Key: store.Key{Package: spec.PackageName, Workspace: spec.WorkspaceName}, Number: spec.Revision, State: store.State(spec.Lifecycle)}
+	var kptfileLabels map[string]string
+	if spec.PackageMetadata != nil {
+		kptfileLabels = spec.PackageMetadata.Labels
+	}
+	return s.matchesRevision(store.ID{Namespace: object.Namespace, Name: spec.RepositoryName}, rev, object.Labels) && matches(s.kptfileLabels, kptfileLabels)
+}
+
 func nameFields(name naming.Name) fields.Set {
 	return fields.Set{fieldName: name.String(), fieldRepository: name.Repository, fieldPackage: name.Package, fieldWorkspace: name.Workspace}
 }
 
-func (s selector) matchesRevision(id store.ID, rev store.Revision, objectLabels labels.Set) bool {
+func (s Selector) matchesRevision(id store.ID, rev store.Revision, objectLabels labels.Set) bool {
 	values := nameFields(naming.Name{Repository: id.Name, Key: rev.Key})
 	values[fieldNamespace], values[fieldRevision], values[fieldLifecycle] = id.Namespace, strconv.Itoa(rev.Number), string(rev.State)
 	return matches(s.fields, values) && s.labels.Matches(objectLabels)
 }
 
-func (s selector) matchesContent(files content.Files) bool {
+func (s Selector) matchesContent(files content.Files) bool {
 	if len(s.kptfileLabels) == 0 {
 		return true
 	}

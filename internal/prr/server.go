@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"net/http"
 	"sync/atomic"
@@ -44,6 +45,8 @@ type Options struct {
 	Locator *locate.Locator
 	Engine  *engine.Engine
 	Limits  content.Limits
+	// Extension may be nil.
+	Extension Extension
 }
 
 // Server runs on every replica.
@@ -69,9 +72,12 @@ func NewServer(options Options) (*Server, error) {
 	}
 	group := genericserver.NewDefaultAPIGroupInfo(porchv1alpha1.GroupVersion.Group, scheme, metav1.ParameterCodec, codecs)
 	group.NegotiatedSerializer = textCodecs{codecs}
-	group.VersionedResourcesStorageMap[porchv1alpha1.GroupVersion.Version] = map[string]rest.Storage{
-		resource.Resource: &storage{client: options.Client, locator: options.Locator, engine: options.Engine},
+	contents := &storage{client: options.Client, locator: options.Locator, engine: options.Engine, extension: options.Extension}
+	resources := map[string]rest.Storage{resource.Resource: contents}
+	if options.Extension != nil {
+		maps.Copy(resources, options.Extension.Resources(&contents.busy))
 	}
+	group.VersionedResourcesStorageMap[porchv1alpha1.GroupVersion.Version] = resources
 	server := &Server{generic: generic}
 	started := func(genericserver.PostStartHookContext) error {
 		server.serving.Store(true)
@@ -140,17 +146,21 @@ func newScheme() (*runtime.Scheme, error) {
 	}
 	// There is one version, so it serves as the internal one too.
 	internal := schema.GroupVersion{Group: resource.Group, Version: runtime.APIVersionInternal}
-	scheme.AddKnownTypes(internal, &porchv1alpha1.PackageRevisionResources{}, &porchv1alpha1.PackageRevisionResourcesList{})
+	scheme.AddKnownTypes(internal, &porchv1alpha1.PackageRevisionResources{}, &porchv1alpha1.PackageRevisionResourcesList{},
+		&porchv1alpha1.PackageRevision{}, &porchv1alpha1.PackageRevisionList{}, &porchv1alpha1.PorchPackage{}, &porchv1alpha1.PorchPackageList{})
 
 	core := schema.GroupVersion{Version: "v1"}
 	metav1.AddToGroupVersion(scheme, core)
 	scheme.AddUnversionedTypes(core, &metav1.Status{}, &metav1.APIVersions{}, &metav1.APIGroupList{}, &metav1.APIGroup{}, &metav1.APIResourceList{})
 
 	// List checks the field selector itself, and has the better message.
-	err := scheme.AddFieldLabelConversionFunc(porchv1alpha1.GroupVersion.WithKind(kind), func(label, value string) (string, string, error) {
-		return label, value, nil
-	})
-	return scheme, err
+	asGiven := func(label, value string) (string, string, error) { return label, value, nil }
+	for _, name := range []string{kind, "PackageRevision", "PorchPackage"} {
+		if err := scheme.AddFieldLabelConversionFunc(porchv1alpha1.GroupVersion.WithKind(name), asGiven); err != nil {
+			return nil, err
+		}
+	}
+	return scheme, nil
 }
 
 // textCodecs leaves out protobuf, which our types cannot be encoded in.

@@ -4,6 +4,7 @@
 package prr
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,10 +15,12 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/apiserver/pkg/registry/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/engine"
@@ -34,6 +37,9 @@ type storage struct {
 	client  client.Client
 	locator *locate.Locator
 	engine  *engine.Engine
+	// extension is nil if the rest of v1alpha1 is turned off.
+	extension Extension
+	busy      Busy
 }
 
 var (
@@ -72,7 +78,7 @@ func (s *storage) Get(ctx context.Context, fullName string, _ *metav1.GetOptions
 
 func (s *storage) read(ctx context.Context, name string) (locate.Found, content.Files, error) {
 	found, err := s.locator.Find(ctx, request.NamespaceValue(ctx), name)
-	if err != nil {
+	if err = cmp.Or(err, found.MetadataErr); err != nil {
 		return found, nil, err
 	}
 	files, err := found.Store.Files(ctx, found.Revision)
@@ -112,33 +118,59 @@ func (*storage) ConvertToTable(_ context.Context, object, _ runtime.Object) (*me
 	return table, nil
 }
 
-// statusError gives an error the HTTP status that says whose turn it is to act.
 func statusError(name string, err error) error {
-	status := func(code int32, reason metav1.StatusReason) error {
-		return &apierrors.StatusError{ErrStatus: metav1.Status{
-			Status:  metav1.StatusFailure,
-			Code:    code,
-			Reason:  reason,
-			Message: err.Error(),
-			Details: &metav1.StatusDetails{Group: resource.Group, Kind: resource.Resource, Name: name},
-		}}
-	}
-	switch {
-	case errors.Is(err, locate.ErrNotFound):
-		return status(http.StatusNotFound, metav1.StatusReasonNotFound)
-	case errors.Is(err, store.ErrConflict):
-		return modified(name)
-	case errors.Is(err, content.ErrTooLarge):
-		return status(http.StatusRequestEntityTooLarge, metav1.StatusReasonRequestEntityTooLarge)
-	case errors.Is(err, store.ErrRefused):
-		return status(http.StatusForbidden, metav1.StatusReasonForbidden)
-	case engine.AsRefusal(err) != nil:
-		return status(http.StatusBadRequest, metav1.StatusReasonBadRequest)
-	}
-	return status(http.StatusServiceUnavailable, metav1.StatusReasonServiceUnavailable)
+	return StatusError(resource, name, err)
 }
 
-func modified(name string) error {
-	return apierrors.NewConflict(resource, name,
+// StatusError gives an error the HTTP status that says whose turn it is to act.
+func StatusError(of schema.GroupResource, name string, err error) error {
+	switch {
+	case errors.Is(err, locate.ErrNotFound):
+		return NewStatus(of, name, http.StatusNotFound, metav1.StatusReasonNotFound, err)
+	case errors.Is(err, store.ErrConflict):
+		return Modified(of, name)
+	case errors.Is(err, content.ErrTooLarge):
+		return NewStatus(of, name, http.StatusRequestEntityTooLarge, metav1.StatusReasonRequestEntityTooLarge, err)
+	case errors.Is(err, store.ErrRefused):
+		return NewStatus(of, name, http.StatusForbidden, metav1.StatusReasonForbidden, err)
+	case engine.AsRefusal(err) != nil:
+		return NewStatus(of, name, http.StatusBadRequest, metav1.StatusReasonBadRequest, err)
+	}
+	return NewStatus(of, name, http.StatusServiceUnavailable, metav1.StatusReasonServiceUnavailable, err)
+}
+
+// NewStatus returns an API error whose message is the error's own.
+func NewStatus(of schema.GroupResource, name string, code int32, reason metav1.StatusReason, err error) error {
+	return &apierrors.StatusError{ErrStatus: metav1.Status{
+		Status:  metav1.StatusFailure,
+		Code:    code,
+		Reason:  reason,
+		Message: err.Error(),
+		Details: &metav1.StatusDetails{Group: of.Group, Kind: of.Resource, Name: name},
+	}}
+}
+
+// Modified refuses a stale resourceVersion.
+func Modified(of schema.GroupResource, name string) error {
+	return apierrors.NewConflict(of, name,
 		errors.New("the object has been modified; please apply your changes to the latest version and try again"))
+}
+
+// CheckVersion refuses an update that was not made from the current resourceVersion.
+func CheckVersion(of schema.GroupResource, name, sent, current string) error {
+	switch sent {
+	case "":
+		return apierrors.NewBadRequest("resourceVersion must be specified for an update")
+	case current:
+		return nil
+	}
+	return Modified(of, name)
+}
+
+// CheckNotSuspended refuses a write to Git.
+func CheckNotSuspended(repository *configv1alpha1.Repository) error {
+	if repository.Spec.Suspend {
+		return fmt.Errorf("repository %q is suspended; unset spec.suspend to write to it", repository.Name)
+	}
+	return nil
 }

@@ -55,12 +55,17 @@ func (s *storage) Update(ctx context.Context, fullName string, info rest.Updated
 	if user, ok := request.UserFrom(ctx); ok {
 		e.user = user.GetName()
 	}
+	leave, err := s.busy.Enter(ctx, resource, name)
+	if err != nil {
+		return nil, false, err
+	}
+	defer leave()
 	for ctx.Err() == nil {
 		if reply, err := s.tryUpdate(ctx, e); !errors.Is(err, errRaced) {
 			return reply, false, err
 		}
 	}
-	return nil, false, modified(name)
+	return nil, false, Modified(resource, name)
 }
 
 func (s *storage) tryUpdate(ctx context.Context, e edit) (runtime.Object, error) {
@@ -72,27 +77,36 @@ func (s *storage) tryUpdate(ctx context.Context, e edit) (runtime.Object, error)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkWritable(found); err != nil {
+	if err := s.checkWritable(found); err != nil {
 		return nil, apierrors.NewBadRequest(err.Error())
 	}
-	if e.dryRun {
+	result := Rendered{Files: files}
+	switch {
+	case !found.Repository.Migrated():
+		result, err = s.extension.Render(ctx, found, files, e.dryRun)
+		found.Metadata = result.Metadata
+	case e.dryRun:
 		err = s.engine.CheckEdit(found.Revision, files)
-	} else if found.Revision, err = s.engine.Edit(ctx, found.Store, found.Revision, files, e.user); err == nil {
-		err = s.recordPush(ctx, found, e.user, !files.Equal(stored))
+	default:
+		if found.Revision, err = s.engine.Edit(ctx, found.Store, found.Revision, files, e.user); err == nil {
+			err = s.recordPush(ctx, found, e.user, !files.Equal(stored))
+		}
 	}
 	if errors.Is(err, store.ErrConflict) {
 		return nil, errRaced
 	} else if err != nil {
 		return nil, statusError(e.name, err)
 	}
-	if e.partial {
+	if files = result.Files; e.partial {
 		files = maps.Clone(files)
 		maps.DeleteFunc(files, func(path string, file content.File) bool {
 			before, existed := stored[path]
 			return existed && before.Equal(file)
 		})
 	}
-	return newObject(e.name, found, files), nil
+	reply := newObject(e.name, found, files)
+	reply.Status.RenderStatus = result.Status
+	return reply, nil
 }
 
 // wantedFiles applies the request to the stored content. Its errors are ready for the client.
@@ -111,13 +125,11 @@ func (e edit) wantedFiles(ctx context.Context, found locate.Found, stored conten
 		return nil, err
 	}
 	sent, ok := updated.(*porchv1alpha1.PackageRevisionResources)
-	switch {
-	case !ok:
+	if !ok {
 		return nil, apierrors.NewBadRequest(fmt.Sprintf("the body is a %T, not a %s", updated, kind))
-	case sent.ResourceVersion == "":
-		return nil, apierrors.NewBadRequest("resourceVersion must be specified for an update")
-	case sent.ResourceVersion != resourceVersion(found.Revision):
-		return nil, modified(e.name)
+	}
+	if err := CheckVersion(resource, e.name, sent.ResourceVersion, resourceVersion(found)); err != nil {
+		return nil, err
 	}
 	files, err := applySpec(stored, sent.Spec, e.partial)
 	if err != nil {
@@ -126,15 +138,15 @@ func (e edit) wantedFiles(ctx context.Context, found locate.Found, stored conten
 	return files, nil
 }
 
-func checkWritable(found locate.Found) error {
+func (s *storage) checkWritable(found locate.Found) error {
 	repository, object := found.Repository, found.Object
 	switch {
 	case found.Revision.State != store.Draft:
 		return engine.NotDraft(found.Revision.State)
-	case !repository.Migrated():
+	case !repository.Migrated() && s.extension == nil:
 		return fmt.Errorf("repository %q is not enabled for v1alpha2; annotate it with %s=true", repository.Name, configv1alpha1.MigrationAnnotation)
-	case repository.Spec.Suspend:
-		return fmt.Errorf("repository %q is suspended; unset spec.suspend to write to it", repository.Name)
+	case !repository.Migrated() || repository.Spec.Suspend:
+		return CheckNotSuspended(repository)
 	case object == nil:
 		return errors.New("the draft has no PackageRevision yet; it gets one at the next sync of its Repository")
 	case locate.Terminating(*object):

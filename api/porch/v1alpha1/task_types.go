@@ -60,6 +60,10 @@ type CloneTask struct {
 	// upstreamRef is that package.
 	// +optional
 	Upstream UpstreamPackage `json:"upstreamRef,omitzero"`
+
+	// subpackageDir makes the clone a subpackage. Such a task is appended to those of a Draft, runs once, and is not kept.
+	// +optional
+	SubpackageDir string `json:"subpackageDir,omitempty"`
 }
 
 // UpstreamPackage is a package to clone.
@@ -116,7 +120,7 @@ type EditTask struct {
 	Source *PackageRevisionRef `json:"sourceRef,omitempty"`
 }
 
-// UpgradeTask is a three-way merge. Where both sides changed the same thing, the upstream wins.
+// UpgradeTask is a three-way merge.
 type UpgradeTask struct {
 	// oldUpstreamRef is the base of the merge. The default is the commit in the Kptfile's upstreamLock.
 	// +optional
@@ -133,6 +137,16 @@ type UpgradeTask struct {
 	// strategy is resource-merge (the default), fast-forward, force-delete-replace or copy-merge.
 	// +optional
 	Strategy string `json:"strategy,omitempty"`
+
+	// conflictPolicy is upstream (the default) or local, for the side that wins a conflict; or block, which takes
+	// upstream's side and holds the draft until it has the annotation porch.kpt.dev/acknowledge-conflicts=true.
+	// +optional
+	ConflictPolicy string `json:"conflictPolicy,omitempty"`
+
+	// subpackageDir upgrades that subpackage of the Draft, which localPackageRevisionRef then names.
+	// Such a task is appended to the Draft's, runs once, and is not kept.
+	// +optional
+	SubpackageDir string `json:"subpackageDir,omitempty"`
 }
 
 // UpstreamName returns the revision that a clone or an upgrade follows, or "".

@@ -38,6 +38,8 @@ const (
 	PendingMetadataAnnotation = "porch.kpt.dev/pending-metadata"
 	// DiscoveredAtAnnotation is the commit at which the revision was found in Git.
 	DiscoveredAtAnnotation = "porch.kpt.dev/discovered-at"
+	// MigratedSourceAnnotation is the task that created the revision under v1alpha1, as a PackageSource in JSON.
+	MigratedSourceAnnotation = "porch.kpt.dev/migrated-source"
 )
 
 // Conditions of a PackageRevision.

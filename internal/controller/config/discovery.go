@@ -44,6 +44,14 @@ const (
 // discoverAll gives every revision an object, and returns how many revisions there are.
 // An object that exists follows Git by itself.
 func (r *RepositoryReconciler) discoverAll(ctx context.Context, repository *configv1alpha1.Repository, repo engine.Repository) (int, error) {
+	if err := r.renameWorkspaces(ctx, repository, repo); err != nil {
+		return 0, err
+	}
+	if v1alpha1 := r.Locator.V1alpha1; v1alpha1 != nil {
+		if err := v1alpha1.Sync(ctx, repository); err != nil {
+			return 0, err
+		}
+	}
 	listing, err := repo.List(ctx)
 	if err != nil {
 		return 0, err
@@ -51,7 +59,11 @@ func (r *RepositoryReconciler) discoverAll(ctx context.Context, repository *conf
 	usable := make(map[store.Key]bool, len(listing.Revisions))
 	for _, rev := range listing.Revisions {
 		if err := (naming.Name{Repository: repository.Name, Key: rev.Key}).Check(); err != nil {
-			listing.Skipped = append(listing.Skipped, store.Skipped{Ref: rev.Ref, Reason: err.Error()})
+			reason := err.Error()
+			if !rev.State.IsPublished() {
+				reason += "; the Repository's annotation " + configv1alpha1.RenameWorkspacesAnnotation + " renames a workspace"
+			}
+			listing.Skipped = append(listing.Skipped, store.Skipped{Ref: rev.Ref, Reason: reason})
 		} else {
 			usable[rev.Key] = true
 		}
@@ -155,6 +167,11 @@ func (r *RepositoryReconciler) newObject(ctx context.Context, repository *config
 			WorkspaceName:  rev.Workspace,
 			Lifecycle:      porchv1alpha2.Lifecycle(rev.State),
 		},
+	}
+	if v1alpha1 := r.Locator.V1alpha1; v1alpha1 != nil {
+		if err := v1alpha1.CarryOver(ctx, repo, rev, object); err != nil {
+			return nil, err
+		}
 	}
 	objects.Own(object, repository)
 	latest, err := r.Locator.IsLatest(ctx, repo, rev)

@@ -22,6 +22,7 @@ import (
 type memory struct {
 	uid       types.UID
 	migrated  bool
+	renames   string
 	runOnceAt *metav1.Time
 	// servedRequest is the last value of the run-once-at annotation whose time had come.
 	servedRequest string
@@ -29,6 +30,7 @@ type memory struct {
 
 func (r *RepositoryReconciler) remember(repository *configv1alpha1.Repository, now time.Time) {
 	seen := memory{uid: repository.UID, migrated: repository.Migrated(), runOnceAt: runOnceAt(repository)}
+	seen.renames = repository.Annotations[configv1alpha1.RenameWorkspacesAnnotation]
 	if request, at := annotatedRequest(repository); !at.After(now) {
 		seen.servedRequest = request
 	}
@@ -39,6 +41,9 @@ func (r *RepositoryReconciler) syncDue(repository *configv1alpha1.Repository, no
 	stored, _ := r.memories.Load(client.ObjectKeyFromObject(repository))
 	seen, _ := stored.(memory)
 	if seen.uid != repository.UID || seen.migrated != repository.Migrated() || readyReason(repository) != configv1alpha1.ReasonReady {
+		return true
+	}
+	if seen.renames != repository.Annotations[configv1alpha1.RenameWorkspacesAnnotation] {
 		return true
 	}
 	if request, at := annotatedRequest(repository); request != "" && request != seen.servedRequest && !at.After(now) {

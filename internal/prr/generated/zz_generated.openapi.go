@@ -124,6 +124,13 @@ func schema_porch_api_porch_v1alpha1_CloneTask(ref common.ReferenceCallback) com
 							Ref:         ref(v1alpha1.UpstreamPackage{}.OpenAPIModelName()),
 						},
 					},
+					"subpackageDir": {
+						SchemaProps: spec.SchemaProps{
+							Description: "subpackageDir makes the clone a subpackage. Such a task is appended to those of a Draft, runs once, and is not kept.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
 				},
 			},
 		},
@@ -1504,7 +1511,7 @@ func schema_porch_api_porch_v1alpha1_UpgradeTask(ref common.ReferenceCallback) c
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
 			SchemaProps: spec.SchemaProps{
-				Description: "UpgradeTask is a three-way merge. Where both sides changed the same thing, the upstream wins.",
+				Description: "UpgradeTask is a three-way merge.",
 				Type:        []string{"object"},
 				Properties: map[string]spec.Schema{
 					"oldUpstreamRef": {
@@ -1531,6 +1538,20 @@ func schema_porch_api_porch_v1alpha1_UpgradeTask(ref common.ReferenceCallback) c
 					"strategy": {
 						SchemaProps: spec.SchemaProps{
 							Description: "strategy is resource-merge (the default), fast-forward, force-delete-replace or copy-merge.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"conflictPolicy": {
+						SchemaProps: spec.SchemaProps{
+							Description: "conflictPolicy is upstream (the default) or local, for the side that wins a conflict; or block, which takes upstream's side and holds the draft until it has the annotation porch.kpt.dev/acknowledge-conflicts=true.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"subpackageDir": {
+						SchemaProps: spec.SchemaProps{
+							Description: "subpackageDir upgrades that subpackage of the Draft, which localPackageRevisionRef then names. Such a task is appended to the Draft's, runs once, and is not kept.",
 							Type:        []string{"string"},
 							Format:      "",
 						},
