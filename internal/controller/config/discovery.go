@@ -37,24 +37,28 @@ const (
 	discoveryWorkers = 16
 	// rediscoverAfter lets a client see an object go, before a revision that stayed in Git gets a new one.
 	rediscoverAfter = 5 * time.Second
+
+	// The bounds of status.skippedRefs.
+	maxSkippedRefs = 100
+	maxSkippedText = 512
 )
 
 // +kubebuilder:rbac:groups=porch.kpt.dev,resources=packagerevisions,verbs=create
 
-// discoverAll gives every revision an object, and returns how many revisions there are.
+// discoverAll gives every revision an object, and counts the revisions and the skipped refs in the status.
 // An object that exists follows Git by itself.
-func (r *RepositoryReconciler) discoverAll(ctx context.Context, repository *configv1alpha1.Repository, repo engine.Repository) (int, error) {
+func (r *RepositoryReconciler) discoverAll(ctx context.Context, repository *configv1alpha1.Repository, repo engine.Repository, status *configv1alpha1.RepositoryStatus) error {
 	if err := r.renameWorkspaces(ctx, repository, repo); err != nil {
-		return 0, err
+		return err
 	}
 	if v1alpha1 := r.Locator.V1alpha1; v1alpha1 != nil {
 		if err := v1alpha1.Sync(ctx, repository); err != nil {
-			return 0, err
+			return err
 		}
 	}
 	listing, err := repo.List(ctx)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	usable := make(map[store.Key]bool, len(listing.Revisions))
 	for _, rev := range listing.Revisions {
@@ -69,8 +73,14 @@ func (r *RepositoryReconciler) discoverAll(ctx context.Context, repository *conf
 		}
 	}
 	r.reportSkipped(repository, listing.Skipped...)
+	status.PackageCount, status.SkippedRefCount, status.SkippedRefs = len(usable), len(listing.Skipped), nil
+	for _, skipped := range listing.Skipped[:min(len(listing.Skipped), maxSkippedRefs)] {
+		status.SkippedRefs = append(status.SkippedRefs, configv1alpha1.SkippedRef{
+			Ref: record.Clip(skipped.Ref, maxSkippedText), Reason: record.Clip(skipped.Reason, maxSkippedText),
+		})
+	}
 	if !repository.Migrated() {
-		return len(usable), nil
+		return nil
 	}
 
 	group, groupCtx := errgroup.WithContext(ctx)
@@ -79,9 +89,9 @@ func (r *RepositoryReconciler) discoverAll(ctx context.Context, repository *conf
 		group.Go(func() error { return r.discover(groupCtx, repository, repo, key) })
 	}
 	if err := group.Wait(); err != nil {
-		return 0, err
+		return err
 	}
-	return len(usable), r.discardStrays(ctx, repository, usable)
+	return r.discardStrays(ctx, repository, usable)
 }
 
 // discardStrays deletes the objects that were made by hand, without a source, for revisions that Git does not have.

@@ -186,11 +186,10 @@ func (r *RepositoryReconciler) fullSync(ctx context.Context, repository *configv
 	if _, err := parseSchedule(repository); err != nil {
 		r.warn(repository, "InvalidSchedule", fmt.Sprintf("spec.sync.schedule is ignored: %v", err))
 	}
-	count, err := r.discoverAll(ctx, repository, repo)
-	if err != nil {
+	if err := r.discoverAll(ctx, repository, repo, &status); err != nil {
 		return status, err
 	}
-	status.PackageCount, status.GitCommitHash, status.ObservedRunOnceAt = count, head, nil
+	status.GitCommitHash, status.ObservedRunOnceAt = head, nil
 	status.LastFullSyncTime = new(metav1.Now().Rfc3339Copy())
 	if at := runOnceAt(repository); at != nil && !at.After(started) {
 		status.ObservedRunOnceAt = at

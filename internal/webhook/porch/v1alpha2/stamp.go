@@ -24,16 +24,6 @@ import (
 	"github.com/porch-operator/porch/internal/record"
 )
 
-var stamps = []string{
-	porchv1alpha2.CreatedByAnnotation,
-	porchv1alpha2.EditedByAnnotation,
-	porchv1alpha2.ProposedByAnnotation,
-	porchv1alpha2.ApprovedByAnnotation,
-	porchv1alpha2.ApprovedTreeAnnotation,
-	porchv1alpha2.PendingMetadataAnnotation,
-	porchv1alpha2.DiscoveredAtAnnotation,
-}
-
 // stamper records on an object what only admission can see: who did what, and to which content.
 type stamper struct {
 	Options
@@ -89,7 +79,7 @@ func restore(old, object *porchv1alpha2.PackageRevision) {
 	if _, kept := object.Labels[porchv1alpha2.RepositoryLabel]; !kept {
 		restoreReplaced(old, object)
 	}
-	for _, key := range stamps {
+	for _, key := range record.Stamps {
 		record.Stamp(object, key, old.Annotations[key])
 	}
 	maps.DeleteFunc(object.Labels, func(key, _ string) bool { return record.IsManagedLabel(key) })

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -142,21 +141,12 @@ func checkImmutable(old, object *porchv1alpha2.PackageRevision) error {
 }
 
 func (v *validator) checkNoDependents(ctx context.Context, object *porchv1alpha2.PackageRevision) error {
-	var names []string
-	for _, name := range []string{object.Name, record.Name(object).String()} {
-		dependents, err := v.Locator.Revisions(ctx, object.Namespace, locate.ByUpstream, name)
-		if err != nil {
-			return fmt.Errorf("looking for dependents: %w", err)
-		}
-		for _, dependent := range dependents {
-			if dependent.Name != object.Name && !locate.Terminating(dependent) {
-				names = append(names, dependent.Namespace+"/"+dependent.Name)
-			}
-		}
+	names, err := v.Locator.Dependents(ctx, object.Namespace, object.Name, record.Name(object).String())
+	if err != nil || len(names) == 0 {
+		return err
 	}
-	slices.Sort(names)
-	if names = slices.Compact(names); len(names) == 0 {
-		return nil
+	for i, name := range names {
+		names[i] = object.Namespace + "/" + name
 	}
 	list := strings.Join(names[:min(len(names), maxNamedDependents)], ", ")
 	if more := len(names) - maxNamedDependents; more > 0 {
