@@ -35,6 +35,8 @@ type work struct {
 	commits []store.Commit
 	// reshaped says that the render changed more than the Kptfile's status.
 	reshaped bool
+	// relocked says that an upgrade brought nothing but a new lock.
+	relocked bool
 	outcome  Outcome
 }
 

@@ -71,13 +71,13 @@ func (w *work) mustRender(known Verdict) bool {
 }
 
 // storesOutput is false where a commit would only reword the Kptfile's status, on content that should stay as it
-// is: content that has passed before, a copy, or a proposal that someone may be reviewing.
+// is: content that has passed before, a copy, an upgrade with nothing new, or a proposal under review.
 func (w *work) storesOutput(rendering kpt.Rendering, known Verdict) bool {
 	if rendering.Failure != nil {
 		return w.req.StoreFailedRender && w.state() == store.Draft
 	}
 	passedBefore := known.Tree != "" && known.Failure == nil
-	copied := w.req.Current == nil && w.req.Source.Copy != nil && len(w.commits) == 1 && saysRendered(w.loaded)
+	copied := w.req.Current == nil && (w.req.Source.Copy != nil || w.relocked) && len(w.commits) == 1 && saysRendered(w.loaded)
 	reviewed := w.state() == store.Proposed && w.req.To != store.Draft && len(w.commits) == 0
 	return w.reshaped || (!passedBefore && !copied && !reviewed)
 }

@@ -27,6 +27,7 @@ func (w *work) upgrade(ctx context.Context, upgrade Upgrade) (store.Commit, erro
 	}
 	options.Deployment = w.repo.Deployment
 	files, conflicts, err := w.engine.options.Renderer.Upgrade(ctx, options)
+	w.relocked = err == nil && kpt.SameButUpstream(local.files, files)
 	subject := fmt.Sprintf("Upgrade %s to %s", w.req.Package, options.Lock.Ref)
 	return mergeCommit(subject, files, conflicts, upgrade), cmp.Or(ctx.Err(), invalid(err))
 }

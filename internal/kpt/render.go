@@ -138,7 +138,11 @@ func (r *run) pipeline(ctx context.Context, p *pkg) error {
 		}
 		r.steps = append(r.steps, record)
 		if err != nil {
-			return fmt.Errorf("%s (%s): %w", s.where, record.label(), err)
+			label := record.label()
+			if s.configFile != "" {
+				label += " with " + s.configFile
+			}
+			return fmt.Errorf("%s (%s): %w", s.where, label, err)
 		}
 		resources = output
 	}

@@ -48,6 +48,14 @@ func SameButStatus(a, b content.Files) bool {
 	return errA == nil && errB == nil && a.Equal(b)
 }
 
+// SameButUpstream reports whether two packages differ at most in their Kptfile's upstream and upstreamLock.
+func SameButUpstream(a, b content.Files) bool {
+	unlocked := func(kptfile *yaml.Node) *yaml.Node { return setUpstream(kptfile, Lock{}) }
+	a, errA := editKptfile(a, unlocked)
+	b, errB := editKptfile(b, unlocked)
+	return errA == nil && errB == nil && a.Equal(b)
+}
+
 // withoutRenderStatus also drops what is empty afterwards, so the result is the same before and after a render.
 func withoutRenderStatus(kptfile *yaml.Node) *yaml.Node {
 	status := yamldoc.Set(yamldoc.Get(kptfile, keyStatus), nil, keyRenderStatus)
