@@ -1,0 +1,118 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+)
+
+// Conditions of a PackageVariant. A PackageVariantSet has the first two.
+const (
+	ConditionReady   = "Ready"
+	ConditionStalled = "Stalled"
+	// ConditionInjected is there only if the package has injection points.
+	ConditionInjected = "Injected"
+)
+
+// Reasons of Stalled.
+const (
+	ReasonValid           = "Valid"
+	ReasonValidationError = "ValidationError"
+)
+
+// Reasons of a PackageVariant's Ready, besides ReasonError.
+const (
+	ReasonNoErrors = "NoErrors"
+	// ReasonPending is work that Porch finishes by itself.
+	ReasonPending = "Pending"
+	// ReasonWaitingForUpstream means that the upstream revision is not published yet.
+	ReasonWaitingForUpstream = "WaitingForUpstream"
+	// ReasonWaitingForApproval means that the next change waits until an open revision is published, rejected or deleted.
+	ReasonWaitingForApproval = "WaitingForApproval"
+)
+
+// Reasons of Injected.
+const (
+	ReasonConfigInjected     = "ConfigInjected"
+	ReasonNoResourceSelected = "NoResourceSelected"
+	// ReasonNotGranted means that Porch may not read the kind of an injection point.
+	ReasonNotGranted = "NotGranted"
+)
+
+// PackageVariantStatus says how far the downstream package has got.
+type PackageVariantStatus struct {
+	// conditions holds Stalled, Ready and Injected.
+	// +optional
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// observedGeneration is the generation last acted on.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// upstream names the PackageRevision that spec.upstream selects.
+	// +optional
+	Upstream string `json:"upstream,omitempty"`
+
+	// downstreamTargets are the variant's drafts and proposals or, if it has none, its newest published revision.
+	// +optional
+	// +listType=atomic
+	DownstreamTargets []DownstreamTarget `json:"downstreamTargets,omitempty"`
+
+	// ownedPackages lets the variant find its revisions again when they get new objects, as in a migration.
+	// +optional
+	// +listType=atomic
+	OwnedPackages []OwnedPackage `json:"ownedPackages,omitempty"`
+}
+
+// DownstreamTarget is a revision that a variant keeps current.
+type DownstreamTarget struct {
+	// name of the PackageRevision.
+	// +optional
+	Name string `json:"name,omitempty"`
+
+	// lifecycle is its state in Git.
+	// +optional
+	Lifecycle porchv1alpha2.Lifecycle `json:"lifecycle,omitempty"`
+
+	// renderStatus is the outcome of its last render, in the shape that PackageRevisionResources gives it.
+	// +optional
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:Type=object
+	// +kubebuilder:pruning:PreserveUnknownFields
+	RenderStatus porchv1alpha1.RenderStatus `json:"renderStatus,omitzero"`
+
+	// mergeConflicts are the first conflicts of the upgrade that made it, until it is published.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=50
+	MergeConflicts []porchv1alpha2.MergeConflict `json:"mergeConflicts,omitempty"`
+
+	// mergeConflictCount is how many there are in all.
+	// +optional
+	MergeConflictCount int `json:"mergeConflictCount,omitempty"`
+}
+
+// OwnedPackage lists the revisions of one package that a variant owns.
+type OwnedPackage struct {
+	Downstream `json:",inline"`
+
+	// repositoryUID is the UID of the Repository when the list was made.
+	// +optional
+	RepositoryUID types.UID `json:"repositoryUID,omitempty"`
+
+	// apiVersion served the revisions then.
+	// +optional
+	APIVersion string `json:"apiVersion,omitempty"`
+
+	// workspaces identify the revisions.
+	// +optional
+	// +listType=atomic
+	Workspaces []string `json:"workspaces,omitempty"`
+}
