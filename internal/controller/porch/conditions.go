@@ -56,7 +56,7 @@ func classify(err error) (reason string, final bool) {
 func setConditions(object *porchv1alpha2.PackageRevision, p *pass, err error) {
 	rendered := renderedCondition(p, err)
 	ready := metav1.Condition{Status: metav1.ConditionTrue, Reason: porchv1alpha2.ReasonReady}
-	switch {
+	switch holder := object.Annotations[porchv1alpha2.HoldAnnotation]; {
 	case err != nil:
 		ready = failure(err)
 	case p.outcome.Refusal != nil:
@@ -65,6 +65,8 @@ func setConditions(object *porchv1alpha2.PackageRevision, p *pass, err error) {
 		ready = rendered
 	case p.description != nil && p.description.KptfileError != nil:
 		ready = metav1.Condition{Status: metav1.ConditionFalse, Reason: porchv1alpha2.ReasonFailed, Message: p.description.KptfileError.Error()}
+	case holder != "" && p.revision.State == store.Draft:
+		ready = metav1.Condition{Status: metav1.ConditionFalse, Reason: porchv1alpha2.ReasonPending, Message: engine.Held(holder).Error()}
 	}
 	record.SetCondition(object, porchv1alpha2.ConditionReady, ready.Status, ready.Reason, ready.Message)
 	record.SetCondition(object, porchv1alpha2.ConditionRendered, rendered.Status, rendered.Reason, rendered.Message)
