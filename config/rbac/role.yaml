@@ -28,11 +28,48 @@ rules:
   verbs:
   - get
 - apiGroups:
+  - apiextensions.k8s.io
+  resourceNames:
+  - packagevariants.config.porch.kpt.dev
+  - packagevariantsets.config.porch.kpt.dev
+  resources:
+  - customresourcedefinitions
+  verbs:
+  - get
+- apiGroups:
   - authorization.k8s.io
   resources:
   - subjectaccessreviews
   verbs:
   - create
+- apiGroups:
+  - config.porch.kpt.dev
+  resources:
+  - packagevariants
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - config.porch.kpt.dev
+  resources:
+  - packagevariants/status
+  - packagevariantsets/finalizers
+  - packagevariantsets/status
+  - repositories/finalizers
+  verbs:
+  - update
+- apiGroups:
+  - config.porch.kpt.dev
+  resources:
+  - packagevariantsets
+  verbs:
+  - get
+  - list
+  - watch
 - apiGroups:
   - config.porch.kpt.dev
   resources:
@@ -42,12 +79,6 @@ rules:
   - list
   - patch
   - watch
-- apiGroups:
-  - config.porch.kpt.dev
-  resources:
-  - repositories/finalizers
-  verbs:
-  - update
 - apiGroups:
   - config.porch.kpt.dev
   resources:
@@ -64,6 +95,13 @@ rules:
 - apiGroups:
   - porch.kpt.dev
   resources:
+  - packagerevisionresources
+  - packagerevisions/status
+  verbs:
+  - update
+- apiGroups:
+  - porch.kpt.dev
+  resources:
   - packagerevisions
   verbs:
   - create
@@ -71,10 +109,5 @@ rules:
   - get
   - list
   - patch
-  - watch
-- apiGroups:
-  - porch.kpt.dev
-  resources:
-  - packagerevisions/status
-  verbs:
   - update
+  - watch

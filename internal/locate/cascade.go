@@ -32,22 +32,26 @@ func (l *Locator) DeliberateDelete(ctx context.Context, object *porchv1alpha2.Pa
 	if err != nil || going || !repository.Migrated() || Outlived(object, repository) {
 		return nil, err
 	}
-	crd := apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition")
-	for _, parent := range []struct {
-		kind schema.GroupVersionKind
-		name string
-	}{
-		{corev1.SchemeGroupVersion.WithKind("Namespace"), object.Namespace},
-		{crd, "packagerevisions.porch.kpt.dev"},
-		{crd, "repositories.config.porch.kpt.dev"},
-	} {
-		metadata := &metav1.PartialObjectMetadata{}
-		metadata.SetGroupVersionKind(parent.kind)
-		if going, err := l.going(ctx, client.ObjectKey{Name: parent.name}, metadata); err != nil || going {
-			return nil, err
-		}
+	if going, err := l.Dismantling(ctx, object.Namespace); err != nil || going {
+		return nil, err
 	}
 	return repository, nil
+}
+
+// Dismantling reports whether a namespace, the CRD of revisions or of Repositories, or one of the further CRDs
+// is gone or terminating. It reads uncached.
+func (l *Locator) Dismantling(ctx context.Context, namespace string, crds ...string) (bool, error) {
+	check := func(kind schema.GroupVersionKind, name string) (bool, error) {
+		metadata := &metav1.PartialObjectMetadata{}
+		metadata.SetGroupVersionKind(kind)
+		return l.going(ctx, client.ObjectKey{Name: name}, metadata)
+	}
+	for _, name := range append([]string{"packagerevisions.porch.kpt.dev", "repositories.config.porch.kpt.dev"}, crds...) {
+		if going, err := check(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"), name); err != nil || going {
+			return going, err
+		}
+	}
+	return check(corev1.SchemeGroupVersion.WithKind("Namespace"), namespace)
 }
 
 func (l *Locator) going(ctx context.Context, key client.ObjectKey, into client.Object) (bool, error) {

@@ -1,0 +1,124 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package revisions
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/controller/objects"
+	"github.com/porch-operator/porch/internal/locate"
+	"github.com/porch-operator/porch/internal/record"
+)
+
+// v1alpha2API reads from the manager's cache. Its writes are carried out later, by the revision's controller.
+type v1alpha2API struct {
+	locator *locate.Locator
+	client  client.Client
+	// created maps a packageID to the name of its newest draft, until the cache has that.
+	created sync.Map
+}
+
+type packageID struct{ namespace, repository, name string }
+
+func (*v1alpha2API) version() string { return porchv1alpha2.GroupVersion.String() }
+
+func (*v1alpha2API) object(metadata metav1.ObjectMeta) client.Object {
+	return &porchv1alpha2.PackageRevision{ObjectMeta: metadata}
+}
+
+func (a *v1alpha2API) list(ctx context.Context, repository *configv1alpha1.Repository, pkg string) ([]Revision, error) {
+	id := packageID{repository.Namespace, repository.Name, pkg}
+	created, pending := a.created.Load(id)
+	found, err := a.locator.Revisions(ctx, id.namespace, locate.ByPackage, locate.PackageKey(id.repository, pkg))
+	if err != nil {
+		return nil, err
+	}
+	if pending && !slices.ContainsFunc(found, func(object porchv1alpha2.PackageRevision) bool { return object.Name == created }) {
+		var object porchv1alpha2.PackageRevision
+		if err = a.client.Get(ctx, client.ObjectKey{Namespace: id.namespace, Name: created.(string)}, &object); err == nil {
+			found = append(found, object)
+		} else if client.IgnoreNotFound(err) != nil {
+			return nil, err
+		}
+		pending = err != nil
+	}
+	if pending {
+		a.created.CompareAndDelete(id, created)
+	}
+	listed := make([]Revision, 0, len(found))
+	for i := range found {
+		if !locate.Outlived(&found[i], repository) {
+			listed = append(listed, fromV1alpha2(&found[i]))
+		}
+	}
+	return listed, nil
+}
+
+func fromV1alpha2(object *porchv1alpha2.PackageRevision) Revision {
+	spec, status := &object.Spec, &object.Status
+	rev := Revision{
+		ObjectMeta: object.ObjectMeta,
+		Repository: spec.RepositoryName, Package: spec.PackageName, Workspace: spec.WorkspaceName,
+		Wanted: spec.Lifecycle, State: status.Lifecycle, Number: status.Revision,
+		Commit: record.Commit(object), Tree: status.Tree,
+		contentVersion: record.Commit(object),
+	}
+	if !rev.State.IsPublished() {
+		rev.Busy = record.RenderRequest(object) != ""
+	}
+	if spec.Source != nil && rev.State == "" {
+		rev.Upstream = locate.UpstreamName(spec.Source.CloneFrom, spec.Source.Upgrade)
+	}
+	// The other reasons are between the revision and its approver.
+	switch ready := record.Condition(object, porchv1alpha2.ConditionReady); ready.Reason {
+	case porchv1alpha2.ReasonPending:
+		rev.Busy = rev.Busy || object.Annotations[porchv1alpha2.HoldAnnotation] == ""
+	case porchv1alpha2.ReasonNotMigrated:
+		// The object was left by a rollback, and is yet to notice that it is in use again.
+		rev.State = ""
+	case porchv1alpha2.ReasonRenderFailed:
+		rev.RenderFailure = ready.Message
+	case porchv1alpha2.ReasonFailed, porchv1alpha2.ReasonTransientRetry, porchv1alpha2.ReasonSuspended:
+		rev.Failure = ready.Message
+	}
+	return rev
+}
+
+func (a *v1alpha2API) create(ctx context.Context, repository *configv1alpha1.Repository, pkg string, draft Draft) error {
+	upstream, source := porchv1alpha2.PackageRevisionRef{Name: draft.Upstream}, &porchv1alpha2.PackageSource{}
+	switch {
+	case draft.Current == "":
+		source.CloneFrom = &porchv1alpha2.UpstreamPackage{UpstreamRef: &upstream}
+	case draft.Upstream == "":
+		source.CopyFrom = &porchv1alpha2.PackageCopySpec{Name: draft.Current}
+	default:
+		source.Upgrade = &porchv1alpha2.PackageUpgradeSpec{
+			OldUpstream:    porchv1alpha2.PackageRevisionRef{Name: draft.OldUpstream},
+			NewUpstream:    upstream,
+			CurrentPackage: porchv1alpha2.PackageRevisionRef{Name: draft.Current},
+			Strategy:       porchv1alpha2.ResourceMerge,
+			ConflictPolicy: draft.ConflictPolicy,
+		}
+	}
+	object := &porchv1alpha2.PackageRevision{ObjectMeta: draft.ObjectMeta, Spec: porchv1alpha2.PackageRevisionSpec{
+		RepositoryName: repository.Name,
+		PackageName:    pkg,
+		WorkspaceName:  draft.Workspace,
+		Lifecycle:      porchv1alpha2.LifecycleDraft,
+		Source:         source,
+	}}
+	objects.Own(object, repository)
+	if err := a.client.Create(ctx, object); err != nil {
+		return err
+	}
+	a.created.Store(packageID{repository.Namespace, repository.Name, pkg}, object.Name)
+	return nil
+}
