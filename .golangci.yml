@@ -48,6 +48,7 @@ linters:
             - "**/internal/content/**"
             - "**/internal/engine/**"
             - "**/internal/function/**"
+            - "!**/internal/function/pod/**"
             - "**/internal/kpt/**"
             - "**/internal/store/**"
             - "**/internal/worker/**"
@@ -58,6 +59,13 @@ linters:
               desc: the core knows no controllers
             - pkg: github.com/porch-operator/porch/api
               desc: the core serves every API version and knows none
+        local-rendering-needs-only-builtins:
+          files: ["**/internal/kpt/**", "**/internal/function/builtin/**", "**/internal/engine/**"]
+          deny:
+            - pkg: github.com/porch-operator/porch/internal/function/chain
+              desc: &local porchctl renders with the builtins alone
+            - pkg: github.com/porch-operator/porch/internal/function/pod
+              desc: *local
         engine-uses-the-store-interface:
           files: ["**/internal/engine/**", "!$test"]
           deny:

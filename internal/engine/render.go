@@ -7,6 +7,7 @@ import (
 	"context"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/internal/store"
 )
@@ -22,7 +23,7 @@ func (w *work) render(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	rendering, err := w.engine.runPipeline(ctx, files)
+	rendering, err := w.engine.runPipeline(function.WithTenant(ctx, w.repo.ID.Namespace), files)
 	if err != nil {
 		return err
 	}
