@@ -5,6 +5,7 @@ package git
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -224,7 +225,8 @@ func TestDeltasOfEverySize(t *testing.T) {
 			}
 			work.Push("--tags")
 			for i := 1; i <= 3; i++ {
-				f.Expect(string(f.read(f.get("a", fmt.Sprint("v", i)))["data"].Data) == version(i)).To(BeTrue())
+				data := f.read(f.get("a", fmt.Sprint("v", i)))["data"].Data
+				f.Expect(sha256.Sum256(data)).To(Equal(sha256.Sum256([]byte(version(i)))))
 			}
 			f.Expect(filepath.Glob(filepath.Join(f.cache.root, "*", "spill-*"))).To(BeEmpty())
 		})

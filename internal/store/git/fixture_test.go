@@ -199,12 +199,9 @@ func (f *fixture) awaitQueue(length int) {
 }
 
 // inOneBatch runs calls so that they are queued in order, and all go into the first push.
-func (f *fixture) inOneBatch(then gittest.Wrapper, calls ...func() error) []error {
+func (f *fixture) inOneBatch(calls ...func() error) []error {
 	release := make(chan struct{})
 	f.server.Intercept(repoName, func(next http.Handler) http.Handler {
-		if then != nil {
-			next = then(next)
-		}
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			select {
 			case <-release:

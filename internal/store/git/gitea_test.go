@@ -26,8 +26,8 @@ import (
 	. "github.com/onsi/gomega"
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
-	"k8s.io/client-go/util/cert"
 
+	"github.com/porch-operator/porch/internal/gitserver/gittest"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -96,8 +96,7 @@ func startGitea(t *testing.T) *gitea {
 	f := &fixture{WithT: NewWithT(t), t: t}
 	f.Expect(err).NotTo(HaveOccurred())
 	dir, httpsAddr, sshAddr := t.TempDir(), f.freeAddr(), f.freeAddr()
-	certPEM, keyPEM, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
-	f.Expect(err).NotTo(HaveOccurred())
+	certPEM, keyPEM := gittest.Certificate(t)
 	hostKey, hostKeyFile := f.newSSHKey()
 	userKey, identity := f.newSSHKey()
 	config := fmt.Appendf(nil, giteaConfig, dir, httpsAddr.Port, sshAddr.Port, must(user.Current())(f).Username)

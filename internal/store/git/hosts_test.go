@@ -80,13 +80,13 @@ func TestCredentialsInTheURLReachNoErrorAndNoCommit(t *testing.T) {
 	f.Expect(f.bare.Git("log", "--all", "--patch", "--format=raw")).NotTo(ContainSubstring("hunter2"))
 
 	f.bare.Hook("update", "echo 'no access for hunter2/@' >&2; exit 1")
-	errs := []error{typed.try(creation("b", "w", store.Draft))}
-	f.Expect(errs[0]).To(MatchError(ContainSubstring("no access for ***")))
+	refusal := typed.try(creation("b", "w", store.Draft))
+	f.Expect(refusal).To(MatchError(ContainSubstring("no access for ***")))
 	f.server.Intercept(repoName, func(http.Handler) http.Handler {
 		return http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
 	})
 	_, _, err := f.cache.Fetch(t.Context(), typed.config.Remote, "a", "v1")
-	errs = append(errs, err, typed.repo.Refresh(t.Context()), typed.try(creation("b", "w", store.Draft)))
+	errs := []error{refusal, err, typed.repo.Refresh(t.Context()), typed.try(creation("b", "w", store.Draft))}
 	f.Expect(errs).To(HaveEach(MatchError(And(ContainSubstring(f.config.Remote.URL), Not(ContainSubstring("hunter2"))))))
 }
 

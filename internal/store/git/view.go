@@ -223,7 +223,7 @@ func (v view) changedKeys(before, after *snapshot, refs []string) []store.Key {
 			packages[pkg] = treeChange{tree, tree}
 		}
 	}
-	var keys []store.Key
+	keys := make([]store.Key, 0, len(packages))
 	for _, pkg := range slices.Sorted(maps.Keys(packages)) {
 		old, _ := v.resolve(before, pkg, packages[pkg].before)
 		current, _ := v.resolve(after, pkg, packages[pkg].after)

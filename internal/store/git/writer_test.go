@@ -222,7 +222,7 @@ func TestRefusedChangeFailsAlone(t *testing.T) {
 			calls[i] = f.applying(transition(f.create(fmt.Sprint("p", i), "w", store.Proposed), store.Published))
 		}
 		f.refuse("[ $1 = refs/tags/p3/v1 ]")
-		f.Expect(f.inOneBatch(nil, calls...)).To(HaveExactElements(Succeed(), Succeed(), Succeed(), beRefusedByHook, Succeed(), Succeed(), Succeed()))
+		f.Expect(f.inOneBatch(calls...)).To(HaveExactElements(Succeed(), Succeed(), Succeed(), beRefusedByHook, Succeed(), Succeed(), Succeed()))
 		f.Expect(f.refs()).To(ConsistOf("p0/v1", "p1/v1", "p2/v1", "proposed/p3/w", "p4/v1", "p5/v1", "p6/v1"))
 		f.Expect(calls[3]()).To(beRefusedByHook)
 
@@ -237,7 +237,7 @@ func TestProtectedBranch(t *testing.T) {
 	onBothServers(t, func(f *fixture) {
 		proposed := f.create("a", "w", store.Proposed)
 		f.refuse("[ $1 = " + mainRef + " ]")
-		f.Expect(f.inOneBatch(nil, f.applying(transition(proposed, store.Published)), f.applying(creation("b", "w", store.Draft)))).
+		f.Expect(f.inOneBatch(f.applying(transition(proposed, store.Published)), f.applying(creation("b", "w", store.Draft)))).
 			To(HaveExactElements(beRefusedByHook, Succeed()))
 		f.Expect(f.refs()).To(ConsistOf(proposed.Ref, "drafts/b/w"))
 		f.Expect(f.bare.Git("rev-parse", "drafts/b/w^")).To(Equal(f.bare.Git("rev-parse", mainBranch)))
@@ -248,7 +248,7 @@ func TestVerdictsThatRestOnARefusedChange(t *testing.T) {
 	f := newFixture(t)
 	draft := f.create("a", "w", store.Draft)
 	f.refuse("[ $1 = refs/heads/proposed/a/w ]")
-	f.Expect(f.inOneBatch(nil,
+	f.Expect(f.inOneBatch(
 		f.applying(transition(draft, store.Proposed)), f.applying(transition(draft, store.Draft, "edit")),
 	)).To(HaveExactElements(Or(beRefusedByHook, MatchError(store.ErrConflict)), Succeed()))
 	f.Expect(f.read(f.get("a", "w"))).To(Equal(files("edit")))
@@ -257,7 +257,7 @@ func TestVerdictsThatRestOnARefusedChange(t *testing.T) {
 func TestChangesThatMeetInABatch(t *testing.T) {
 	f := newFixture(t)
 	draft, old := f.create("a", "w", store.Draft), f.create("b", "old", store.Published)
-	f.Expect(f.inOneBatch(nil,
+	f.Expect(f.inOneBatch(
 		f.applying(transition(draft, store.Draft, "first")),
 		f.applying(transition(draft, store.Draft, "second")),
 		func() error { return f.delete(old) },
@@ -290,7 +290,7 @@ func TestBatchesAreBounded(t *testing.T) {
 	for i := range calls {
 		calls[i] = f.applying(creation("a", fmt.Sprint("w", i), store.Draft))
 	}
-	f.Expect(errors.Join(f.inOneBatch(nil, calls...)...)).To(Succeed())
+	f.Expect(errors.Join(f.inOneBatch(calls...)...)).To(Succeed())
 	f.Expect(f.pushes()).To(Equal(2))
 }
 

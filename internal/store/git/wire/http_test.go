@@ -21,7 +21,6 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
-	"k8s.io/client-go/util/cert"
 
 	"github.com/porch-operator/porch/internal/gitserver"
 	"github.com/porch-operator/porch/internal/gitserver/gittest"
@@ -132,8 +131,7 @@ func TestRedirects(t *testing.T) {
 // startTLS returns a server with its certificate and key.
 func startTLS(t *testing.T, clients tls.ClientAuthType) (*gitserver.Server, []byte, []byte) {
 	g := NewWithT(t)
-	certPEM, keyPEM, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
-	g.Expect(err).NotTo(HaveOccurred())
+	certPEM, keyPEM := gittest.Certificate(t)
 	pair, err := tls.X509KeyPair(certPEM, keyPEM)
 	g.Expect(err).NotTo(HaveOccurred())
 	server, err := gitserver.Start(gitserver.Options{
