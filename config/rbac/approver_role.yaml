@@ -5,7 +5,7 @@ metadata:
   name: porch-approver
 rules:
 - apiGroups: [config.porch.kpt.dev]
-  resources: [repositories]
+  resources: [repositories, packagevariants, packagevariantsets]
   verbs: [get, list, watch]
 - apiGroups: [porch.kpt.dev]
   resources: [packagerevisions]

@@ -1,5 +1,5 @@
-# Creates, edits, proposes and deletes revisions. It can also publish, unless
-# the Repository sets spec.approval.requirePermission.
+# Creates, edits, proposes and deletes revisions and variants. It can also publish,
+# unless the Repository sets spec.approval.requirePermission.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -10,6 +10,9 @@ rules:
 - apiGroups: [config.porch.kpt.dev]
   resources: [repositories]
   verbs: [get, list, watch]
+- apiGroups: [config.porch.kpt.dev]
+  resources: [packagevariants, packagevariantsets]
+  verbs: [get, list, watch, create, update, patch, delete]
 - apiGroups: [porch.kpt.dev]
   resources: [packagerevisions]
   verbs: [get, list, watch, create, update, patch, delete]

@@ -7,6 +7,7 @@ resources:
 - leader_election_role_binding.yaml
 - auth_delegator_binding.yaml
 - auth_reader_binding.yaml
+- injection_role.yaml
 # For users.
 - viewer_role.yaml
 - author_role.yaml

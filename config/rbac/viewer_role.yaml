@@ -1,4 +1,4 @@
-# Reads repositories, revisions and their files.
+# Reads repositories, revisions and their files, and variants.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -7,7 +7,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
 - apiGroups: [config.porch.kpt.dev]
-  resources: [repositories]
+  resources: [repositories, packagevariants, packagevariantsets]
   verbs: [get, list, watch]
 - apiGroups: [porch.kpt.dev]
   resources: [packagerevisions]

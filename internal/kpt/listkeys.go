@@ -67,11 +67,14 @@ func kptfileElementID(v versions[*yaml.Node], field string) func(*yaml.Node) str
 		return byFields(keyType)
 	case keyPipeline + "." + keyMutators, keyPipeline + "." + keyValidators:
 		steps := slices.Concat(yamldoc.Items(v.base), yamldoc.Items(v.local), yamldoc.Items(v.upstream))
-		if slices.ContainsFunc(steps, func(step *yaml.Node) bool { return yamldoc.Text(step, keyName) != "" }) {
+		if slices.ContainsFunc(steps, func(step *yaml.Node) bool { return yamldoc.Text(step, keyName) != "" && !isVariantStep(step) }) {
 			return byFields(keyName)
 		}
 		// The registry is left out too, since the function catalog has moved between registries.
 		return func(step *yaml.Node) string {
+			if isVariantStep(step) {
+				return byFields(keyName)(step)
+			}
 			return "image=" + path.Base(imageRepository(cmp.Or(yamldoc.Text(step, keyImage), yamldoc.Text(step, "exec"))))
 		}
 	}

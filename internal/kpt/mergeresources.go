@@ -74,7 +74,7 @@ func (f *fileMerger) mergeResource(file *yamldoc.File, docs match) (*yamldoc.Doc
 		return n.addOrRemove(docs, v), nil
 	}
 	sameKey := mergeID(docs.local.Node) == mergeID(v.local)
-	merged := n.merge(v, location{schema: schemaOf(v.upstream)})
+	merged := n.merge(withInjectedKept(v), location{schema: schemaOf(v.upstream)})
 	switch {
 	case docs.base != nil && docs.local.SameText(docs.base) && !docs.local.SameText(docs.upstream) && f.name != KptfileName:
 		return docs.upstream, nil

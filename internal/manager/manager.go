@@ -26,6 +26,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	configv1alpha2 "github.com/porch-operator/porch/api/config/v1alpha2"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/locate"
@@ -93,7 +94,7 @@ func newManager(s *settings) (ctrl.Manager, error) {
 
 	scheme := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, authenticationv1.AddToScheme, authorizationv1.AddToScheme,
-		admissionv1.AddToScheme, apiregistrationv1.AddToScheme, configv1alpha1.AddToScheme, porchv1alpha2.AddToScheme)
+		admissionv1.AddToScheme, apiregistrationv1.AddToScheme, configv1alpha1.AddToScheme, configv1alpha2.AddToScheme, porchv1alpha2.AddToScheme)
 	if err := builder.AddToScheme(scheme); err != nil {
 		return nil, err
 	}

@@ -22,6 +22,7 @@ import (
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	configv1alpha2 "github.com/porch-operator/porch/api/config/v1alpha2"
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/sandbox"
@@ -51,7 +52,7 @@ func Start(options sandbox.Options) *Cluster {
 
 	c := &Cluster{Scheme: runtime.NewScheme()}
 	builder := runtime.NewSchemeBuilder(clientscheme.AddToScheme,
-		configv1alpha1.AddToScheme, porchv1alpha1.AddToScheme, porchv1alpha2.AddToScheme)
+		configv1alpha1.AddToScheme, configv1alpha2.AddToScheme, porchv1alpha1.AddToScheme, porchv1alpha2.AddToScheme)
 	Expect(builder.AddToScheme(c.Scheme)).To(Succeed())
 
 	options.Dir, options.Log = GinkgoT().TempDir(), GinkgoWriter

@@ -39,6 +39,9 @@ func (v *validator) checkTransition(ctx context.Context, t transition) error {
 	if from.IsPublished() || to == porchv1alpha2.LifecycleDraft {
 		return nil
 	}
+	if holder := t.old.Annotations[porchv1alpha2.HoldAnnotation]; holder != "" && from == porchv1alpha2.LifecycleDraft {
+		return fmt.Errorf("cannot change lifecycle to %s: %w", to, engine.Held(holder))
+	}
 	if err := checkRenderRace(t.object); err != nil {
 		return err
 	}
