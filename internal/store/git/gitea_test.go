@@ -4,29 +4,15 @@
 package git
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"crypto/ed25519"
-	"crypto/tls"
-	"crypto/x509"
-	"encoding/pem"
 	"fmt"
-	"io"
-	"net"
 	"net/http"
-	"os"
-	"os/exec"
-	"os/user"
-	"path/filepath"
-	"strings"
 	"testing"
-	"time"
 
 	. "github.com/onsi/gomega"
-	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 
+<<<<<<< HEAD
 	"github.com/porch-operator/porch/internal/gitserver/gittest"
 	"github.com/porch-operator/porch/internal/store"
 )
@@ -161,6 +147,12 @@ func (g *gitea) call(method, path, body string) error {
 	return err
 }
 
+=======
+	"github.com/porch-operator/porch/internal/gitserver/giteatest"
+	"github.com/porch-operator/porch/internal/store"
+)
+
+>>>>>>> 6f820d3 (Add the benchmarks)
 func openWith(t *testing.T, url string, creds store.Credentials) *fixture {
 	return (&fixture{WithT: NewWithT(t), t: t, config: store.Config{
 		Branch: mainBranch, CreateBranch: true,
@@ -169,44 +161,50 @@ func openWith(t *testing.T, url string, creds store.Credentials) *fixture {
 }
 
 func TestGitea(t *testing.T) {
-	g := startGitea(t)
-	stranger, strangerFile := g.newSSHKey()
+	g := giteatest.Start(t)
+	stranger, strangerFile := giteatest.NewSSHKey(NewWithT(t))
+	password := func(password string) store.Credentials {
+		return store.Credentials{Username: giteatest.User, Password: password, CA: g.CA}
+	}
+	key := func(identity []byte) store.Credentials {
+		return store.Credentials{Identity: identity, KnownHosts: g.KnownHosts}
+	}
 	for name, c := range map[string]struct {
 		base        string
 		good, wrong store.Credentials
 	}{
-		"https": {"https://" + g.httpsAddr, g.https, store.Credentials{Username: giteaUser, Password: "wrong", CA: g.https.CA}},
-		"ssh":   {"ssh://git@" + g.sshAddr, g.ssh, store.Credentials{Identity: strangerFile, KnownHosts: g.ssh.KnownHosts}},
+		"https": {"https://" + g.HTTPSAddr, password(giteatest.Password), password("wrong")},
+		"ssh":   {"ssh://git@" + g.SSHAddr, key(g.Identity), key(strangerFile)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			url := c.base + "/owner/" + name + ".git"
 			f := openWith(t, url, c.good)
-			f.Expect(g.call(http.MethodPost, "user/repos", fmt.Sprintf(`{"name":%q,"private":true}`, name))).To(Succeed())
+			f.Expect(g.Create(name)).Error().NotTo(HaveOccurred())
 			f.Expect(openWith(t, url, c.wrong).repo.Refresh(t.Context())).To(MatchError(store.ErrAuth))
-			g.checkLifecycle(f, "repos/owner/"+name)
+			checkLifecycle(g, f, "repos/owner/"+name)
 		})
 	}
 	t.Run("wrong host key", func(t *testing.T) {
-		f := openWith(t, "ssh://git@"+g.sshAddr+"/owner/ssh.git",
-			store.Credentials{Identity: g.ssh.Identity, KnownHosts: []byte(knownhosts.Line([]string{g.sshAddr}, stranger))})
+		f := openWith(t, "ssh://git@"+g.SSHAddr+"/owner/ssh.git",
+			store.Credentials{Identity: g.Identity, KnownHosts: []byte(knownhosts.Line([]string{g.SSHAddr}, stranger))})
 		f.Expect(f.repo.Refresh(t.Context())).To(MatchError(ContainSubstring("is not the one in known_hosts")))
 	})
 }
 
-func (g *gitea) checkLifecycle(f *fixture, api string) {
+func checkLifecycle(g *giteatest.Server, f *fixture, api string) {
 	must(f.repo.EnsureBranch(f.t.Context()))(f)
 	other := f.withCache(Options{})
 	other.refresh()
 	proposed := f.apply(transition(f.create("a", "w", store.Draft), store.Proposed, "edited"))
 
-	f.Expect(g.call(http.MethodPost, api+"/branch_protections", `{"rule_name":"main","enable_push":false}`)).To(Succeed())
+	f.Expect(g.Call(http.MethodPost, api+"/branch_protections", `{"rule_name":"main","enable_push":false}`)).To(Succeed())
 	f.Expect(f.try(transition(proposed, store.Published))).
 		To(And(MatchError(store.ErrRefused), MatchError(ContainSubstring("protected branch"))))
 	f.Expect(f.get("a", "w")).To(Equal(proposed))
-	f.Expect(g.call(http.MethodDelete, api+"/branch_protections/main", "")).To(Succeed())
+	f.Expect(g.Call(http.MethodDelete, api+"/branch_protections/main", "")).To(Succeed())
 
 	published := f.apply(transition(proposed, store.Published))
-	f.Expect(g.call(http.MethodGet, api+"/git/refs/tags/a/v1", "")).To(Succeed())
+	f.Expect(g.Call(http.MethodGet, api+"/git/refs/tags/a/v1", "")).To(Succeed())
 	f.Expect(together(10, func(i int) error { return f.try(creation("b", fmt.Sprint("w", i), store.Published)) })).To(Succeed())
 	other.refresh()
 	f.Expect(other.list().Revisions).To(And(HaveLen(13), Equal(f.list().Revisions)))
@@ -216,5 +214,5 @@ func (g *gitea) checkLifecycle(f *fixture, api string) {
 	f.Expect(commit).To(Equal(published.Commit))
 
 	f.Expect(other.delete(other.apply(transition(published, store.DeletionProposed)))).To(Succeed())
-	f.Expect(g.call(http.MethodGet, api+"/git/refs/tags/a/v1", "")).To(MatchError(ContainSubstring("404")))
+	f.Expect(g.Call(http.MethodGet, api+"/git/refs/tags/a/v1", "")).To(MatchError(ContainSubstring("404")))
 }

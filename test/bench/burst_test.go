@@ -1,0 +1,103 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+//go:build bench
+
+package bench_test
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	api "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/gitserver/giteatest"
+	"github.com/porch-operator/porch/test/harness"
+)
+
+const (
+	burstSize = 200
+	blueprint = "blueprints.seeded-0.w1"
+)
+
+// burst clones, proposes and publishes packages in the Repository "sites", and compares that with the floor.
+func burst(t *harness.Tenant) string {
+	t.Register("blueprints", seed(t, "blueprints", 1, 1))
+	tr, least := track(t), floor(t, burstSize, 3)
+	name := func(i int) string { return fmt.Sprintf("sites.app-%d.v1", i) }
+	return against(timed(func() {
+		for _, lifecycle := range []api.Lifecycle{api.LifecycleDraft, api.LifecycleProposed, api.LifecyclePublished} {
+			each(burstSize, func(i int) error {
+				if lifecycle == api.LifecycleDraft {
+					return t.Client.Create(t.Ctx, t.NewDraft(name(i), harness.CloneOf(blueprint)))
+				}
+				return t.SetLifecycle(name(i), lifecycle)
+			})
+			for i := range burstSize {
+				tr.reach(name(i), lifecycle)
+			}
+		}
+	}), least)
+}
+
+func median(count int, measure func(i int) time.Duration) time.Duration {
+	times := make([]time.Duration, count)
+	for i := range times {
+		times[i] = measure(i)
+	}
+	slices.Sort(times)
+	return times[count/2]
+}
+
+var _ = Describe("Writing", func() {
+	DescribeTable("a burst", func(work, goal string, delay time.Duration) {
+		t := newTenant()
+		remote := t.AddRepository("sites", harness.Deployment)
+		remote.Intercept(func(next http.Handler) http.Handler {
+			return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				time.Sleep(delay)
+				next.ServeHTTP(w, r)
+			})
+		})
+		pushes, result := remote.Pushes(), burst(t)
+		report(work, goal, "%s, %d pushes", result, remote.Pushes()-pushes)
+	},
+		Entry("on loopback", Label("burst"), "Burst of 200 packages", "3 x, 60 pushes", time.Duration(0)),
+		Entry("with a delay", Label("delay"), "Burst, 50 ms added to each Git request", "", 50*time.Millisecond),
+	)
+
+	It("a burst against Gitea", Label("gitea"), func() {
+		gitea := giteatest.Start(GinkgoTB())
+		url, err := gitea.Create("sites")
+		Expect(err).NotTo(HaveOccurred())
+		t := newTenant()
+		Expect(t.Client.Create(t.Ctx, &corev1.Secret{ObjectMeta: t.Meta("auth"), Type: corev1.SecretTypeBasicAuth,
+			StringData: map[string]string{"username": giteatest.User, "password": giteatest.Password, "ca.crt": string(gitea.CA)},
+		})).To(Succeed())
+		t.Register("sites", harness.Remote{URL: url}, harness.Deployment, func(repo *configv1alpha1.Repository) { repo.Spec.Git.SecretRef.Name = "auth" })
+		report("Burst against Gitea, over HTTPS", "", "%s", burst(t))
+	})
+
+	It("a content push", Label("push"), func() {
+		const name = "repo.app.v1"
+		t := newTenant()
+		t.AddRepository("repo")
+		t.Draft(name, harness.Init())
+		tr := track(t)
+		took := median(51, func(i int) time.Duration {
+			update := t.Resources(name)
+			update.Spec.Resources = packageFiles("app", i)
+			return timed(func() {
+				Expect(t.Client.Update(t.Ctx, update)).To(Succeed())
+				tr.until(func() bool { return tr.ready[name].request == update.ResourceVersion })
+			})
+		})
+		report("Content push until Ready, two builtins", "150 ms", "median %d ms", took.Milliseconds())
+	})
+})

@@ -1,0 +1,91 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+//go:build bench
+
+// Package bench_test measures the product from outside, through the Kubernetes API, and prints one table.
+// It fails only if the work does; a missed goal is for the reader to see.
+package bench_test
+
+import (
+	"fmt"
+	"os"
+	"testing"
+	"text/tabwriter"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/porch-operator/porch/internal/sandbox"
+	"github.com/porch-operator/porch/test/harness"
+)
+
+const (
+	// connections is how many requests the client has in flight.
+	connections = 16
+	patience    = 20 * time.Minute
+)
+
+type row struct{ work, result, goal string }
+
+var rows []row
+
+func TestMain(m *testing.M) {
+	sandbox.Reexec()
+	code := m.Run()
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
+	for _, r := range append([]row{{"\nWORK", "RESULT", "GOAL"}}, rows...) {
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\n", r.work, r.result, r.goal)
+	}
+	_ = table.Flush()
+	os.Exit(code)
+}
+
+func TestBench(t *testing.T) {
+	RegisterFailHandler(Fail)
+	suite, reporter := GinkgoConfiguration()
+	// One seed keeps the rows in one order.
+	suite.RandomSeed, suite.Timeout = 1, 2*time.Hour
+	RunSpecs(t, "Benchmarks", suite, reporter)
+}
+
+func report(work, goal, format string, args ...any) {
+	rows = append(rows, row{work, fmt.Sprintf(format, args...), goal})
+}
+
+// newTenant starts a sandbox of its own, so that no measurement carries another's objects.
+// PORCH_PPROF is an address at which its manager serves profiles.
+func newTenant() *harness.Tenant {
+	var options sandbox.Options
+	if address := os.Getenv("PORCH_PPROF"); address != "" {
+		options.ManagerArgs = []string{"--pprof-bind-address=" + address}
+	}
+	cluster := harness.Start(options)
+	cluster.Config.QPS, cluster.Config.ContentType = -1, runtime.ContentTypeJSON
+	cluster.Admin = cluster.NewClient(cluster.Config)
+	return cluster.NewTenant()
+}
+
+// each makes count calls over the client's connections.
+func each(count int, call func(i int) error) {
+	GinkgoHelper()
+	var calls errgroup.Group
+	calls.SetLimit(connections)
+	for i := range count {
+		calls.Go(func() error { return call(i) })
+	}
+	Expect(calls.Wait()).To(Succeed())
+}
+
+func timed(work func()) time.Duration {
+	began := time.Now()
+	work()
+	return time.Since(began)
+}
+
+func against(took, floor time.Duration) string {
+	return fmt.Sprintf("%.1f s, %.2f x the floor of %.1f s", took.Seconds(), float64(took)/float64(floor), floor.Seconds())
+}
