@@ -26,7 +26,8 @@ import (
 	. "github.com/onsi/gomega"
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
-	"k8s.io/client-go/util/cert"
+
+	"github.com/porch-operator/porch/internal/gitserver/gittest"
 )
 
 // The server's only user.
@@ -87,8 +88,7 @@ func Start(t testing.TB) *Server {
 	g.Expect(err).NotTo(HaveOccurred())
 	account, err := user.Current()
 	g.Expect(err).NotTo(HaveOccurred())
-	certPEM, keyPEM, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
-	g.Expect(err).NotTo(HaveOccurred())
+	certPEM, keyPEM := gittest.Certificate(t)
 	hostKey, hostKeyFile := NewSSHKey(g)
 	userKey, identity := NewSSHKey(g)
 	dir, httpsAddr, sshAddr := t.TempDir(), freeAddr(g), freeAddr(g)
