@@ -12,10 +12,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"path/filepath"
-	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -49,7 +47,6 @@ type Keeper struct {
 
 	// serving is the certificate in Dir, and announced the one that the last pass had trusted.
 	serving, announced []byte
-	expiry             atomic.Int64
 }
 
 // Prepare makes the first pass, so that the servers find their files.
@@ -76,17 +73,6 @@ func (k *Keeper) Start(ctx context.Context) error {
 
 // NeedLeaderElection implements manager.LeaderElectionRunnable.
 func (*Keeper) NeedLeaderElection() bool { return false }
-
-// Expiry is when the certificate in Dir runs out.
-func (k *Keeper) Expiry() time.Time { return time.Unix(k.expiry.Load(), 0) }
-
-// Ready is a readiness check.
-func (k *Keeper) Ready(*http.Request) error {
-	if time.Now().After(k.Expiry()) {
-		return errors.New("the serving certificate has expired")
-	}
-	return nil
-}
 
 // passUntilSettled starts over when another replica wrote first.
 func (k *Keeper) passUntilSettled(ctx context.Context) error {
@@ -164,7 +150,6 @@ func (k *Keeper) serve(ctx context.Context, p pair) error {
 		return err
 	}
 	k.serving = p.certPEM
-	k.expiry.Store(p.cert.NotAfter.Unix())
 	log.FromContext(ctx).Info("Serving a certificate", "notAfter", p.cert.NotAfter)
 	return nil
 }

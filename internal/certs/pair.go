@@ -11,8 +11,10 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
+	"path/filepath"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	certutil "k8s.io/client-go/util/cert"
 	"k8s.io/client-go/util/keyutil"
 )
@@ -55,6 +57,15 @@ func newPair(host string, now time.Time) (pair, error) {
 func parsePair(certPEM, keyPEM []byte) (pair, error) {
 	parsed, err := tls.X509KeyPair(certPEM, keyPEM)
 	return pair{cert: parsed.Leaf, certPEM: certPEM, keyPEM: keyPEM}, err
+}
+
+// Expiry is when the certificate in a directory runs out, whoever put it there.
+func Expiry(dir string) (time.Time, error) {
+	chain, err := certutil.CertsFromFile(filepath.Join(dir, corev1.TLSCertKey))
+	if err != nil {
+		return time.Time{}, err
+	}
+	return chain[0].NotAfter, nil
 }
 
 // bundle returns what is to be trusted, given what is: this certificate, and while it is new the earlier ones.

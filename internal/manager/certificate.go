@@ -5,13 +5,15 @@ package manager
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"net/http"
+	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/porch-operator/porch/internal/certs"
 	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/telemetry"
 )
 
 // serviceName is the Service through which kube-apiserver calls us.
@@ -19,8 +21,12 @@ const serviceName = "api"
 
 // addCertificate comes before the servers, which need the files. Without a Secret, the files are someone else's.
 func (p *parts) addCertificate(ctx context.Context) error {
-	if p.certSecret == "" {
-		return nil
+	telemetry.ReportCertificate(func() time.Time {
+		expiry, _ := certs.Expiry(p.certDir) // One that cannot be read counts as long expired.
+		return expiry
+	})
+	if err := p.mgr.AddReadyzCheck("certificate", p.certificateValid); err != nil || p.certSecret == "" {
+		return err
 	}
 	live, err := client.New(p.mgr.GetConfig(), client.Options{
 		HTTPClient: p.mgr.GetHTTPClient(),
@@ -35,5 +41,13 @@ func (p *parts) addCertificate(ctx context.Context) error {
 	if err := keeper.Prepare(ctx); err != nil {
 		return fmt.Errorf("preparing the serving certificate: %w", err)
 	}
-	return errors.Join(p.mgr.Add(keeper), p.mgr.AddReadyzCheck("certificate", keeper.Ready))
+	return p.mgr.Add(keeper)
+}
+
+func (p *parts) certificateValid(*http.Request) error {
+	expiry, err := certs.Expiry(p.certDir)
+	if err == nil && time.Now().After(expiry) {
+		return fmt.Errorf("the serving certificate expired at %s", expiry)
+	}
+	return err
 }
