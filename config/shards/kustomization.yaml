@@ -1,0 +1,4 @@
+# Two shards, to install beside config/default.
+resources:
+- one
+- two
