@@ -12,6 +12,7 @@ import (
 	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/internal/locate"
 	"github.com/porch-operator/porch/internal/store/git"
+	"github.com/porch-operator/porch/internal/telemetry"
 	"github.com/porch-operator/porch/internal/worker"
 )
 
@@ -33,7 +34,7 @@ func (p *parts) buildEngine(cache *git.Cache) error {
 	runtimes := builtin.New(builtin.Options{DefaultImagePrefix: p.functions.imagePrefix, Pool: worker.NewPool(p.functions.workers)})
 	p.locator = &locate.Locator{Cache: p.mgr.GetCache(), Live: p.mgr.GetAPIReader(), Store: cache, UseCABundle: p.useCABundle}
 	p.engine = engine.New(engine.Options{
-		Renderer:             kpt.Renderer{Runtime: runtimes, Limits: p.limits},
+		Renderer:             kpt.Renderer{Runtime: runtimes, Limits: p.limits, Observe: telemetry.Render},
 		MaxConcurrentRenders: p.renders,
 		AllowUnreadyPublish:  p.allowUnreadyPublish,
 	})

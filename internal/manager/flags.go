@@ -15,6 +15,7 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	"github.com/porch-operator/porch/internal/content"
 	repositories "github.com/porch-operator/porch/internal/controller/config"
 	"github.com/porch-operator/porch/internal/store/git"
@@ -35,6 +36,7 @@ type settings struct {
 	logging        zap.Options
 
 	reconcilers            []string
+	shard                  string
 	repositories           repositories.Options
 	useCABundle            bool
 	cache                  git.Options
@@ -62,6 +64,8 @@ func parseFlags(args []string) (*settings, error) {
 	s.logging.BindFlags(flags)
 	reconcilers := flags.String("reconcilers", "*", "Comma-separated reconcilers to run: "+strings.Join(reconcilerNames, ", ")+
 		", or *. ENABLE_<NAME>=true adds one.")
+	flags.StringVar(&s.shard, "shard", os.Getenv("SHARD"), "Reconcile only the Repositories whose label "+configv1alpha1.ShardLabel+
+		" has this value. By default, those without the label.")
 	if err := flags.Parse(args); err != nil {
 		return nil, err
 	}
@@ -72,7 +76,7 @@ func parseFlags(args []string) (*settings, error) {
 		return nil, errors.New("--cert-secret needs POD_NAMESPACE or --leader-election-namespace")
 	}
 	s.cache.Limits, s.cache.MaxConcurrentFetches = s.limits, s.repositories.MaxConcurrentSyncs
-	return s, errors.Join(s.chooseReconcilers(*reconcilers), s.checkPositive())
+	return s, errors.Join(s.chooseReconcilers(*reconcilers), limitToShard(s.shard, &s.reconcilers), s.checkPositive())
 }
 
 func (s *settings) addServingFlags(flags *flag.FlagSet) {
@@ -83,7 +87,7 @@ func (s *settings) addServingFlags(flags *flag.FlagSet) {
 	flags.StringVar(&s.certSecret, "cert-secret", os.Getenv("CERT_SECRET"),
 		"Secret in which to keep a certificate, which is copied to --cert-dir. Without one, those files must be there.")
 	flags.StringVar(&s.probeAddress, "health-probe-bind-address", ":8081", "Address of /healthz and /readyz.")
-	flags.StringVar(&s.metricsAddress, "metrics-bind-address", ":9464", "Address of /metrics, or 0 for none.")
+	flags.StringVar(&s.metricsAddress, "metrics-bind-address", defaultMetricsAddress(), "Address of /metrics, or 0 for none.")
 	flags.StringVar(&s.pprofAddress, "pprof-bind-address", "0", "Address of /debug/pprof, or 0 for none.")
 	flags.BoolVar(&s.leaderElect, "leader-elect", os.Getenv("KUBERNETES_SERVICE_HOST") != "", "Run the reconcilers on one replica only. On in a pod.")
 	flags.StringVar(&s.namespace, "leader-election-namespace", os.Getenv("POD_NAMESPACE"), "Namespace of the lease and of --cert-secret.")
@@ -149,6 +153,14 @@ func (s *settings) checkPositive() error {
 		}
 	}
 	return nil
+}
+
+// defaultMetricsAddress follows OpenTelemetry's variables, as upstream Porch does.
+func defaultMetricsAddress() string {
+	if os.Getenv("OTEL_METRICS_EXPORTER") == "none" {
+		return "0"
+	}
+	return net.JoinHostPort(os.Getenv("OTEL_EXPORTER_PROMETHEUS_HOST"), envOr("OTEL_EXPORTER_PROMETHEUS_PORT", "9464"))
 }
 
 func envOr(name, fallback string) string {

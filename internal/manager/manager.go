@@ -32,13 +32,17 @@ import (
 	"github.com/porch-operator/porch/internal/locate"
 	"github.com/porch-operator/porch/internal/record"
 	"github.com/porch-operator/porch/internal/store/git"
+	"github.com/porch-operator/porch/internal/telemetry"
 	"github.com/porch-operator/porch/internal/version"
 	repositorywebhook "github.com/porch-operator/porch/internal/webhook/config/v1alpha1"
 	revisionwebhook "github.com/porch-operator/porch/internal/webhook/porch/v1alpha2"
 )
 
-// shutdownTimeout lets a content write reach its deadline and be recorded. The pod's grace period is longer.
-const shutdownTimeout = time.Minute
+const (
+	// shutdownTimeout lets a content write reach its deadline and be recorded. The pod's grace period is longer.
+	shutdownTimeout = time.Minute
+	flushTimeout    = 3 * time.Second
+)
 
 // Main runs the operator until the context ends.
 func Main(ctx context.Context, args []string) error {
@@ -54,12 +58,28 @@ func Main(ctx context.Context, args []string) error {
 	for _, name := range s.ignored {
 		log.Info("Warning: this setting is ignored", "flag", name)
 	}
-	log.Info("Starting", "version", version.String(), "reconcilers", s.reconcilers)
+	log.Info("Starting", "version", version.String(), "reconcilers", s.reconcilers, "shard", s.shard)
 
+	flushTraces, err := telemetry.StartTracing(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTimeout)
+		defer cancel()
+		if err := flushTraces(ctx); err != nil {
+			log.Info("Cannot export the last traces", "error", err.Error())
+		}
+	}()
+	return run(ctx, s)
+}
+
+func run(ctx context.Context, s *settings) error {
 	mgr, err := newManager(s)
 	if err != nil {
 		return err
 	}
+	s.cache.Observer = telemetry.Git
 	cache, err := git.NewCache(s.cache)
 	if err != nil {
 		return fmt.Errorf("preparing the Git cache: %w", err)
@@ -69,6 +89,8 @@ func Main(ctx context.Context, args []string) error {
 	if err := p.buildEngine(cache); err != nil {
 		return err
 	}
+	p.locator.Shard = s.shard
+	telemetry.ReportState(cache, p.locator, mgr.Elected())
 	for _, add := range []func(context.Context) error{
 		p.addProbes,
 		p.addCertificate,
@@ -91,6 +113,7 @@ func newManager(s *settings) (ctrl.Manager, error) {
 	}
 	// The API server's own priority and fairness does the limiting.
 	config.QPS = -1
+	config.Wrap(telemetry.Transport)
 
 	scheme := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, authenticationv1.AddToScheme, authorizationv1.AddToScheme,
@@ -98,16 +121,17 @@ func newManager(s *settings) (ctrl.Manager, error) {
 	if err := builder.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
+	webhooks := webhook.NewServer(webhook.Options{Host: s.bindAddress.String(), Port: s.webhookPort, CertDir: s.certDir})
 	return ctrl.NewManager(config, ctrl.Options{
 		Scheme:                        scheme,
 		Cache:                         cacheOptions(),
 		Client:                        client.Options{FieldOwner: record.FieldManager},
-		WebhookServer:                 webhook.NewServer(webhook.Options{Host: s.bindAddress.String(), Port: s.webhookPort, CertDir: s.certDir}),
+		WebhookServer:                 telemetry.Webhooks{Server: webhooks},
 		Metrics:                       metricsserver.Options{BindAddress: s.metricsAddress},
 		HealthProbeBindAddress:        s.probeAddress,
 		PprofBindAddress:              s.pprofAddress,
 		LeaderElection:                s.leaderElect,
-		LeaderElectionID:              record.FieldManager,
+		LeaderElectionID:              leaseName(s.shard),
 		LeaderElectionNamespace:       s.namespace,
 		LeaderElectionReleaseOnCancel: true,
 		GracefulShutdownTimeout:       new(shutdownTimeout),

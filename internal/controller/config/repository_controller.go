@@ -34,6 +34,7 @@ import (
 	"github.com/porch-operator/porch/internal/locate"
 	"github.com/porch-operator/porch/internal/record"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/telemetry"
 )
 
 // Options configure a RepositoryReconciler.
@@ -67,7 +68,7 @@ func (r *RepositoryReconciler) SetupWithManager(mgr ctrl.Manager) error {
 	backoff := func() workqueue.TypedRateLimiter[ctrl.Request] {
 		return workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](500*time.Millisecond, 30*time.Second)
 	}
-	detached := detach.New(r, detach.Options{
+	detached := detach.New(telemetry.Reconciler("Repository", r), detach.Options{
 		Group:    func(_ context.Context, req ctrl.Request) string { return req.String() },
 		Patience: time.Second,
 		PerGroup: 1,
@@ -76,7 +77,7 @@ func (r *RepositoryReconciler) SetupWithManager(mgr ctrl.Manager) error {
 	err := ctrl.NewControllerManagedBy(mgr).
 		Named("repositories").
 		For(&configv1alpha1.Repository{}, builder.WithPredicates(
-			predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}))).
+			predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}, predicate.LabelChangedPredicate{}))).
 		WatchesMetadata(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(r.secretUsers)).
 		WatchesRawSource(detached).
 		WithOptions(controller.Options{MaxConcurrentReconciles: r.Options.MaxConcurrentReconciles, RateLimiter: backoff()}).
@@ -107,6 +108,10 @@ func (r *RepositoryReconciler) Reconcile(ctx context.Context, req ctrl.Request) 
 	} else if err != nil {
 		return ctrl.Result{}, err
 	}
+	if !r.Locator.Owns(repository) {
+		r.handOver(req)
+		return ctrl.Result{}, nil
+	}
 	if err := r.setFinalizer(ctx, repository); err != nil || !repository.DeletionTimestamp.IsZero() {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
@@ -128,6 +133,13 @@ func (r *RepositoryReconciler) Reconcile(ctx context.Context, req ctrl.Request) 
 	return ctrl.Result{}, errors.Join(err, reportErr)
 }
 
+// handOver forgets a Repository that has moved to another shard. The default one keeps the cache, to serve content.
+func (r *RepositoryReconciler) handOver(req ctrl.Request) {
+	if _, wasOurs := r.memories.LoadAndDelete(req.NamespacedName); wasOurs && r.Locator.Shard != "" {
+		r.Locator.Store.Close(store.ID{Namespace: req.Namespace, Name: req.Name})
+	}
+}
+
 // setFinalizer adds the finalizer, or on a Repository that is being deleted, drops the cache and removes it.
 // Neither needs the remote, and the PackageRevisions go by themselves.
 func (r *RepositoryReconciler) setFinalizer(ctx context.Context, repository *configv1alpha1.Repository) error {
@@ -144,7 +156,7 @@ func (r *RepositoryReconciler) setFinalizer(ctx context.Context, repository *con
 }
 
 // checkAndSync returns the status to report, apart from its condition.
-func (r *RepositoryReconciler) checkAndSync(ctx context.Context, repository *configv1alpha1.Repository) (configv1alpha1.RepositoryStatus, error) {
+func (r *RepositoryReconciler) checkAndSync(ctx context.Context, repository *configv1alpha1.Repository) (_ configv1alpha1.RepositoryStatus, err error) {
 	ctx, cancel := context.WithTimeout(ctx, r.Options.SyncTimeout)
 	defer cancel()
 	repo, err := r.Locator.Open(repository)
@@ -153,6 +165,11 @@ func (r *RepositoryReconciler) checkAndSync(ctx context.Context, repository *con
 	}
 	started := time.Now()
 	due := r.syncDue(repository, started)
+	if due {
+		var done func(error)
+		ctx, done = telemetry.Sync(ctx)
+		defer func() { done(err) }()
+	}
 	// A failing Repository goes on showing its error until a check passes.
 	if due && readyReason(repository) != configv1alpha1.ReasonError {
 		if err := r.report(ctx, repository, repository.Status, configv1alpha1.ReasonReconciling, "Repository reconciliation in progress"); err != nil {

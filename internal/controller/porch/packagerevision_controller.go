@@ -55,6 +55,9 @@ func (r *PackageRevisionReconciler) Reconcile(ctx context.Context, req ctrl.Requ
 	if err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
+	if ours, err := r.Locator.OwnsNamed(ctx, object.Namespace, object.Spec.RepositoryName); !ours || err != nil {
+		return ctrl.Result{}, err
+	}
 	p := &pass{object: object}
 	if object.DeletionTimestamp.IsZero() {
 		err = r.sync(ctx, p)
@@ -66,6 +69,12 @@ func (r *PackageRevisionReconciler) Reconcile(ctx context.Context, req ctrl.Requ
 	}
 	if p.silent || ctx.Err() != nil {
 		return ctrl.Result{}, err
+	}
+	// If the Repository has moved meanwhile, its new shard finds in Git what this pass did.
+	if p.repository != nil {
+		if ours, err := r.Locator.OwnsNamed(ctx, object.Namespace, object.Spec.RepositoryName); !ours && err == nil {
+			return ctrl.Result{}, nil
+		}
 	}
 	if writeErr := r.write(ctx, p, err); writeErr != nil {
 		return ctrl.Result{}, errors.Join(err, writeErr)

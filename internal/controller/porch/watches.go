@@ -30,6 +30,7 @@ import (
 	"github.com/porch-operator/porch/internal/naming"
 	"github.com/porch-operator/porch/internal/record"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/telemetry"
 )
 
 // afterGitChange lets the writer's own record of a change arrive first, so that one pass sees both.
@@ -44,10 +45,11 @@ func (r *PackageRevisionReconciler) SetupWithManager(mgr ctrl.Manager) error {
 	backoff := func() workqueue.TypedRateLimiter[ctrl.Request] {
 		return workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](100*time.Millisecond, 20*time.Second)
 	}
-	detached := detach.New(r, detach.Options{Group: r.repositoryOf, Patience: time.Second, PerGroup: r.MaxConcurrentReconciles, Backoff: backoff()})
+	detached := detach.New(telemetry.Reconciler("PackageRevision", r),
+		detach.Options{Group: r.repositoryOf, Patience: time.Second, PerGroup: r.MaxConcurrentReconciles, Backoff: backoff()})
 	return ctrl.NewControllerManagedBy(mgr).
 		Named("packagerevisions").
-		For(&porchv1alpha2.PackageRevision{}, builder.WithPredicates(predicate.Funcs{UpdateFunc: changedBesidesStatus})).
+		For(&porchv1alpha2.PackageRevision{}, builder.WithPredicates(predicate.Or(predicate.Funcs{UpdateFunc: changedBesidesStatus}, predicate.Funcs{UpdateFunc: statusFellBehind}))).
 		Watches(&porchv1alpha2.PackageRevision{}, r.relatives()).
 		Watches(&configv1alpha1.Repository{}, r.repositoryUsers()).
 		WatchesMetadata(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(r.secretUsers)).
@@ -70,6 +72,13 @@ func changedBesidesStatus(e event.UpdateEvent) bool {
 	return before.GetGeneration() != after.GetGeneration() || before.GetUID() != after.GetUID() ||
 		!maps.Equal(before.GetLabels(), after.GetLabels()) || !maps.Equal(before.GetAnnotations(), after.GetAnnotations()) ||
 		!equality.Semantic.DeepEqual(before.GetOwnerReferences(), after.GetOwnerReferences())
+}
+
+// statusFellBehind catches a slow pass of the object's former shard, whose status lands on top of a newer one.
+func statusFellBehind(e event.UpdateEvent) bool {
+	before, after := e.ObjectOld.(revision), e.ObjectNew.(revision)
+	return after.Status.ObservedGeneration < before.Status.ObservedGeneration ||
+		(record.RenderRequest(before) == "" && record.RenderRequest(after) != "")
 }
 
 // relatives wakes the objects that wait for a revision, and the one that is to inherit its latest label.
@@ -141,6 +150,7 @@ func concernsRevisions(before, after *configv1alpha1.Repository) bool {
 	oldSpec, newSpec := before.Spec, after.Spec
 	oldSpec.Sync, newSpec.Sync = nil, nil
 	return before.UID != after.UID || before.Migrated() != after.Migrated() ||
+		before.Labels[configv1alpha1.ShardLabel] != after.Labels[configv1alpha1.ShardLabel] ||
 		!before.DeletionTimestamp.Equal(after.DeletionTimestamp) || !equality.Semantic.DeepEqual(oldSpec, newSpec)
 }
 
