@@ -34,13 +34,21 @@ func (s *Sandbox) command(path string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// startPart runs a part of the control plane. If it dies, the sandbox ends.
-func (s *Sandbox) startPart(name string, grace time.Duration, cmd *exec.Cmd) (*process, error) {
+// runPart runs a part of the control plane. If it dies, the sandbox ends.
+func (s *Sandbox) runPart(name string, cmd *exec.Cmd) (*process, error) {
 	p, err := startProcess(name, s.dir.logPath(name), cmd)
+	if err == nil {
+		p.unwatch = context.AfterFunc(p.running, func() { s.end(context.Cause(p.running)) })
+	}
+	return p, err
+}
+
+// startPart is runPart for a part that runs until Stop.
+func (s *Sandbox) startPart(name string, grace time.Duration, cmd *exec.Cmd) (*process, error) {
+	p, err := s.runPart(name, cmd)
 	if err != nil {
 		return nil, err
 	}
-	context.AfterFunc(p.running, func() { s.end(context.Cause(p.running)) })
 	s.onStop(func() error {
 		ctx, cancel := context.WithTimeout(context.Background(), grace)
 		defer cancel()
@@ -117,9 +125,27 @@ func (s *Sandbox) startAPIServer(ctx context.Context) error {
 	if err := s.connect(secure); err != nil {
 		return err
 	}
-	// It has nothing to save, and would wait a minute for open watches.
-	s.apiServer, err = s.startPart("kube-apiserver", 0, s.command(s.tools.apiServer, apiServerArgs(secure, etcd)...))
-	if err != nil {
+	s.apiServerArgs = apiServerArgs(secure, etcd)
+	s.onStop(func() error {
+		// It has nothing to save, and would wait a minute for open watches.
+		if s.apiServer != nil {
+			s.apiServer.kill()
+		}
+		return nil
+	})
+	return s.launchAPIServer(ctx)
+}
+
+// KillAPIServer sends SIGKILL to kube-apiserver, and returns when a new one is ready.
+// It must not overlap with itself or with Stop.
+func (s *Sandbox) KillAPIServer(ctx context.Context) error {
+	s.apiServer.unwatch()
+	s.apiServer.kill()
+	return s.launchAPIServer(ctx)
+}
+
+func (s *Sandbox) launchAPIServer(ctx context.Context) (err error) {
+	if s.apiServer, err = s.runPart("kube-apiserver", s.command(s.tools.apiServer, s.apiServerArgs...)); err != nil {
 		return err
 	}
 	return s.await(ctx, s.apiServer, "become ready", func(ctx context.Context) error {

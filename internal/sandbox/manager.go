@@ -94,6 +94,16 @@ func (m *Manager) APIConfig() *rest.Config {
 	return m.sandbox.pki.adminConfig(m.api)
 }
 
+// PID is the process of the latest run, or 0 if the manager is stopped.
+func (m *Manager) PID() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.current == nil {
+		return 0
+	}
+	return m.current.pid
+}
+
 // Start runs a stopped manager and waits until it is ready. The arguments follow Options.ManagerArgs,
 // and hold until the next Start. If it fails, the manager stays down.
 func (m *Manager) Start(ctx context.Context, extraArgs ...string) error {

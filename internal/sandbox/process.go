@@ -28,6 +28,8 @@ type process struct {
 	logStart int64
 	// running ends when the process has, with a cause that shows the end of its log.
 	running context.Context
+	// unwatch lets a part of the control plane end without ending the sandbox.
+	unwatch func() bool
 }
 
 func startProcess(name, logPath string, cmd *exec.Cmd) (*process, error) {

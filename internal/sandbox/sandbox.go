@@ -53,6 +53,8 @@ type Sandbox struct {
 	kube      kubernetes.Interface
 	dynamic   dynamic.Interface
 
+	apiServerArgs []string
+
 	// life ends at Stop, or when a part dies that is not restarted. Its cause says which.
 	life context.Context
 	end  context.CancelCauseFunc

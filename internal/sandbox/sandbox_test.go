@@ -98,8 +98,14 @@ func TestRunningSandbox(t *testing.T) {
 		g := NewWithT(t)
 		before, _ := pidOf(s.Managers[0])
 		g.Expect(s.Managers[0].Kill(t.Context())).To(Succeed())
-		g.Expect(pidOf(s.Managers[0])).NotTo(Equal(before))
+		g.Expect(pidOf(s.Managers[0])).To(And(Not(Equal(before)), Equal(s.Managers[0].PID())))
 		g.Expect(shell(s, "kubectl get packagerevisionresources")).Error().NotTo(HaveOccurred())
+	})
+	t.Run("the objects outlive KillAPIServer", func(t *testing.T) {
+		g, before := NewWithT(t), s.apiServer.pid
+		g.Expect(s.KillAPIServer(t.Context())).To(Succeed())
+		g.Expect(s.apiServer.pid).NotTo(Equal(before))
+		g.Eventually(shell).WithArguments(s, "kubectl get packagerevisionresources").Should(ContainSubstring("blueprints.web.first"))
 	})
 	t.Run("a stopped manager stays down until it starts with good flags", func(t *testing.T) {
 		g, m := NewWithT(t), s.Managers[0]
