@@ -3,6 +3,8 @@ kind: Role
 metadata:
   name: porch-certificate
   namespace: porch-system
+  labels:
+    app.kubernetes.io/component: certificate
 rules:
 # Kubernetes cannot limit create to a name.
 - apiGroups: [""]
@@ -18,6 +20,8 @@ kind: RoleBinding
 metadata:
   name: porch-certificate
   namespace: porch-system
+  labels:
+    app.kubernetes.io/component: certificate
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -31,6 +35,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: porch-ca-bundles
+  labels:
+    app.kubernetes.io/component: certificate
 rules:
 - apiGroups: [apiregistration.k8s.io]
   resources: [apiservices]
@@ -49,6 +55,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: porch-ca-bundles
+  labels:
+    app.kubernetes.io/component: certificate
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
