@@ -29,6 +29,8 @@ import (
 const (
 	DefaultMemoryBytes          = 64 << 20
 	DefaultMaxConcurrentFetches = 8
+	DefaultMaxFetchBytes        = 4 << 30
+	DefaultMaxFetchObjects      = 4_000_000
 	DefaultAttempts             = 30
 )
 
@@ -49,6 +51,8 @@ type Options struct {
 	MemoryBytes int64
 	// MaxConcurrentFetches bounds the packs that are downloaded at once for open repositories.
 	MaxConcurrentFetches int
+	// MaxFetchBytes and MaxFetchObjects bound one download for an open repository.
+	MaxFetchBytes, MaxFetchObjects int64
 	// Attempts is how often a change is pushed while other writers keep getting there first.
 	Attempts int
 	// Observer hears of each exchange with a server. It is called from many goroutines, and must not block.
@@ -87,7 +91,8 @@ type remoteKey struct {
 
 // NewCache returns an empty cache. Two caches must not share a Directory.
 func NewCache(opts Options) (*Cache, error) {
-	if min(opts.Limits.Bytes, opts.MemoryBytes) < 0 || min(opts.Limits.Files, opts.MaxConcurrentFetches, opts.Attempts) < 0 {
+	if min(opts.Limits.Bytes, opts.MemoryBytes, opts.MaxFetchBytes, opts.MaxFetchObjects) < 0 ||
+		min(opts.Limits.Files, opts.MaxConcurrentFetches, opts.Attempts) < 0 {
 		return nil, errors.New("the limits of the Git cache must not be negative")
 	}
 	root, err := makeRoot(opts.Directory)
@@ -95,6 +100,7 @@ func NewCache(opts Options) (*Cache, error) {
 		return nil, fmt.Errorf("prepare the Git cache: %w", err)
 	}
 	slots := cmp.Or(opts.MaxConcurrentFetches, DefaultMaxConcurrentFetches)
+	fetchLimit := packLimit{cmp.Or(opts.MaxFetchBytes, DefaultMaxFetchBytes), cmp.Or(opts.MaxFetchObjects, DefaultMaxFetchObjects)}
 	c := &Cache{
 		root: root,
 		limits: content.Limits{
@@ -106,8 +112,8 @@ func NewCache(opts Options) (*Cache, error) {
 		timeouts:  wire.DefaultTimeouts,
 		diskSlack: diskSlack,
 		memory:    objects.NewMemory(cmp.Or(opts.MemoryBytes, DefaultMemoryBytes)),
-		fetches:   lane{slots: make(chan struct{}, slots)},
-		clones:    lane{slots: make(chan struct{}, min(slots, maxConcurrentClones)), limit: cloneLimit},
+		fetches:   lane{slots: make(chan struct{}, slots), limit: fetchLimit, refuse: refuseFetch},
+		clones:    lane{slots: make(chan struct{}, min(slots, maxConcurrentClones)), limit: cloneLimit, refuse: refuseClone},
 		remotes:   map[remoteKey]*remote{},
 		opened:    map[store.ID]*remote{},
 	}

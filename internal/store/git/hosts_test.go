@@ -147,6 +147,19 @@ func TestFetchIsBounded(t *testing.T) {
 	}
 }
 
+func TestRegisteredRepositoryIsBounded(t *testing.T) {
+	f := newFixture(t)
+	work := f.clone()
+	work.Commit("Add", map[string]string{"a/Kptfile": "a", "big.bin": string(noise(200 << 10))})
+	work.Push(mainBranch)
+	for flag, options := range map[string]Options{"max-fetch-bytes": {MaxFetchBytes: 100 << 10}, "max-fetch-objects": {MaxFetchObjects: 7}} {
+		f := f.withCache(options)
+		f.Expect(f.repo.Refresh(t.Context())).To(And(MatchError(store.ErrInvalid), MatchError(ContainSubstring(flag))))
+		f.Expect(os.ReadDir(f.cache.root)).To(BeEmpty())
+	}
+	f.withCache(Options{MaxFetchBytes: 210 << 10, MaxFetchObjects: 8}).refresh()
+}
+
 func TestSlowClonesHoldUpNoRepository(t *testing.T) {
 	f := newFixture(t).withCache(Options{MaxConcurrentFetches: 1})
 	slow := store.Remote{URL: gittest.Create(t, f.server, "slow")}

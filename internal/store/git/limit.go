@@ -16,8 +16,7 @@ const packHeaderBytes = 12
 
 // packLimit bounds a download: its bytes take disk, and the index of its objects takes memory.
 type packLimit struct {
-	bytes   int64
-	objects uint32
+	bytes, objects int64
 }
 
 // cloneLimit applies to a clone by URL, which any author can point at any repository.
@@ -27,33 +26,37 @@ var cloneLimit = packLimit{bytes: 512 << 20, objects: 1_000_000}
 type lane struct {
 	slots chan struct{}
 	limit packLimit
+	// refuse explains a pack that has more than that many bytes or objects.
+	refuse func(limit int64, unit string) error
 }
 
-// apply returns a writer that fails once a pack is past the limit. The zero limit is none.
-func (l packLimit) apply(pack io.Writer) io.Writer {
-	if l == (packLimit{}) {
-		return pack
-	}
-	return &limitedPack{limit: l, to: pack}
+func refuseClone(limit int64, unit string) error {
+	return fmt.Errorf("%w: the download has more than %d %s; name a tag or a branch, or register the repository",
+		content.ErrTooLarge, limit, unit)
 }
 
+// refuseFetch is final, since each retry would download as much again.
+func refuseFetch(limit int64, unit string) error {
+	return invalid("the download has more than the limit of %d %[2]s (--repositories.max-fetch-%[2]s)", limit, unit)
+}
+
+// limitedPack fails once a pack is past its lane's limit.
 type limitedPack struct {
-	limit   packLimit
+	lane
 	to      io.Writer
 	written int64
 	header  [packHeaderBytes]byte
 }
 
 func (p *limitedPack) Write(data []byte) (int, error) {
-	const tooLarge = "%w: the download has more than %d %s; name a tag or a branch, or register the repository"
 	if p.written < packHeaderBytes {
 		copy(p.header[p.written:], data)
 	}
 	if p.written += int64(len(data)); p.written > p.limit.bytes {
-		return 0, fmt.Errorf(tooLarge, content.ErrTooLarge, p.limit.bytes, "bytes")
+		return 0, p.refuse(p.limit.bytes, "bytes")
 	}
-	if binary.BigEndian.Uint32(p.header[packHeaderBytes-4:]) > p.limit.objects {
-		return 0, fmt.Errorf(tooLarge, content.ErrTooLarge, p.limit.objects, "objects")
+	if int64(binary.BigEndian.Uint32(p.header[packHeaderBytes-4:])) > p.limit.objects {
+		return 0, p.refuse(p.limit.objects, "objects")
 	}
 	return p.to.Write(data)
 }

@@ -119,7 +119,7 @@ func (c *Cache) download(ctx context.Context, l lane, session *wire.Session, req
 	ctx, cancel := context.WithTimeout(ctx, c.timeouts.Transfer)
 	defer cancel()
 	request.Want = distinct(request.Want)
-	if err := into.AddPack(ctx, func(pack io.Writer) error { return session.Fetch(request, l.limit.apply(pack)) }); err != nil {
+	if err := into.AddPack(ctx, func(pack io.Writer) error { return session.Fetch(request, &limitedPack{lane: l, to: pack}) }); err != nil {
 		return err
 	}
 	for _, want := range request.Want {

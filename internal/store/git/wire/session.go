@@ -133,7 +133,11 @@ func (s *Session) open(c *Client, service Service, credentials func(context.Cont
 	if err != nil {
 		return err
 	}
-	return s.readRefs(bufio.NewReader(io.LimitReader(listing, maxListingBytes)))
+	limited := &io.LimitedReader{R: listing, N: maxListingBytes}
+	if err = s.readRefs(bufio.NewReader(limited)); err != nil && limited.N == 0 {
+		return fmt.Errorf("%w: the list of refs has more than the limit of %d bytes", store.ErrInvalid, maxListingBytes)
+	}
+	return err
 }
 
 // Close ends the session.
