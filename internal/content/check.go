@@ -20,7 +20,11 @@ var (
 	ErrTooLarge = errors.New("package is too large")
 )
 
-const maxPathLength = 4096
+const (
+	maxPathLength = 4096
+	// MaxDepth bounds the directories in a path, and so the nesting of subpackages.
+	MaxDepth = 64
+)
 
 // gitDirectory matches the spellings that some file system resolves to .git; Git refuses to check them out.
 var gitDirectory = regexp.MustCompile(`(?i)(^|[/\\])(\.git|git~1)[. ]*([:/\\]|$)`)
@@ -69,6 +73,8 @@ func CheckPath(name string) error {
 	switch {
 	case len(name) > maxPathLength:
 		name, problem = name[:64]+"...", fmt.Sprintf("is longer than %d bytes", maxPathLength)
+	case strings.Count(name, "/") > MaxDepth:
+		problem = fmt.Sprintf("is more than %d directories deep", MaxDepth)
 	case path.IsAbs(name):
 		problem = "is absolute"
 	case strings.Contains("/"+strings.ReplaceAll(name, `\`, "/")+"/", "/../"):

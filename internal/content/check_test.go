@@ -14,11 +14,12 @@ import (
 
 func TestCheckPath(t *testing.T) {
 	g := NewWithT(t)
-	for _, name := range []string{"Kptfile", "a/b.yaml", ".gitignore", ".github/x", "a..b", "é/ü.yaml", "a b:c"} {
+	for _, name := range []string{"Kptfile", "a/b.yaml", ".gitignore", ".github/x", "a..b", "é/ü.yaml", "a b:c", strings.Repeat("a/", content.MaxDepth) + "b"} {
 		g.Expect(content.CheckPath(name)).To(Succeed())
 	}
 	for _, name := range []string{
 		"", ".", "/a", "a/", "a//b", "./a", "..", "a/../b", `a\..\b`, "a\x00", "\xff", strings.Repeat("a", 5000),
+		strings.Repeat("a/", content.MaxDepth+1) + "b",
 		".git", "a/.git/b", ".GIT/b", "git~1/b", ".git./b", ".git::$INDEX_ALLOCATION/b", `a\.git\b`, ".g\u200cit/b",
 	} {
 		g.Expect(content.CheckPath(name)).To(MatchError(content.ErrInvalidPath), "%q", name)

@@ -33,9 +33,6 @@ func NewContent(files content.Files, limits content.Limits) (Content, error) {
 		return Content{}, err
 	}
 	for name, file := range files {
-		if strings.Count(name, "/") > MaxDepth {
-			return Content{}, tooDeep(name)
-		}
 		if _, ok := gitModes[file.Mode]; !ok {
 			return Content{}, fmt.Errorf("file %q has an unknown mode", name)
 		}
@@ -43,10 +40,6 @@ func NewContent(files content.Files, limits content.Limits) (Content, error) {
 	c := Content{objects: NewOverlay(nil)}
 	c.Root = c.objects.addFiles(files)
 	return c, nil
-}
-
-func tooDeep(name string) error {
-	return fmt.Errorf("%w %q: it is more than %d directories deep", content.ErrInvalidPath, name, MaxDepth)
 }
 
 func (o *Overlay) addFiles(files content.Files) Hash {
@@ -130,7 +123,7 @@ type survey struct {
 
 func (s *survey) walk(hash Hash, prefix string, depth int) error {
 	if depth > MaxDepth {
-		return tooDeep(prefix)
+		return content.CheckPath(prefix)
 	}
 	// Trees that name each other many times can describe countless directories, and no file.
 	if s.dirs++; s.dirs/MaxDepth > s.limits.Files {

@@ -18,7 +18,7 @@ import (
 
 const (
 	// MaxDepth bounds the directories above a package, and those within it.
-	MaxDepth = 64
+	MaxDepth = content.MaxDepth
 	// maxStructureBytes bounds a tree, commit or tag.
 	maxStructureBytes = 16 << 20
 	// modeType masks the bits of a mode that tell files, directories, symlinks and submodules apart.
