@@ -167,6 +167,9 @@ func (p *planner) adopt(files objects.Content, parent hash, dir string) error {
 func (p *planner) publish(change *preparedChange, tip draftTip) error {
 	dir := p.dir(change.Package)
 	number := p.state.nextNumber(dir)
+	if tagNumber(tagSuffix(number)) != number {
+		return invalid("the package has a tag with the number %d, which is the highest that can be", number-1)
+	}
 	a := annotation{
 		Package: dir, Workspace: change.Workspace, Revision: strconv.Itoa(number),
 		ProposedBy: change.Approval.ProposedBy, ApprovedBy: change.Approval.ApprovedBy,
