@@ -77,6 +77,8 @@ type pass struct {
 	status   configv1alpha1.PackageVariantStatus
 	objects  *granted.Reader
 	upstream *revisions.Upstream
+	// orphaning says that the revisions that are no longer wanted stay as they are.
+	orphaning bool
 }
 
 // +kubebuilder:rbac:groups=config.porch.kpt.dev,resources=packagevariants,verbs=get;list;watch;patch

@@ -22,6 +22,7 @@ import (
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/variant/granted"
 	"github.com/porch-operator/porch/internal/controller/variant/revisions"
+	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/kpt"
 )
 
@@ -59,7 +60,7 @@ func (p *pass) plan(ctx context.Context, rev *revisions.Revision, files content.
 		return planned, nil
 	}
 	// A function may edit what the variant sets. Setting it again would then make commits and drafts without end.
-	rendering, err := p.Previewer.Preview(ctx, changed)
+	rendering, err := p.Previewer.Preview(function.WithTenant(ctx, p.variant.Namespace), changed)
 	if err != nil || (rendering.Failure == nil && kpt.Undone(files, changed, rendering.Files)) {
 		return nil, err
 	}

@@ -42,11 +42,11 @@ func (p *pass) retireAll(ctx context.Context, keep *configv1alpha1.Downstream) e
 	if places = slices.DeleteFunc(places, func(place configv1alpha1.Downstream) bool { return keep != nil && place == *keep }); len(places) == 0 {
 		return nil
 	}
-	if dismantling, err := p.dismantling(ctx); err != nil || dismantling {
+	if p.orphaning, err = p.mustOrphan(ctx); err != nil {
 		return err
 	}
 	var mistakes Mistakes
-	if mistakes.CheckPolicies("spec", "", p.variant.Spec.DeletionPolicy); len(mistakes) > 0 {
+	if mistakes.CheckPolicies("spec", "", p.variant.Spec.DeletionPolicy); len(mistakes) > 0 && !p.orphaning {
 		return invalid(mistakes[0])
 	}
 	for _, place := range places {
@@ -88,8 +88,12 @@ func (p *pass) ownsAny(ctx context.Context, place configv1alpha1.Downstream) boo
 
 // +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get,resourceNames=packagevariants.config.porch.kpt.dev;packagevariantsets.config.porch.kpt.dev
 
-// dismantling reports whether the variant goes only because something around it does.
-func (p *pass) dismantling(ctx context.Context) (bool, error) {
+// mustOrphan also holds if the variant goes only because something around it does. Just letting go would not do:
+// the garbage collector takes a v1alpha1 revision whose only owner is gone.
+func (p *pass) mustOrphan(ctx context.Context) (bool, error) {
+	if p.variant.Spec.DeletionPolicy == configv1alpha1.DeletionPolicyOrphan || controllerutil.ContainsFinalizer(p.variant, metav1.FinalizerOrphanDependents) {
+		return true, nil
+	}
 	crds := []string{"packagevariants.config.porch.kpt.dev"}
 	if p.variant.Labels[configv1alpha2.PackageVariantSetLabel] != "" {
 		crds = append(crds, "packagevariantsets.config.porch.kpt.dev")
@@ -97,18 +101,14 @@ func (p *pass) dismantling(ctx context.Context) (bool, error) {
 	return p.Locator.Dismantling(ctx, p.variant.Namespace, crds...)
 }
 
-func (p *pass) orphaning() bool {
-	return p.variant.Spec.DeletionPolicy == configv1alpha1.DeletionPolicyOrphan || controllerutil.ContainsFinalizer(p.variant, metav1.FinalizerOrphanDependents)
-}
-
 func (p *pass) retire(ctx context.Context, place configv1alpha1.Downstream) error {
 	pkg, err := p.Catalog.Open(ctx, p.variant.Namespace, place.Repo, place.Package)
-	if errors.Is(err, revisions.ErrNoRepository) || (errors.Is(err, revisions.ErrNotServed) && p.orphaning()) {
+	if errors.Is(err, revisions.ErrNoRepository) || (errors.Is(err, revisions.ErrNotServed) && p.orphaning) {
 		p.record(configv1alpha1.OwnedPackage{Downstream: place})
 		return nil
 	}
 	// Orphaning needs no Git, so it is the way out when the remote is lost.
-	if err == nil && !p.orphaning() {
+	if err == nil && !p.orphaning {
 		_, err = pkg.Complete(ctx)
 	}
 	if err != nil {
@@ -147,7 +147,7 @@ func (p *pass) retireRevision(ctx context.Context, pkg *revisions.Package, rev *
 		return client.IgnoreNotFound(pkg.Edit(ctx, rev, p.disown))
 	}
 	switch {
-	case p.orphaning():
+	case p.orphaning:
 		return disown()
 	case rev.Wanted == deletionProposed && rev.State == deletionProposed:
 		if p.variant.DeletionTimestamp.IsZero() {
