@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/helm/fetch"
 	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/internal/store"
 )
@@ -19,6 +20,8 @@ import (
 // Options configure an Engine.
 type Options struct {
 	Renderer kpt.Renderer
+	// Charts pulls the charts that sources name. Without it, such a source is refused.
+	Charts *fetch.Client
 	// MaxConcurrentRenders is unlimited if it is 0.
 	MaxConcurrentRenders int
 	// AllowUnreadyPublish lets a revision go on after a failed render, or with an unmet gate.

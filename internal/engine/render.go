@@ -78,7 +78,7 @@ func (w *work) storesOutput(rendering kpt.Rendering, known Verdict) bool {
 		return w.req.StoreFailedRender && w.state() == store.Draft
 	}
 	passedBefore := known.Tree != "" && known.Failure == nil
-	copied := w.req.Current == nil && (w.req.Source.Copy != nil || w.relocked) && len(w.commits) == 1 && saysRendered(w.loaded)
+	copied := w.req.Current == nil && (w.req.Source.Copy != nil && w.req.Source.NewChart == nil || w.relocked) && len(w.commits) == 1 && saysRendered(w.loaded)
 	reviewed := w.state() == store.Proposed && w.req.To != store.Draft && len(w.commits) == 0
 	return w.reshaped || (!passedBefore && !copied && !reviewed)
 }

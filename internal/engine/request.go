@@ -94,12 +94,15 @@ type Source struct {
 	Clone   *Upstream
 	Copy    *string
 	Upgrade *Upgrade
+	// NewChart goes with Copy, and moves a chart of the copy to another version. It has no Repo, and may have no Name.
+	NewChart *Chart
 }
 
-// Upstream is a revision by name, or else a package at a Git URL.
+// Upstream is a revision by name, or else a package at a Git URL, or else a chart.
 type Upstream struct {
-	Name string
-	Git  *GitPackage
+	Name  string
+	Git   *GitPackage
+	Chart *Chart
 }
 
 // GitPackage is a package in a remote that need not be registered.

@@ -4,6 +4,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,8 +17,12 @@ import (
 // origin is a package that a source reads.
 type origin struct {
 	files content.Files
+	// lock is zero for a chart, and then chart names it.
 	lock  kpt.Lock
+	chart string
 }
+
+func (o origin) String() string { return cmp.Or(o.chart, o.lock.Ref) }
 
 // source makes a draft's first commit.
 func (w *work) source(ctx context.Context) (store.Commit, error) {
@@ -42,7 +47,7 @@ func (w *work) clone(ctx context.Context, upstream Upstream) (store.Commit, erro
 		return store.Commit{}, err
 	}
 	files, err := kpt.Clone(from.files, kpt.CloneOptions{Name: w.req.Package, Upstream: from.lock, Deployment: w.repo.Deployment})
-	return store.Commit{Files: files, Subject: fmt.Sprintf("Clone %s from %s", w.req.Package, from.lock.Ref)}, invalid(err)
+	return store.Commit{Files: files, Subject: fmt.Sprintf("Clone %s from %s", w.req.Package, from)}, invalid(err)
 }
 
 func (w *work) copy(ctx context.Context, name string) (store.Commit, error) {
@@ -57,6 +62,9 @@ func (w *work) copy(ctx context.Context, name string) (store.Commit, error) {
 		return store.Commit{}, refuse(Invalid, "%s %q must be of the same package; clone it instead", role, name)
 	}
 	from, err := read(ctx, role, name, repo, rev)
+	if chart := w.req.Source.NewChart; chart != nil && err == nil {
+		return w.upgradeChart(ctx, from.files, *chart)
+	}
 	return store.Commit{Files: from.files, Subject: "Copy " + rev.Ref}, err
 }
 
@@ -109,7 +117,7 @@ func (w *work) cloneSubpackage(ctx context.Context, parent content.Files, dir st
 		return store.Commit{}, err
 	}
 	files, err := kpt.CloneSubpackage(parent, dir, from.files, from.lock)
-	return store.Commit{Files: files, Subject: fmt.Sprintf("Clone subpackage %s from %s", dir, from.lock.Ref)}, invalid(err)
+	return store.Commit{Files: files, Subject: fmt.Sprintf("Clone subpackage %s from %s", dir, from)}, invalid(err)
 }
 
 func (w *work) upstream(ctx context.Context, upstream Upstream) (origin, error) {
@@ -122,9 +130,11 @@ func (w *work) upstream(ctx context.Context, upstream Upstream) (origin, error) 
 		if err != nil {
 			return origin{}, fmt.Errorf("upstream %s: %w", lock.Repo, err)
 		}
-		return origin{files, lock}, nil
+		return origin{files: files, lock: lock}, nil
+	case upstream.Chart != nil:
+		return w.importChart(ctx, *upstream.Chart)
 	}
-	return origin{}, refuse(Invalid, "cloneFrom needs upstreamRef or git")
+	return origin{}, refuse(Invalid, "cloneFrom needs upstreamRef, git or helm")
 }
 
 // published reads a revision that must be published. Errors start with its role.
@@ -144,7 +154,7 @@ func read(ctx context.Context, role, name string, repo Repository, rev store.Rev
 	if err != nil {
 		return origin{}, fmt.Errorf("%s %q: %w", role, name, err)
 	}
-	return origin{files, repo.Lock(rev)}, nil
+	return origin{files: files, lock: repo.Lock(rev)}, nil
 }
 
 // invalid marks an error of package kpt, which depends on nothing but its input.

@@ -9,6 +9,8 @@ import (
 	"errors"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/porch-operator/porch/internal/content"
 )
 
 // DefaultImagePrefix completes an image name that has no slash.
@@ -33,6 +35,17 @@ type Call struct {
 	Items []*yaml.RNode
 	// Config is nil for a step with no configuration.
 	Config *yaml.RNode
+	// Package is set only for the Helm functions, which need more than resources.
+	Package Package
+}
+
+// Package is the package whose pipeline runs. A function must not change it.
+type Package struct {
+	// Files are as they were before the render, with the Folders of earlier steps.
+	Files content.Files
+	// Notes are the Kptfile's annotations that hold the Helm functions' bookkeeping.
+	Notes  map[string]string
+	Limits content.Limits
 }
 
 // Output is what a function returned.
@@ -43,6 +56,10 @@ type Output struct {
 	Results  []Result
 	Stderr   string
 	ExitCode int
+	// Notes are added to the package's.
+	Notes map[string]string
+	// Folders replace folders of the package, and are hidden from its pipeline.
+	Folders map[string]content.Files
 }
 
 // Severities of a Result.

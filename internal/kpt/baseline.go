@@ -36,6 +36,8 @@ func renderBase(base, local content.Files, render func(content.Files) content.Fi
 			borrowed = append(borrowed, name)
 		}
 	}
+	// Without the values and charts that the local pipeline expects, it would stop at its Helm step.
+	borrowed = append(borrowed, helmInputsOf(local).paths(base, local)...)
 	first := renderWith(probe, local, borrowed, base, render)
 
 	inputs := slices.Clone(borrowed)
@@ -94,8 +96,5 @@ func withLocalPipelines(base, local content.Files) (content.Files, map[string]bo
 // holdsOnlyLocalConfig reports whether a file is there to feed functions, and not to be deployed.
 func holdsOnlyLocalConfig(parser *yamldoc.Parser, name string, stored content.File) bool {
 	file, err := parser.Parse(name, stored.Data)
-	return err == nil && !slices.ContainsFunc(file.Documents, func(doc *yamldoc.Document) bool {
-		value := annotationOf(doc.Node, localConfigAnnotation)
-		return value == "" || value == "false"
-	})
+	return err == nil && !slices.ContainsFunc(file.Documents, func(doc *yamldoc.Document) bool { return !isLocalConfig(doc.Node) })
 }

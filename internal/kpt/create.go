@@ -110,6 +110,8 @@ func Clone(files content.Files, o CloneOptions) (content.Files, error) {
 	if err != nil {
 		cloned = files
 	}
+	// Each clone gets passwords and keys of its own.
+	cloned = withoutOwnNotes(cloned)
 	if cloned, err = adopt(cloned, o.Deployment); err != nil || !o.Deployment {
 		return cloned, err
 	}
@@ -132,6 +134,9 @@ func adopt(files content.Files, deployment bool) (content.Files, error) {
 		err = editFile(adopted, name, file, func(n *yaml.Node) *yaml.Node {
 			if deployment && name != contextFile && isPackageContext(n) && !slices.Contains(configFiles(files, l.owner(name)), name) {
 				return nil
+			}
+			if isMarked(n) {
+				return n // An upgrade makes it again, and never merges it.
 			}
 			return withMergeKey(n)
 		})

@@ -105,7 +105,7 @@ func Summarize(kptfile []byte) (Summary, error) {
 func metadataOf(kptfile *yaml.Node) Metadata {
 	m := Metadata{
 		Labels:      textMap(yamldoc.Get(kptfile, keyMetadata, keyLabels)),
-		Annotations: textMap(yamldoc.Get(withoutMergeKey(kptfile), keyMetadata, keyAnnotations)),
+		Annotations: textMap(yamldoc.Get(withoutAnnotations(withoutMergeKey(kptfile), nil, isHelmKey), keyMetadata, keyAnnotations)),
 	}
 	for _, gate := range yamldoc.Items(yamldoc.Get(kptfile, keyInfo, keyGates)) {
 		m.Gates = append(m.Gates, yamldoc.Text(gate, keyConditionType))
@@ -126,7 +126,7 @@ func textMap(n *yaml.Node) map[string]string {
 }
 
 // SetMetadata writes m to the root Kptfile. A nil map or slice leaves that part alone, and any other replaces it,
-// except that the local-config and merge-key annotations stay.
+// except that the local-config and merge-key annotations and the Helm notes stay.
 func SetMetadata(files content.Files, m Metadata) (content.Files, error) {
 	return editKptfile(files, func(n *yaml.Node) *yaml.Node {
 		if m.Labels != nil {
@@ -134,7 +134,8 @@ func SetMetadata(files content.Files, m Metadata) (content.Files, error) {
 		}
 		if m.Annotations != nil {
 			annotations := maps.Clone(m.Annotations)
-			delete(annotations, mergeKeyAnnotation)
+			maps.DeleteFunc(annotations, func(key, _ string) bool { return key == mergeKeyAnnotation || isHelmKey(key) })
+			maps.Copy(annotations, notesOf(n))
 			for _, key := range []string{localConfigAnnotation, mergeKeyAnnotation} {
 				if _, given := annotations[key]; !given && yamldoc.Get(n, keyMetadata, keyAnnotations, key) != nil {
 					annotations[key] = annotationOf(n, key)
@@ -175,7 +176,11 @@ func setSection(kptfile *yaml.Node, key string, value *yaml.Node) *yaml.Node {
 	return yamldoc.SetBefore(kptfile, value, key, kptfileKeyOrder[slices.Index(kptfileKeyOrder, key)+1:]...)
 }
 
+// setUpstream does nothing for the zero Lock, which is that of a package that was made from a chart.
 func setUpstream(kptfile *yaml.Node, lock Lock) *yaml.Node {
+	if lock == (Lock{}) {
+		return kptfile
+	}
 	repo := strings.TrimSuffix(strings.TrimRight(lock.Repo, "/"), ".git") + ".git"
 	location := []string{"repo", repo, "directory", strings.TrimLeft(lock.Directory, "/"), "ref", lock.Ref}
 	upstream := yamldoc.Set(yamldoc.Get(kptfile, keyUpstream), yamldoc.String(keyGit), keyType)

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/porch-operator/porch/internal/helm"
 	"github.com/porch-operator/porch/internal/kpt/yamldoc"
 )
 
@@ -30,6 +31,8 @@ func (m nodeMerger) elementID(v versions[*yaml.Node], at location) func(*yaml.No
 	switch {
 	case m.resource.kind == KptfileName:
 		return kptfileElementID(v, at.path)
+	case m.resource.kind == helm.ConfigKind:
+		return helmElementID(v, at.key)
 	case m.resource.name == "" && at.path == keyItems:
 		return func(n *yaml.Node) string { return yamldoc.Text(n, keyKind) + "/" + nameOf(n) }
 	case at.schema == nil:

@@ -31,6 +31,7 @@ type merger struct {
 	parsers versions[*yamldoc.Parser]
 	// paths are those of all versions, in order.
 	paths     []string
+	helm      helmInputs
 	out       content.Files
 	conflicts []Conflict
 }
@@ -41,7 +42,7 @@ func newMerger(files versions[content.Files], rules mergeRules) *merger {
 	return &merger{
 		mergeRules: rules, files: files, layouts: mapVersions(files, layoutOf),
 		parsers: mapVersions(files, func(content.Files) *yamldoc.Parser { return new(yamldoc.Parser) }),
-		paths:   slices.Compact(paths), out: maps.Clone(files.local),
+		paths:   slices.Compact(paths), out: maps.Clone(files.local), helm: helmInputsOf(files.local, files.upstream),
 	}
 }
 
@@ -55,6 +56,7 @@ func (m *merger) mergePackage() error {
 			return err
 		}
 	}
+	m.settleCharts(settled)
 	return m.mergeFiles(slices.DeleteFunc(slices.Clone(m.paths), func(name string) bool { return settled[name] }))
 }
 
@@ -136,7 +138,7 @@ func (m *merger) mergeFiles(names []string) error {
 		if name == KptfileName || m.keepAdded && files.base == nil && files.upstream == nil {
 			rules.replace = false
 		}
-		file := fileMerger{mergeRules: rules, name: name, files: files}
+		file := fileMerger{mergeRules: rules, helm: m.helm, name: name, files: files}
 		merged, err := m.mergeContent(&file)
 		if err != nil {
 			return err
@@ -152,6 +154,7 @@ func (m *merger) mergeFiles(names []string) error {
 // fileMerger merges one file. A nil file is absent.
 type fileMerger struct {
 	mergeRules
+	helm      helmInputs
 	name      string
 	files     versions[*content.File]
 	conflicts []Conflict
@@ -179,6 +182,9 @@ func (m *merger) mergeContent(f *fileMerger) (*content.File, error) {
 	}
 	if sameContent(v.local, v.rendered) {
 		return v.upstream, nil
+	}
+	if merged, ok := f.mergeValuesFile(); ok {
+		return merged, nil
 	}
 	return f.conflict(), nil
 }

@@ -19,6 +19,8 @@ type nodeMerger struct {
 	*fileMerger
 	resource resourceID
 	secret   bool
+	// values says that the data is a chart's values, or holds them.
+	values bool
 }
 
 // location is a place in a resource.
@@ -83,6 +85,9 @@ func (m nodeMerger) merge(v versions[*yaml.Node], at location) *yaml.Node {
 	case yamldoc.Equal(v.local, v.upstream), !m.replace && yamldoc.Equal(v.base, v.upstream):
 		return v.local
 	case isEdited(v):
+		if merged, ok := m.mergeEmbeddedValues(v, at); ok {
+			return merged
+		}
 		if m.report(v, at); m.preferLocal {
 			return v.local
 		}
@@ -117,7 +122,7 @@ func (m nodeMerger) split(v versions[*yaml.Node], at location) (versions[childre
 	both := func(is func(*yaml.Node) bool) bool {
 		return (v.local == nil || is(v.local)) && (v.upstream == nil || is(v.upstream))
 	}
-	isBag := slices.Contains(bags, at.key) || m.resource.kind == KptfileName && at.path == at.key
+	isBag := m.values || slices.Contains(bags, at.key) || m.resource.kind == KptfileName && at.path == at.key
 	switch {
 	case both(yamldoc.IsMap) && (isBag || v.local != nil && v.upstream != nil):
 		return mapVersions(v, fieldsOf), true

@@ -70,6 +70,7 @@ func (f *fileMerger) mergeResource(file *yamldoc.File, docs match) (*yamldoc.Doc
 		return doc.Node
 	}))
 	n := nodeMerger{fileMerger: f, resource: idOf(cmp.Or(v.local, v.upstream)), secret: holdsSecret(v)}
+	n.values = f.helm.holdsValues(n.resource)
 	if docs.local == nil || docs.upstream == nil {
 		return n.addOrRemove(docs, v), nil
 	}

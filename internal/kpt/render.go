@@ -62,7 +62,7 @@ func (r Renderer) Render(ctx context.Context, files content.Files) (rendering Re
 		failure = err
 	}
 	failure = boundedError{failure}
-	if run.tree != nil && annotationOf(run.tree.packages[rootDir].kptfile, saveOnFailureAnnotation) == enabled {
+	if run.tree != nil && run.savesOnFailure() {
 		if partial, err := run.finish(steps, failure); err == nil {
 			return Rendering{Files: partial, Steps: steps, Failure: failure}, nil
 		}
@@ -93,6 +93,10 @@ func (r Renderer) run(ctx context.Context, files content.Files) *run {
 	if state.tree, state.failure = readTree(files); state.failure != nil {
 		return state
 	}
+	for _, p := range state.tree.packages {
+		p.startHelm()
+	}
+	defer state.finishHelm()
 	root := state.tree.packages[rootDir]
 	order := root.childrenFirst(nil)
 	if annotationOf(root.kptfile, breadthFirstAnnotation) == enabled {
@@ -104,6 +108,10 @@ func (r Renderer) run(ctx context.Context, files content.Files) *run {
 		}
 	}
 	return state
+}
+
+func (r *run) savesOnFailure() bool {
+	return annotationOf(r.tree.packages[rootDir].kptfile, saveOnFailureAnnotation) == enabled
 }
 
 // finish returns the package with the output so far and its status.
@@ -172,14 +180,25 @@ func (r *run) step(ctx context.Context, x *exchange, record *Step) ([]*resource,
 	case x.step.validator:
 		return x.resources, nil
 	}
-	return x.accept(output.Items, r.limits)
+	resources, err := x.accept(output.Items, r.limits)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.acceptHelm(x, output); err != nil {
+		return nil, err
+	}
+	return r.tree.withoutShadowed(keepMarks(x.selected, resources)), nil
 }
 
 func (r *run) call(ctx context.Context, x *exchange, items []*yaml.RNode) (function.Output, error) {
 	if r.runtime == nil {
 		return function.Output{}, function.ErrUnknownImage
 	}
-	return r.runtime.Run(ctx, function.Call{Image: x.step.Image, Tag: x.step.Tag, Items: items, Config: x.config()})
+	call := function.Call{Image: x.step.Image, Tag: x.step.Tag, Items: items, Config: x.config()}
+	if isHelmFunction(x.step.Image) {
+		call.Package = function.Package{Files: subFiles(r.tree.files, x.pkg.dir), Notes: x.pkg.helm.notes, Limits: r.limits}
+	}
+	return r.runtime.Run(ctx, call)
 }
 
 // exitError carries the function's own words.

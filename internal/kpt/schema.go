@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -72,12 +71,6 @@ type stepSpec struct {
 	Selectors, Exclude           []selector
 }
 
-// The decoder's messages name Go types, which mean nothing to a package's author.
-var (
-	unknownField = regexp.MustCompile(`field (.*) not found in type .*`)
-	wrongType    = regexp.MustCompile(`cannot unmarshal (.*) into .*`)
-)
-
 // decodeKptfile checks a Kptfile strictly and returns its pipeline.
 func decodeKptfile(doc *yamldoc.Document) (pipeline, error) {
 	apiVersion, kind := yamldoc.Text(doc.Node, keyAPIVersion), yamldoc.Text(doc.Node, keyKind)
@@ -87,15 +80,8 @@ func decodeKptfile(doc *yamldoc.Document) (pipeline, error) {
 	if hasHugeMapping(doc.Node) {
 		return pipeline{}, fmt.Errorf("a mapping has more than the limit of %d keys", maxKptfileKeys)
 	}
-	decoder := yaml.NewDecoder(strings.NewReader(doc.Source()))
-	decoder.KnownFields(true)
 	var kptfile kptfileSchema
-	err := decoder.Decode(&kptfile)
-	if mismatch, ok := errors.AsType[*yaml.TypeError](err); ok {
-		message := unknownField.ReplaceAllString(strings.Join(mismatch.Errors, "\n"), `unknown field "$1"`)
-		message = wrongType.ReplaceAllString(message, "$1 is the wrong type of value for this field")
-		return pipeline{}, errors.New(strings.ReplaceAll(message, "\n", "; "))
-	}
+	err := yamldoc.DecodeText(doc.Source(), &kptfile)
 	return kptfile.Pipeline, err
 }
 

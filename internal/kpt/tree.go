@@ -33,6 +33,8 @@ type pkg struct {
 	children []*pkg
 	// resources are the package's own, as of the last step that succeeded.
 	resources []*resource
+	// helm is nil unless the pipeline has a Helm function.
+	helm *helmState
 }
 
 // step is a function of a pipeline, ready to run.

@@ -78,6 +78,9 @@ func (r Renderer) checked(ctx context.Context, files content.Files, conflicts []
 }
 
 func upgrade(o UpgradeOptions, render func(content.Files) content.Files) (content.Files, []Conflict, error) {
+	// What a chart generates follows from the inputs, so only those are merged.
+	local := o.Local
+	o.Base, o.Upstream, o.Local = withoutOutput(o.Base), withoutOutput(o.Upstream), withoutOutput(o.Local)
 	files, err := upgradeInputs(o)
 	if err != nil {
 		return nil, nil, err
@@ -89,7 +92,7 @@ func upgrade(o UpgradeOptions, render func(content.Files) content.Files) (conten
 	}
 	nothingNew := files.base.Equal(files.upstream)
 	if files.rendered = files.base; rules.replace || !nothingNew {
-		files.rendered = renderBase(files.base, files.local, render)
+		files.rendered = renderBase(files.base, files.local, func(probe content.Files) content.Files { return withoutOutput(render(probe)) })
 	}
 	if o.Strategy == FastForward {
 		if err := checkUnmodified(files); err != nil {
@@ -101,7 +104,9 @@ func upgrade(o UpgradeOptions, render func(content.Files) content.Files) (conten
 		return nil, nil, err
 	}
 	if nothingNew && len(m.conflicts) == 0 {
-		m.out = files.local
+		m.out = local
+	} else {
+		m.out = restoreOutput(m.out, local, o.Local)
 	}
 	upgraded, err := editKptfile(m.out, func(n *yaml.Node) *yaml.Node { return setUpstream(n, o.Lock) })
 	slices.SortStableFunc(m.conflicts, func(a, b Conflict) int { return strings.Compare(a.File, b.File) })

@@ -94,9 +94,12 @@ func documentsFor(name string, file *yamldoc.File, resources []*resource) ([]*ya
 		case r.origin == nil:
 			// A generator that drops its output and makes it again must not disturb the file.
 			id, d := idOf(n), &draft{node: n}
-			if d.origin = vacant[id]; d.origin != nil {
-				d.node = yamldoc.Restore(d.origin.Node, n)
-				delete(vacant, id)
+			if len(vacant[id]) > 0 {
+				d.origin, vacant[id] = vacant[id][0], vacant[id][1:]
+				// The old spelling of yes or no may mean something else.
+				if restored := yamldoc.Restore(d.origin.Node, n); yamldoc.Equal(restored, n) {
+					d.node = restored
+				}
 			}
 			drafts = append(drafts, d)
 		case !isList(r.origin.doc.Node):
@@ -129,17 +132,18 @@ func documentsFor(name string, file *yamldoc.File, resources []*resource) ([]*ya
 }
 
 // vacated returns the documents of a file that none of its resources came from.
-func vacated(file *yamldoc.File, resources []*resource) map[resourceID]*yamldoc.Document {
+func vacated(file *yamldoc.File, resources []*resource) map[resourceID][]*yamldoc.Document {
 	used := map[*yamldoc.Document]bool{}
 	for _, r := range resources {
 		if r.origin != nil {
 			used[r.origin.doc] = true
 		}
 	}
-	vacant := map[resourceID]*yamldoc.Document{}
+	vacant := map[resourceID][]*yamldoc.Document{}
 	for _, doc := range file.Documents {
 		if !used[doc] {
-			vacant[idOf(doc.Node)] = doc
+			id := idOf(doc.Node)
+			vacant[id] = append(vacant[id], doc)
 		}
 	}
 	return vacant

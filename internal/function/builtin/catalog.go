@@ -14,6 +14,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/porch-operator/porch/internal/function"
+	"github.com/porch-operator/porch/internal/helm"
 )
 
 const (
@@ -44,6 +45,9 @@ var catalog = map[string][]release{
 	"starlark":              {as(runStarlark, "v0.4.3", "v0.5.0", "v0.5.2", "v0.5.5")},
 	"upsert-resource":       {as(upsertResource, "v0.2.0", "v0.2.1")},
 }
+
+// unversioned lists the functions that answer to any tag or digest.
+var unversioned = map[string]builtin{helm.RenderFunction: renderHelmCharts, helm.PullFunction: pullHelmCharts}
 
 // imageRef is an image reference in its parts.
 type imageRef struct{ name, tag, digest string }
@@ -84,7 +88,11 @@ func (r *runtime) resolve(image, tag string) (string, builtin, error) {
 
 	prefix, name := path.Split(ref.name)
 	releases := catalog[name]
-	if releases == nil || !slices.Contains([]string{r.prefix + "/", function.DefaultImagePrefix + "/", legacyPrefix + "/"}, prefix) {
+	inCatalog := slices.Contains([]string{r.prefix + "/", function.DefaultImagePrefix + "/", legacyPrefix + "/"}, prefix)
+	if run := unversioned[name]; run != nil && inCatalog {
+		return ref.String(), run, nil
+	}
+	if releases == nil || !inCatalog {
 		return ref.String(), nil, fmt.Errorf("%w: %s is not a builtin function", function.ErrUnknownImage, ref)
 	}
 	if ref.digest != "" {

@@ -18,6 +18,7 @@ const (
 	groupStorage    = "storage.k8s.io"
 
 	kindConfigMap             = "ConfigMap"
+	kindSecret                = "Secret"
 	kindCronJob               = "CronJob"
 	kindDaemonSet             = "DaemonSet"
 	kindDeployment            = "Deployment"

@@ -42,7 +42,7 @@ var nameReferences = map[groupKind][]fieldSpec{
 		ofKinds("spec/configSource/configMap/name", "Node"),
 		ofKinds(resourceNamesPath, kindRole, kindClusterRole),
 	),
-	{"", "Secret"}: slices.Concat(
+	{"", kindSecret}: slices.Concat(
 		below(podSpecs, "volumes/secret/secretName", "volumes/projected/sources/secret/name", "imagePullSecrets/name"),
 		below(containers, "env/valueFrom/secretKeyRef/name", "envFrom/secretRef/name"),
 		below(ingressSpec, "tls/secretName"),

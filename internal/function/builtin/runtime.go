@@ -13,8 +13,11 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/script"
+	"github.com/porch-operator/porch/internal/helm/chart"
+	"github.com/porch-operator/porch/internal/helm/fetch"
 	"github.com/porch-operator/porch/internal/worker"
 )
 
@@ -22,19 +25,24 @@ import (
 type Options struct {
 	// DefaultImagePrefix completes an image name that has no slash. Empty means the catalog's.
 	DefaultImagePrefix string
-	// Pool runs scripts. Nil means a pool with the default limits.
+	// Pool runs scripts and charts. Nil means a pool with the default limits.
 	Pool *worker.Pool
+	// Charts pulls charts. Nil means a client with the default limits and no list of hosts.
+	Charts *fetch.Client
 }
 
 // ServeWorker must be the first call of every main and TestMain whose process runs functions.
 // It returns at once, unless this process was started as a worker. Then it does the job and exits.
 func ServeWorker() {
-	worker.Main(map[string]worker.Job{script.JobName: script.Job})
+	jobs := chart.Jobs()
+	jobs[script.JobName] = script.Job
+	worker.Main(jobs)
 }
 
 type runtime struct {
 	prefix string
 	pool   *worker.Pool
+	charts *fetch.Client
 }
 
 // New returns the runtime of the builtin functions. It is safe for concurrent use.
@@ -42,8 +50,11 @@ func New(options Options) function.Runtime {
 	if options.Pool == nil {
 		options.Pool = worker.NewPool(worker.Options{})
 	}
+	if options.Charts == nil {
+		options.Charts = fetch.New(fetch.Hosts{}, options.Pool, content.DefaultLimits)
+	}
 	prefix := cmp.Or(options.DefaultImagePrefix, function.DefaultImagePrefix)
-	return &runtime{prefix: strings.TrimSuffix(prefix, "/"), pool: options.Pool}
+	return &runtime{prefix: strings.TrimSuffix(prefix, "/"), pool: options.Pool, charts: options.Charts}
 }
 
 // A builtin edits its invocation. An error is the function's failure, unless it is an interruptedError.
@@ -51,6 +62,8 @@ type builtin func(context.Context, *invocation) error
 
 // interruptedError means that a function could not run to its end.
 type interruptedError struct{ error }
+
+func (e interruptedError) Unwrap() error { return e.error }
 
 // invocation is the state of one call.
 type invocation struct {
@@ -60,6 +73,12 @@ type invocation struct {
 	results []function.Result
 	stderr  string
 	growth  growth
+
+	// The rest is for the Helm functions.
+	charts  *fetch.Client
+	pkg     function.Package
+	notes   map[string]string
+	folders map[string]content.Files
 }
 
 func (r *runtime) Run(ctx context.Context, call function.Call) (function.Output, error) {
@@ -67,14 +86,14 @@ func (r *runtime) Run(ctx context.Context, call function.Call) (function.Output,
 	if err != nil {
 		return function.Output{Image: image}, err
 	}
-	in := &invocation{pool: r.pool, config: call.Config.YNode()}
+	in := &invocation{pool: r.pool, config: call.Config.YNode(), charts: r.charts, pkg: call.Package}
 	for _, item := range call.Items {
 		in.items = append(in.items, resource{item.YNode()})
 	}
 
 	err = guarded(ctx, run, in)
-	if interrupted, ok := errors.AsType[interruptedError](err); ok {
-		return function.Output{Image: image, Stderr: in.stderr}, interrupted.error
+	if _, interrupted := errors.AsType[interruptedError](err); interrupted {
+		return function.Output{Image: image, Stderr: in.stderr}, err
 	}
 	if err != nil {
 		failure := function.Result{Severity: function.SeverityError, Message: err.Error()}
@@ -83,7 +102,10 @@ func (r *runtime) Run(ctx context.Context, call function.Call) (function.Output,
 			Stderr: in.stderr + err.Error() + "\n", ExitCode: 1,
 		}, nil
 	}
-	return function.Output{Image: image, Items: rewrap(in.items, call.Items), Results: in.results, Stderr: in.stderr}, nil
+	return function.Output{
+		Image: image, Items: rewrap(in.items, call.Items), Results: in.results, Stderr: in.stderr,
+		Notes: in.notes, Folders: in.folders,
+	}, nil
 }
 
 // guarded keeps a builtin's panic from taking down the process that every tenant shares.

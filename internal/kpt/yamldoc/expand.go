@@ -23,7 +23,8 @@ type expander struct {
 	line  int
 	added int
 	// targets replaces what anchors stand for.
-	targets map[*yaml.Node]*yaml.Node
+	targets     map[*yaml.Node]*yaml.Node
+	lastKeyWins bool
 }
 
 // Expand returns a node from elsewhere in the form that this package works on.
@@ -121,6 +122,8 @@ func (e *expander) flatten(n *yaml.Node) (*yaml.Node, error) {
 			}
 		case n.Content[first] == key:
 			fields = append(fields, key, value)
+		case e.lastKeyWins:
+			fields[slices.Index(fields, n.Content[first])+1] = value
 		case !Equal(n.Content[first+1], value):
 			return nil, e.errorf(key, "key %q already has another value on line %d", key.Value, n.Content[first].Line+e.line)
 		}

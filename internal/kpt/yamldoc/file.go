@@ -58,6 +58,11 @@ type Parser struct {
 	expander expander
 }
 
+// NewOutputParser returns a Parser for what a program printed. Like kubectl, it takes the last value of a repeated key.
+func NewOutputParser() *Parser {
+	return &Parser{expander: expander{lastKeyWins: true}}
+}
+
 // NewFile returns a file without documents. A name that ends in .json makes it JSON.
 func NewFile(name string) *File {
 	return &File{name: name, eol: lf}

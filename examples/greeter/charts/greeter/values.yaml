@@ -1,0 +1,5 @@
+greeting: Hello
+site: nowhere
+replicas: 1
+service:
+  enabled: true

@@ -1,0 +1,65 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package engine
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/helm"
+	"github.com/porch-operator/porch/internal/helm/fetch"
+	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/store"
+)
+
+// Chart is a Helm chart in a chart repository or an OCI registry. Version may be a range.
+type Chart struct {
+	Repo, Name, Version, Secret string
+}
+
+// ChartOrigins are Origins that can also reach charts.
+type ChartOrigins interface {
+	// ChartCredentials reads the chart's Secret, or else the one that the package was imported with.
+	ChartCredentials(ctx context.Context, chart Chart) (store.Credentials, error)
+}
+
+func (w *work) importChart(ctx context.Context, chart Chart) (origin, error) {
+	pulled, err := w.pull(ctx, chart, kpt.VendoredChart{})
+	if err != nil {
+		return origin{}, err
+	}
+	files, err := kpt.ImportChart(chart.Name, pulled)
+	return origin{files: files, chart: fmt.Sprintf("chart %s %s", chart.Name, pulled.Lock.Version)}, invalid(err)
+}
+
+func (w *work) upgradeChart(ctx context.Context, files content.Files, chart Chart) (store.Commit, error) {
+	old, err := kpt.FindChart(files, chart.Name)
+	if err != nil {
+		return store.Commit{}, refuse(Invalid, "copyFrom.helm: %w", err)
+	}
+	chart.Repo, chart.Name = old.Lock.Repo, old.Chart.Name
+	pulled, err := w.pull(ctx, chart, old)
+	if err != nil {
+		return store.Commit{}, err
+	}
+	files, conflicts, err := kpt.ReplaceChart(files, old, pulled)
+	subject := fmt.Sprintf("Upgrade %s to chart %s %s", w.req.Package, chart.Name, pulled.Lock.Version)
+	return mergeCommit(subject, files, conflicts, Upgrade{}), invalid(err)
+}
+
+func (w *work) pull(ctx context.Context, chart Chart, old kpt.VendoredChart) (helm.Pulled, error) {
+	origins, ok := w.req.Origins.(ChartOrigins)
+	if !ok || w.engine.options.Charts == nil {
+		return helm.Pulled{}, refuse(Invalid, "a Helm chart cannot be a source here")
+	}
+	credentials, err := origins.ChartCredentials(ctx, chart)
+	if err != nil {
+		return helm.Pulled{}, fmt.Errorf("chart %s: %w", chart.Name, err)
+	}
+	return w.engine.options.Charts.Pull(ctx, fetch.Request{
+		Repo: chart.Repo, Name: chart.Name, Version: chart.Version, Credentials: credentials,
+		Previous: old.Source, Dropped: old.Lock.Dropped,
+	})
+}

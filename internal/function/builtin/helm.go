@@ -1,0 +1,181 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package builtin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/porch-operator/porch/internal/function"
+	"github.com/porch-operator/porch/internal/helm"
+	"github.com/porch-operator/porch/internal/helm/chart"
+	"github.com/porch-operator/porch/internal/kpt/yamldoc"
+)
+
+const (
+	outputDir      = "generated"
+	hookAnnotation = "helm.sh/hook"
+	maxFileName    = 200
+)
+
+var (
+	testHooks      = []string{"test", "test-success"}
+	lifecycleHooks = regexp.MustCompile(`^(pre|post)-(install|upgrade|rollback|delete)$`)
+	unsafeInName   = regexp.MustCompile(`[^a-z0-9._-]+|^\.`)
+)
+
+// renderHelmCharts adds the output of each chart. The renderer has set the earlier output aside, and it also
+// settles what a user's own resource replaces, since it alone sees what later functions make of both.
+func renderHelmCharts(ctx context.Context, in *invocation) error {
+	releases, err := helm.ParseConfig(in.config)
+	if err != nil {
+		return err
+	}
+	in.notes = map[string]string{}
+	for _, r := range releases {
+		if err := in.renderRelease(ctx, r); err != nil {
+			return fmt.Errorf("chart %s: %w", r.Chart.Name, err)
+		}
+	}
+	return nil
+}
+
+func (in *invocation) renderRelease(ctx context.Context, r helm.Release) error {
+	source, err := r.Find(in.pkg.Files)
+	if err != nil {
+		return err
+	}
+	values, err := in.helmValues(r.Options.Values)
+	if err != nil {
+		return err
+	}
+	options, lock := r.Options, helm.ParseLock(in.pkg.Notes[helm.LockKey(r.Dir())])
+	namespace, folder := cmp.Or(options.Namespace, defaultNamespace), cmp.Or(options.ReleaseName, r.Chart.Name)
+	randomKey := helm.RandomNote + strings.Join([]string{r.Chart.Name, namespace, folder}, ".")
+	result, err := chart.Render(ctx, in.pool, chart.Request{
+		Source: source, Limits: in.pkg.Limits, Values: values, Recording: in.pkg.Notes[randomKey], Dropped: lock.Dropped,
+		ReleaseName: options.ReleaseName, NameTemplate: options.NameTemplate, Namespace: namespace,
+		KubeVersion: options.KubeVersion, APIVersions: options.APIVersions, IncludeCRDs: options.IncludeCRDs,
+	})
+	if _, fault := errors.AsType[chart.Fault](err); fault {
+		return err
+	} else if err != nil {
+		return interruptedError{err}
+	}
+	if _, fits := helm.Pick(r.Chart.Version, result.Version); !fits && r.Chart.Version != "" {
+		return fmt.Errorf("%s is version %s, and the config asks for %s; get that version with source.copyFrom.helm or %s, or correct the config",
+			source.Path, result.Version, r.Chart.Version, helm.PullFunction)
+	}
+	if result.Recording != "" {
+		in.notes[randomKey] = result.Recording
+	}
+	for _, warning := range result.Warnings {
+		in.report(function.SeverityWarning, "chart %s %s: %s", r.Chart.Name, result.Version, warning)
+	}
+
+	output := helmOutput{in: in, release: r, name: namespace + "/" + result.ReleaseName, dir: path.Join(outputDir, fileName(folder))}
+	before := len(in.items)
+	if err := output.addAll(result.Manifests); err != nil {
+		return err
+	}
+	origin := source.Path
+	if lock.Version == result.Version && source.Archive == nil {
+		origin = fmt.Sprintf("%s (%s)", lock.Repo, lock.Digest)
+	}
+	in.report(function.SeverityInfo, "chart %s %s from %s gave %d resource(s) in %s", r.Chart.Name, result.Version, origin, len(in.items)-before, output.dir)
+	return nil
+}
+
+// helmOutput turns what one release printed into resources.
+type helmOutput struct {
+	in      *invocation
+	release helm.Release
+	// name is <namespace>/<name>.
+	name, dir string
+}
+
+func (o helmOutput) addAll(manifests []chart.Manifest) error {
+	parser := yamldoc.NewOutputParser()
+	for _, manifest := range manifests {
+		where := "the output of " + manifest.Template
+		file, err := parser.Parse(where+" is not YAML", []byte(manifest.Text))
+		if err != nil {
+			// Reading it again at its place in the output puts the right line in the message.
+			_, placed := parser.Parse(where+" is not YAML", []byte(strings.Repeat("\n", manifest.Line-1)+manifest.Text))
+			return cmp.Or(placed, err)
+		}
+		for _, doc := range file.Documents {
+			if err := o.add(doc.Node); err != nil {
+				return fmt.Errorf("%s, line %d: %w", where, manifest.Line+doc.Node.Line-1, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (o helmOutput) add(n *yaml.Node) error {
+	item := resource{n}
+	switch items := yamldoc.Get(n, "items"); {
+	case yamldoc.IsMap(n) && len(n.Content) == 0, o.skipsHook(item):
+		return nil
+	case strings.HasSuffix(item.kind(), "List") && (items != nil || item.kind() == "List"):
+		for _, member := range yamldoc.Items(items) {
+			if err := o.add(member); err != nil {
+				return err
+			}
+		}
+		return nil
+	case item.apiVersion() == "" || item.kind() == "":
+		return errors.New("the document is not a Kubernetes resource: it needs apiVersion and kind")
+	case !yamldoc.IsNull(item.annotations()) && !yamldoc.IsMap(item.annotations()):
+		return errors.New("metadata.annotations is not a mapping")
+	}
+	name := item.name()
+	if name == "" {
+		if name = strings.TrimRight(yamldoc.Text(n, yaml.MetadataField, "generateName"), "-."); name == "" {
+			return fmt.Errorf("the %s has no metadata.name", item.kind())
+		}
+		o.in.report(function.SeverityWarning, "chart %s: a %s has only generateName, and a package needs names, so it is named %q", o.release.Chart.Name, item.kind(), name)
+		n = yamldoc.Set(n, yamldoc.String(name), yaml.MetadataField, yaml.NameField)
+	}
+	file := path.Join(o.dir, fileName(item.kind()+"_"+name)+".yaml")
+	marks := yamldoc.Map(helm.ChartAnnotation, o.release.Chart.Name, helm.ReleaseAnnotation, o.name, kioutil.PathAnnotation, file)
+	for key := range yamldoc.Fields(item.annotations()) {
+		// A chart does not get to choose files, or to pass for another resource.
+		if isBookkeeping(key.Value) || strings.HasPrefix(key.Value, helm.Prefix) {
+			n = yamldoc.Set(n, nil, yaml.MetadataField, yaml.AnnotationsField, key.Value)
+		}
+	}
+	for key, value := range yamldoc.Fields(marks) {
+		n = yamldoc.Set(n, value, yaml.MetadataField, yaml.AnnotationsField, key.Value)
+	}
+	o.in.items = append(o.in.items, resource{n})
+	return nil
+}
+
+// skipsHook is true for a test that is not wanted, and as in Helm, for a hook of a kind that no longer exists.
+func (o helmOutput) skipsHook(item resource) bool {
+	hooks := yamldoc.Get(item.annotations(), hookAnnotation)
+	return hooks != nil && slices.ContainsFunc(strings.Split(strings.ToLower(hooks.Value), ","), func(hook string) bool {
+		if hook = strings.TrimSpace(hook); slices.Contains(testHooks, hook) {
+			return o.release.Options.SkipTests
+		}
+		return !lifecycleHooks.MatchString(hook)
+	})
+}
+
+// fileName makes text safe on every file system. Resources that end up with the same name share a file.
+func fileName(text string) string {
+	text = unsafeInName.ReplaceAllString(strings.ToLower(text), "-")
+	return text[:min(len(text), maxFileName)]
+}

@@ -1,0 +1,92 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package builtin
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/function"
+	"github.com/porch-operator/porch/internal/function/yamlnode"
+	"github.com/porch-operator/porch/internal/helm"
+	"github.com/porch-operator/porch/internal/helm/fetch"
+	"github.com/porch-operator/porch/internal/store"
+)
+
+// pullHelmCharts vendors each chart that has a repo, unless the package has it as pinned.
+func pullHelmCharts(ctx context.Context, in *invocation) error {
+	releases, err := helm.ParseConfig(in.config)
+	if err != nil {
+		return err
+	}
+	in.notes, in.folders = map[string]string{}, map[string]content.Files{}
+	pins := map[string]helm.Chart{}
+	for _, r := range releases {
+		pin, seen := pins[r.Dir()]
+		switch {
+		case r.Chart.Repo == "":
+		case !seen:
+			pins[r.Dir()] = r.Chart
+			if err := in.pullChart(ctx, r); err != nil {
+				return err
+			}
+		case pin.Repo != r.Chart.Repo || pin.Version != r.Chart.Version:
+			return fmt.Errorf("two different charts would go to %s; pull one in a step with another chartHome", r.Dir())
+		}
+	}
+	if len(pins) == 0 {
+		return fmt.Errorf("%s needs a chart with a repo", helm.PullFunction)
+	}
+	return nil
+}
+
+func (in *invocation) pullChart(ctx context.Context, r helm.Release) error {
+	key, pin := helm.LockKey(r.Dir()), r.Chart
+	lock := helm.ParseLock(in.pkg.Notes[key])
+	_, vendored := in.pkg.Files[path.Join(r.Dir(), helm.ChartFile)]
+	sameRepo := strings.TrimRight(lock.Repo, "/") == strings.TrimRight(store.RedactURL(pin.Repo), "/")
+	credentials, err := in.chartCredentials(pin.Auth)
+	if vendored && sameRepo && (pin.Version == lock.Version || cmp.Or(pin.Version, "*") == lock.Requested) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("chart %s: auth %s: %w", pin.Name, pin.Auth, err)
+	}
+	old := in.pkg.Files.Sub(r.Dir())
+	pulled, err := in.charts.Pull(ctx, fetch.Request{
+		Repo: pin.Repo, Name: pin.Name, Version: pin.Version, Credentials: credentials,
+		Previous: helm.Source{Files: old}, Dropped: lock.Dropped,
+	})
+	if err != nil {
+		return err
+	}
+	// Without a lock, what the folder holds is the user's unless it is this very chart.
+	if lock.Checksum = cmp.Or(lock.Checksum, pulled.Lock.Checksum); lock.Edited(old) {
+		in.report(function.SeverityWarning, "%s had changes of its own, and version %s has replaced it. Git's history has them; "+
+			"to keep such a change, make it in the values or with a function after %s", r.Dir(), pulled.Lock.Version, helm.RenderFunction)
+	}
+	in.folders[r.Dir()], in.notes[key] = pulled.Files, pulled.Lock.Note()
+	return nil
+}
+
+// chartCredentials reads a Secret of the package. One of the cluster is out of reach, or a blueprint's author could have it sent anywhere.
+func (in *invocation) chartCredentials(ref *helm.Reference) (store.Credentials, error) {
+	if ref == nil {
+		return store.Credentials{}, nil
+	}
+	secret, err := in.referenced(*ref)
+	read := func(key string) string {
+		data, invalid := base64.StdEncoding.DecodeString(yamlnode.Text(secret.node, "data", key))
+		if invalid != nil {
+			err = fmt.Errorf("data.%s is not base64", key)
+		}
+		return strings.TrimRight(cmp.Or(yamlnode.Text(secret.node, "stringData", key), string(data)), "\r\n")
+	}
+	credentials := store.Credentials{Username: read("username"), Password: read("password"), BearerToken: read("bearerToken"), CA: []byte(read("ca.crt"))}
+	return credentials, err
+}

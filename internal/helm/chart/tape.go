@@ -1,0 +1,175 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package chart
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"text/template"
+
+	"github.com/Masterminds/sprig/v3"
+	"helm.sh/helm/v4/pkg/chart/common"
+)
+
+const announceFunction = "porchTemplate"
+
+var (
+	clockFunctions  = []string{"now", "ago"}
+	randomFunctions = []string{
+		"randAlpha", "randAlphaNum", "randAscii", "randNumeric", "randBytes", "randInt", "shuffle", "uuidv4",
+		"bcrypt", "htpasswd", "encryptAES", "genPrivateKey", "genCA", "genCAWithKey",
+		"genSelfSignedCert", "genSelfSignedCertWithKey", "genSignedCert", "genSignedCertWithKey",
+	}
+)
+
+// tape makes a chart repeatable: it records what its unrepeatable functions return, and plays that back in the next render.
+// A call is known by its template, its arguments and its turn, so a password outlives changes elsewhere in the chart.
+type tape struct {
+	earlier, played map[string]json.RawMessage
+	// inputs is part of what identifies a reading of the clock, so that time moves on when the chart or a value changes.
+	inputs   func() string
+	template string
+	turns    map[string]int
+	// callers has the first template that called each function.
+	callers map[string]string
+}
+
+func newTape(recording string, inputs func() string) *tape {
+	t := &tape{played: map[string]json.RawMessage{}, inputs: sync.OnceValue(inputs), callers: map[string]string{}}
+	// A recording that does not read is made again.
+	if data, err := base64.StdEncoding.DecodeString(recording); err == nil {
+		_ = json.Unmarshal(data, &t.earlier)
+	}
+	return t
+}
+
+func (t *tape) recording() string {
+	if len(t.played) == 0 {
+		return ""
+	}
+	data, _ := json.Marshal(t.played) // Each part came from the encoder or the decoder.
+	return base64.StdEncoding.EncodeToString(data)
+}
+
+// announced returns templates that say when they start, since a function cannot ask who calls it. No line moves.
+func announced(templates []*common.File) []*common.File {
+	changed := make([]*common.File, len(templates))
+	for i, file := range templates {
+		if changed[i] = file; !strings.HasPrefix(path.Base(file.Name), "_") {
+			changed[i] = &common.File{Name: file.Name, Data: slices.Concat([]byte("{{"+announceFunction+" .}}"), file.Data)}
+		}
+	}
+	return changed
+}
+
+// functions returns what replaces Helm's own for one run, which starts at the first turn.
+func (t *tape) functions() template.FuncMap {
+	t.turns = map[string]int{}
+	functions := template.FuncMap{
+		announceFunction: func(dot any) string {
+			top, _ := dot.(common.Values)
+			if name, err := top.PathValue("Template.Name"); err == nil {
+				t.template = fmt.Sprint(name)
+			}
+			return ""
+		},
+		"lookup": func(_, _, _, _ string) map[string]any {
+			t.called("lookup")
+			return map[string]any{}
+		},
+		"getHostByName": func(string) string {
+			t.called("getHostByName")
+			return ""
+		},
+		// Sprig returns these two in an order that differs from run to run.
+		"keys": func(dicts ...map[string]any) []string {
+			keys := []string{}
+			for _, dict := range dicts {
+				keys = append(keys, slices.Sorted(maps.Keys(dict))...)
+			}
+			return keys
+		},
+		"values": func(dict map[string]any) []any {
+			values := make([]any, 0, len(dict))
+			for _, key := range slices.Sorted(maps.Keys(dict)) {
+				values = append(values, dict[key])
+			}
+			return values
+		},
+	}
+	originals := sprig.TxtFuncMap()
+	for _, name := range slices.Concat(clockFunctions, randomFunctions) {
+		original := reflect.ValueOf(originals[name])
+		functions[name] = reflect.MakeFunc(original.Type(), func(args []reflect.Value) []reflect.Value {
+			return t.play(name, original, args)
+		}).Interface()
+	}
+	return functions
+}
+
+func (t *tape) called(name string) {
+	if _, known := t.callers[name]; !known {
+		t.callers[name] = t.template
+	}
+}
+
+// play calls a function that returns a value and perhaps an error, unless the tape has the value.
+func (t *tape) play(name string, function reflect.Value, args []reflect.Value) []reflect.Value {
+	t.called(name)
+	key, kind := t.key(name, args), function.Type()
+	value := reflect.New(kind.Out(0))
+	if t.played[key] == nil {
+		t.played[key] = t.earlier[key]
+	}
+	if json.Unmarshal(t.played[key], value.Interface()) != nil {
+		results := function.Call(args)
+		if len(results) > 1 && !results[1].IsNil() {
+			return results
+		}
+		// The first render also gets the value by way of JSON, so that it equals the second.
+		t.played[key], _ = json.Marshal(results[0].Interface())
+		_ = json.Unmarshal(t.played[key], value.Interface())
+	}
+	if kind.NumOut() > 1 {
+		return []reflect.Value{value.Elem(), reflect.Zero(kind.Out(1))}
+	}
+	return []reflect.Value{value.Elem()}
+}
+
+func (t *tape) key(name string, args []reflect.Value) string {
+	signature := fmt.Sprintf("%q %s", t.template, name)
+	for _, arg := range args {
+		signature += fmt.Sprintf(" %q", fmt.Sprint(arg.Interface()))
+	}
+	if slices.Contains(clockFunctions, name) {
+		signature += t.inputs()
+	} else {
+		t.turns[signature]++
+	}
+	return fmt.Sprintf("%s-%.8x", name, sha256.Sum256(fmt.Append(nil, signature, " ", t.turns[signature])))
+}
+
+func (t *tape) warnings() []string {
+	warnings := make([]string, 0, len(t.callers))
+	for _, name := range slices.Sorted(maps.Keys(t.callers)) {
+		problem := "which returns nothing here: a render has no cluster and no network"
+		switch {
+		case slices.Contains(clockFunctions, name):
+			problem = "which is not repeatable. Its result is kept until the chart or a value changes, and like any generated secret it lands in Git"
+		case slices.Contains(randomFunctions, name):
+			problem = "which is not repeatable. Its result is kept from render to render, so generated secrets land in Git; " +
+				"to avoid that, give the chart an existing Secret"
+		}
+		warnings = append(warnings, fmt.Sprintf("%s calls %s, %s", t.callers[name], name, problem))
+	}
+	return warnings
+}
