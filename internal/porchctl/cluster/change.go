@@ -1,0 +1,130 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+)
+
+// ConflictBackoff paces the retries of a write that lost to another.
+var ConflictBackoff = wait.Backoff{Steps: 12, Duration: 10 * time.Millisecond, Factor: 1.6, Jitter: 0.5}
+
+// Settle returns the revision once the server has acted on it, or as it is if the client does not wait.
+// What went wrong there is in the result's Failure.
+func (c *Client) Settle(ctx context.Context, rev *Revision) (*Revision, error) {
+	if !c.Wait {
+		return rev, nil
+	}
+	return rev.api.settle(ctx, rev)
+}
+
+// GetSettled is Get, then Settle.
+func (c *Client) GetSettled(ctx context.Context, name string) (*Revision, error) {
+	rev, err := c.Get(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return c.Settle(ctx, rev)
+}
+
+// Create makes a draft. If its source fails, nothing is left, so the command can be corrected and run again.
+func (c *Client) Create(ctx context.Context, draft Draft) (*Revision, error) {
+	created, err := c.submit(ctx, draft)
+	if err != nil {
+		return nil, err
+	}
+	rev, err := c.Settle(ctx, created)
+	if err != nil || !rev.failedWith(porchv1alpha2.ReasonFailed) || rev.Self.Commit != "" {
+		return rev, err
+	}
+	// The precondition spares a draft whose source has worked since.
+	if err := c.delete(ctx, rev, client.Preconditions{ResourceVersion: new(rev.object.GetResourceVersion())}); err != nil {
+		return nil, fmt.Errorf("%w; the empty %s is left: %w", rev.Failure, rev.Name, err)
+	}
+	return nil, rev.Failure
+}
+
+// Move is a change of lifecycle.
+type Move struct {
+	To porchv1alpha2.Lifecycle
+	// Verdict marks an approver's decision, which v1alpha1 takes through a subresource of its own.
+	Verdict bool
+	DryRun  bool
+}
+
+func (m Move) options() *client.UpdateOptions {
+	if m.DryRun {
+		return &client.UpdateOptions{DryRun: []string{metav1.DryRunAll}}
+	}
+	return &client.UpdateOptions{}
+}
+
+// Move changes a revision's state. It fails with a conflict if the revision has changed since it was read.
+func (c *Client) Move(ctx context.Context, rev *Revision, move Move) error {
+	asked, err := rev.api.move(ctx, rev, move)
+	if err != nil || move.DryRun {
+		return err
+	}
+	moved, err := c.Settle(ctx, asked)
+	if err != nil || moved.Failure == nil || moved.Stored == move.To {
+		return err
+	}
+	// Left in the spec, a request that was reported as failed could take effect at any later time.
+	withdrawal := retry.RetryOnConflict(ConflictBackoff, func() error {
+		current, err := rev.api.get(ctx, rev.Name)
+		if err == nil && current.Lifecycle == move.To && current.Stored != move.To {
+			_, err = rev.api.move(ctx, current, Move{To: rev.Lifecycle})
+		}
+		return err
+	})
+	if withdrawal != nil {
+		return fmt.Errorf("%w; the request stays in effect: %s", moved.Failure, withdrawal.Error())
+	}
+	return moved.Failure
+}
+
+// Delete removes a revision.
+func (c *Client) Delete(ctx context.Context, rev *Revision) error { return c.delete(ctx, rev) }
+
+func (c *Client) delete(ctx context.Context, rev *Revision, options ...client.DeleteOption) error {
+	if err := c.Kube.Delete(ctx, rev.object, options...); err != nil || !c.Wait {
+		return err
+	}
+	return rev.api.awaitDeletion(ctx, rev)
+}
+
+// ChangeSubpackage clones or upgrades a subpackage of a draft.
+func (c *Client) ChangeSubpackage(ctx context.Context, name string, operation porchv1alpha2.SubpackageOperation) (*Revision, error) {
+	var changed *Revision
+	err := retry.RetryOnConflict(ConflictBackoff, func() error {
+		rev, err := c.GetSettled(ctx, name)
+		if err != nil {
+			return err
+		}
+		if rev.Lifecycle != porchv1alpha2.LifecycleDraft {
+			return fmt.Errorf("subpackage operations are only allowed on Draft packages, and %s is %s", name, rev.Lifecycle)
+		}
+		changed, err = rev.api.changeSubpackage(ctx, rev, operation)
+		return err
+	})
+	return changed, err
+}
+
+// AcknowledgeConflicts releases a draft that the conflict policy "block" holds. It fails with a conflict if the draft
+// has changed since it was read.
+func (c *Client) AcknowledgeConflicts(ctx context.Context, rev *Revision) error {
+	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"annotations":{%q:"true"}}}`,
+		rev.object.GetResourceVersion(), porchv1alpha2.AcknowledgeConflictsAnnotation)
+	return c.Kube.Patch(ctx, rev.object, client.RawPatch(types.MergePatchType, patch))
+}

@@ -1,0 +1,115 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+// Package cluster reads and changes Porch's objects for porchctl, and hides which API version serves them.
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/porchctl/console"
+)
+
+const revisionsResource = "packagerevisions"
+
+// Repositories is the resource of that name.
+var Repositories = configv1alpha1.GroupVersion.WithResource("repositories")
+
+// Options configure a Client.
+type Options struct {
+	Namespace string
+	// APIVersion is the only version to use. Empty means whichever serves a repository.
+	APIVersion string
+	// Wait makes changes return their outcome, within Timeout if that is positive.
+	Wait    bool
+	Timeout time.Duration
+}
+
+// Client works in one namespace. It is safe for concurrent use.
+type Client struct {
+	Options
+	// Kube reads and writes Repositories and Secrets.
+	Kube client.WithWatch
+
+	console            *console.Console
+	rest               rest.Interface
+	v1alpha1, v1alpha2 revisionAPI
+	// served maps a Repository's name to its revisionAPI.
+	served sync.Map
+}
+
+// New makes no request.
+func New(config *rest.Config, out *console.Console, options Options) (*Client, error) {
+	scheme := runtime.NewScheme()
+	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, configv1alpha1.AddToScheme, porchv1alpha1.AddToScheme, porchv1alpha2.AddToScheme)
+	if err := builder.AddToScheme(scheme); err != nil {
+		return nil, err
+	}
+	config = rest.CopyConfig(config)
+	// Commands bound their own concurrency.
+	config.QPS = -1
+	config.WarningHandlerWithContext = warnings{out}
+	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
+
+	c := &Client{Options: options, console: out}
+	c.v1alpha1, c.v1alpha2 = v1alpha1API{c}, v1alpha2API{c}
+	httpClient, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, err
+	}
+	if c.rest, err = rest.UnversionedRESTClientForConfigAndClient(config, httpClient); err != nil {
+		return nil, err
+	}
+	c.Kube, err = client.NewWithWatch(config, client.Options{Scheme: scheme, Mapper: knownKinds(), HTTPClient: httpClient})
+	return c, err
+}
+
+// warnings prints those of the server.
+type warnings struct{ console *console.Console }
+
+func (w warnings) HandleWarningHeaderWithContext(_ context.Context, _ int, _, text string) {
+	w.console.Notef("Warning: %s", text)
+}
+
+// knownKinds saves discovery, which is slow in a large cluster and fails while an aggregated API is down.
+func knownKinds() meta.RESTMapper {
+	mapper := meta.NewDefaultRESTMapper(nil)
+	for kind, resource := range map[schema.GroupVersionKind]string{
+		corev1.SchemeGroupVersion.WithKind("Secret"):                    "secrets",
+		configv1alpha1.GroupVersion.WithKind("Repository"):              Repositories.Resource,
+		porchv1alpha1.GroupVersion.WithKind("PackageRevision"):          revisionsResource,
+		porchv1alpha2.GroupVersion.WithKind("PackageRevision"):          revisionsResource,
+		porchv1alpha1.GroupVersion.WithKind("PackageRevisionResources"): "packagerevisionresources",
+	} {
+		plural := kind.GroupVersion().WithResource(resource)
+		mapper.AddSpecific(kind, plural, plural, meta.RESTScopeNamespace)
+	}
+	return mapper
+}
+
+// Key is the key of an object in the client's namespace.
+func (c *Client) Key(name string) client.ObjectKey {
+	return client.ObjectKey{Namespace: c.Namespace, Name: name}
+}
+
+// deadline bounds one wait.
+func (c *Client) deadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	if c.Timeout <= 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("timed out after %s (--timeout)", c.Timeout))
+}

@@ -1,0 +1,162 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"unicode/utf8"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/function"
+	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/record"
+)
+
+var modeNames = map[content.Mode]porchv1alpha1.FileMode{
+	content.Executable: porchv1alpha1.FileModeExecutable,
+	content.Symlink:    porchv1alpha1.FileModeSymlink,
+}
+
+// Content is a PackageRevisionResources.
+type Content struct {
+	metav1.ObjectMeta
+	Files content.Files
+	// Steps and RenderError tell of a render that ran inside the request.
+	Steps       []kpt.Step
+	RenderError string
+
+	// selector finds the PackageRevision, whose name may differ.
+	selector client.MatchingFields
+}
+
+// Read returns a revision's files as they are now.
+func (c *Client) Read(ctx context.Context, name string) (*Content, error) {
+	object := &porchv1alpha1.PackageRevisionResources{}
+	if err := c.Kube.Get(ctx, c.Key(name), object); err != nil {
+		return nil, err
+	}
+	return newContent(object), nil
+}
+
+// ReadSettled is Read after any render in progress. A user who may read only the files gets them as they are.
+func (c *Client) ReadSettled(ctx context.Context, name string) (*Content, error) {
+	if rev, err := c.v1alpha2.get(ctx, name); err == nil {
+		if _, err := c.Settle(ctx, rev); err != nil {
+			return nil, err
+		}
+	}
+	return c.Read(ctx, name)
+}
+
+// Write replaces a draft's files, unless it has changed since resourceVersion.
+// Without withModes, each file keeps the mode that it has on the server.
+func (c *Client) Write(ctx context.Context, name, resourceVersion string, files content.Files, withModes bool) (*Content, error) {
+	object := &porchv1alpha1.PackageRevisionResources{
+		ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace, Name: name, ResourceVersion: resourceVersion},
+		Spec:       porchv1alpha1.PackageRevisionResourcesSpec{Resources: map[string]string{}, BinaryResources: map[string][]byte{}},
+	}
+	spec := &object.Spec
+	if withModes {
+		spec.FileModes = map[string]porchv1alpha1.FileMode{}
+	}
+	for path, file := range files {
+		if utf8.Valid(file.Data) {
+			spec.Resources[path] = string(file.Data)
+		} else {
+			spec.BinaryResources[path] = file.Data
+		}
+		if withModes && file.Mode != content.Regular {
+			spec.FileModes[path] = modeNames[file.Mode]
+		}
+	}
+	c.console.Progress("Pushing " + name)
+	defer c.console.Progress("")
+	if err := c.Kube.Update(ctx, object); err != nil {
+		return nil, err
+	}
+	return newContent(object), nil
+}
+
+// Rendering is the render that follows a write to a v1alpha2 draft.
+type Rendering struct {
+	*Revision
+	// Commit holds the written files as rendered. It is empty if someone else changed the draft meanwhile.
+	Commit string
+}
+
+// AwaitRender waits for the render of a write. It returns nil if the render ran inside the request.
+func (c *Client) AwaitRender(ctx context.Context, written *Content) (*Rendering, error) {
+	revisions, err := c.v1alpha2.list(ctx, client.InNamespace(c.Namespace), written.selector)
+	if client.IgnoreNotFound(err) != nil {
+		return nil, fmt.Errorf("cannot wait for the render; use --wait=false: %w", err)
+	}
+	if len(revisions) == 0 || isLeftover(revisions[0]) {
+		return nil, nil
+	}
+	// The controller carries out an edit to the spec in the same pass as the render.
+	alone := true
+	start := revisions[0].object.(*porchv1alpha2.PackageRevision)
+	object, err := await(ctx, c, start, &porchv1alpha2.PackageRevisionList{}, func(object *porchv1alpha2.PackageRevision) string {
+		alone = alone && object.Annotations[porchv1alpha2.PendingMetadataAnnotation] == "" && record.PendingOperation(object) == nil
+		return pendingWork(object)
+	})
+	if err != nil {
+		return nil, err
+	}
+	rendering := &Rendering{Revision: v1alpha2API{c}.convert(object)}
+	if alone && object.Status.ObservedPrrResourceVersion == written.ResourceVersion {
+		rendering.Commit = rendering.Self.Commit
+	}
+	return rendering, nil
+}
+
+func newContent(object *porchv1alpha1.PackageRevisionResources) *Content {
+	spec := &object.Spec
+	files := content.Files{}
+	add := func(path string, data []byte) {
+		file := content.File{Data: data}
+		for mode, name := range modeNames {
+			if spec.FileModes[path] == name {
+				file.Mode = mode
+			}
+		}
+		files[path] = file
+	}
+	for path, text := range spec.Resources {
+		add(path, []byte(text))
+	}
+	for path, data := range spec.BinaryResources {
+		add(path, data)
+	}
+	selector := InPackage(spec.RepositoryName, spec.PackageName)
+	selector[workspaceField] = spec.WorkspaceName
+
+	status := object.Status.RenderStatus
+	converted := &Content{ObjectMeta: object.ObjectMeta, Files: files, RenderError: status.Err, selector: selector}
+	for _, item := range status.Result.Items {
+		converted.Steps = append(converted.Steps, newStep(item))
+	}
+	return converted
+}
+
+func newStep(item porchv1alpha1.Result) kpt.Step {
+	step := kpt.Step{Image: item.Image, ExitCode: item.ExitCode, Stderr: item.Stderr}
+	for _, finding := range item.Results {
+		result := function.Result{Message: finding.Message, Severity: finding.Severity}
+		if ref := finding.ResourceRef; ref != nil {
+			result.ResourceRef = &function.ResourceRef{APIVersion: ref.APIVersion, Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name}
+		}
+		if finding.Field != nil {
+			result.Field = &function.Field{Path: finding.Field.Path}
+		}
+		step.Results = append(step.Results, result)
+	}
+	return step
+}

@@ -1,0 +1,166 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+)
+
+// pinned returns the API that the user asked for, or nil.
+func (c *Client) pinned() revisionAPI {
+	switch c.APIVersion {
+	case "":
+		return nil
+	case c.v1alpha2.version():
+		return c.v1alpha2
+	}
+	return c.v1alpha1
+}
+
+// apis returns those that a list covers.
+func (c *Client) apis() []revisionAPI {
+	if api := c.pinned(); api != nil {
+		return []revisionAPI{api}
+	}
+	return []revisionAPI{c.v1alpha1, c.v1alpha2}
+}
+
+// Covers reports whether a revision is on an API version that the client uses.
+func (c *Client) Covers(rev *Revision) bool { return slices.Contains(c.apis(), rev.api) }
+
+// apiOf reads which API serves a Repository. Not every user may.
+func (c *Client) apiOf(ctx context.Context, name string) (revisionAPI, error) {
+	if api, ok := c.served.Load(name); ok {
+		return api.(revisionAPI), nil
+	}
+	repository := &configv1alpha1.Repository{}
+	if err := c.Kube.Get(ctx, c.Key(name), repository); err != nil {
+		return nil, err
+	}
+	api := c.v1alpha1
+	if repository.Migrated() {
+		api = c.v1alpha2
+	}
+	c.served.Store(name, api)
+	return api, nil
+}
+
+// Get reads a revision.
+func (c *Client) Get(ctx context.Context, name string) (*Revision, error) {
+	if api := c.pinned(); api != nil {
+		return api.get(ctx, name)
+	}
+	return c.find(ctx, name)
+}
+
+// find looks in both APIs. A rollback leaves v1alpha2 objects behind, so finding one does not settle it.
+func (c *Client) find(ctx context.Context, name string) (*Revision, error) {
+	newer, newerErr := c.v1alpha2.get(ctx, name)
+	var serving revisionAPI
+	if newerErr == nil {
+		if serving, _ = c.apiOf(ctx, newer.Repository); serving == c.v1alpha2 {
+			return newer, nil
+		}
+	} else if !apierrors.IsNotFound(newerErr) {
+		return nil, newerErr
+	}
+	older, err := c.v1alpha1.get(ctx, name)
+	switch {
+	case err == nil:
+		return older, nil
+	case newerErr == nil && (apierrors.IsNotFound(err) || (serving == nil && !isLeftover(newer))):
+		return newer, nil
+	case apierrors.IsNotFound(err):
+		return nil, newerErr
+	}
+	return nil, err
+}
+
+func isLeftover(rev *Revision) bool { return rev.failedWith(porchv1alpha2.ReasonNotMigrated) }
+
+// submit creates a draft in the API that serves its repository.
+func (c *Client) submit(ctx context.Context, draft Draft) (*Revision, error) {
+	if api := c.pinned(); api != nil {
+		return api.create(ctx, draft)
+	}
+	api, err := c.apiOf(ctx, draft.Name.Repository)
+	if err == nil {
+		return api.create(ctx, draft)
+	} else if !apierrors.IsForbidden(err) {
+		return nil, err
+	}
+	// v1alpha1 answers 410 for a migrated repository, 404 if it is turned off, and 503 without its database.
+	rev, err := c.v1alpha1.create(ctx, draft)
+	if !apierrors.IsGone(err) && !apierrors.IsNotFound(err) && !apierrors.IsServiceUnavailable(err) && !errors.Is(err, errNeedsV1alpha2) {
+		return rev, err
+	}
+	rev, newerErr := c.v1alpha2.create(ctx, draft)
+	if apierrors.IsForbidden(newerErr) && !apierrors.IsGone(err) {
+		// Admission refuses a repository that is not migrated, and then the first answer was the real one.
+		return nil, errors.Join(err, newerErr)
+	}
+	return rev, newerErr
+}
+
+// InPackage selects the revisions of one package.
+func InPackage(repository, pkg string) client.MatchingFields {
+	return client.MatchingFields{repositoryField: repository, packageField: pkg}
+}
+
+// InPackagesNamed selects the revisions of the packages that have a name, in any repository.
+func InPackagesNamed(pkg string) client.MatchingFields {
+	return client.MatchingFields{packageField: pkg}
+}
+
+// List returns the namespace's revisions, in the order of their names.
+func (c *Client) List(ctx context.Context, options ...client.ListOption) ([]*Revision, error) {
+	return c.listIn(ctx, c.apis(), options...)
+}
+
+// ListBoth is List across both APIs whatever the user asked for, since an upstream may be in either.
+func (c *Client) ListBoth(ctx context.Context, options ...client.ListOption) ([]*Revision, error) {
+	return c.listIn(ctx, []revisionAPI{c.v1alpha1, c.v1alpha2}, options...)
+}
+
+func (c *Client) listIn(ctx context.Context, apis []revisionAPI, options ...client.ListOption) ([]*Revision, error) {
+	var all []*Revision
+	err := c.inEach(apis, func(api revisionAPI) error {
+		revisions, err := api.list(ctx, append(options, client.InNamespace(c.Namespace))...)
+		all = append(all, revisions...)
+		return err
+	})
+	if len(apis) > 1 {
+		all = slices.DeleteFunc(all, isLeftover)
+	}
+	// Of two with one name, the v1alpha1 revision is first, and the other is a leftover that is yet to be marked.
+	slices.SortStableFunc(all, func(a, b *Revision) int { return cmp.Compare(a.Name, b.Name) })
+	return slices.CompactFunc(all, func(a, b *Revision) bool { return a.Name == b.Name }), err
+}
+
+// inEach fails only if no API answers. One may be turned off, which is silent, or down, which gets a warning.
+func (c *Client) inEach(apis []revisionAPI, read func(revisionAPI) error) error {
+	errs := make([]error, len(apis))
+	for i, api := range apis {
+		errs[i] = read(api)
+	}
+	if !slices.Contains(errs, nil) {
+		slices.Reverse(errs)
+		return errs[max(0, slices.IndexFunc(errs, func(err error) bool { return !apierrors.IsNotFound(err) }))]
+	}
+	for i, err := range errs {
+		if client.IgnoreNotFound(err) != nil {
+			c.console.Notef("Warning: %s package revisions are left out: %v", apis[i].version(), err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package folder
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/kpt"
+)
+
+// MetadataName is the file that ties a folder or a stream to the revision that it was pulled from.
+const MetadataName = ".KptRevisionMetadata"
+
+// MetadataKind is the kind of its one document.
+const MetadataKind = "KptRevisionMetadata"
+
+// The digest is a comment, because scripts compare the file's fields.
+var digestComment = regexp.MustCompile(`(?m)^# content: (sha256:[0-9a-f]{64})$`)
+
+// Metadata is what that file says.
+type Metadata struct {
+	APIVersion string            `json:"apiVersion"`
+	Kind       string            `json:"kind"`
+	Object     metav1.ObjectMeta `json:"metadata"`
+
+	digest string
+}
+
+// NewMetadata records that local edits start from these files of a revision.
+func NewMetadata(object metav1.ObjectMeta, base content.Files) Metadata {
+	return Metadata{Kind: MetadataKind, Object: object, digest: digest(object.ResourceVersion, base)}
+}
+
+// StartsFrom reports whether the local edits start from these very files. If a revision still holds them, a push
+// overwrites nobody's change, even though the resourceVersion has moved.
+func (m Metadata) StartsFrom(files content.Files) bool {
+	return m.digest == digest(m.Object.ResourceVersion, files)
+}
+
+// digest covers the resourceVersion, so that it does not outlive an edit to that.
+func digest(resourceVersion string, files content.Files) string {
+	// A render that only records its outcome is nobody's change.
+	files = maps.Clone(files)
+	maps.Copy(files, kpt.WithoutBookkeeping(content.Files{kpt.KptfileName: files[kpt.KptfileName]}))
+	hash := sha256.New()
+	_, _ = fmt.Fprintf(hash, "%q\n", resourceVersion)
+	for _, name := range files.Paths() {
+		_, _ = fmt.Fprintf(hash, "%q %d %x\n", name, files[name].Mode, sha256.Sum256(files[name].Data))
+	}
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
+}
+
+// ParseMetadata reads the file's text.
+func ParseMetadata(data []byte) (Metadata, error) {
+	var m Metadata
+	text := content.Text(data)
+	if err := yaml.Unmarshal([]byte(text), &m); err != nil {
+		return m, fmt.Errorf("%s: %w", MetadataName, err)
+	}
+	if match := digestComment.FindStringSubmatch(text); match != nil {
+		m.digest = match[1]
+	}
+	return m, nil
+}
+
+// ReadMetadata returns an fs.ErrNotExist if the directory has none.
+func ReadMetadata(dir string) (Metadata, error) {
+	data, err := os.ReadFile(filepath.Join(dir, MetadataName))
+	if err != nil {
+		return Metadata{}, err
+	}
+	return ParseMetadata(data)
+}
+
+// Write puts the file into a directory.
+func (m Metadata) Write(dir string) error {
+	data, err := yaml.Marshal(m)
+	if err != nil {
+		return err
+	}
+	data = fmt.Appendf(data, "# content: %s\n", m.digest)
+	return Update(dir, nil, content.Files{MetadataName: {Data: data}})
+}

@@ -1,0 +1,170 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+// Package lineage works out which revisions come from which.
+package lineage
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/porchctl/cluster"
+)
+
+// Index holds the revisions of a namespace.
+type Index struct {
+	// Revisions are in the order that they were given.
+	Revisions []*cluster.Revision
+
+	byName    map[string]*cluster.Revision
+	byPackage map[string][]*cluster.Revision
+	byPlace   map[place][]*cluster.Revision
+}
+
+// place narrows down the packages that a lock may mean.
+type place struct{ url, lastSegment string }
+
+func placeOf(lock porchv1alpha2.GitLock) place {
+	return place{strings.TrimRight(strings.TrimSuffix(lock.Repo, ".git"), "/"), path.Base("/" + lock.Directory)}
+}
+
+// New indexes revisions.
+func New(revisions []*cluster.Revision) *Index {
+	x := &Index{
+		Revisions: revisions,
+		byName:    map[string]*cluster.Revision{},
+		byPackage: map[string][]*cluster.Revision{},
+		byPlace:   map[place][]*cluster.Revision{},
+	}
+	for _, rev := range revisions {
+		x.byName[rev.DerivedName()], x.byName[rev.Name] = rev, rev
+		x.byPackage[rev.PackageKey()] = append(x.byPackage[rev.PackageKey()], rev)
+		x.byPlace[placeOf(rev.Self)] = append(x.byPlace[placeOf(rev.Self)], rev)
+	}
+	return x
+}
+
+// Named returns the revision with that name or derived name, or nil.
+func (x *Index) Named(name string) *cluster.Revision { return x.byName[name] }
+
+// Published returns the numbered revisions of rev's package, oldest first.
+func (x *Index) Published(rev *cluster.Revision) []*cluster.Revision {
+	published := slices.DeleteFunc(slices.Clone(x.byPackage[rev.PackageKey()]), func(r *cluster.Revision) bool { return r.Number <= 0 })
+	slices.SortFunc(published, func(a, b *cluster.Revision) int { return cmp.Compare(a.Number, b.Number) })
+	return published
+}
+
+// Latest returns the newest numbered revision of rev's package, or nil.
+func (x *Index) Latest(rev *cluster.Revision) *cluster.Revision {
+	if published := x.Published(rev); len(published) > 0 {
+		return published[len(published)-1]
+	}
+	return nil
+}
+
+// Origin is the upstream that a package was cloned from, or last upgraded to.
+type Origin struct {
+	*cluster.Revision
+	// Moved says that Revision may not hold what was taken: that was a branch, a draft, or a revision since deleted.
+	Moved bool
+	// Taken is the number of what was taken, or 0 if it had none.
+	Taken int
+	// Version spells what was taken.
+	Version string
+}
+
+// Updates returns the published revisions that are newer than what was taken. After a branch or a draft, all may be.
+func (x *Index) Updates(origin Origin) []*cluster.Revision {
+	return slices.DeleteFunc(x.Published(origin.Revision), func(r *cluster.Revision) bool { return r.Number <= origin.Taken })
+}
+
+// Origin goes by a revision's source, through any copies, and else by its lock.
+func (x *Index) Origin(rev *cluster.Revision) (Origin, error) {
+	source := rev
+	// Names can be used again, so copies can form a ring.
+	for range x.Revisions {
+		copied := x.Named(source.CopyOf)
+		if source.CopyOf == "" || copied == nil {
+			break
+		}
+		source = copied
+	}
+	if name := source.Follows; name != "" {
+		upstream := x.Named(name)
+		if upstream == nil {
+			return Origin{}, fmt.Errorf("upstream package revision %s no longer exists", name)
+		}
+		return x.originAt(upstream, rev.Upstream), nil
+	}
+	if origin, ok := x.Locked(rev.Upstream); ok {
+		return origin, nil
+	}
+	return Origin{}, fmt.Errorf("upstream source not found for package revision %q", rev.Name)
+}
+
+// Locked returns the revision that a Kptfile's upstreamLock points to.
+func (x *Index) Locked(lock porchv1alpha2.GitLock) (Origin, bool) {
+	if lock.Repo == "" {
+		return Origin{}, false
+	}
+	directory := strings.Trim(lock.Directory, "/")
+	var sameCommit, samePackage *cluster.Revision
+	for _, rev := range x.byPlace[placeOf(lock)] {
+		// Porch leaves the Repository's directory out of a lock, and kpt has it in.
+		if !strings.HasSuffix("/"+directory, "/"+rev.Package) {
+			continue
+		}
+		switch drafted := strings.HasPrefix(lock.Ref, "drafts/") || strings.HasPrefix(lock.Ref, "proposed/"); {
+		case drafted && path.Base(lock.Ref) == rev.Workspace:
+			return Origin{Revision: rev, Moved: true, Version: fmt.Sprintf("(draft %q)", rev.Workspace)}, true
+		case rev.Self.Ref == lock.Ref, rev.Self.Ref == path.Join(directory, lock.Ref):
+			return x.originAt(rev, lock), true
+		case rev.Number > 0 && rev.Self.Commit == lock.Commit:
+			sameCommit = rev
+		case rev.Number > 0 && path.Dir(rev.Self.Ref) == path.Dir(lock.Ref):
+			samePackage = rev
+		}
+	}
+	if sameCommit != nil {
+		return x.originAt(sameCommit, lock), true
+	}
+	tag := path.Base(lock.Ref)
+	taken, _ := strconv.Atoi(strings.TrimPrefix(tag, "v"))
+	return Origin{Revision: samePackage, Moved: true, Taken: taken, Version: tag}, samePackage != nil
+}
+
+// originAt takes a clone of the branch for a clone of a numbered revision, if the commit is the same.
+func (x *Index) originAt(upstream *cluster.Revision, lock porchv1alpha2.GitLock) Origin {
+	if upstream.Number < 0 {
+		for _, published := range x.Published(upstream) {
+			if published.Self.Commit == lock.Commit {
+				upstream = published
+			}
+		}
+	}
+	return Origin{Revision: upstream, Moved: upstream.Number <= 0, Taken: max(upstream.Number, 0), Version: upstream.Version()}
+}
+
+// Dependencies returns the names of the revisions that cannot be deleted while rev exists. A copy has none.
+func Dependencies(rev *cluster.Revision) []string {
+	names := slices.DeleteFunc(append([]string{rev.Follows}, rev.SubpackagesFollow...), func(name string) bool { return name == "" })
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Dependents returns the names of the revisions that keep rev from being deleted.
+func (x *Index) Dependents(rev *cluster.Revision) []string {
+	var names []string
+	for _, other := range x.Revisions {
+		dependencies := Dependencies(other)
+		if other.Number >= 0 && other.Name != rev.Name && (slices.Contains(dependencies, rev.Name) || slices.Contains(dependencies, rev.DerivedName())) {
+			names = append(names, other.Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,117 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+// Package listing is the part that "repo get" and "rpkg get" share: kubectl's way to pick objects and to print them.
+package listing
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/cli-runtime/pkg/printers"
+
+	"github.com/porch-operator/porch/internal/porchctl/cluster"
+	"github.com/porch-operator/porch/internal/porchctl/console"
+	"github.com/porch-operator/porch/internal/porchctl/session"
+)
+
+const wide = "wide"
+
+// Flags are those of kubectl get.
+type Flags struct {
+	cluster.Query
+
+	formats *genericclioptions.PrintFlags
+	table   printers.PrintOptions
+	sortBy  string
+}
+
+// NewFlags adds them to a command that has no other flags yet.
+func NewFlags(cmd *cobra.Command) *Flags {
+	f := &Flags{formats: genericclioptions.NewPrintFlags("")}
+	f.formats.AddFlags(cmd)
+	flags := cmd.Flags()
+	formats := append(f.formats.AllowedFormats(), wide, customColumns, customColumnsFile)
+	flags.Lookup("output").Usage = "Output format: " + strings.Join(formats, ", ") + "."
+	session.CompleteFlag(cmd, "output", session.Choices(formats...))
+	flags.BoolVarP(&f.AllNamespaces, "all-namespaces", "A", false, "Cover all namespaces.")
+	flags.StringVarP(&f.Labels, "selector", "l", "", "Only objects whose labels match, such as key=value.")
+	flags.BoolVar(&f.table.NoHeaders, "no-headers", false, "Leave out a table's header.")
+	flags.BoolVar(&f.table.ShowLabels, "show-labels", false, "Add a column with all labels.")
+	flags.BoolVar(&f.table.WithKind, "show-kind", false, "Put the kind before each name.")
+	flags.StringSliceVarP(&f.table.ColumnLabels, "label-columns", "L", nil, "Add a column for each of these labels.")
+	flags.StringVar(&f.sortBy, "sort-by", "", "Sort by a JSONPath, such as .metadata.creationTimestamp.")
+	session.MarkKubectlFlags(flags)
+	return f
+}
+
+// Show prints the named objects, or all if there are no names. It carries on after a name that fails.
+func (f *Flags) Show(out *console.Console, names []string, fetch func(cluster.Query) (*metav1.Table, error)) error {
+	show, err := f.printer(out, len(names) == 1)
+	if err != nil {
+		return err
+	}
+	if len(names) == 0 {
+		names = []string{""}
+	} else if f.Labels != "" {
+		return errors.New("give names or --selector, not both")
+	}
+	var tables []*metav1.Table
+	var failures []error
+	for _, name := range names {
+		query := f.Query
+		query.Name = name
+		if table, err := fetch(query); err != nil {
+			failures = append(failures, err)
+		} else {
+			tables = append(tables, table)
+		}
+	}
+	if len(tables) > 0 {
+		table := cluster.Join(tables...)
+		if err := sortRows(table.Rows, f.sortBy); err != nil {
+			return err
+		}
+		failures = append(failures, show(table))
+	}
+	return errors.Join(failures...)
+}
+
+func (f *Flags) printer(out *console.Console, single bool) (func(*metav1.Table) error, error) {
+	output := *f.formats.OutputFormat
+	switch format, spec, _ := strings.Cut(output, "="); {
+	case format == customColumns, format == customColumnsFile:
+		columns, err := parseColumns(format, spec)
+		return func(table *metav1.Table) error { return printColumns(out, columns, table.Rows, f.table.NoHeaders) }, err
+	case output == wide, output == "" && *f.formats.TemplatePrinterFlags.TemplateArgument == "":
+		return func(table *metav1.Table) error { return f.printTable(out, table) }, nil
+	}
+	printer, err := f.formats.ToPrinter()
+	return func(table *metav1.Table) error {
+		if single && len(table.Rows) == 1 {
+			return printer.PrintObj(cluster.RowObject(table.Rows[0]), out.Out)
+		}
+		list := &unstructured.UnstructuredList{Object: map[string]any{
+			"apiVersion": "v1", "kind": "List", "metadata": map[string]any{"resourceVersion": ""},
+		}}
+		for _, row := range table.Rows {
+			list.Items = append(list.Items, *cluster.RowObject(row))
+		}
+		return printer.PrintObj(list, out.Out)
+	}, err
+}
+
+func (f *Flags) printTable(out *console.Console, table *metav1.Table) error {
+	if len(table.Rows) == 0 {
+		out.Hintf("No resources found.")
+		return nil
+	}
+	options := f.table
+	options.Wide, options.WithNamespace = *f.formats.OutputFormat == wide, f.AllNamespaces
+	options.Kind = cluster.RowObject(table.Rows[0]).GroupVersionKind().GroupKind()
+	return printers.NewTablePrinter(options).PrintObj(table, out.Out)
+}

@@ -1,0 +1,170 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package rpkg
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/porchctl/cluster"
+	"github.com/porch-operator/porch/internal/porchctl/diff"
+	"github.com/porch-operator/porch/internal/porchctl/folder"
+	"github.com/porch-operator/porch/internal/porchctl/lineage"
+	"github.com/porch-operator/porch/internal/porchctl/session"
+)
+
+const (
+	colorAuto   = "auto"
+	colorAlways = "always"
+)
+
+var colorModes = []string{colorAuto, colorAlways, "never"}
+
+// diffView is the flags that say how a diff looks.
+type diffView struct {
+	*session.Session
+	color     string
+	stat, raw bool
+}
+
+func newDiffView(s *session.Session, cmd *cobra.Command) *diffView {
+	v := &diffView{Session: s}
+	flags := cmd.Flags()
+	flags.BoolVar(&v.stat, "stat", false, "Show only how many lines of each file differ.")
+	flags.BoolVar(&v.raw, "raw", false, "Also compare kpt's merge keys and the Kptfile's record of the last render.")
+	flags.StringVar(&v.color, "color", colorAuto, "`WHEN` to colour the diff: always, never, or auto for a terminal unless NO_COLOR is set.")
+	session.CompleteFlag(cmd, "color", session.Choices(colorModes...))
+	cmd.PreRunE = func(*cobra.Command, []string) error { return checkChoice("color", v.color, colorModes) }
+	return v
+}
+
+func checkChoice(what, value string, choices []string) error {
+	if !slices.Contains(choices, value) {
+		return fmt.Errorf("invalid %s %q; must be one of: %v", what, value, choices)
+	}
+	return nil
+}
+
+func (v *diffView) show(before, after content.Files) error {
+	if !v.raw {
+		before, after = kpt.WithoutBookkeeping(before), kpt.WithoutBookkeeping(after)
+	}
+	d := diff.Compare(before, after)
+	d.Terminal = v.OutIsTerminal()
+	d.Color = v.color == colorAlways || (v.color == colorAuto && d.Terminal && os.Getenv("NO_COLOR") == "")
+	if d.Empty() {
+		v.Hintf("No differences.")
+	}
+	if v.stat {
+		return v.Print(d.Stat())
+	}
+	return v.Print(d.Patch())
+}
+
+type comparison struct {
+	*diffView
+	limits   content.Limits
+	upstream bool
+}
+
+func newDiff(s *session.Session) *cobra.Command {
+	d := &comparison{}
+	cmd := &cobra.Command{
+		Use:   "diff REVISION [REVISION|DIR]",
+		Short: "Show what a revision changes",
+		Long: `With one argument, shows what turns the package's latest published revision into REVISION. If there is none, every
+file is new. With two, shows what turns the first into the second, which is a directory if one has that name.
+
+The exit code is 0 whether or not they differ.`,
+		Example: `  porchctl rpkg diff deployments.shop.v2
+  porchctl rpkg diff deployments.shop.v2 --upstream --stat
+  porchctl rpkg diff deployments.shop.v2 ./shop`,
+		Args: cobra.MatchAll(needsRevision(2), func(_ *cobra.Command, args []string) error {
+			if d.upstream && len(args) > 1 {
+				return errors.New("--upstream takes one revision")
+			}
+			return nil
+		}),
+		ValidArgsFunction: session.Positions(s.Revisions(), func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+			if isPath(prefix) {
+				return session.Directories(cmd, args, prefix)
+			}
+			return s.Revisions()(cmd, args, prefix)
+		}),
+		RunE: s.Run(d.run),
+	}
+	d.diffView = newDiffView(s, cmd)
+	cmd.Flags().BoolVar(&d.upstream, "upstream", false, "Compare with the revision that the package was cloned from, or last upgraded to.")
+	addLimits(cmd, &d.limits)
+	return cmd
+}
+
+func isPath(arg string) bool { return strings.HasPrefix(arg, ".") || strings.ContainsAny(arg, `/\`) }
+
+func (d *comparison) run(ctx context.Context, c *cluster.Client, args []string) error {
+	named, err := c.ReadSettled(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	if len(args) == 2 {
+		other, err := d.readEither(ctx, c, args[1])
+		if err != nil {
+			return err
+		}
+		return d.show(named.Files, other)
+	}
+	base, err := d.base(ctx, c, args[0])
+	if err != nil {
+		return err
+	}
+	if base == nil {
+		d.Hintf("The package has no published revision, so every file is new.")
+		return d.show(nil, named.Files)
+	}
+	d.Hintf("Comparing with %s (%s).", base.Name, base.Version())
+	stored, err := c.Read(ctx, base.Name)
+	if err != nil {
+		return err
+	}
+	return d.show(stored.Files, named.Files)
+}
+
+func (d *comparison) readEither(ctx context.Context, c *cluster.Client, arg string) (content.Files, error) {
+	if info, err := os.Stat(arg); isPath(arg) || (err == nil && info.IsDir()) {
+		return folder.Read(arg, d.limits)
+	}
+	stored, err := c.ReadSettled(ctx, arg)
+	if err != nil {
+		return nil, err
+	}
+	return stored.Files, nil
+}
+
+// base returns the revision to compare with, or nil.
+func (d *comparison) base(ctx context.Context, c *cluster.Client, name string) (*cluster.Revision, error) {
+	rev, err := c.Get(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	if !d.upstream {
+		siblings, err := c.List(ctx, cluster.InPackage(rev.Repository, rev.Package))
+		return lineage.New(siblings).Latest(rev), err
+	}
+	_, origin, err := lineage.Trace(ctx, c, rev)
+	if err != nil {
+		return nil, err
+	}
+	if origin.Moved {
+		d.Notef("Warning: the package came from %s of %s, and is compared with %s as that is now", origin.Version, origin.PackageKey(), origin.Name)
+	}
+	return origin.Revision, nil
+}

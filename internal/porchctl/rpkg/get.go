@@ -1,0 +1,86 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package rpkg
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/porchctl/cluster"
+	"github.com/porch-operator/porch/internal/porchctl/console"
+	"github.com/porch-operator/porch/internal/porchctl/listing"
+	"github.com/porch-operator/porch/internal/porchctl/session"
+)
+
+const anyRevision = -2
+
+type get struct {
+	*session.Session
+	listing *listing.Flags
+
+	filter      cluster.Filter
+	number      int
+	showKptfile bool
+}
+
+func newGet(s *session.Session) *cobra.Command {
+	g := &get{Session: s}
+	cmd := &cobra.Command{
+		Use:     "get [REVISION...]",
+		Aliases: []string{"list"},
+		Short:   "List package revisions",
+		Example: `  porchctl rpkg get --repository blueprints --name web
+  porchctl rpkg get blueprints.web.first --show-kptfile`,
+		Args:              g.check,
+		ValidArgsFunction: s.Revisions(),
+		RunE:              s.Run(g.run),
+	}
+	g.listing = listing.NewFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&g.filter.Repository, repositoryFlag, "", "Only revisions in this repository.")
+	flags.StringVar(&g.filter.Package, "name", "", "Only revisions of the package with exactly this name.")
+	flags.StringVar(&g.filter.Workspace, workspaceFlag, "", "Only revisions with this workspace.")
+	flags.IntVar(&g.number, "revision", anyRevision, "Only revisions with this number: 0 is unpublished, -1 follows the branch, and -2 is any.")
+	flags.BoolVar(&g.showKptfile, "show-kptfile", false, "Print the root Kptfile of one revision.")
+	session.CompleteFlag(cmd, repositoryFlag, s.Repositories())
+	return cmd
+}
+
+func (g *get) check(_ *cobra.Command, names []string) error {
+	if g.number != anyRevision {
+		g.filter.Number = &g.number
+	}
+	switch {
+	case !g.showKptfile:
+		return nil
+	case len(names) != 1:
+		return console.KubectlErrorf("--show-kptfile requires exactly one package revision name as an argument")
+	case g.filter.Package != "" || g.filter.Workspace != "" || g.filter.Number != nil:
+		return console.KubectlErrorf("--show-kptfile cannot be combined with --name, --revision, or --workspace")
+	case g.listing.AllNamespaces:
+		return console.KubectlErrorf("--show-kptfile cannot be combined with --all-namespaces")
+	}
+	return nil
+}
+
+func (g *get) run(ctx context.Context, c *cluster.Client, names []string) error {
+	if !g.showKptfile {
+		return g.listing.Show(g.Console, names, func(query cluster.Query) (*metav1.Table, error) {
+			return c.RevisionTable(ctx, query, g.filter)
+		})
+	}
+	stored, err := c.ReadSettled(ctx, names[0])
+	if err != nil {
+		return err
+	}
+	kptfile, ok := stored.Files[kpt.KptfileName]
+	if !ok {
+		return fmt.Errorf("%s has no root Kptfile", names[0])
+	}
+	return g.Print(string(kptfile.Data))
+}

@@ -1,0 +1,84 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package rpkg
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/function"
+	"github.com/porch-operator/porch/internal/function/builtin"
+	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/porchctl/folder"
+	"github.com/porch-operator/porch/internal/porchctl/session"
+	"github.com/porch-operator/porch/internal/worker"
+)
+
+type render struct {
+	*session.Session
+	view *diffView
+
+	limits      content.Limits
+	workers     worker.Options
+	imagePrefix string
+	dryRun      bool
+}
+
+func newRender(s *session.Session) *cobra.Command {
+	r := &render{Session: s}
+	cmd := &cobra.Command{
+		Use:   "render DIR",
+		Short: "Run a package's pipeline on this machine",
+		Long: `Runs the pipeline of the package in DIR as the server would, and writes the result back. It needs no cluster.
+
+It has the builtin functions, which include Starlark and Helm. Any other image fails. A render that fails changes no
+file, unless the Kptfile has the annotation kpt.dev/save-on-render-failure.`,
+		Example: `  porchctl rpkg render shop
+  porchctl rpkg render shop --dry-run`,
+		Args:              needs("DIR", 1),
+		ValidArgsFunction: session.Positions(session.Directories),
+		RunE:              func(cmd *cobra.Command, args []string) error { return r.run(cmd.Context(), args[0]) },
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&r.dryRun, "dry-run", false, "Print what would change as a diff, and write nothing.")
+	flags.StringVar(&r.imagePrefix, "default-image-prefix", function.DefaultImagePrefix, "Prefix of a function image that has no slash.")
+	flags.Int64Var(&r.workers.MemoryBytes, "function-memory-bytes", worker.Defaults.MemoryBytes, "Memory of one script or chart.")
+	flags.DurationVar(&r.workers.Timeout, "function-timeout", worker.Defaults.Timeout, "Time of one script or chart.")
+	addLimits(cmd, &r.limits)
+	r.view = newDiffView(s, cmd)
+	return cmd
+}
+
+func (r *render) run(ctx context.Context, dir string) error {
+	files, err := folder.Read(dir, r.limits)
+	if err != nil {
+		return err
+	}
+	runtime := builtin.New(builtin.Options{DefaultImagePrefix: r.imagePrefix, Pool: worker.NewPool(r.workers)})
+	r.Progress("Rendering " + dir)
+	rendering, err := kpt.Renderer{Runtime: runtime, Limits: r.limits}.Render(ctx, files)
+	if err != nil {
+		return err
+	}
+	showSteps(r.Session, rendering.Steps)
+	failure := rendering.Failure
+	if errors.Is(failure, function.ErrUnknownImage) {
+		failure = fmt.Errorf("%w; only builtin functions run on this machine, so push the package to a draft to render it", failure)
+	}
+	switch {
+	case failure != nil && kpt.SameButStatus(files, rendering.Files):
+		return failure
+	case r.dryRun:
+		return errors.Join(failure, r.view.show(files, rendering.Files))
+	}
+	if err := errors.Join(failure, folder.Update(dir, files, rendering.Files)); err != nil {
+		return err
+	}
+	r.Printf("%s rendered", dir)
+	return nil
+}

@@ -1,0 +1,193 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package rpkg
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/porchctl/cluster"
+	"github.com/porch-operator/porch/internal/porchctl/lineage"
+	"github.com/porch-operator/porch/internal/porchctl/session"
+)
+
+var (
+	strategies = []string{
+		string(porchv1alpha2.ResourceMerge), string(porchv1alpha2.FastForward), string(porchv1alpha2.ForceDeleteReplace), string(porchv1alpha2.CopyMerge),
+	}
+	conflictPolicies = []string{
+		string(porchv1alpha2.ConflictPolicyUpstream), string(porchv1alpha2.ConflictPolicyLocal), string(porchv1alpha2.ConflictPolicyBlock),
+	}
+)
+
+type upgrade struct {
+	*session.Session
+	workspace, subpackage, strategy, policy, discover string
+	number                                            int
+}
+
+func newUpgrade(s *session.Session) *cobra.Command {
+	u := &upgrade{Session: s}
+	cmd := &cobra.Command{
+		Use:   "upgrade REVISION",
+		Short: "Merge a newer upstream into a package",
+		Long: `Starts a draft that has both the edits of a published revision and the changes of a newer upstream, and prints where
+they conflict. A draft that --conflict-policy block holds is released with "rpkg conflicts --acknowledge".
+
+With --discover it only lists the upgrades that are possible, for the named revisions or for all.`,
+		Example: `  porchctl rpkg upgrade deployments.shop.v1 --workspace v2 --conflict-policy block
+  porchctl rpkg upgrade deployments.site.v3 --subpackage-dir cache
+  porchctl rpkg upgrade --discover upstream`,
+		Args:              u.check,
+		ValidArgsFunction: s.Revisions(),
+		RunE:              s.Run(u.run),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&u.workspace, workspaceFlag, "", "Workspace of the new draft. Required without --subpackage-dir.")
+	flags.IntVar(&u.number, "revision", 0, "Number of the upstream revision to move to. The default is the latest.")
+	flags.StringVar(&u.strategy, "strategy", strategies[0], "resource-merge, fast-forward, force-delete-replace or copy-merge.")
+	flags.StringVar(&u.policy, "conflict-policy", "", "Who wins a conflict: upstream (the default) or local. block is upstream, and holds the draft.")
+	flags.StringVar(&u.subpackage, subpackageFlag, "", "Upgrade only this `DIR` of the draft that REVISION then names.")
+	flags.StringVar(&u.discover, "discover", "", "upstream lists the updates of each revision; downstream lists the revisions that each could update.")
+	session.CompleteFlag(cmd, "strategy", session.Choices(strategies...))
+	session.CompleteFlag(cmd, "conflict-policy", session.Choices(conflictPolicies...))
+	session.CompleteFlag(cmd, "discover", session.Choices(directions...))
+	return cmd
+}
+
+func (u *upgrade) check(cmd *cobra.Command, args []string) error {
+	if u.discover != "" {
+		return checkChoice("--discover", u.discover, directions)
+	}
+	switch err := needs("SOURCE_PACKAGE_REVISION", 1)(cmd, args); {
+	case err != nil:
+		return err
+	case u.number < 0:
+		return errors.New("revision must be positive (and not main)")
+	case u.workspace == "" && u.subpackage == "":
+		return errors.New("workspace is required")
+	case u.workspace != "" && u.subpackage != "":
+		return errors.New("--workspace cannot be combined with --subpackage-dir")
+	}
+	return cmp.Or(checkChoice("strategy", cmp.Or(u.strategy, strategies[0]), strategies),
+		checkChoice("conflict policy", cmp.Or(u.policy, conflictPolicies[0]), conflictPolicies))
+}
+
+func unknownRevision(name string) error {
+	return fmt.Errorf("could not find package revision %s", name)
+}
+
+func (u *upgrade) run(ctx context.Context, c *cluster.Client, args []string) error {
+	if u.discover != "" {
+		return discover(ctx, u.Session, c, u.discover, args)
+	}
+	current, err := c.GetSettled(ctx, args[0])
+	if apierrors.IsNotFound(err) {
+		return unknownRevision(args[0])
+	} else if err != nil {
+		return err
+	}
+	merge := u.whole
+	if u.subpackage != "" {
+		merge = u.part
+	}
+	upgraded, err := merge(ctx, c, current)
+	if err != nil {
+		return err
+	}
+	if upgraded.Merge.Total > 0 {
+		u.Note(conflictTable(upgraded.Merge))
+	}
+	if upgraded.Merge.Blocked {
+		u.Notef("%s", blocked(upgraded))
+	}
+	return outcome(u.Session, upgraded)
+}
+
+func (u *upgrade) whole(ctx context.Context, c *cluster.Client, current *cluster.Revision) (*cluster.Revision, error) {
+	if !current.Lifecycle.IsPublished() {
+		return nil, fmt.Errorf("to upgrade a package, it must be in a published state, not %q", current.Lifecycle)
+	}
+	index, origin, err := lineage.Trace(ctx, c, current)
+	if err != nil {
+		return nil, err
+	}
+	spec, err := u.spec(index, origin, current)
+	if err != nil {
+		return nil, err
+	}
+	upgraded, err := c.Create(ctx, cluster.Draft{
+		Name:   cluster.NewName(current.Repository, current.Package, u.workspace),
+		Source: porchv1alpha2.PackageSource{Upgrade: spec},
+	})
+	if err == nil {
+		u.Printf("%s upgraded to %s", current.Name, upgraded.Name)
+	}
+	return upgraded, err
+}
+
+func (u *upgrade) part(ctx context.Context, c *cluster.Client, parent *cluster.Revision) (*cluster.Revision, error) {
+	stored, err := c.Read(ctx, parent.Name)
+	if err != nil {
+		return nil, err
+	}
+	kptfile, ok := stored.Files[path.Join(u.subpackage, kpt.KptfileName)]
+	if !ok {
+		return nil, fmt.Errorf("subpackage %q not found in package %q", u.subpackage, parent.Name)
+	}
+	summary, err := kpt.Summarize(kptfile.Data)
+	if err != nil {
+		return nil, err
+	}
+	// A subpackage has no object, so only its lock tells of its upstream.
+	subpackage := &cluster.Revision{Name: parent.Name + "/" + u.subpackage, Repository: parent.Repository, Package: parent.Package}
+	if summary.Upstream != nil {
+		subpackage.Upstream = porchv1alpha2.GitLock(*summary.Upstream)
+	}
+	index, origin, err := lineage.Trace(ctx, c, subpackage)
+	if err != nil {
+		return nil, err
+	}
+	spec, err := u.spec(index, origin, parent)
+	if err != nil {
+		return nil, err
+	}
+	upgraded, err := c.ChangeSubpackage(ctx, parent.Name, porchv1alpha2.SubpackageOperation{SubpackageDir: u.subpackage, Upgrade: spec})
+	if err == nil {
+		u.Printf("independent subpackage in directory %q in package %q upgraded", u.subpackage, parent.Name)
+	}
+	return upgraded, err
+}
+
+func (u *upgrade) spec(index *lineage.Index, origin lineage.Origin, current *cluster.Revision) (*porchv1alpha2.PackageUpgradeSpec, error) {
+	spec := &porchv1alpha2.PackageUpgradeSpec{
+		CurrentPackage: porchv1alpha2.PackageRevisionRef{Name: current.Name},
+		Strategy:       porchv1alpha2.PackageMergeStrategy(u.strategy),
+		ConflictPolicy: porchv1alpha2.ConflictPolicy(u.policy),
+	}
+	// Without an old upstream, the server merges from the commit in the lock.
+	if !origin.Moved {
+		spec.OldUpstream.Name = origin.Name
+	}
+	for _, candidate := range index.Published(origin.Revision) {
+		if u.number == 0 || u.number == candidate.Number {
+			spec.NewUpstream.Name = candidate.Name
+		}
+	}
+	switch {
+	case spec.NewUpstream.Name != "":
+		return spec, nil
+	case u.number > 0:
+		return nil, fmt.Errorf("revision %d does not exist for package %s in repo %s", u.number, origin.Package, origin.Repository)
+	}
+	return nil, fmt.Errorf("failed to find latest published revision for package %s in repo %s", origin.Package, origin.Repository)
+}
