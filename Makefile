@@ -55,6 +55,11 @@ build: kube-tools ## Build bin/manager and bin/porch-sandbox.
 test: kube-tools ## Run all tests that need no cluster.
 	KUBEBUILDER_ASSETS="$(CURDIR)/bin" go test -timeout 40m ./...
 
+.PHONY: soak
+soak: kube-tools ## Run the model test with FAULTS faults, chosen by SEED.
+	KUBEBUILDER_ASSETS="$(CURDIR)/bin" go test -count 1 -timeout 0 ./test/faults -v -ginkgo.v -ginkgo.timeout=24h \
+	  -faults=$(or $(FAULTS),1000) -seed=$(or $(SEED),$$(date +%s))
+
 .PHONY: test-e2e
 test-e2e: $(NEEDS_KUBECTL) ## Test the install in KUBECONFIG's cluster. LABEL filters the specs.
 	KUBECTL="$(if $(NEEDS_KUBECTL),$(CURDIR)/)$(KUBECTL)" \

@@ -10,6 +10,7 @@ package harness
 import (
 	"context"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
@@ -33,6 +34,8 @@ const (
 	patience = 90 * time.Second
 	logLines = 60
 )
+
+var raceReport = regexp.MustCompile(`(?s)WARNING: DATA RACE\n.*?(={18}|$)`)
 
 // Cluster is a running sandbox.
 type Cluster struct {
@@ -59,6 +62,8 @@ func Start(options sandbox.Options) *Cluster {
 	var err error
 	c.Sandbox, err = sandbox.Start(context.Background(), options)
 	Expect(err).NotTo(HaveOccurred())
+	// Cleanups run last to first, so this also sees what the managers log as they stop.
+	DeferCleanup(c.failOnRace)
 	DeferCleanup(c.Stop)
 	c.Admin = c.NewClient(c.Config)
 	return c
@@ -82,6 +87,13 @@ func (c *Cluster) Logs() string {
 		all.Write(data)
 	}
 	return all.String()
+}
+
+// failOnRace speaks for the race detector, whose exit status is lost with the managers and their restarts.
+func (c *Cluster) failOnRace() {
+	if report := raceReport.FindString(c.Logs()); report != "" {
+		Fail("A manager has a data race:\n" + report)
+	}
 }
 
 // printLogs shows the last lines that mention a word, for a spec that failed.
