@@ -97,6 +97,8 @@ func (s *settings) addRepositoryFlags(flags *flag.FlagSet) {
 	options := &s.repositories
 	flags.StringVar(&s.cache.Directory, "repositories.cache-directory", envOr("GIT_CACHE_DIR", "/cache"), "Directory of the Git cache, which is disposable.")
 	flags.Int64Var(&s.cache.MemoryBytes, "repositories.cache-memory-bytes", 64<<20, "Memory for Git objects, over all repositories.")
+	flags.Int64Var(&s.cache.MaxFetchBytes, "repositories.max-fetch-bytes", git.DefaultMaxFetchBytes, "Size of one download from a registered repository.")
+	flags.Int64Var(&s.cache.MaxFetchObjects, "repositories.max-fetch-objects", git.DefaultMaxFetchObjects, "Git objects in one such download.")
 	flags.IntVar(&options.MaxConcurrentReconciles, "repositories.max-concurrent-reconciles", 100, "Workers of the Repository controller.")
 	flags.IntVar(&options.MaxConcurrentSyncs, "repositories.max-concurrent-syncs", 50, "Repositories that fetch, or run a full sync, at once.")
 	flags.DurationVar(&options.HealthCheckFrequency, "repositories.health-check-frequency", 5*time.Minute, "Time between health checks.")
