@@ -11,28 +11,32 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/client-go/tools/events"
+
 	repositories "github.com/porch-operator/porch/internal/controller/config"
 	revisions "github.com/porch-operator/porch/internal/controller/porch"
+	"github.com/porch-operator/porch/internal/controller/variant"
+	variantrevisions "github.com/porch-operator/porch/internal/controller/variant/revisions"
+	"github.com/porch-operator/porch/internal/controller/variantset"
 	"github.com/porch-operator/porch/internal/record"
 )
 
 const (
-	reconcilerRepositories     = "repositories"
-	reconcilerPackageRevisions = "packagerevisions"
+	reconcilerRepositories       = "repositories"
+	reconcilerPackageRevisions   = "packagerevisions"
+	reconcilerPackageVariants    = "packagevariants"
+	reconcilerPackageVariantSets = "packagevariantsets"
+
+	// variantWorkers mostly wait for the API server. Renders and pushes have their own limits.
+	variantWorkers = 16
 )
 
-var (
-	reconcilerNames = []string{reconcilerRepositories, reconcilerPackageRevisions}
-	// absentReconcilers are upstream Porch's other ones. Naming them is no error, so that its arguments carry over.
-	absentReconcilers = []string{"packagevariants", "packagevariantsets"}
-)
+var reconcilerNames = []string{reconcilerRepositories, reconcilerPackageRevisions, reconcilerPackageVariants, reconcilerPackageVariantSets}
 
 func (s *settings) chooseReconcilers(list string) error {
 	names := strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
 	for _, name := range names {
-		if slices.Contains(absentReconcilers, name) {
-			s.ignored = append(s.ignored, "--reconcilers="+name)
-		} else if name != "*" && !slices.Contains(reconcilerNames, name) {
+		if name != "*" && !slices.Contains(reconcilerNames, name) {
 			return fmt.Errorf("--reconcilers: unknown reconciler %q; use %s, or *", name, strings.Join(reconcilerNames, ", "))
 		}
 	}
@@ -52,7 +56,7 @@ func (s *settings) runs(reconciler string) bool {
 	return slices.Contains(s.reconcilers, reconciler)
 }
 
-func (p *parts) addReconcilers(context.Context) error {
+func (p *parts) addReconcilers(ctx context.Context) error {
 	recorder := p.mgr.GetEventRecorder(record.FieldManager)
 	if p.runs(reconcilerRepositories) {
 		reconciler := &repositories.RepositoryReconciler{Client: p.mgr.GetClient(), Locator: p.locator, Recorder: recorder, Options: p.repositories}
@@ -70,6 +74,39 @@ func (p *parts) addReconcilers(context.Context) error {
 		}
 		if err := reconciler.SetupWithManager(p.mgr); err != nil {
 			return fmt.Errorf("adding the PackageRevision controller: %w", err)
+		}
+	}
+	return p.addVariantReconcilers(ctx, recorder)
+}
+
+func (p *parts) addVariantReconcilers(ctx context.Context, recorder events.EventRecorder) error {
+	catalog, err := variantrevisions.NewCatalog(ctx, p.mgr, p.locator)
+	if err != nil {
+		return err
+	}
+	if p.runs(reconcilerPackageVariants) {
+		reconciler := &variant.Reconciler{
+			Client:                  p.mgr.GetClient(),
+			Locator:                 p.locator,
+			Catalog:                 catalog,
+			Previewer:               p.engine,
+			Recorder:                recorder,
+			MaxConcurrentReconciles: variantWorkers,
+		}
+		if err := reconciler.SetupWithManager(ctx, p.mgr); err != nil {
+			return fmt.Errorf("adding the PackageVariant controller: %w", err)
+		}
+	}
+	if p.runs(reconcilerPackageVariantSets) {
+		reconciler := &variantset.Reconciler{
+			Client:                  p.mgr.GetClient(),
+			Live:                    p.mgr.GetAPIReader(),
+			Catalog:                 catalog,
+			Recorder:                recorder,
+			MaxConcurrentReconciles: variantWorkers,
+		}
+		if err := reconciler.SetupWithManager(ctx, p.mgr); err != nil {
+			return fmt.Errorf("adding the PackageVariantSet controller: %w", err)
 		}
 	}
 	return nil
