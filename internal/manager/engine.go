@@ -9,6 +9,7 @@ import (
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/builtin"
+	"github.com/porch-operator/porch/internal/helm/fetch"
 	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/internal/locate"
 	"github.com/porch-operator/porch/internal/store/git"
@@ -20,21 +21,27 @@ import (
 type functionSettings struct {
 	imagePrefix string
 	workers     worker.Options
+	chartHosts  fetch.Hosts
 }
 
 func (s *functionSettings) addFlags(flags *flag.FlagSet) {
 	flags.StringVar(&s.imagePrefix, "default-image-prefix", envOr("DEFAULT_IMAGE_PREFIX", function.DefaultImagePrefix), "Prefix of a function image that has no slash.")
-	flags.IntVar(&s.workers.Workers, "function-workers", worker.Defaults.Workers, "Scripts that run at once, each in its own process.")
-	flags.Int64Var(&s.workers.MemoryBytes, "function-memory-bytes", worker.Defaults.MemoryBytes, "Memory of one script.")
-	flags.DurationVar(&s.workers.Timeout, "function-timeout", worker.Defaults.Timeout, "Time of one script.")
+	flags.IntVar(&s.workers.Workers, "function-workers", worker.Defaults.Workers, "Scripts and charts that run at once, each in its own process.")
+	flags.Int64Var(&s.workers.MemoryBytes, "function-memory-bytes", worker.Defaults.MemoryBytes, "Memory of one script or chart.")
+	flags.DurationVar(&s.workers.Timeout, "function-timeout", worker.Defaults.Timeout, "Time of one script or chart.")
+	flags.Var(&s.chartHosts, fetch.HostsFlag, "Comma-separated hosts that Helm charts may come from: name, name:port, *.domain or a network. "+
+		"Empty allows all but link-local addresses.")
 }
 
 // buildEngine makes the engine, and the locator that opens repositories for it.
 func (p *parts) buildEngine(cache *git.Cache) error {
-	runtimes := builtin.New(builtin.Options{DefaultImagePrefix: p.functions.imagePrefix, Pool: worker.NewPool(p.functions.workers)})
+	pool := worker.NewPool(p.functions.workers)
+	charts := fetch.New(p.functions.chartHosts, pool, p.limits)
+	runtimes := builtin.New(builtin.Options{DefaultImagePrefix: p.functions.imagePrefix, Pool: pool, Charts: charts})
 	p.locator = &locate.Locator{Cache: p.mgr.GetCache(), Live: p.mgr.GetAPIReader(), Store: cache, UseCABundle: p.useCABundle}
 	p.engine = engine.New(engine.Options{
 		Renderer:             kpt.Renderer{Runtime: runtimes, Limits: p.limits, Observe: telemetry.Render},
+		Charts:               charts,
 		MaxConcurrentRenders: p.renders,
 		AllowUnreadyPublish:  p.allowUnreadyPublish,
 	})
