@@ -45,9 +45,12 @@ demo: build ## Take a package from a blueprint repository to a deployment reposi
 	hack/demo.sh
 
 .PHONY: build
-build: kube-tools ## Build bin/manager and bin/porch-sandbox.
+build: kube-tools ## Build bin/manager, bin/porch-sandbox, and bin/porchctl, which is also a kubectl plugin.
 	go build -ldflags '$(LDFLAGS)' -o bin/manager ./cmd
 	go build -ldflags '$(LDFLAGS)' -o bin/porch-sandbox ./cmd/porch-sandbox
+	go build -ldflags '$(LDFLAGS)' -o bin/porchctl ./cmd/porchctl
+	ln -sf porchctl bin/kubectl-porch
+	ln -sf porchctl bin/kubectl_complete-porch
 
 ##@ Develop
 
@@ -74,6 +77,10 @@ manifests: $(CONTROLLER_GEN) ## Generate the CRDs, the manager's ClusterRole and
 generate: $(CONTROLLER_GEN) ## Generate DeepCopy methods and the aggregated API's OpenAPI schema.
 	$(CONTROLLER_GEN) object:headerFile=hack/boilerplate.go.txt paths=./api/...
 	go generate ./internal/prr/...
+
+.PHONY: docs
+docs: ## Generate porchctl's command reference.
+	go run ./cmd/porchctl reference >docs/porchctl-reference.md
 
 .PHONY: fmt
 fmt: ## Format the code.

@@ -74,11 +74,11 @@ func (s *Sandbox) claimDirectory(dir string) error {
 func (s *Sandbox) writeEnv() error {
 	exports := fmt.Appendf(nil, `export KUBECONFIG=%s
 export KUBECACHEDIR=%s
-export PATH=%s:"$PATH"
+export PATH=%s:%s:"$PATH"
 export PORCH_GIT_URL=%s
 export PORCH_GIT_ROOT=%s
-`, shellQuote(s.Kubeconfig), shellQuote(s.dir.path("cache", "kubectl")), shellQuote(filepath.Dir(s.Kubectl)),
-		shellQuote(s.Git.URL), shellQuote(s.Git.Root))
+`, shellQuote(s.Kubeconfig), shellQuote(s.dir.path("cache", "kubectl")),
+		shellQuote(filepath.Dir(s.tools.self)), shellQuote(filepath.Dir(s.Kubectl)), shellQuote(s.Git.URL), shellQuote(s.Git.Root))
 	s.onStop(func() error { return s.dir.remove(envFile) })
 	return s.dir.write(envFile, exports)
 }
