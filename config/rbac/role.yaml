@@ -30,6 +30,14 @@ rules:
 - apiGroups:
   - apiextensions.k8s.io
   resourceNames:
+  - packagerevs.config.porch.kpt.dev
+  resources:
+  - customresourcedefinitions
+  verbs:
+  - get
+- apiGroups:
+  - apiextensions.k8s.io
+  resourceNames:
   - packagevariants.config.porch.kpt.dev
   - packagevariantsets.config.porch.kpt.dev
   resources:
@@ -42,6 +50,18 @@ rules:
   - subjectaccessreviews
   verbs:
   - create
+- apiGroups:
+  - config.porch.kpt.dev
+  resources:
+  - packagerevs
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
+  - update
+  - watch
 - apiGroups:
   - config.porch.kpt.dev
   resources:

@@ -115,9 +115,13 @@ func (w *work) hold(refusal *Refusal) {
 	}
 }
 
+func (w *work) idle(to store.State) bool {
+	return w.req.Current != nil && w.req.Current.State == to && len(w.commits) == 0
+}
+
 func (w *work) push(ctx context.Context, to store.State) (Outcome, error) {
 	current, approval := w.req.Current, w.req.Approval
-	if current != nil && current.State == to && len(w.commits) == 0 {
+	if w.idle(to) {
 		w.outcome.Revision = *current
 		return w.outcome, nil
 	}

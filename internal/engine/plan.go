@@ -60,6 +60,16 @@ func (p *Plan) Outcome() Outcome {
 	return p.w.outcome
 }
 
+// Empty reports whether Push would leave Git as it is.
+func (p *Plan) Empty() bool {
+	return p.w.idle(p.to)
+}
+
+// Merge covers the upgrades that the plan carries out.
+func (p *Plan) Merge() store.MergeReport {
+	return mergeReport(p.w.newHistory())
+}
+
 // Files returns the content that the revision would have.
 func (p *Plan) Files(ctx context.Context) (content.Files, error) {
 	return p.w.files(ctx)

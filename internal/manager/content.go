@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
 	"path/filepath"
 
 	corev1 "k8s.io/api/core/v1"
@@ -17,13 +18,19 @@ import (
 // contentSettings are the flags of the aggregated API.
 type contentSettings struct {
 	securePort int
+	v1alpha1   v1alpha1Settings
 }
 
 func (s *contentSettings) addFlags(flags *flag.FlagSet) {
 	flags.IntVar(&s.securePort, "secure-port", 4443, "Port of the aggregated API.")
+	s.v1alpha1.addFlags(flags)
 }
 
 func (p *parts) addContentServer(context.Context) error {
+	extension, err := p.addV1alpha1()
+	if err != nil {
+		return fmt.Errorf("adding the v1alpha1 API: %w", err)
+	}
 	server, err := prr.NewServer(prr.Options{
 		BindAddress: p.bindAddress,
 		Port:        p.content.securePort,
@@ -34,6 +41,7 @@ func (p *parts) addContentServer(context.Context) error {
 		Locator:     p.locator,
 		Engine:      p.engine,
 		Limits:      p.limits,
+		Extension:   extension,
 	})
 	if err != nil {
 		return err

@@ -98,9 +98,14 @@ func (s Selector) narrowed(field string) string {
 	return ""
 }
 
-// Scope returns the namespace and the Repository that every match is in. Either is empty if there may be several.
-func (s Selector) Scope(ctx context.Context) store.ID {
-	return store.ID{Namespace: cmp.Or(request.NamespaceValue(ctx), s.narrowed(fieldNamespace)), Name: s.narrowed(fieldRepository)}
+// Scope is where every match is. A part is empty if there may be several.
+type Scope struct {
+	Namespace, Repository, Package string
+}
+
+// Scope covers the namespace of the request too.
+func (s Selector) Scope(ctx context.Context) Scope {
+	return Scope{cmp.Or(request.NamespaceValue(ctx), s.narrowed(fieldNamespace)), s.narrowed(fieldRepository), s.narrowed(fieldPackage)}
 }
 
 // Matches reports whether a v1alpha1 PackageRevision is selected.

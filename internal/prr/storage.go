@@ -86,36 +86,18 @@ func (s *storage) read(ctx context.Context, name string) (locate.Found, content.
 }
 
 // ConvertToTable implements rest.TableConvertor.
-func (*storage) ConvertToTable(_ context.Context, object, _ runtime.Object) (*metav1.Table, error) {
-	table := &metav1.Table{ColumnDefinitions: []metav1.TableColumnDefinition{
-		{Name: "Name", Type: "string", Format: "name"},
+func (*storage) ConvertToTable(_ context.Context, object, options runtime.Object) (*metav1.Table, error) {
+	return Table(object, options, []metav1.TableColumnDefinition{
 		{Name: "Package", Type: "string"},
 		{Name: "WorkspaceName", Type: "string"},
 		{Name: "Revision", Type: "integer"},
 		{Name: "Repository", Type: "string"},
 		{Name: "Files", Type: "integer"},
-	}}
-	add := func(item *porchv1alpha1.PackageRevisionResources) {
+	}, func(item *porchv1alpha1.PackageRevisionResources) []any {
 		spec := item.Spec
 		files := max(len(spec.ResourcePaths), len(spec.Resources)+len(spec.BinaryResources))
-		table.Rows = append(table.Rows, metav1.TableRow{
-			Cells:  []any{item.Name, spec.PackageName, spec.WorkspaceName, spec.Revision, spec.RepositoryName, files},
-			Object: runtime.RawExtension{Object: item},
-		})
-	}
-	switch object := object.(type) {
-	case *porchv1alpha1.PackageRevisionResources:
-		table.ResourceVersion = object.ResourceVersion
-		add(object)
-	case *porchv1alpha1.PackageRevisionResourcesList:
-		table.ListMeta = object.ListMeta
-		for i := range object.Items {
-			add(&object.Items[i])
-		}
-	default:
-		return nil, fmt.Errorf("cannot make a table of %T", object)
-	}
-	return table, nil
+		return []any{spec.PackageName, spec.WorkspaceName, spec.Revision, spec.RepositoryName, files}
+	})
 }
 
 func statusError(name string, err error) error {

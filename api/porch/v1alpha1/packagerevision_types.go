@@ -124,6 +124,45 @@ type PackageRevisionStatus struct {
 	// +optional
 	// +listType=atomic
 	Conditions []Condition `json:"conditions,omitzero"`
+
+	// mergeConflicts are the first conflicts of this draft's upgrades, newest upgrade first.
+	// +optional
+	// +listType=atomic
+	MergeConflicts []MergeConflict `json:"mergeConflicts,omitempty"`
+
+	// mergeConflictCount is how many there are in all.
+	// +optional
+	MergeConflictCount int `json:"mergeConflictCount,omitempty"`
+
+	// mergeBlocking says that the draft needs the annotation porch.kpt.dev/acknowledge-conflicts=true to be proposed.
+	// +optional
+	MergeBlocking bool `json:"mergeBlocking,omitempty"`
+}
+
+// MergeConflict is one place that both sides of an upgrade changed. Values are cut short, and a Secret's are hidden.
+type MergeConflict struct {
+	// file is the path in the package.
+	File string `json:"file"`
+
+	// resource is empty for a conflict over a whole file.
+	// +optional
+	Resource string `json:"resource,omitempty"`
+
+	// field is a dotted path, empty for a conflict over a whole resource.
+	// +optional
+	Field string `json:"field,omitempty"`
+
+	// base is the value in the old upstream.
+	// +optional
+	Base string `json:"base,omitempty"`
+
+	// local is the value in the current package.
+	// +optional
+	Local string `json:"local,omitempty"`
+
+	// upstream is the value in the new upstream.
+	// +optional
+	Upstream string `json:"upstream,omitempty"`
 }
 
 // Locator is the place of a package.

@@ -54,6 +54,11 @@ func (in Locator) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in MergeConflict) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.MergeConflict"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in OciPackage) OpenAPIModelName() string {
 	return "dev.kpt.porch.v1alpha1.OciPackage"
 }

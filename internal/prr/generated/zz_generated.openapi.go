@@ -28,6 +28,7 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.GitPackage{}.OpenAPIModelName():                     schema_porch_api_porch_v1alpha1_GitPackage(ref),
 		v1alpha1.InitTask{}.OpenAPIModelName():                       schema_porch_api_porch_v1alpha1_InitTask(ref),
 		v1alpha1.Locator{}.OpenAPIModelName():                        schema_porch_api_porch_v1alpha1_Locator(ref),
+		v1alpha1.MergeConflict{}.OpenAPIModelName():                  schema_porch_api_porch_v1alpha1_MergeConflict(ref),
 		v1alpha1.OciPackage{}.OpenAPIModelName():                     schema_porch_api_porch_v1alpha1_OciPackage(ref),
 		v1alpha1.PackageMetadata{}.OpenAPIModelName():                schema_porch_api_porch_v1alpha1_PackageMetadata(ref),
 		v1alpha1.PackageRevision{}.OpenAPIModelName():                schema_porch_api_porch_v1alpha1_PackageRevision(ref),
@@ -431,6 +432,63 @@ func schema_porch_api_porch_v1alpha1_Locator(ref common.ReferenceCallback) commo
 		},
 		Dependencies: []string{
 			v1alpha1.GitLock{}.OpenAPIModelName()},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_MergeConflict(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "MergeConflict is one place that both sides of an upgrade changed. Values are cut short, and a Secret's are hidden.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"file": {
+						SchemaProps: spec.SchemaProps{
+							Description: "file is the path in the package.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"resource": {
+						SchemaProps: spec.SchemaProps{
+							Description: "resource is empty for a conflict over a whole file.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"field": {
+						SchemaProps: spec.SchemaProps{
+							Description: "field is a dotted path, empty for a conflict over a whole resource.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"base": {
+						SchemaProps: spec.SchemaProps{
+							Description: "base is the value in the old upstream.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"local": {
+						SchemaProps: spec.SchemaProps{
+							Description: "local is the value in the current package.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"upstream": {
+						SchemaProps: spec.SchemaProps{
+							Description: "upstream is the value in the new upstream.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"file"},
+			},
+		},
 	}
 }
 
@@ -1005,11 +1063,43 @@ func schema_porch_api_porch_v1alpha1_PackageRevisionStatus(ref common.ReferenceC
 							},
 						},
 					},
+					"mergeConflicts": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "mergeConflicts are the first conflicts of this draft's upgrades, newest upgrade first.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.MergeConflict{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"mergeConflictCount": {
+						SchemaProps: spec.SchemaProps{
+							Description: "mergeConflictCount is how many there are in all.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"mergeBlocking": {
+						SchemaProps: spec.SchemaProps{
+							Description: "mergeBlocking says that the draft needs the annotation porch.kpt.dev/acknowledge-conflicts=true to be proposed.",
+							Type:        []string{"boolean"},
+							Format:      "",
+						},
+					},
 				},
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.Condition{}.OpenAPIModelName(), v1alpha1.Locator{}.OpenAPIModelName(), v1.Time{}.OpenAPIModelName()},
+			v1alpha1.Condition{}.OpenAPIModelName(), v1alpha1.Locator{}.OpenAPIModelName(), v1alpha1.MergeConflict{}.OpenAPIModelName(), v1.Time{}.OpenAPIModelName()},
 	}
 }
 

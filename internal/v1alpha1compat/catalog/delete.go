@@ -1,0 +1,86 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
+)
+
+// maxDependents bounds those that a refusal names.
+const maxDependents = 20
+
+// Objection is why a revision may not be deleted.
+type Objection struct{ error }
+
+// CheckDelete fails with an Objection if a guard holds the revision.
+func (c *Catalog) CheckDelete(ctx context.Context, entry Entry) error {
+	if entry.Revision.State == store.Published {
+		return Objection{errors.New("published PackageRevisions must be proposed for deletion by setting spec.lifecycle to 'DeletionProposed' prior to deletion")}
+	}
+	names, err := c.Locator.Dependents(ctx, entry.Record.Key.Namespace, entry.Record.Key.Name)
+	if err != nil || len(names) == 0 {
+		return err
+	}
+	return Objection{fmt.Errorf("cannot delete package revision, it is referenced as upstream by: %s", strings.Join(names[:min(len(names), maxDependents)], ", "))}
+}
+
+// Delete removes a revision that has passed CheckDelete, or marks it while it has finalizers. It returns the record
+// that stays, or nil.
+func (c *Catalog) Delete(ctx context.Context, repo Repository, entry Entry) (*metastore.Record, error) {
+	record := entry.Record
+	if len(record.Metadata.Finalizers) == 0 {
+		_, err := c.Write(ctx, repo, entry.Revision.Key, record, func() error { return c.Engine.Delete(ctx, repo.Repository, *entry.Revision) }, nil)
+		return nil, err
+	}
+	if record.Deleted != nil {
+		return record, nil
+	}
+	marked := record.Clone()
+	marked.Deleted = new(metav1.Now().Rfc3339Copy())
+	return c.Store.Put(ctx, marked)
+}
+
+// Dependents implements locate.V1alpha1. While the store is down it goes by what this replica last knew.
+func (c *Catalog) Dependents(ctx context.Context, upstream client.ObjectKey) ([]string, error) {
+	if !c.Mirror.Filled() {
+		return nil, c.checkAllMigrated(ctx, upstream.Namespace)
+	}
+	var names []string
+	for _, record := range c.Mirror.Dependents(upstream) {
+		// The mirror may still have one that was deleted a moment ago.
+		if len(names) < maxDependents && c.Mirror.Following() {
+			if live, err := c.Store.Get(ctx, record.Key); err == nil {
+				record = live
+			}
+		}
+		if record.Visible() && record.Deleted == nil {
+			names = append(names, record.Key.Name)
+		}
+	}
+	return names, nil
+}
+
+// checkAllMigrated fails if a namespace may have v1alpha1 revisions.
+func (c *Catalog) checkAllMigrated(ctx context.Context, namespace string) error {
+	var repositories configv1alpha1.RepositoryList
+	if err := c.Locator.Cache.List(ctx, &repositories, client.InNamespace(namespace), client.UnsafeDisableDeepCopy); err != nil {
+		return err
+	}
+	for i := range repositories.Items {
+		if repository := &repositories.Items[i]; !repository.Migrated() {
+			return fmt.Errorf("%w, and Repository %s is on v1alpha1", metastore.ErrUnavailable, repository.Name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,157 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/naming"
+	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/v1alpha1compat/carry"
+	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
+)
+
+// Bounds on what a package's author can put into a record.
+const (
+	maxSeenBytes = 64 << 10
+	maxText      = 1024
+)
+
+// sighting is a revision in a snapshot. The zero value is one that the snapshot does not have.
+type sighting struct {
+	rev    *store.Revision
+	latest bool
+}
+
+func (s sighting) same(other sighting) bool {
+	if s.rev == nil || other.rev == nil {
+		return s.rev == other.rev
+	}
+	return s.latest == other.latest && s.rev.State == other.rev.State && s.rev.Tree == other.rev.Tree
+}
+
+// look returns the revisions of a package.
+func (r Repository) look(ctx context.Context, pkg string) (map[store.Key]sighting, error) {
+	revisions, err := r.Revisions(ctx, pkg)
+	return r.sightings(revisions), err
+}
+
+// sightings leaves out the revisions that have no valid name.
+func (r Repository) sightings(revisions []store.Revision) map[store.Key]sighting {
+	found, latest := make(map[store.Key]sighting, len(revisions)), map[string]*store.Revision{}
+	for i := range revisions {
+		rev := &revisions[i]
+		if (naming.Name{Repository: r.ID.Name, Key: rev.Key}).Check() != nil {
+			continue
+		}
+		found[rev.Key] = sighting{rev: rev}
+		// Tags 3 and v3 have one number.
+		if best := latest[rev.Package]; rev.Number > 0 && (best == nil || cmp.Or(rev.Number-best.Number, cmp.Compare(rev.Workspace, best.Workspace)) > 0) {
+			latest[rev.Package] = rev
+		}
+	}
+	for _, rev := range latest {
+		found[rev.Key] = sighting{rev, true}
+	}
+	return found
+}
+
+// agrees reports whether a record, which may be nil, has the revision as it was sighted. The branch moves with every
+// publish, so its own revision goes by the tree.
+func (r Repository) agrees(rec *metastore.Record, s sighting) bool {
+	if !rec.Visible() || s.rev == nil {
+		return !rec.Visible() && s.rev == nil
+	}
+	seen, rev := rec.Seen, s.rev
+	if seen.Status.SelfLock == nil || seen.Status.SelfLock.Git == nil {
+		return false
+	}
+	lock := seen.Status.SelfLock.Git
+	return seen.State == rev.State && seen.Tree == rev.Tree && seen.Latest == s.latest && seen.Status.Deployment == r.Deployment &&
+		lock.Repo == r.URL && lock.Ref == rev.Ref && (rev.OnBranch || lock.Commit == rev.Commit)
+}
+
+// observe writes what Git holds into a record.
+func (r Repository) observe(ctx context.Context, s sighting, into *metastore.Record) error {
+	rev := *s.rev
+	var seen metastore.Seen
+	if into.Seen != nil && into.Seen.Tree == rev.Tree && rev.State.IsPublished() {
+		seen = *into.Seen
+		setConflicts(&seen.Status, store.MergeReport{})
+	} else {
+		// A package that can never be read is still listed, and reading its content says why.
+		description, err := r.Describe(ctx, rev)
+		if err != nil && !errors.Is(err, content.ErrTooLarge) && !errors.Is(err, content.ErrInvalidPath) {
+			return err
+		}
+		seen = Summarize(description.Summary, description.Merge)
+	}
+	seen.State, seen.Number, seen.OnBranch, seen.Tree, seen.Latest = rev.State, rev.Number, rev.OnBranch, rev.Tree, s.latest
+	lock := r.Lock(rev)
+	seen.Status.SelfLock = &porchv1alpha1.Locator{Type: "git", Git: (*porchv1alpha1.GitLock)(&lock)}
+	seen.Status.Deployment = r.Deployment
+	seen.Status.PublishedBy, seen.Status.PublishedAt = record.Clip(rev.PublishedBy, maxText), metav1.NewTime(rev.PublishedAt).Rfc3339Copy()
+	into.Seen = &seen
+
+	if rev.State != store.Proposed {
+		into.ProposedBy, into.ProposedTree = "", ""
+	}
+	creation, err := r.Creation(ctx, rev)
+	into.Task = cmp.Or(carry.FromNote(creation), into.Task)
+	return err
+}
+
+// Summarize returns the parts of Seen that come from the Kptfile and from upgrades.
+func Summarize(summary kpt.Summary, merge store.MergeReport) metastore.Seen {
+	seen := metastore.Seen{Status: porchv1alpha1.PackageRevisionStatus{UpstreamLock: &porchv1alpha1.Locator{}}}
+	if lock := summary.Upstream; lock != nil {
+		seen.Status.UpstreamLock = &porchv1alpha1.Locator{Type: "git", Git: &porchv1alpha1.GitLock{
+			Repo: record.Clip(store.RedactURL(lock.Repo), maxText), Directory: record.Clip(lock.Directory, maxText),
+			Ref: record.Clip(lock.Ref, maxText), Commit: record.Clip(lock.Commit, maxText),
+		}}
+	}
+	for _, gate := range summary.Gates {
+		seen.Gates = append(seen.Gates, porchv1alpha1.ReadinessGate{ConditionType: gate})
+	}
+	for _, condition := range summary.Conditions {
+		condition.Message = record.Clip(condition.Message, maxText)
+		seen.Status.Conditions = append(seen.Status.Conditions, porchv1alpha1.Condition(condition))
+	}
+	if summary.Labels != nil || summary.Annotations != nil {
+		seen.Metadata = &porchv1alpha1.PackageMetadata{Labels: summary.Labels, Annotations: summary.Annotations}
+	}
+	setConflicts(&seen.Status, merge)
+	// What is left out is nil, which an update takes as no change. The guards read the Kptfile itself.
+	if tooLarge(seen) {
+		seen.Metadata = nil
+	}
+	if tooLarge(seen) {
+		seen.Gates, seen.Status.Conditions, seen.Status.MergeConflicts = nil, nil, nil
+	}
+	return seen
+}
+
+func setConflicts(status *porchv1alpha1.PackageRevisionStatus, report store.MergeReport) {
+	status.MergeConflicts, status.MergeConflictCount, status.MergeBlocking = nil, report.Total, report.Blocking
+	for _, conflict := range report.Conflicts {
+		for _, text := range []*string{&conflict.File, &conflict.Resource, &conflict.Field, &conflict.Base, &conflict.Local, &conflict.Upstream} {
+			*text = record.Clip(*text, maxText)
+		}
+		status.MergeConflicts = append(status.MergeConflicts, porchv1alpha1.MergeConflict(conflict))
+	}
+}
+
+func tooLarge(seen metastore.Seen) bool {
+	encoded, err := json.Marshal(seen)
+	return err != nil || len(encoded) > maxSeenBytes
+}

@@ -1,0 +1,108 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package keeper
+
+import (
+	"context"
+	"errors"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/porch-operator/porch/internal/controller/objects"
+	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
+	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
+)
+
+// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get,resourceNames=packagerevs.config.porch.kpt.dev
+
+// ourKinds are the CRDs whose removal takes records, or their owners, with it.
+var ourKinds = []string{"packagerevs.config.porch.kpt.dev", "packagevariants.config.porch.kpt.dev", "packagevariantsets.config.porch.kpt.dev"}
+
+// collect deletes a revision whose owners are gone, if the guards allow that. Any other record that Kubernetes has
+// begun to delete is stored anew.
+func (k *Keeper) collect(ctx context.Context, repo catalog.Repository, found *metastore.Record) error {
+	if found.Deleted != nil || (!found.Orphaned && !found.Leaving) {
+		return nil
+	}
+	entry, err := k.Catalog.Current(ctx, repo, found.Name().Key, nil)
+	if err != nil || entry.Revision == nil || entry.Record.Deleted != nil {
+		return err
+	}
+	next := entry.Record.Clone()
+	if next.Orphaned {
+		var deliberate bool
+		if next.Metadata.Owners, deliberate, err = k.survivors(ctx, repo, next); err != nil {
+			return err
+		}
+		if deliberate {
+			if accepted, err := k.deleteOrphan(ctx, repo, entry); accepted || err != nil {
+				return err
+			}
+		}
+		next.Orphaned = false
+	}
+	if next.Leaving {
+		if err := k.Store.Remove(ctx, entry.Record); err != nil {
+			return err
+		}
+		return k.renew(ctx, repo, next)
+	}
+	if !next.Equal(entry.Record) {
+		_, err = k.Store.Put(ctx, next)
+	}
+	return err
+}
+
+// renew stores a record that has just been removed, even if a request has made an empty one meanwhile.
+func (k *Keeper) renew(ctx context.Context, repo catalog.Repository, removed *metastore.Record) error {
+	_, err := k.Store.Put(ctx, removed.Renewed())
+	if errors.Is(err, metastore.ErrConflict) {
+		_, err = k.Catalog.Current(ctx, repo, removed.Name().Key, func(fresh *metastore.Record) {
+			fresh.Metadata = removed.Metadata.Merge(metastore.Metadata{}, fresh.Metadata)
+		})
+	}
+	return err
+}
+
+// survivors returns the owners that are still there, which happens when someone deletes a PackageRev by hand.
+// Losing the others is deliberate unless it is part of taking the Repository, the namespace or a CRD away.
+func (k *Keeper) survivors(ctx context.Context, repo catalog.Repository, orphan *metastore.Record) (alive []metav1.OwnerReference, deliberate bool, err error) {
+	deliberate = len(orphan.Metadata.Owners) > 0
+	for _, owner := range orphan.Metadata.Owners {
+		fate, err := k.FateOf(ctx, orphan.Key.Namespace, owner)
+		if err != nil {
+			return nil, false, err
+		}
+		if fate == catalog.Alive {
+			alive = append(alive, owner)
+		}
+		deliberate = deliberate && (fate == catalog.Deleted || fate == catalog.Unreadable)
+	}
+	live, err := repository(ctx, k.Locator.Live, repo.Key())
+	if err != nil || !deliberate || live == nil || live.UID != repo.Object.UID || live.Migrated() {
+		return alive, false, err
+	}
+	dismantling, err := k.Locator.Dismantling(ctx, orphan.Key.Namespace, ourKinds...)
+	return alive, !dismantling, err
+}
+
+// deleteOrphan reports whether the delete passed the guards.
+func (k *Keeper) deleteOrphan(ctx context.Context, repo catalog.Repository, entry catalog.Entry) (bool, error) {
+	err := k.CheckDelete(ctx, entry)
+	if err == nil {
+		_, err = k.Delete(ctx, repo, entry)
+	}
+	if _, held := errors.AsType[catalog.Objection](err); !held && !errors.Is(err, store.ErrRefused) {
+		return true, err
+	}
+	k.warn(repo, "RevisionKept", entry.Record.Key.Name+" has lost its owners, and stays: "+err.Error())
+	return false, nil
+}
+
+func (k *Keeper) warn(repo catalog.Repository, reason, note string) {
+	k.Recorder.Eventf(repo.Object, nil, corev1.EventTypeWarning, reason, "Sync", "%s", record.Clip(note, objects.MaxEventNote))
+}

@@ -1,0 +1,155 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package keeper
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/util/workqueue"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
+	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
+)
+
+const (
+	// grace lets the request that caused a change record it first.
+	grace = 500 * time.Millisecond
+	// reconcileTimeout keeps a remote that hangs from holding a worker.
+	reconcileTimeout = 2 * time.Minute
+)
+
+// target is a package, or else a whole Repository.
+type target struct {
+	repository metastore.Key
+	whole      bool
+	pkg        string
+}
+
+type queue = workqueue.TypedRateLimitingInterface[target]
+
+func targetOf(of *metastore.Record) target {
+	return target{repository: metastore.Key{Namespace: of.Key.Namespace, Name: of.Repository}, pkg: of.Name().Package}
+}
+
+func backoff[T comparable]() workqueue.TypedRateLimiter[T] {
+	return workqueue.NewTypedItemExponentialFailureRateLimiter[T](grace, 30*time.Second)
+}
+
+// SetupWithManager adds the controller that works between full syncs.
+func (k *Keeper) SetupWithManager(mgr ctrl.Manager) error {
+	if _, inDatabase := k.Store.(*metastore.DB); inDatabase {
+		if err := (anchors{k.Catalog}).setupWithManager(mgr); err != nil {
+			return err
+		}
+	}
+	k.retries = make(chan event.TypedGenericEvent[target])
+	itself := func(_ context.Context, t target) []target { return []target{t} }
+	return builder.TypedControllerManagedBy[target](mgr).
+		Named("v1alpha1").
+		WatchesRawSource(source.TypedFunc[target](k.subscribe)).
+		WatchesRawSource(source.TypedChannel(k.retries, handler.TypedEnqueueRequestsFromMapFunc(itself))).
+		Watches(&porchv1alpha2.PackageRevision{}, handler.TypedEnqueueRequestsFromMapFunc(k.objectChanged)).
+		Watches(&configv1alpha1.Repository{}, handler.TypedFuncs[client.Object, target]{
+			UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) {
+				before, after := e.ObjectOld.(*configv1alpha1.Repository), e.ObjectNew.(*configv1alpha1.Repository)
+				if before.Migrated() != after.Migrated() || working(before) != working(after) || before.Generation != after.Generation {
+					k.addPackages(after, q)
+				}
+			},
+			DeleteFunc: func(_ context.Context, e event.DeleteEvent, q queue) { k.addPackages(e.Object, q) },
+		}).
+		WithOptions(controller.TypedOptions[target]{MaxConcurrentReconciles: workers, RateLimiter: backoff[target]()}).
+		Complete(reconcile.TypedFunc[target](k.reconcile))
+}
+
+func (k *Keeper) subscribe(ctx context.Context, q queue) error {
+	k.Mirror.Subscribe(func(changed *metastore.Record) { q.AddAfter(targetOf(changed), grace) })
+	k.Locator.Store.Subscribe(func(id store.ID, changed []store.Key) {
+		key := metastore.Key{Namespace: id.Namespace, Name: id.Name}
+		if object, _ := repository(ctx, k.Locator.Cache, key); object != nil && !object.Migrated() {
+			for _, rev := range changed {
+				q.AddAfter(target{repository: key, pkg: rev.Package}, grace)
+			}
+		}
+	})
+	return nil
+}
+
+// objectChanged passes over a revision that has no record, which is nearly every one under v1alpha2.
+func (k *Keeper) objectChanged(_ context.Context, object client.Object) []target {
+	name := record.Name(object.(*porchv1alpha2.PackageRevision)).String()
+	if found := k.Mirror.Get(metastore.Key{Namespace: object.GetNamespace(), Name: name}); found != nil {
+		return []target{targetOf(found)}
+	}
+	return nil
+}
+
+func (k *Keeper) addPackages(of client.Object, q queue) {
+	for _, found := range k.Mirror.Repository(client.ObjectKeyFromObject(of)) {
+		q.AddAfter(targetOf(found), grace)
+	}
+}
+
+// working is false for a Repository that gets a full sync when it comes back.
+func working(object *configv1alpha1.Repository) bool {
+	ready := meta.FindStatusCondition(object.Status.Conditions, configv1alpha1.RepositoryReady)
+	return !object.Spec.Suspend && ready != nil && (ready.Reason == configv1alpha1.ReasonReady || ready.Reason == configv1alpha1.ReasonReconciling)
+}
+
+func (k *Keeper) reconcile(ctx context.Context, t target) (ctrl.Result, error) {
+	ctx, cancel := context.WithTimeout(ctx, reconcileTimeout)
+	defer cancel()
+	records := k.Mirror.Package(t.repository, t.pkg)
+	object, err := repository(ctx, k.Locator.Cache, t.repository)
+	// Records are removed only on the word of the API server.
+	if err == nil && len(records) > 0 && (object == nil || object.Migrated()) {
+		object, err = repository(ctx, k.Locator.Live, t.repository)
+	}
+	switch {
+	case err != nil:
+		return ctrl.Result{}, err
+	case object == nil:
+		return ctrl.Result{}, each(ctx, records, k.abandon)
+	case !k.Locator.Owns(object), object.Migrated() && len(records) == 0 && !t.whole:
+		return ctrl.Result{}, nil
+	case !working(object) && object.Migrated():
+		return ctrl.Result{}, each(ctx, records, k.hide)
+	case !working(object):
+		return ctrl.Result{}, nil
+	}
+	repo, err := k.Open(object)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	if t.whole {
+		return ctrl.Result{}, k.syncAll(ctx, repo)
+	}
+	if err := k.settle(ctx, repo, k.Package(repo, t.pkg)); err != nil || !slices.ContainsFunc(records, (*metastore.Record).Reserved) {
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{RequeueAfter: catalog.Reservation}, nil
+}
+
+// abandon removes a record whose Repository is gone. One of upstream's may be waiting for it to be restored.
+func (k *Keeper) abandon(ctx context.Context, found *metastore.Record) error {
+	if found.Foreign && !found.Leaving {
+		return nil
+	}
+	return k.Store.Remove(ctx, found)
+}

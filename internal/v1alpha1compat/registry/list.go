@@ -1,0 +1,114 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package registry
+
+import (
+	"context"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metainternal "k8s.io/apimachinery/pkg/apis/meta/internalversion"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
+	"github.com/porch-operator/porch/internal/prr"
+	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
+	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
+)
+
+// unresumable is older than any watch can start from.
+const unresumable metastore.Version = 1
+
+// List implements rest.Lister. It reads the metadata store, and never Git.
+func (r *revisions) List(ctx context.Context, options *metainternal.ListOptions) (runtime.Object, error) {
+	selector, err := prr.ParseSelector(options)
+	if err != nil {
+		return nil, apierrors.NewBadRequest(err.Error())
+	}
+	query := queryOf(selector.Scope(ctx))
+	repositories, err := liveRepositories(ctx, r.catalog, query)
+	if err != nil {
+		return nil, fail("", err)
+	}
+	list := &porchv1alpha1.PackageRevisionList{Items: []porchv1alpha1.PackageRevision{}}
+	for query.Continue = options.Continue; ; query.Continue = list.Continue {
+		query.Limit = max(options.Limit-int64(len(list.Items)), 0)
+		page, err := r.catalog.Store.List(ctx, query)
+		if err != nil {
+			return nil, fail("", err)
+		}
+		if options.ResourceVersionMatch == metav1.ResourceVersionMatchExact && options.ResourceVersion != page.Version.String() {
+			return nil, fail("", metastore.ErrExpired)
+		}
+		if list.Continue = page.Continue; list.ResourceVersion == "" {
+			list.ResourceVersion = page.Version.String()
+		}
+		for _, record := range page.Records {
+			object := selected(selector, record)
+			switch repository := repositories[client.ObjectKey{Namespace: record.Key.Namespace, Name: record.Repository}]; {
+			case object == nil:
+			case repository != nil && !repository.Migrated():
+				list.Items = append(list.Items, *object)
+			default:
+				// The record is about to go. If it stays after all, no event would say so, so watchers must list again.
+				list.ResourceVersion = unresumable.String()
+			}
+		}
+		if list.Continue == "" || int64(len(list.Items)) >= options.Limit {
+			return list, nil
+		}
+	}
+}
+
+func queryOf(scope prr.Scope) metastore.Query {
+	return metastore.Query{Namespace: scope.Namespace, Repository: scope.Repository, Package: scope.Package}
+}
+
+// selected returns nil for a record that is missing, hidden or not selected.
+func selected(selector prr.Selector, record *metastore.Record) *porchv1alpha1.PackageRevision {
+	if !record.Visible() {
+		return nil
+	}
+	if object := catalog.PackageRevision(record); selector.Matches(object) {
+		return object
+	}
+	return nil
+}
+
+// liveRepositories leaves out those that are being deleted.
+func liveRepositories(ctx context.Context, c *catalog.Catalog, query metastore.Query) (map[client.ObjectKey]*configv1alpha1.Repository, error) {
+	options := []client.ListOption{client.InNamespace(query.Namespace)}
+	if query.Repository != "" {
+		options = append(options, client.MatchingFields{"metadata.name": query.Repository})
+	}
+	var list configv1alpha1.RepositoryList
+	if err := c.Locator.Live.List(ctx, &list, options...); err != nil {
+		return nil, fmt.Errorf("listing Repositories: %w", err)
+	}
+	repositories := make(map[client.ObjectKey]*configv1alpha1.Repository, len(list.Items))
+	for i := range list.Items {
+		if repository := &list.Items[i]; repository.DeletionTimestamp.IsZero() {
+			repositories[client.ObjectKeyFromObject(repository)] = repository
+		}
+	}
+	return repositories, nil
+}
+
+// ConvertToTable implements rest.TableConvertor.
+func (*revisions) ConvertToTable(_ context.Context, object, options runtime.Object) (*metav1.Table, error) {
+	return prr.Table(object, options, []metav1.TableColumnDefinition{
+		{Name: "Package", Type: "string"},
+		{Name: "WorkspaceName", Type: "string"},
+		{Name: "Revision", Type: "integer"},
+		{Name: "Latest", Type: "boolean"},
+		{Name: "Lifecycle", Type: "string"},
+		{Name: "Repository", Type: "string"},
+	}, func(item *porchv1alpha1.PackageRevision) []any {
+		spec, latest := item.Spec, item.Labels[porchv1alpha1.LatestRevisionLabel] == "true"
+		return []any{spec.PackageName, spec.WorkspaceName, spec.Revision, latest, spec.Lifecycle, spec.RepositoryName}
+	})
+}
