@@ -12,10 +12,9 @@ import (
 
 // Image is an image reference in its parts.
 type Image struct {
-	Name string
-	// Tag may be a semver constraint.
-	Tag    string
-	Digest string
+	Name, Tag, Digest string
+	// stepTag says that Tag is a step's own field, which alone may be a semver constraint.
+	stepTag bool
 }
 
 // ParseImage splits a reference, and checks nothing.
@@ -36,7 +35,7 @@ func StepImage(reference, tag, defaultPrefix string) Image {
 		image.Name = strings.TrimSuffix(defaultPrefix, "/") + "/" + image.Name
 	}
 	if tag != "" {
-		image.Tag, image.Digest = tag, ""
+		image.Tag, image.Digest, image.stepTag = tag, "", true
 	}
 	if image.Digest == "" {
 		image.Tag = cmp.Or(image.Tag, "latest")
@@ -55,9 +54,12 @@ func (i Image) String() string {
 	return text
 }
 
+// At returns the image with a literal tag.
+func (i Image) At(tag string) Image { return Image{Name: i.Name, Tag: tag} }
+
 // Constraint returns nil if the tag is a version or plain text.
 func (i Image) Constraint() *semver.Constraints {
-	if _, err := semver.NewVersion(i.Tag); err == nil || i.Digest != "" {
+	if _, err := semver.NewVersion(i.Tag); err == nil || !i.stepTag {
 		return nil
 	}
 	constraint, err := semver.NewConstraint(i.Tag)
