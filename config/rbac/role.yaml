@@ -53,6 +53,26 @@ rules:
 - apiGroups:
   - config.porch.kpt.dev
   resources:
+  - functionconfigs
+  - repositories
+  verbs:
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - config.porch.kpt.dev
+  resources:
+  - functionconfigs/status
+  - packagevariants/status
+  - packagevariantsets/finalizers
+  - packagevariantsets/status
+  - repositories/finalizers
+  verbs:
+  - update
+- apiGroups:
+  - config.porch.kpt.dev
+  resources:
   - packagerevs
   verbs:
   - create
@@ -76,28 +96,10 @@ rules:
 - apiGroups:
   - config.porch.kpt.dev
   resources:
-  - packagevariants/status
-  - packagevariantsets/finalizers
-  - packagevariantsets/status
-  - repositories/finalizers
-  verbs:
-  - update
-- apiGroups:
-  - config.porch.kpt.dev
-  resources:
   - packagevariantsets
   verbs:
   - get
   - list
-  - watch
-- apiGroups:
-  - config.porch.kpt.dev
-  resources:
-  - repositories
-  verbs:
-  - get
-  - list
-  - patch
   - watch
 - apiGroups:
   - config.porch.kpt.dev
