@@ -1,0 +1,342 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  labels:
+    app.kubernetes.io/name: porch
+    app.kubernetes.io/part-of: porch-operator
+  name: repositories.config.porch.kpt.dev
+spec:
+  group: config.porch.kpt.dev
+  names:
+    kind: Repository
+    listKind: RepositoryList
+    plural: repositories
+    shortNames:
+    - repo
+    singular: repository
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.type
+      name: Type
+      type: string
+    - jsonPath: .spec.content
+      name: Content
+      type: string
+    - jsonPath: .spec.sync.schedule
+      name: Sync schedule
+      type: string
+    - jsonPath: .spec.deployment
+      name: Deployment
+      type: boolean
+    - jsonPath: .status.conditions[?(@.type=='Ready')].status
+      name: Ready
+      type: string
+    - jsonPath: .spec['git','oci']['repo','registry']
+      name: Address
+      type: string
+    - jsonPath: .spec.git.branch
+      name: Branch
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Repository registers a Git repository of kpt packages. Deleting
+          it leaves Git alone.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: spec says where the packages are.
+            properties:
+              approval:
+                description: approval restricts who may publish. By default anyone
+                  who may update a PackageRevision can.
+                properties:
+                  forbidSelfApproval:
+                    description: forbidSelfApproval refuses an approval from whoever
+                      wrote or proposed the draft.
+                    type: boolean
+                  requirePermission:
+                    description: requirePermission demands the verb update on packagerevisions/approval
+                      from whoever publishes a revision.
+                    type: boolean
+                type: object
+              content:
+                default: Package
+                description: content is deprecated.
+                maxLength: 63
+                type: string
+                x-kubernetes-validations:
+                - message: content is deprecated; its only valid value is 'Package'
+                  rule: self in ["", "Package"]
+              deployment:
+                description: deployment marks a repository whose packages are ready
+                  to apply. A clone into it gets its own package context.
+                type: boolean
+              description:
+                description: description is free text.
+                maxLength: 4096
+                type: string
+              git:
+                description: git locates a repository of type git.
+                properties:
+                  author:
+                    description: author replaces the user as the author of commits.
+                    maxLength: 256
+                    type: string
+                  branch:
+                    default: main
+                    description: branch receives published packages. It cannot be
+                      changed.
+                    maxLength: 255
+                    minLength: 1
+                    type: string
+                    x-kubernetes-validations:
+                    - message: spec.git.branch is immutable
+                      rule: self == oldSelf
+                  createBranch:
+                    description: createBranch creates the branch if it is missing.
+                    type: boolean
+                  directory:
+                    description: directory holds the packages. The default is the
+                      root. It cannot be changed.
+                    maxLength: 1024
+                    type: string
+                  email:
+                    description: email is the address of author.
+                    maxLength: 256
+                    type: string
+                  repo:
+                    description: repo is an http, https or ssh URL. It cannot be changed.
+                    maxLength: 2048
+                    type: string
+                    x-kubernetes-validations:
+                    - message: spec.git.repo is immutable
+                      rule: self == oldSelf
+                  secretRef:
+                    description: |-
+                      secretRef names a Secret in this namespace, with the keys username and password (of type
+                      kubernetes.io/basic-auth), bearerToken, or identity and known_hosts. It may add ca.crt, tls.crt and
+                      tls.key, and proxy. Without it, access is anonymous.
+                    properties:
+                      name:
+                        description: name of the Secret. Empty means none.
+                        maxLength: 253
+                        type: string
+                    required:
+                    - name
+                    type: object
+                required:
+                - repo
+                type: object
+                x-kubernetes-validations:
+                - message: spec.git.directory is immutable
+                  rule: 'has(self.directory) && has(oldSelf.directory) ? self.directory
+                    == oldSelf.directory : (!has(self.directory) || self.directory
+                    in ["", "/"]) && (!has(oldSelf.directory) || oldSelf.directory
+                    in ["", "/"])'
+              oci:
+                description: oci locates a repository of type oci.
+                properties:
+                  registry:
+                    description: registry is the address. It cannot be changed.
+                    maxLength: 2048
+                    type: string
+                    x-kubernetes-validations:
+                    - message: spec.oci.registry is immutable
+                      rule: self == oldSelf
+                  secretRef:
+                    description: secretRef names a Secret in this namespace.
+                    properties:
+                      name:
+                        description: name of the Secret. Empty means none.
+                        maxLength: 253
+                        type: string
+                    required:
+                    - name
+                    type: object
+                required:
+                - registry
+                type: object
+              suspend:
+                description: suspend stops syncs and all writes to Git. Content stays
+                  readable, and changes wait until it is unset.
+                type: boolean
+              sync:
+                description: sync says when to look for changes that were made in
+                  Git.
+                properties:
+                  runOnceAt:
+                    description: |-
+                      runOnceAt asks for one sync, at once if the time has passed. Until then it holds back scheduled syncs.
+                      The controller removes it afterwards.
+                    format: date-time
+                    type: string
+                  schedule:
+                    description: schedule is five-field cron, or a descriptor such
+                      as "@every 10m". The default is an hour after the last sync.
+                    maxLength: 256
+                    type: string
+                type: object
+              type:
+                description: type is git. A repository of type oci is accepted and
+                  reported as unsupported. It cannot be changed.
+                maxLength: 63
+                type: string
+            type: object
+            x-kubernetes-validations:
+            - message: spec.type is immutable
+              rule: '!has(oldSelf.type) || (has(self.type) && self.type == oldSelf.type)'
+            - message: spec.git.repo is immutable
+              rule: has(self.git) || !has(oldSelf.git)
+            - message: spec.oci.registry is immutable
+              rule: has(self.oci) || !has(oldSelf.oci)
+          status:
+            description: status is the outcome of the latest health check and full
+              sync.
+            properties:
+              conditions:
+                description: conditions holds Ready.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              gitCommitHash:
+                description: gitCommitHash is the head of the branch at the last full
+                  sync.
+                type: string
+              lastFullSyncTime:
+                description: lastFullSyncTime is the end of the last successful full
+                  sync.
+                format: date-time
+                type: string
+              nextFullSyncTime:
+                description: nextFullSyncTime is when the next one is due.
+                format: date-time
+                type: string
+              observedGeneration:
+                description: observedGeneration is the generation last acted on.
+                format: int64
+                type: integer
+              observedRunOnceAt:
+                description: observedRunOnceAt is the value of spec.sync.runOnceAt
+                  that was last served.
+                format: date-time
+                type: string
+              packageCount:
+                description: packageCount is the number of revisions, in any state,
+                  at the last full sync.
+                type: integer
+              skippedRefCount:
+                description: skippedRefCount is how many there are in all.
+                type: integer
+              skippedRefs:
+                description: |-
+                  skippedRefs are the first of the refs that looked like revisions at the last full sync, and gave none.
+                  They stay in Git.
+                items:
+                  description: SkippedRef is a branch or tag that no API can show.
+                  properties:
+                    reason:
+                      description: reason says what is wrong with it.
+                      type: string
+                    ref:
+                      description: ref is its short name.
+                      type: string
+                  required:
+                  - reason
+                  - ref
+                  type: object
+                maxItems: 100
+                type: array
+                x-kubernetes-list-type: atomic
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: metadata.name must conform to the RFC1123 DNS label standard
+          rule: self.metadata.name.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+        - message: metadata.name must be no more than 63 characters
+          rule: size(self.metadata.name) <= 63
+    selectableFields:
+    - jsonPath: .spec.git.repo
+    served: true
+    storage: true
+    subresources:
+      status: {}
