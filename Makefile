@@ -6,10 +6,18 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 # The architecture of image-archive, and those of image-push and docker-buildx.
 ARCH ?= $(shell go env GOARCH)
 ARCHES ?= amd64 arm64
+# Those of the binaries in a release.
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 CONTAINER_TOOL ?= docker
+
+# The release that bundle/ describes. Its image is IMG if that is given.
+BUNDLE_VERSION ?= 0.1.0
+BUNDLE_MANAGER_IMG = $(or $(filter-out controller:latest,$(IMG)),ghcr.io/porch-operator/porch:v$(BUNDLE_VERSION))
+BUNDLE_IMG ?= ghcr.io/porch-operator/porch-bundle:v$(BUNDLE_VERSION)
 
 CONTROLLER_TOOLS_VERSION ?= v0.23.0
 GOLANGCI_LINT_VERSION ?= v2.12.2
+ACTIONLINT_VERSION ?= v1.7.12
 
 SHELL = /usr/bin/env bash -o pipefail
 .SHELLFLAGS = -ec
@@ -17,6 +25,7 @@ SHELL = /usr/bin/env bash -o pipefail
 # The version is in the file name, so that raising it installs the new one.
 CONTROLLER_GEN = bin/controller-gen-$(CONTROLLER_TOOLS_VERSION)
 GOLANGCI_LINT = bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
+ACTIONLINT = bin/actionlint-$(ACTIONLINT_VERSION)
 KUBECTL ?= $(or $(shell command -v kubectl),bin/kubectl)
 # Only a machine with no kubectl of its own needs ours.
 NEEDS_KUBECTL = $(if $(filter bin/kubectl,$(KUBECTL)),kube-tools)
@@ -91,8 +100,9 @@ vet: ## Run go vet.
 	go vet -tags e2e ./...
 
 .PHONY: lint
-lint: $(GOLANGCI_LINT) ## Run the linters.
+lint: $(GOLANGCI_LINT) $(ACTIONLINT) ## Run the linters.
 	$(GOLANGCI_LINT) run --build-tags e2e
+	$(ACTIONLINT) .github/workflows/*.yaml
 
 .PHONY: lint-fix
 lint-fix: $(GOLANGCI_LINT) ## Run the linters and apply their fixes.
@@ -129,6 +139,27 @@ build-installer: $(NEEDS_KUBECTL) ## Write dist/install.yaml for IMG and NAMESPA
 	@$(RENDER) >dist/install.yaml
 	cp hack/uninstall.sh dist/
 
+.PHONY: bundle
+bundle: ## Generate the OLM bundle from config/, and validate it.
+	go run ./hack/bundle -version $(BUNDLE_VERSION) -image $(BUNDLE_MANAGER_IMG)
+
+.PHONY: bundle-push
+bundle-push: ## Build bundle.Dockerfile, and push it as BUNDLE_IMG.
+	$(CONTAINER_TOOL) build -f bundle.Dockerfile -t $(BUNDLE_IMG) .
+	$(CONTAINER_TOOL) push $(BUNDLE_IMG)
+
+.PHONY: release
+release: build-installer ## Write the files of release VERSION to dist/release. The image is image-push's.
+	rm -rf dist/release
+	mkdir dist/release
+	cp dist/install.yaml dist/uninstall.sh dist/release/
+	for platform in $(PLATFORMS); do for package in $$(go list -f '{{if eq .Name "main"}}{{.ImportPath}}{{end}}' ./cmd/...); do \
+	  name=$${package##*/}; name=$${name/#cmd/porch-manager}; \
+	  CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} \
+	    go build -trimpath -ldflags '-s -w $(LDFLAGS)' -o "dist/release/$$name-$${platform/\//-}" "$$package"; \
+	done; done
+	cd dist/release && sha256sum -- * >SHA256SUMS
+
 ##@ Deploy
 
 .PHONY: deploy
@@ -155,15 +186,25 @@ uninstall: $(NEEDS_KUBECTL) ## Remove only the CRDs.
 kube-tools: ## Put etcd, kube-apiserver, kube-controller-manager and kubectl in bin/.
 	@hack/install-kube-tools.sh
 
+# $(call GO_INSTALL,name,version,package) makes the target.
+define GO_INSTALL
+GOBIN="$(CURDIR)/bin" go install $(3)@$(2)
+mv bin/$(1) $@
+endef
+
+# The same from conda-forge, which saves compiling it.
+define CONDA_INSTALL
+micromamba create -q -y -p "$(CURDIR)/bin/conda/$(1)" --override-channels -c conda-forge $(1)=$(2:v%=%)
+cp bin/conda/$(1)/bin/$(1) $@
+endef
+
+FAST_INSTALL = $(if $(shell command -v micromamba),CONDA_INSTALL,GO_INSTALL)
+
 $(CONTROLLER_GEN):
-	GOBIN="$(CURDIR)/bin" go install sigs.k8s.io/controller-tools/cmd/controller-gen@$(CONTROLLER_TOOLS_VERSION)
-	mv bin/controller-gen $@
+	$(call GO_INSTALL,controller-gen,$(CONTROLLER_TOOLS_VERSION),sigs.k8s.io/controller-tools/cmd/controller-gen)
 
 $(GOLANGCI_LINT):
-ifneq ($(shell command -v micromamba),)
-	micromamba create -q -y -p "$(CURDIR)/bin/conda/golangci-lint" --override-channels -c conda-forge golangci-lint=$(GOLANGCI_LINT_VERSION:v%=%)
-	cp bin/conda/golangci-lint/bin/golangci-lint $@
-else
-	GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
-	mv bin/golangci-lint $@
-endif
+	$(call $(FAST_INSTALL),golangci-lint,$(GOLANGCI_LINT_VERSION),github.com/golangci/golangci-lint/v2/cmd/golangci-lint)
+
+$(ACTIONLINT):
+	$(call $(FAST_INSTALL),actionlint,$(ACTIONLINT_VERSION),github.com/rhysd/actionlint/cmd/actionlint)
