@@ -214,13 +214,13 @@ func TestRenderPlacesResources(t *testing.T) {
 func calls(g Gomega, files texts) []string {
 	var seen []string
 	rendered(g, kpt.Renderer{Runtime: runtimeFunc(func(call function.Call) (function.Output, error) {
-		line := call.Image + ":"
+		line := []string{call.Image + ":"}
 		for _, item := range call.Items {
 			if item.GetKind() != kpt.KptfileName {
-				line += " " + item.GetName() + "@" + item.GetAnnotations()[pathKey]
+				line = append(line, item.GetName()+"@"+item.GetAnnotations()[pathKey])
 			}
 		}
-		seen = append(seen, line)
+		seen = append(seen, strings.Join(line, " "))
 		return function.Output{Items: call.Items}, nil
 	})}, files.files())
 	return seen

@@ -43,13 +43,13 @@ func idOf(n *yaml.Node) resourceID {
 }
 
 func (id resourceID) String() string {
-	text := id.kind
+	parts := []string{id.kind}
 	for _, part := range []string{id.namespace, id.name} {
 		if part != "" {
-			text += "/" + part
+			parts = append(parts, part)
 		}
 	}
-	return text
+	return strings.Join(parts, "/")
 }
 
 func nameOf(n *yaml.Node) string { return yamldoc.Text(n, keyMetadata, keyName) }

@@ -25,9 +25,11 @@ type cell struct{ file, resource, field string }
 type model map[cell]string
 
 var cells = func() []cell {
-	list := []cell{{file: "a.txt"}, {file: "b.txt"}}
-	for _, resource := range []cell{{"a.yaml", "p", ""}, {"a.yaml", "q", ""}, {"dir/b.yaml", "r", ""}} {
-		for _, resource.field = range []string{"metadata.labels.l", "spec.hostname", "spec.subdomain", "spec.containers[name=x]", "spec.containers[name=z]"} {
+	resources := []cell{{"a.yaml", "p", ""}, {"a.yaml", "q", ""}, {"dir/b.yaml", "r", ""}}
+	fields := []string{"metadata.labels.l", "spec.hostname", "spec.subdomain", "spec.containers[name=x]", "spec.containers[name=z]"}
+	list := append(make([]cell, 0, 2+len(resources)*len(fields)), cell{file: "a.txt"}, cell{file: "b.txt"})
+	for _, resource := range resources {
+		for _, resource.field = range fields {
 			list = append(list, resource)
 		}
 	}
