@@ -4,12 +4,10 @@
 package helm_test
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,7 +20,6 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/helm"
-	"github.com/porch-operator/porch/internal/helm/chart"
 	"github.com/porch-operator/porch/internal/helm/helmtest"
 )
 
@@ -40,34 +37,10 @@ dashboard: {enabled: true}
 resources: {requests: null, limits: {memory: 1Gi}}
 `
 
-func helmBinary(t testing.TB) string {
-	binary, err := exec.LookPath(cmp.Or(os.Getenv("PORCH_HELM"), "helm"))
-	if err != nil {
-		t.Skip("there is no helm in PORCH_HELM or PATH")
-	}
-	return binary
-}
-
-// referenceCharts returns our own chart, and those of the corpus if there is one.
-func referenceCharts() []string {
-	dirs := []string{"testdata/umbrella"}
-	if corpus := os.Getenv("PORCH_CORPUS"); corpus != "" {
-		more, _ := filepath.Glob(filepath.Join(corpus, "charts", "*"))
-		dirs = append(dirs, more...)
-	}
-	return dirs
-}
-
 func chartPackage(t testing.TB, dir, options, values string) content.Files {
 	entry := "{chartArgs: {name: c}, templateOptions: {" + options + ", values: {valuesFiles: [values.yaml]}}}"
 	files := texts{"Kptfile": kptfile(helmStep), ".krmignore": "charts\nvalues.yaml\n", "helm.yaml": config(entry), "values.yaml": values}
 	return withFolder(with(nil, files), "charts/c", helmtest.ReadDir(t, dir))
-}
-
-func templateCommand(t testing.TB, dir string, flags ...string) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), helmBinary(t), append([]string{"template", dir, "--kube-version", chart.DefaultKubeVersion}, flags...)...)
-	cmd.Env = []string{"HOME=" + t.TempDir()}
-	return cmd
 }
 
 // objects returns resources as kubectl would send them, without our marks.
@@ -103,7 +76,7 @@ func objects(g Gomega, text string) []string {
 
 func expectAsHelm(t *testing.T, dir, values, options string, flags ...string) {
 	g := NewWithT(t)
-	cmd := templateCommand(t, dir, append(flags, "--values", "-")...)
+	cmd := helmtest.Template(t, dir, append(flags, "--values", "-")...)
 	cmd.Stdin = strings.NewReader(values)
 	want, err := cmd.Output()
 	g.Expect(err).NotTo(HaveOccurred())
@@ -119,7 +92,7 @@ func expectAsHelm(t *testing.T, dir, values, options string, flags ...string) {
 }
 
 func TestOutputIsThatOfHelmTemplate(t *testing.T) {
-	for _, dir := range referenceCharts() {
+	for _, dir := range append(helmtest.CorpusCharts(), "testdata/umbrella") {
 		cases := map[string]string{"default": "{}", "changed": changedValues}
 		samples, _ := filepath.Glob(filepath.Join(dir, "ci", "*.yaml"))
 		more, _ := filepath.Glob(filepath.Join(dir, "values-*.yaml"))
@@ -144,28 +117,4 @@ func TestOptionsAreThoseOfHelmTemplate(t *testing.T) {
 	expectAsHelm(t, "testdata/umbrella", "{}",
 		`nameTemplate: '{{ "shop" | upper | lower }}', namespace: team, includeCRDs: true, kubeVersion: 1.30, apiVersions: [example.com/v1/Widget]`,
 		"--name-template", "shop", "--namespace", "team", "--include-crds", "--kube-version", "1.30", "--api-versions", "example.com/v1/Widget")
-}
-
-// BenchmarkRender times a whole render, worker and all, beside helm template.
-func BenchmarkRender(b *testing.B) {
-	for _, dir := range referenceCharts() {
-		g := NewWithT(b)
-		fresh := chartPackage(b, dir, "skipTests: true", "{}")
-		rendered, _ := render(g, fresh)
-		for _, from := range []struct {
-			name  string
-			files content.Files
-		}{{"first", fresh}, {"again", rendered}} {
-			b.Run(filepath.Base(dir)+"/"+from.name, func(b *testing.B) {
-				for b.Loop() {
-					render(NewWithT(b), from.files)
-				}
-			})
-		}
-		b.Run(filepath.Base(dir)+"/helm", func(b *testing.B) {
-			for b.Loop() {
-				NewWithT(b).Expect(templateCommand(b, dir, "--skip-tests").Output()).NotTo(BeEmpty())
-			}
-		})
-	}
 }

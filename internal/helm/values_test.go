@@ -12,6 +12,7 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/helm"
+	"github.com/porch-operator/porch/internal/helm/helmtest"
 	"github.com/porch-operator/porch/internal/kpt"
 )
 
@@ -58,6 +59,22 @@ func TestEarlierFunctionsFeedHelm(t *testing.T) {
 	g.Expect(shown(files)).To(ContainSubstring(`{"package":"pkg"}`))
 }
 
+func TestInjectionFeedsTheExample(t *testing.T) {
+	g := NewWithT(t)
+	const page = "generated/greeter/configmap_greeter.yaml"
+	blueprint := settled(g, helmtest.ReadDir(t, "../../examples/greeter"))
+	g.Expect(textOf(blueprint, page)).To(ContainSubstring("Hello from anywhere"))
+
+	site, err := kpt.Variant{Name: "paris", Inject: func(kpt.InjectionPoint) (kpt.Injection, error) {
+		return kpt.Injection{Name: "paris", Value: []byte(`{"site": "Paris", "replicas": "3", "service.enabled": "false"}`)}, nil
+	}}.Apply(clone(g, blueprint))
+	g.Expect(err).NotTo(HaveOccurred())
+	site = settled(g, site)
+	g.Expect(textOf(site, page)).To(And(ContainSubstring("Hello from Paris"), ContainSubstring("namespace: site")))
+	g.Expect(textOf(site, "generated/greeter/deployment_greeter.yaml")).To(ContainSubstring("replicas: 3"))
+	g.Expect(generated(site)).To(HaveLen(len(generated(blueprint)) - 1))
+}
+
 func TestFilesAsEditorsSaveThem(t *testing.T) {
 	g := NewWithT(t)
 	clean := with(appPackage(), texts{"values.yaml": "replicas: 2\nshow:\n  text: |\n    a\n    b\n"})
@@ -99,6 +116,28 @@ func secretOf(g Gomega, files content.Files) string {
 	}
 	g.Expect(generated(files)).To(ContainElement(ContainSubstring("/secret_")))
 	return ""
+}
+
+func TestRandomCallsThatReachNoResource(t *testing.T) {
+	g := NewWithT(t)
+	test := func(name string) string {
+		return "apiVersion: v1\nkind: Pod\nmetadata:\n  name: " + name + "\n  annotations: {helm.sh/hook: test}\n"
+	}
+	files := with(replaced(g, appPackage(), "helm.yaml", "releaseName: app", "releaseName: app, skipTests: true"), texts{
+		"charts/app/templates/tests/pod.yaml": test("t-{{ randAlpha 5 | lower }}"), "charts/app/templates/NOTES.txt": "{{ now }}",
+	})
+	g.Expect(textOf(settled(g, files), "Kptfile")).NotTo(ContainSubstring(helm.RandomNote))
+
+	for _, reaching := range []content.Files{
+		replaced(g, files, "helm.yaml", "skipTests: true", "skipTests: false"),
+		with(files, texts{"charts/app/templates/tests/pod.yaml": test(`t{{ $_ := set .Values.show "password" (randAlpha 9) }}`)}),
+		with(files, texts{"charts/app/templates/tests/pod.yaml": test(`t{{ $_ := merge .Values.show (dict "password" (randAlpha 9)) }}`)}),
+	} {
+		first, warnings := render(g, reaching)
+		g.Expect(warnings).To(ConsistOf(ContainSubstring("tests/pod.yaml calls randAlpha")))
+		again, _ := render(g, first)
+		expectSame(g, again, first)
+	}
 }
 
 func TestUnrepeatableCharts(t *testing.T) {

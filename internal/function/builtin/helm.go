@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
@@ -23,16 +22,11 @@ import (
 )
 
 const (
-	outputDir      = "generated"
-	hookAnnotation = "helm.sh/hook"
-	maxFileName    = 200
+	outputDir   = "generated"
+	maxFileName = 200
 )
 
-var (
-	testHooks      = []string{"test", "test-success"}
-	lifecycleHooks = regexp.MustCompile(`^(pre|post)-(install|upgrade|rollback|delete)$`)
-	unsafeInName   = regexp.MustCompile(`[^a-z0-9._-]+|^\.`)
-)
+var unsafeInName = regexp.MustCompile(`[^a-z0-9._-]+|^\.`)
 
 // renderHelmCharts adds the output of each chart. The renderer has set the earlier output aside, and it also
 // settles what a user's own resource replaces, since it alone sees what later functions make of both.
@@ -65,7 +59,7 @@ func (in *invocation) renderRelease(ctx context.Context, r helm.Release) error {
 	result, err := chart.Render(ctx, in.pool, chart.Request{
 		Source: source, Limits: in.pkg.Limits, Values: values, Recording: in.pkg.Notes[randomKey], Dropped: lock.Dropped,
 		ReleaseName: options.ReleaseName, NameTemplate: options.NameTemplate, Namespace: namespace,
-		KubeVersion: options.KubeVersion, APIVersions: options.APIVersions, IncludeCRDs: options.IncludeCRDs,
+		KubeVersion: options.KubeVersion, APIVersions: options.APIVersions, IncludeCRDs: options.IncludeCRDs, SkipTests: options.SkipTests,
 	})
 	if _, fault := errors.AsType[chart.Fault](err); fault {
 		return err
@@ -163,15 +157,9 @@ func (o helmOutput) add(n *yaml.Node) error {
 	return nil
 }
 
-// skipsHook is true for a test that is not wanted, and as in Helm, for a hook of a kind that no longer exists.
 func (o helmOutput) skipsHook(item resource) bool {
-	hooks := yamldoc.Get(item.annotations(), hookAnnotation)
-	return hooks != nil && slices.ContainsFunc(strings.Split(strings.ToLower(hooks.Value), ","), func(hook string) bool {
-		if hook = strings.TrimSpace(hook); slices.Contains(testHooks, hook) {
-			return o.release.Options.SkipTests
-		}
-		return !lifecycleHooks.MatchString(hook)
-	})
+	events := yamldoc.Get(item.annotations(), helm.HookAnnotation)
+	return events != nil && helm.SkipsHook(events.Value, o.release.Options.SkipTests)
 }
 
 // fileName makes text safe on every file system. Resources that end up with the same name share a file.

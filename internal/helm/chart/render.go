@@ -24,6 +24,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/helm"
@@ -43,7 +44,7 @@ type Request struct {
 
 	ReleaseName, NameTemplate, Namespace, KubeVersion string
 	APIVersions                                       []string
-	IncludeCRDs                                       bool
+	IncludeCRDs, SkipTests                            bool
 	// Values go on top of the chart's, in order.
 	Values []Values
 	// Recording is that of the last render, if any.
@@ -113,17 +114,43 @@ func render(request Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Version: c.Metadata.Version, ReleaseName: r.ReleaseName, Recording: r.tape.recording()}
-	result.Warnings = slices.Concat(r.tape.warnings(), r.warnings, loggedWarnings(logged.String()))
-	result.Warnings = append(result.Warnings, r.valueWarnings(unknown, values, output, time.Since(began))...)
-
+	result := Result{Version: c.Metadata.Version, ReleaseName: r.ReleaseName}
+	printed := maps.Clone(output)
 	if r.IncludeCRDs {
 		for _, crd := range c.CRDObjects() {
-			output[crd.Filename] = string(crd.File.Data)
+			printed[crd.Filename] = string(crd.File.Data)
 		}
 	}
-	result.Manifests, err = split(output, r.Limits)
-	return result, err
+	if result.Manifests, err = split(printed, r.Limits); err != nil {
+		return Result{}, err
+	}
+	r.tape.forget(func(name string) bool { return isNotes(name) || r.skipsAll(name, result.Manifests) })
+	result.Recording = r.tape.recording()
+	result.Warnings = slices.Concat(r.tape.warnings(), r.warnings, loggedWarnings(logged.String()))
+	result.Warnings = append(result.Warnings, r.valueWarnings(unknown, values, output, began)...)
+	return result, nil
+}
+
+func isNotes(template string) bool { return strings.HasSuffix(template, "NOTES.txt") }
+
+// skipsAll reports whether all that a template printed is hooks that are left out.
+func (r *release) skipsAll(template string, manifests []Manifest) bool {
+	skipped := false
+	for _, manifest := range manifests {
+		if manifest.Template != template {
+			continue
+		}
+		var head struct {
+			Metadata struct{ Annotations map[string]string }
+		}
+		// What does not parse has no hook, and is reported later.
+		_ = yaml.Unmarshal([]byte(manifest.Text), &head)
+		events, isHook := head.Metadata.Annotations[helm.HookAnnotation]
+		if skipped = isHook && helm.SkipsHook(events, r.SkipTests); !skipped {
+			return false
+		}
+	}
+	return skipped
 }
 
 func prepare(request Request) (*release, map[string]any, error) {
@@ -196,7 +223,7 @@ func (r *release) run(c *helmchart.Chart, values map[string]any, validate bool) 
 		}
 	}
 	output, err := r.execute(c, top)
-	maps.DeleteFunc(output, func(name, _ string) bool { return strings.HasSuffix(name, "NOTES.txt") })
+	maps.DeleteFunc(output, func(name, _ string) bool { return isNotes(name) })
 	return output, err
 }
 

@@ -4,6 +4,7 @@
 package chart
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
@@ -29,6 +30,8 @@ var (
 		"bcrypt", "htpasswd", "encryptAES", "genPrivateKey", "genCA", "genCAWithKey",
 		"genSelfSignedCert", "genSelfSignedCertWithKey", "genSignedCert", "genSignedCertWithKey",
 	}
+	// sharingFunctions change a mapping in place, which is how a template hands a value to another.
+	sharingFunctions = []string{"set", "merge", "mergeOverwrite", "mustMerge", "mustMergeOverwrite"}
 )
 
 // tape makes a chart repeatable: it records what its unrepeatable functions return, and plays that back in the next render.
@@ -39,12 +42,16 @@ type tape struct {
 	inputs   func() string
 	template string
 	turns    map[string]int
-	// callers has the first template that called each function.
-	callers map[string]string
+	uses     map[use]bool
+	// shares says which templates may have handed a value on.
+	shares map[string]bool
 }
 
+// use is a call by a template. Its key is empty if there is nothing to record.
+type use struct{ template, function, key string }
+
 func newTape(recording string, inputs func() string) *tape {
-	t := &tape{played: map[string]json.RawMessage{}, inputs: sync.OnceValue(inputs), callers: map[string]string{}}
+	t := &tape{played: map[string]json.RawMessage{}, inputs: sync.OnceValue(inputs), uses: map[use]bool{}, shares: map[string]bool{}}
 	// A recording that does not read is made again.
 	if data, err := base64.StdEncoding.DecodeString(recording); err == nil {
 		_ = json.Unmarshal(data, &t.earlier)
@@ -52,11 +59,28 @@ func newTape(recording string, inputs func() string) *tape {
 	return t
 }
 
+// forget drops the calls that cannot reach the package, such as those that name the pods of skipped tests.
+func (t *tape) forget(discarded func(name string) bool) {
+	verdicts := map[string]bool{}
+	maps.DeleteFunc(t.uses, func(u use, _ bool) bool {
+		if _, known := verdicts[u.template]; !known {
+			verdicts[u.template] = !t.shares[u.template] && discarded(u.template)
+		}
+		return verdicts[u.template]
+	})
+}
+
 func (t *tape) recording() string {
-	if len(t.played) == 0 {
+	kept := map[string]json.RawMessage{}
+	for u := range t.uses {
+		if u.key != "" {
+			kept[u.key] = t.played[u.key]
+		}
+	}
+	if len(kept) == 0 {
 		return ""
 	}
-	data, _ := json.Marshal(t.played) // Each part came from the encoder or the decoder.
+	data, _ := json.Marshal(kept) // Each part came from the encoder or the decoder.
 	return base64.StdEncoding.EncodeToString(data)
 }
 
@@ -83,11 +107,11 @@ func (t *tape) functions() template.FuncMap {
 			return ""
 		},
 		"lookup": func(_, _, _, _ string) map[string]any {
-			t.called("lookup")
+			t.called("lookup", "")
 			return map[string]any{}
 		},
 		"getHostByName": func(string) string {
-			t.called("getHostByName")
+			t.called("getHostByName", "")
 			return ""
 		},
 		// Sprig returns these two in an order that differs from run to run.
@@ -113,19 +137,26 @@ func (t *tape) functions() template.FuncMap {
 			return t.play(name, original, args)
 		}).Interface()
 	}
+	for _, name := range sharingFunctions {
+		original := reflect.ValueOf(originals[name])
+		functions[name] = reflect.MakeFunc(original.Type(), func(args []reflect.Value) []reflect.Value {
+			if t.shares[t.template] = true; original.Type().IsVariadic() {
+				return original.CallSlice(args)
+			}
+			return original.Call(args)
+		}).Interface()
+	}
 	return functions
 }
 
-func (t *tape) called(name string) {
-	if _, known := t.callers[name]; !known {
-		t.callers[name] = t.template
-	}
+func (t *tape) called(name, key string) {
+	t.uses[use{template: t.template, function: name, key: key}] = true
 }
 
 // play calls a function that returns a value and perhaps an error, unless the tape has the value.
 func (t *tape) play(name string, function reflect.Value, args []reflect.Value) []reflect.Value {
-	t.called(name)
 	key, kind := t.key(name, args), function.Type()
+	t.called(name, key)
 	value := reflect.New(kind.Out(0))
 	if t.played[key] == nil {
 		t.played[key] = t.earlier[key]
@@ -159,8 +190,12 @@ func (t *tape) key(name string, args []reflect.Value) string {
 }
 
 func (t *tape) warnings() []string {
-	warnings := make([]string, 0, len(t.callers))
-	for _, name := range slices.Sorted(maps.Keys(t.callers)) {
+	callers := map[string]string{}
+	for u := range t.uses {
+		callers[u.function] = min(u.template, cmp.Or(callers[u.function], u.template))
+	}
+	warnings := make([]string, 0, len(callers))
+	for _, name := range slices.Sorted(maps.Keys(callers)) {
 		problem := "which returns nothing here: a render has no cluster and no network"
 		switch {
 		case slices.Contains(clockFunctions, name):
@@ -169,7 +204,7 @@ func (t *tape) warnings() []string {
 			problem = "which is not repeatable. Its result is kept from render to render, so generated secrets land in Git; " +
 				"to avoid that, give the chart an existing Secret"
 		}
-		warnings = append(warnings, fmt.Sprintf("%s calls %s, %s", t.callers[name], name, problem))
+		warnings = append(warnings, fmt.Sprintf("%s calls %s, %s", callers[name], name, problem))
 	}
 	return warnings
 }

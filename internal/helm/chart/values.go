@@ -18,9 +18,11 @@ import (
 
 const (
 	maxDropped = 200
-	// Trying the chart without a value costs a render, and these keep that well inside the worker's deadline.
-	maxTrials = 16
-	trialTime = 4 * time.Second
+	// Trying the chart without a value costs a render. Its size sets the number of trials, so that the warnings are
+	// repeatable; the clock only keeps a slow chart inside the worker's deadline.
+	maxTrials  = 16
+	trialBytes = 8 << 20
+	trialTime  = 5 * time.Second
 	// maxNamed bounds the values that one warning lists.
 	maxNamed = 5
 )
@@ -131,13 +133,13 @@ func isCondition(c *helmchart.Chart, path string) bool {
 }
 
 // valueWarnings names the unknown values that an earlier version had, or that make no difference to the output.
-func (r *release) valueWarnings(unknown []unknownValue, values map[string]any, output map[string]string, renderTime time.Duration) []string {
-	trials := min(maxTrials, int(trialTime/(renderTime+1)))
+func (r *release) valueWarnings(unknown []unknownValue, values map[string]any, output map[string]string, began time.Time) []string {
+	trials := min(maxTrials, trialBytes/(r.files.Size()+1))
 	var warnings []string
 	for _, value := range unknown {
 		if value.dropped {
 			warnings = append(warnings, fmt.Sprintf("this version no longer has the value %s, which the package sets", describeValue(values, value.path)))
-		} else if trials--; trials >= 0 && r.sameWithout(values, value.path, output) {
+		} else if trials--; trials >= 0 && time.Since(began) < trialTime && r.sameWithout(values, value.path, output) {
 			warnings = append(warnings, fmt.Sprintf("this version does not have the value %s, and setting it has no effect", describeValue(values, value.path)))
 		}
 	}

@@ -1,7 +1,7 @@
 // Copyright 2026 The Porch Operator Authors.
 // SPDX-License-Identifier: Apache-2.0
 
-// Package helmtest serves charts on loopback, for tests.
+// Package helmtest serves charts on loopback, and runs Helm itself for comparison.
 package helmtest
 
 import (
