@@ -34,10 +34,11 @@ LDFLAGS = -X github.com/porch-operator/porch/internal/version.stamped=$(VERSION)
 DOCKER_ARGS = --build-arg VERSION=$(VERSION) $(if $(BASE_IMAGE),--build-arg BASE_IMAGE=$(BASE_IMAGE)) -t $(IMG)
 
 # Prints the manifests of CONFIG for NAMESPACE and IMG. kustomize takes only relative paths, so the overlay is in dist.
+# Its own "namespace:" would move porch-fn-system too.
 define RENDER
 ( mkdir -p dist; overlay=$$(mktemp -d dist/overlay.XXXXXX); trap 'rm -r "$$overlay"' EXIT; \
-  { echo 'namespace: "$(NAMESPACE)"'; echo resources:; printf -- '- ../../%s\n' $(CONFIG); } >"$$overlay/kustomization.yaml"; \
-  $(KUBECTL) kustomize "$$overlay" | sed 's|: controller:latest$$|: $(IMG)|' )
+  { echo resources:; printf -- '- ../../%s\n' $(CONFIG); } >"$$overlay/kustomization.yaml"; \
+  $(KUBECTL) kustomize "$$overlay" | sed -e 's|: controller:latest$$|: $(IMG)|' -e 's|: porch-system$$|: "$(NAMESPACE)"|' )
 endef
 
 .PHONY: all

@@ -8,5 +8,5 @@ import "embed"
 
 // Files holds the kustomization in "default" and all that it refers to.
 //
-//go:embed admission apiservice certificate crd default manager rbac webhook
+//go:embed admission apiservice certificate crd default functions manager rbac webhook
 var Files embed.FS

@@ -4,6 +4,7 @@ resources:
 - ../manager
 - ../apiservice
 - ../admission
+- ../functions
 
 components:
 - ../certificate

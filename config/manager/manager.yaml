@@ -45,6 +45,10 @@ spec:
         args:
         - --reconcilers=*
         env:
+        - name: POD_NAME
+          valueFrom:
+            fieldRef:
+              fieldPath: metadata.name
         - name: POD_NAMESPACE
           valueFrom:
             fieldRef:

@@ -9,9 +9,8 @@ import (
 	"context"
 	"fmt"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/helm/fetch"
 	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/internal/store"
@@ -31,14 +30,14 @@ type Options struct {
 // Engine carries out the lifecycle. It holds no state about any revision.
 type Engine struct {
 	options Options
-	renders *semaphore.Weighted
+	renders *function.Slots
 }
 
 // New returns an Engine.
 func New(options Options) *Engine {
 	engine := &Engine{options: options}
 	if options.MaxConcurrentRenders > 0 {
-		engine.renders = semaphore.NewWeighted(int64(options.MaxConcurrentRenders))
+		engine.renders = function.NewSlots(options.MaxConcurrentRenders)
 	}
 	return engine
 }

@@ -90,10 +90,12 @@ func saysRendered(files content.Files) bool {
 
 func (e *Engine) runPipeline(ctx context.Context, files content.Files) (kpt.Rendering, error) {
 	if e.renders != nil {
-		if err := e.renders.Acquire(ctx, 1); err != nil {
+		slotted, release, err := e.renders.Acquire(ctx, files.Size())
+		if err != nil {
 			return kpt.Rendering{}, err
 		}
-		defer e.renders.Release(1)
+		defer release()
+		ctx = slotted
 	}
 	return e.options.Renderer.Render(ctx, files)
 }

@@ -35,6 +35,8 @@ type Call struct {
 	Items []*yaml.RNode
 	// Config is nil for a step with no configuration.
 	Config *yaml.RNode
+	// Validator says that the function's items are not used, so it need not print any.
+	Validator bool
 	// Package is set only for the Helm functions, which need more than resources.
 	Package Package
 }

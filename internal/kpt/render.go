@@ -194,7 +194,7 @@ func (r *run) call(ctx context.Context, x *exchange, items []*yaml.RNode) (funct
 	if r.runtime == nil {
 		return function.Output{}, function.ErrUnknownImage
 	}
-	call := function.Call{Image: x.step.Image, Tag: x.step.Tag, Items: items, Config: x.config()}
+	call := function.Call{Image: x.step.Image, Tag: x.step.Tag, Items: items, Config: x.config(), Validator: x.step.validator}
 	if isHelmFunction(x.step.Image) {
 		call.Package = function.Package{Files: subFiles(r.tree.files, x.pkg.dir), Notes: x.pkg.helm.notes, Limits: r.limits}
 	}

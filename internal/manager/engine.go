@@ -37,7 +37,10 @@ func (s *functionSettings) addFlags(flags *flag.FlagSet) {
 func (p *parts) buildEngine(cache *git.Cache) error {
 	pool := worker.NewPool(p.functions.workers)
 	charts := fetch.New(p.functions.chartHosts, pool, p.limits)
-	runtimes := builtin.New(builtin.Options{DefaultImagePrefix: p.functions.imagePrefix, Pool: pool, Charts: charts})
+	runtimes, err := p.chain(builtin.New(builtin.Options{DefaultImagePrefix: p.functions.imagePrefix, Pool: pool, Charts: charts}))
+	if err != nil {
+		return err
+	}
 	p.locator = &locate.Locator{Cache: p.mgr.GetCache(), Live: p.mgr.GetAPIReader(), Store: cache, UseCABundle: p.useCABundle}
 	p.engine = engine.New(engine.Options{
 		Renderer:             kpt.Renderer{Runtime: runtimes, Limits: p.limits, Observe: telemetry.Render},

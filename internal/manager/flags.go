@@ -46,6 +46,7 @@ type settings struct {
 	allowUnreadyPublish    bool
 	allowDirectPublication bool
 	functions              functionSettings
+	runtimes               runtimeSettings
 	content                contentSettings
 
 	// ignored lists what was given and has no effect.
@@ -59,6 +60,7 @@ func parseFlags(args []string) (*settings, error) {
 	s.addRepositoryFlags(flags)
 	s.addRevisionFlags(flags)
 	s.functions.addFlags(flags)
+	s.runtimes.addFlags(flags)
 	s.content.addFlags(flags)
 	s.addIgnoredFlags(flags)
 	s.logging.BindFlags(flags)

@@ -66,6 +66,8 @@ func (s *Sandbox) addManager(index int, o Options) error {
 		"--cert-dir=" + s.dir.path(managerPair),
 		"--health-probe-bind-address=" + m.health.addr(),
 		"--metrics-bind-address=0",
+		// There is no kubelet.
+		"--disable-runtimes=pod",
 		"--leader-elect=" + strconv.FormatBool(o.Replicas > 1),
 		"--leader-election-namespace=" + namespace,
 		"--repositories.cache-directory=" + m.CacheDir,
