@@ -88,8 +88,7 @@ func (p *pass) ownsAny(ctx context.Context, place configv1alpha1.Downstream) boo
 
 // +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get,resourceNames=packagevariants.config.porch.kpt.dev;packagevariantsets.config.porch.kpt.dev
 
-// mustOrphan also holds if the variant goes only because something around it does. Just letting go would not do:
-// the garbage collector takes a v1alpha1 revision whose only owner is gone.
+// mustOrphan also holds if the variant goes only because something around it does.
 func (p *pass) mustOrphan(ctx context.Context) (bool, error) {
 	if p.variant.Spec.DeletionPolicy == configv1alpha1.DeletionPolicyOrphan || controllerutil.ContainsFinalizer(p.variant, metav1.FinalizerOrphanDependents) {
 		return true, nil
