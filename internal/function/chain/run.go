@@ -62,7 +62,7 @@ func (c *Chain) runExternal(ctx context.Context, plan rules.Plan, call function.
 		return output, resourcelist.Failure(output.ExitCode, output.Results, output.Stderr)
 	case err != nil:
 		return output, fmt.Errorf("the output is not a KRM ResourceList: %w", err)
-	case list.Items == nil && len(call.Items) > 0:
+	case list.Items == nil && len(call.Items) > 0 && !call.Validator:
 		// Taken at its word, a function that forgot to print would delete the package.
 		return output, errors.New("the output is not a KRM ResourceList: it has no items")
 	}
