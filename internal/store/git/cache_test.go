@@ -151,7 +151,7 @@ func TestCutRepliesChangeNothing(t *testing.T) {
 	missing.Store(0)
 	f.refresh()
 	f.Expect(f.list().Revisions).To(HaveLen(4))
-	f.Expect(filepath.Glob(filepath.Join(f.cache.root, "*", "pack-*"))).To(BeEmpty(), "small packs become loose objects")
+	f.Expect(filepath.Glob(filepath.Join(f.cache.root, "*", "pack-*"))).To(HaveLen(1), "small packs after the first become loose objects")
 }
 
 func TestDeletedWorkLeavesTheDisk(t *testing.T) {

@@ -6,11 +6,13 @@ package git
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/porch-operator/porch/internal/store/git/objects"
@@ -22,7 +24,14 @@ const maxHaves = 256
 // sync brings the snapshot up to the remote. Only the worker calls it.
 func (r *remote) sync() error {
 	began := time.Now()
-	err := remoteError("fetch", r.key.url, r.advanceOrRebuild())
+	err := r.advanceOrRebuild()
+	if s := r.current.Load(); s != nil && (errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)) {
+		// The old store may be what fills the disk, and nothing else would ever remove it.
+		s.disk.MarkDamaged()
+		s.disk.Remove()
+		err = r.advanceOrRebuild()
+	}
+	err = remoteError("fetch", r.key.url, err)
 	r.cache.observe(r.key.exchange(OperationFetch, began, err))
 	return err
 }

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// A pack within both limits is stored as loose objects.
+	// A pack within both limits is stored as loose objects, unless it is the first: a new store must be small.
 	looseCount = 100
 	looseBytes = 4 << 20
 	// maxDeltaDepth is Git's own limit.
@@ -49,7 +49,7 @@ func (s *Store) AddPack(ctx context.Context, write func(io.Writer) error) error 
 	}
 	entries = slices.DeleteFunc(entries, func(e *entry) bool { return s.Has(e.hash) })
 	size := looseSize(entries)
-	small := len(entries) <= looseCount && size <= looseBytes
+	small := s.Size() > 0 && len(entries) <= looseCount && size <= looseBytes
 	if small {
 		err = s.explode(s.newPack(file), entries)
 	} else {

@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -107,7 +106,7 @@ func TestStoresShareOneBudget(t *testing.T) {
 		g.Expect(last.Read(blob)).To(HaveLen(1000))
 	}
 	g.Expect(memory.recent.Len()).To(Equal(10_000 / (1000 + entryOverhead)))
-	g.Expect(os.Remove(filepath.Join(last.dir, blob.String()))).To(Succeed())
+	g.Expect(os.RemoveAll(last.dir)).To(Succeed())
 	g.Expect(last.Read(blob)).To(HaveLen(1000))
 
 	_, err := NewStore(t.TempDir(), memory).Read(blob)
