@@ -168,10 +168,21 @@ func (s *storage) recordPush(ctx context.Context, found locate.Found, user strin
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordTimeout)
 	defer cancel()
 
-	object := found.Object
+	object, commit := found.Object, found.Revision.Commit
+	recorded := object.Annotations[porchv1alpha2.RenderRequestAnnotation]
 	err := s.retry(ctx, object, func() error {
+		// A push that another replica has recorded meanwhile may be on top of ours, and readers must not lose it.
+		if other := object.Annotations[porchv1alpha2.RenderRequestAnnotation]; other != recorded {
+			head, err := locate.Current(ctx, found.Store, found.Revision.Key, func(*store.Revision) bool { return false })
+			if err != nil {
+				return err
+			}
+			if recorded = other; head != nil {
+				commit = head.Commit
+			}
+		}
 		before := object.DeepCopy()
-		record.Stamp(object, porchv1alpha2.RenderRequestAnnotation, found.Revision.Commit)
+		record.Stamp(object, porchv1alpha2.RenderRequestAnnotation, commit)
 		if changed {
 			record.AddEditor(object, user)
 		}
