@@ -22,6 +22,9 @@ var (
 	setterReference = regexp.MustCompile(`\$\{([^}]*)\}`)
 )
 
+// maxListBytes bounds the YAML in a setter's value, which can take 160 times its size once it is parsed.
+const maxListBytes = 256 << 10
+
 // setters are the values that the config supplies, by name.
 type setters map[string]string
 
@@ -131,25 +134,32 @@ func (s setters) expand(pattern, old string) (string, error) {
 
 // currentSetters reads the setters' values back from a value that the pattern made.
 // It returns none if the value does not fit, or if one setter would have two values.
+// Earlier setters take as much as they can, so each literal is sought from the right. A regular expression would
+// take memory by the square of the number of setters.
 func currentSetters(pattern, value string) setters {
-	literals := setterReference.Split(pattern, -1)
-	for i, literal := range literals {
-		literals[i] = regexp.QuoteMeta(literal)
-	}
-	expression, err := regexp.Compile("(?s)^" + strings.Join(literals, "(.*)") + "$")
-	if err != nil {
+	literals, names := setterReference.Split(pattern, -1), setterNames(pattern)
+	if len(names) == 0 {
 		return nil
 	}
-	match := expression.FindStringSubmatch(value)
-	if match == nil {
+	rest, begins := strings.CutPrefix(value, literals[0])
+	rest, ends := strings.CutSuffix(rest, literals[len(names)])
+	if !begins || !ends {
 		return nil
 	}
 	current := setters{}
-	for i, name := range setterNames(pattern) {
-		if current.has(name) && current[name] != match[i+1] {
+	for i, name := range slices.Backward(names) {
+		text := rest
+		if i > 0 {
+			at := strings.LastIndex(rest, literals[i])
+			if at < 0 {
+				return nil
+			}
+			rest, text = rest[:at], rest[at+len(literals[i]):]
+		}
+		if current.has(name) && current[name] != text {
 			return nil
 		}
-		current[name] = match[i+1]
+		current[name] = text
 	}
 	return current
 }
@@ -157,6 +167,9 @@ func currentSetters(pattern, value string) setters {
 func setList(key, list *yaml.Node, text string) error {
 	if strings.TrimSpace(text) == "" {
 		text = "[]"
+	}
+	if len(text) > maxListBytes {
+		return fmt.Errorf("the setter of a list has more than the limit of %d bytes", maxListBytes)
 	}
 	var document yaml.Node
 	err := yaml.Unmarshal([]byte(text), &document)
