@@ -9,6 +9,8 @@ import (
 	"context"
 	"fmt"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/helm/fetch"
@@ -31,11 +33,13 @@ type Options struct {
 type Engine struct {
 	options Options
 	renders *function.Slots
+	// large holds the bytes of the large packages that are being rendered.
+	large *semaphore.Weighted
 }
 
 // New returns an Engine.
 func New(options Options) *Engine {
-	engine := &Engine{options: options}
+	engine := &Engine{options: options, large: semaphore.NewWeighted(maxLargeBytes)}
 	if options.MaxConcurrentRenders > 0 {
 		engine.renders = function.NewSlots(options.MaxConcurrentRenders)
 	}

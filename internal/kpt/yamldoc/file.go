@@ -53,8 +53,9 @@ type Document struct {
 	source *yaml.Node
 }
 
-// Parser reads the files of one package, which share a bound on alias expansion.
+// Parser reads the files of one package, which share the bounds on nodes and on alias expansion.
 type Parser struct {
+	nodes    int
 	expander expander
 }
 
@@ -80,6 +81,9 @@ func (p *Parser) Parse(name string, data []byte) (*File, error) {
 	}
 	if first, _, _ := strings.Cut(text, lf); strings.HasSuffix(first, "\r") {
 		f.eol = crlf
+	}
+	if err := p.count(markersIn(text)); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	f.split(text)
 	for _, doc := range f.parts {
@@ -122,14 +126,17 @@ func (p *Parser) parse(doc *Document) error {
 	if !hasContent(doc.text) {
 		return nil
 	}
+	if err := doc.checkEntries(); err != nil {
+		return err
+	}
 	source, err := doc.file.decode(doc.text)
 	if err != nil {
 		// Reading it again at its place in the file puts the right line in the message.
 		_, err = doc.file.decode(doc.Source())
 		return err
 	}
-	if IsNull(source.Content[0]) {
-		return nil
+	if err := p.count(nodesIn(source)); err != nil || IsNull(source.Content[0]) {
+		return err
 	}
 	p.expander.line = doc.Line - 1
 	doc.source = source
