@@ -1,0 +1,87 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package revisions
+
+import (
+	"slices"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/store"
+)
+
+func stored(workspace string, number int) store.Revision {
+	return store.Revision{Key: store.Key{Package: "app", Workspace: workspace}, Number: number, OnBranch: workspace == "trunk"}
+}
+
+func TestASelectionMeansOneRevisionInAnyOrder(t *testing.T) {
+	candidates := []store.Revision{
+		stored("nine", 9), stored("ten", 10), stored("draft", 0), stored("trunk", store.Unnumbered), stored("unnumbered-tag", store.Unnumbered),
+	}
+	reversed := slices.Clone(candidates)
+	slices.Reverse(reversed)
+	for name, test := range map[string]struct {
+		want      configv1alpha1.Upstream
+		workspace string
+	}{
+		"nothing is the branch, whatever its name": {configv1alpha1.Upstream{}, "trunk"},
+		"so is -1":                   {configv1alpha1.Upstream{Revision: -1}, "trunk"},
+		"latest":                     {configv1alpha1.Upstream{Latest: true}, "ten"},
+		"a number":                   {configv1alpha1.Upstream{Revision: 9}, "nine"},
+		"a draft's workspace":        {configv1alpha1.Upstream{WorkspaceName: "draft"}, "draft"},
+		"a number and its workspace": {configv1alpha1.Upstream{Revision: 9, WorkspaceName: "nine"}, "nine"},
+		"a number, beside a workspace that is gone":  {configv1alpha1.Upstream{Revision: 9, WorkspaceName: "gone"}, "nine"},
+		"a workspace, beside a number that is to be": {configv1alpha1.Upstream{Revision: 11, WorkspaceName: "draft"}, "draft"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := NewWithT(t)
+			g.Expect(choose(test.want, candidates)).To(HaveField("Workspace", test.workspace))
+			g.Expect(choose(test.want, reversed)).To(HaveField("Workspace", test.workspace))
+		})
+	}
+	g := NewWithT(t)
+	g.Expect(choose(configv1alpha1.Upstream{Revision: 11}, candidates)).To(BeNil())
+	g.Expect(choose(configv1alpha1.Upstream{Latest: true}, candidates[2:])).To(BeNil())
+	g.Expect(choose(configv1alpha1.Upstream{Revision: 9, WorkspaceName: "ten"}, candidates)).Error().To(MatchError(ErrAmbiguous))
+}
+
+func TestALockTellsWhetherAnUpgradeIsDue(t *testing.T) {
+	upstream := &Upstream{Stored: store.Revision{Key: store.Key{Package: "app"}, Ref: "app/v2", Number: 2, Commit: "bbbb"}}
+	for name, test := range map[string]struct {
+		lock *kpt.Lock
+		due  bool
+	}{
+		"no lock":                     {nil, false},
+		"the same tag":                {&kpt.Lock{Directory: "/app", Ref: "app/v2", Commit: "bbbb"}, false},
+		"the same number, with no v":  {&kpt.Lock{Directory: "app", Ref: "app/2"}, false},
+		"an older tag":                {&kpt.Lock{Directory: "/app", Ref: "app/v1", Commit: "aaaa"}, true},
+		"a newer tag":                 {&kpt.Lock{Directory: "/app", Ref: "app/v3", Commit: "cccc"}, true},
+		"the branch":                  {&kpt.Lock{Directory: "/app", Ref: "main", Commit: "bbbb"}, true},
+		"a draft that ends like ours": {&kpt.Lock{Directory: "/app", Ref: "drafts/app/v2", Commit: "bbbb"}, true},
+	} {
+		t.Run(name, func(t *testing.T) { NewWithT(t).Expect(upstream.Differs(t.Context(), test.lock)).To(Equal(test.due)) })
+	}
+}
+
+func TestAChangeConcernsOnlyTheSelectionsThatCouldMeanIt(t *testing.T) {
+	g := NewWithT(t)
+	latest, branch, second := &configv1alpha1.Upstream{Latest: true}, &configv1alpha1.Upstream{}, &configv1alpha1.Upstream{Revision: 2}
+	all := []*configv1alpha1.Upstream{latest, branch, second}
+	concerned := func(change Change) []*configv1alpha1.Upstream {
+		return slices.DeleteFunc(slices.Clone(all), func(want *configv1alpha1.Upstream) bool { return !change.Moved() || !change.Concerns(want) })
+	}
+	draft := Revision{Workspace: "next", State: porchv1alpha2.LifecycleDraft}
+	published := Revision{Workspace: "next", State: porchv1alpha2.LifecyclePublished, Number: 2}
+	relabelled := published
+	relabelled.Labels = map[string]string{"team": "blue"}
+
+	g.Expect(concerned(Change{Revision: draft})).To(BeEmpty())
+	g.Expect(concerned(Change{Revision: published, Before: &draft})).To(ConsistOf(latest, second))
+	g.Expect(concerned(Change{Revision: relabelled, Before: &published})).To(BeEmpty())
+	g.Expect(concerned(Change{Revision: Revision{Workspace: "main", Number: store.Unnumbered}})).To(ConsistOf(branch))
+}
