@@ -21,4 +21,5 @@ go list -deps -test -tags e2e ./test/e2e/... >/dev/null
 "$tool" up
 trap '"$tool" down' EXIT
 "$tool" load dist/image.tar
-"$tool" exec make deploy test-e2e IMG=$image LABEL="${LABEL:-}"
+# Not the default namespace, so that a hard-coded one would show.
+"$tool" exec make deploy test-e2e IMG=$image NAMESPACE=porch-e2e LABEL="${LABEL:-}"

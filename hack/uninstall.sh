@@ -16,6 +16,7 @@ if [ $# -gt 0 ]; then
 fi
 
 # OLM would put back whatever is removed behind its back.
+versions=
 olm=$(kube get crd subscriptions.operators.coreos.com --ignore-not-found -o name)
 if [ -n "$olm" ]; then
   subscriptions=$(kube get subscriptions.operators.coreos.com -A \
@@ -23,6 +24,8 @@ if [ -n "$olm" ]; then
   for subscription in $subscriptions; do
     remove subscriptions.operators.coreos.com -n "${subscription%/*}" "${subscription#*/}"
   done
+  versions=$(kube get clusterserviceversions.operators.coreos.com -A -l "$ours,!olm.copiedFrom" \
+    -o 'jsonpath={.items[*].metadata.name}')
   remove clusterserviceversions.operators.coreos.com -A -l "$ours,!olm.copiedFrom"
 fi
 
@@ -34,6 +37,9 @@ remove pods -A -l "$ours,app.kubernetes.io/component=manager"
 # With no manager, the webhooks refuse every change, and the APIService holds up the deletion of every namespace.
 echo "Removing the API"
 remove apiservices,mutatingwebhookconfigurations,validatingwebhookconfigurations -l "$ours"
+for version in $versions; do
+  remove apiservices,mutatingwebhookconfigurations,validatingwebhookconfigurations -l "olm.owner=$version"
+done
 
 echo "Removing the objects"
 crds=$(kube get crds -l "$ours" -o 'jsonpath={.items[*].metadata.name}')
@@ -50,5 +56,7 @@ for crd in $crds; do
 done
 
 echo "Removing the rest"
+# Under OLM these are in a namespace that stays.
+remove pods,secrets,networkpolicies -A -l "$ours,app.kubernetes.io/component=function"
 remove namespaces,clusterrolebindings,clusterroles -l "$ours"
 echo "Porch Operator is uninstalled. Git is as it was."

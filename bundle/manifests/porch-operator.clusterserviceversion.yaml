@@ -115,6 +115,22 @@ metadata:
             },
             "workspaceName": "first"
           }
+        },
+        {
+          "apiVersion": "config.porch.kpt.dev/v1alpha1",
+          "kind": "FunctionConfig",
+          "metadata": {
+            "name": "set-labels"
+          },
+          "spec": {
+            "image": "set-labels",
+            "podExecutor": {
+              "tags": [
+                "v0.2.2"
+              ],
+              "timeToLive": "10m"
+            }
+          }
         }
       ]
     capabilities: Basic Install
@@ -555,6 +571,89 @@ spec:
       kind: PackageRev
       name: packagerevs.config.porch.kpt.dev
       version: v1alpha1
+    - description: FunctionConfig chooses and tunes the runtime of one KRM function.
+      displayName: Function Config
+      kind: FunctionConfig
+      name: functionconfigs.config.porch.kpt.dev
+      specDescriptors:
+      - description: binaryExecutor runs tags of the image as a program on the operator's
+          own disk.
+        displayName: Binary Executor
+        path: binaryExecutor
+      - description: path is that of the program, below the directory given by --functions.
+        displayName: Path
+        path: binaryExecutor.path
+      - description: tags are those that the program runs, also in place of a builtin.
+        displayName: Tags
+        path: binaryExecutor.tags
+      - description: cacheResults lets a step be skipped when its image, config and
+          input are unchanged.
+        displayName: Cache Results
+        path: cacheResults
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+      - description: goExecutor runs tags of the image as a builtin.
+        displayName: Go Executor
+        path: goExecutor
+      - description: id names the builtin.
+        displayName: Id
+        path: goExecutor.id
+      - description: tags are those that the builtin runs.
+        displayName: Tags
+        path: goExecutor.tags
+      - description: image is the function's name, with no tag or digest.
+        displayName: Image
+        path: image
+      - description: podExecutor tunes the image's pods, and can force them in place
+          of a builtin.
+        displayName: Pod Executor
+        path: podExecutor
+      - description: maxParallelExecutions is the most pods that one namespace gets
+          for one version of the image.
+        displayName: Max Parallel Executions
+        path: podExecutor.maxParallelExecutions
+      - description: preferredMaxQueueLength is the number of calls in each pod at
+          which another starts.
+        displayName: Preferred Max Queue Length
+        path: podExecutor.preferredMaxQueueLength
+      - description: tags are those that run in a pod even if there is a builtin.
+        displayName: Tags
+        path: podExecutor.tags
+      - description: templateOverrides replace parts of the PodTemplate base-pod-template.
+        displayName: Template Overrides
+        path: podExecutor.templateOverrides
+      - description: timeToLive is how long an idle pod is kept.
+        displayName: Time To Live
+        path: podExecutor.timeToLive
+      - description: prefixes are the registry paths under which the image is this
+          function.
+        displayName: Prefixes
+        path: prefixes
+      - description: timeout bounds one run of the binary or in a pod.
+        displayName: Timeout
+        path: timeout
+      statusDescriptors:
+      - description: apiServerObservedGeneration is the last generation that the aggregated
+          API applied.
+        displayName: Api Server Observed Generation
+        path: apiServerObservedGeneration
+      - description: conditions holds Ready, which is True while the spec is in force.
+        displayName: Conditions
+        path: conditions
+        x-descriptors:
+        - urn:alm:descriptor:io.kubernetes.conditions
+      - description: controllerObservedGeneration is the last generation that the
+          controllers applied.
+        displayName: Controller Observed Generation
+        path: controllerObservedGeneration
+      - description: error says why the spec is not in force.
+        displayName: Error
+        path: error
+      - description: functionRunnerObservedGeneration is the last generation that
+          a function runner applied.
+        displayName: Function Runner Observed Generation
+        path: functionRunnerObservedGeneration
+      version: v1alpha1
   description: |
     Porch Operator keeps configuration packages in Git, and lets you draft, render, review, publish, clone and
     upgrade them through the Kubernetes API. It serves the same APIs and writes the same Git format as Porch.
@@ -607,6 +706,14 @@ spec:
         - apiGroups:
           - apiextensions.k8s.io
           resourceNames:
+          - packagerevs.config.porch.kpt.dev
+          resources:
+          - customresourcedefinitions
+          verbs:
+          - get
+        - apiGroups:
+          - apiextensions.k8s.io
+          resourceNames:
           - packagevariants.config.porch.kpt.dev
           - packagevariantsets.config.porch.kpt.dev
           resources:
@@ -622,6 +729,38 @@ spec:
         - apiGroups:
           - config.porch.kpt.dev
           resources:
+          - functionconfigs
+          - repositories
+          verbs:
+          - get
+          - list
+          - patch
+          - watch
+        - apiGroups:
+          - config.porch.kpt.dev
+          resources:
+          - functionconfigs/status
+          - packagevariants/status
+          - packagevariantsets/finalizers
+          - packagevariantsets/status
+          - repositories/finalizers
+          verbs:
+          - update
+        - apiGroups:
+          - config.porch.kpt.dev
+          resources:
+          - packagerevs
+          verbs:
+          - create
+          - delete
+          - get
+          - list
+          - patch
+          - update
+          - watch
+        - apiGroups:
+          - config.porch.kpt.dev
+          resources:
           - packagevariants
           verbs:
           - create
@@ -633,28 +772,10 @@ spec:
         - apiGroups:
           - config.porch.kpt.dev
           resources:
-          - packagevariants/status
-          - packagevariantsets/finalizers
-          - packagevariantsets/status
-          - repositories/finalizers
-          verbs:
-          - update
-        - apiGroups:
-          - config.porch.kpt.dev
-          resources:
           - packagevariantsets
           verbs:
           - get
           - list
-          - watch
-        - apiGroups:
-          - config.porch.kpt.dev
-          resources:
-          - repositories
-          verbs:
-          - get
-          - list
-          - patch
           - watch
         - apiGroups:
           - config.porch.kpt.dev
@@ -736,6 +857,10 @@ spec:
                 env:
                 - name: CERT_DIR
                   value: /tmp/k8s-webhook-server/serving-certs
+                - name: POD_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: metadata.name
                 - name: POD_NAMESPACE
                   valueFrom:
                     fieldRef:
@@ -750,6 +875,10 @@ spec:
                   value: "true"
                 - name: GOMEMLIMIT
                   value: 1200MiB
+                - name: FUNCTION_POD_NAMESPACE
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: metadata.namespace
                 image: ghcr.io/porch-operator/porch:v0.1.0
                 imagePullPolicy: IfNotPresent
                 lifecycle:
@@ -841,6 +970,58 @@ spec:
           verbs:
           - create
           - patch
+        - apiGroups:
+          - ""
+          resources:
+          - pods
+          verbs:
+          - create
+          - delete
+          - list
+          - patch
+          - watch
+        - apiGroups:
+          - ""
+          resourceNames:
+          - base-pod-template
+          resources:
+          - podtemplates
+          verbs:
+          - get
+        - apiGroups:
+          - networking.k8s.io
+          resources:
+          - networkpolicies
+          verbs:
+          - create
+        - apiGroups:
+          - ""
+          resources:
+          - secrets
+          verbs:
+          - create
+        - apiGroups:
+          - ""
+          resourceNames:
+          - porch-function-key
+          resources:
+          - secrets
+          verbs:
+          - get
+        - apiGroups:
+          - ""
+          resourceNames:
+          - auth-secret
+          resources:
+          - secrets
+          verbs:
+          - update
+        - apiGroups:
+          - ""
+          resources:
+          - pods
+          verbs:
+          - get
         serviceAccountName: porch-controllers
     strategy: deployment
   installModes:

@@ -3,6 +3,10 @@ resources:
 - clusterserviceversion.yaml
 - ../default
 
+# OLM makes no namespace for function pods.
+components:
+- ../single-namespace
+
 patches:
 # OLM makes and renews the certificate, and mounts it.
 - target:

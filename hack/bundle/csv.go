@@ -170,6 +170,9 @@ func (in *input) addKinds(csv *olm.ClusterServiceVersion) error {
 			internal = append(internal, crd.Name)
 		}
 	}
+	for i := range in.samples {
+		in.samples[i].SetNamespace("") // The console fills in the user's.
+	}
 	examples, examplesErr := json.MarshalIndent(in.samples, "", "  ")
 	hidden, hiddenErr := json.Marshal(internal)
 	csv.Annotations["alm-examples"] = string(examples)

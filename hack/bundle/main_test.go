@@ -40,8 +40,13 @@ func TestBundle(t *testing.T) {
 		g.Expect(container.Env).To(ContainElement(corev1.EnvVar{Name: "CERT_DIR", Value: "/tmp/k8s-webhook-server/serving-certs"}))
 		g.Expect(container.Env).NotTo(ContainElement(HaveField("Name", "CERT_SECRET")))
 		g.Expect(strategy.ClusterPermissions[0].Rules).NotTo(ContainElement(HaveField("Resources", ContainElement("apiservices"))))
-		g.Expect(strategy.Permissions[0].Rules).NotTo(ContainElement(HaveField("Resources", ContainElement("secrets"))))
+		g.Expect(strategy.Permissions[0].Rules).NotTo(ContainElement(HaveField("ResourceNames", ContainElement("porch-serving-cert"))))
 		g.Expect(strategy.Permissions[0].Rules).To(ContainElement(HaveField("Resources", ContainElement("leases"))))
+	})
+	t.Run("runs function pods in its own namespace", func(t *testing.T) {
+		g := NewWithT(t)
+		g.Expect(container.Env).To(ContainElement(HaveField("Name", "FUNCTION_POD_NAMESPACE")))
+		g.Expect(bundle.CSV.Annotations["alm-examples"]).NotTo(ContainSubstring(`"namespace"`))
 	})
 	t.Run("gives the API and the webhooks different ports of OLM's one Service", func(t *testing.T) {
 		g := NewWithT(t)

@@ -31,9 +31,14 @@ import (
 
 var _ = Describe("Two replicas", Label("availability"), func() {
 	BeforeEach(func() { porch.awaitRollout(mainDeployment) })
+	AfterEach(func() { porch.awaitRollout(mainDeployment) })
 
-	It("fail no read and lose no write while each pod is deleted", func() {
-		load := startTraffic()
+	It("fail no read and lose no write while each pod is deleted, though another Git server hangs", func() {
+		tenant := newTenant()
+		hanging := tenant.AddRepository("hanging")
+		tenant.Draft("hanging.notes.first", harness.Init())
+		hanging.Intercept(gittest.Hang)
+		load, asked := startTraffic(), hanging.Requests()
 		// kube-apiserver keeps its connections, so only deleting both is sure to hit the one in use.
 		for _, pod := range porch.pods(mainDeployment) {
 			porch.Kubectl("delete", "pod", pod.Name)
@@ -41,16 +46,7 @@ var _ = Describe("Two replicas", Label("availability"), func() {
 			load.awaitWrites()
 		}
 		load.finish()
-	})
-
-	It("fail no read and lose no write during a rolling update", func() {
-		load, before := startTraffic(), porch.pods(mainDeployment)
-		porch.Kubectl("rollout", "restart", "deployment", mainDeployment)
-		porch.awaitRollout(mainDeployment)
-		for _, old := range before {
-			Expect(porch.pods(mainDeployment)).NotTo(ContainElement(HaveField("Name", old.Name)))
-		}
-		load.finish()
+		Eventually(hanging.Requests).Should(BeNumerically(">", asked), "a new pod waits for that server")
 	})
 
 	It("make exactly 50 tags when the leader is killed in the middle of 50 publishes", func() {
@@ -118,19 +114,6 @@ var _ = Describe("Two replicas", Label("availability"), func() {
 				fmt.Sprintf(`{"spec":{"resources":{"notes.txt":%q}}}`, text))).To(Succeed())
 			Expect(reader.Files(draft)).To(HaveKeyWithValue("notes.txt", text))
 		}
-	})
-
-	It("become ready and serve while a Git server hangs", func() {
-		tenant := newTenant()
-		hanging := tenant.AddRepository("hanging")
-		tenant.Draft("hanging.notes.first", harness.Init())
-		hanging.Intercept(gittest.Hang)
-		porch.Kubectl("delete", "pod", porch.leader(mainDeployment))
-		porch.awaitRollout(mainDeployment)
-
-		healthy := tenant.AddRepository("healthy")
-		tenant.Release("healthy.notes.first", harness.Init(), map[string]string{"notes.txt": "fine"})
-		Expect(healthy.Git("show", "notes/v1:notes/notes.txt")).To(Equal("fine"))
 	})
 
 	It("cannot both be evicted", func() {

@@ -30,6 +30,7 @@ import (
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	configv1alpha2 "github.com/porch-operator/porch/api/config/v1alpha2"
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/gitserver"
@@ -104,7 +105,7 @@ func connect() {
 		Scheme:  runtime.NewScheme(),
 	}
 	builder := runtime.NewSchemeBuilder(clientscheme.AddToScheme, apiextensionsv1.AddToScheme, apiregistrationv1.AddToScheme,
-		configv1alpha1.AddToScheme, porchv1alpha1.AddToScheme, porchv1alpha2.AddToScheme)
+		configv1alpha1.AddToScheme, configv1alpha2.AddToScheme, porchv1alpha1.AddToScheme, porchv1alpha2.AddToScheme)
 	Expect(builder.AddToScheme(cluster.Scheme)).To(Succeed())
 	cluster.Admin = cluster.NewClient(config)
 }

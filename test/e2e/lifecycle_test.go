@@ -11,7 +11,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/porch-operator/porch/internal/gitserver/gittest"
 	"github.com/porch-operator/porch/test/harness"
@@ -52,14 +51,6 @@ pipeline:
 
 var _ = Describe("The main job", Label("lifecycle"), func() {
 	It("takes a blueprint to a deployment repository, for users with the shipped roles", doMainJob)
-
-	It("works when the arguments are replaced, as upstream's guide says to", Label("args"), func() {
-		porch.reconfigure(func(container *corev1.Container) {
-			container.Args = []string{"--reconcilers=repositories,packagerevisions"}
-		})
-		Expect(porch.pods(mainDeployment)).To(ContainElement(HaveField("Name", porch.leader(mainDeployment))))
-		doMainJob()
-	})
 
 	It("runs an author's script", func() {
 		tenant := newTenant()

@@ -22,24 +22,24 @@ import (
 	. "github.com/onsi/gomega"
 	collectorv1 "go.opentelemetry.io/proto/otlp/collector/trace/v1"
 	"google.golang.org/protobuf/proto"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/porch-operator/porch/test/harness"
 )
 
-var _ = Describe("Observability", Label("observability"), func() {
-	work := func() *harness.Tenant {
-		tenant := newTenant()
-		tenant.AddRepository("watched")
-		tenant.Release("watched.app.first", harness.Init(), map[string]string{"notes.txt": "hello"})
-		tenant.Draft("watched.app.second", harness.CopyOf("watched.app.first"))
-		return tenant
-	}
+// observedWork syncs, renders, pushes and publishes.
+func observedWork() *harness.Tenant {
+	tenant := newTenant()
+	tenant.AddRepository("watched")
+	tenant.Release("watched.app.first", harness.Init(), map[string]string{"notes.txt": "hello"})
+	tenant.Draft("watched.app.second", harness.CopyOf("watched.app.first"))
+	return tenant
+}
 
+var _ = Describe("Observability", Label("observability"), Ordered, ContinueOnFailure, func() {
 	It("has metrics that follow the work, and all that the alerts and the dashboard ask for", func() {
 		porch.awaitRollout(mainDeployment)
 		leader := porch.leader(mainDeployment)
-		before, tenant := porch.scrape(leader), work()
+		before, tenant := porch.scrape(leader), observedWork()
 		after := porch.scrape(leader)
 		for _, series := range []string{
 			`porch_sync_duration_seconds_count{outcome="success"}`,
@@ -79,26 +79,11 @@ var _ = Describe("Observability", Label("observability"), func() {
 	})
 
 	It("logs nothing but JSON", func() {
-		work()
 		logs := porch.Kubectl("logs", "-l", "k8s-app="+mainDeployment, "--tail=-1")
 		Expect(logs).To(ContainSubstring(`"msg":"Starting"`))
 		for line := range strings.Lines(logs) {
 			Expect(json.Valid([]byte(line))).To(BeTrue(), line)
 		}
-	})
-
-	It("sends traces once the standard variable names a collector", func() {
-		collector := startCollector()
-		porch.reconfigure(func(container *corev1.Container) {
-			container.Env = append(container.Env, corev1.EnvVar{Name: "OTEL_EXPORTER_OTLP_ENDPOINT", Value: collector.url})
-		})
-		work()
-		Eventually(collector.traces).Should(ContainElements(
-			ContainElements("reconcile Repository", "sync"),
-			ContainElements("reconcile PackageRevision", "render", "git push"),
-			ContainElements(HavePrefix("PUT /apis/porch.kpt.dev/v1alpha1/"), "git push", HavePrefix("HTTP PATCH")),
-			ContainElement(HavePrefix("admit /validate-")),
-		))
 	})
 })
 

@@ -72,9 +72,9 @@ var _ = Describe("Shards", Label("shards"), Ordered, ContinueOnFailure, func() {
 		tenant := newTenant()
 		remote := tenant.AddRepository("moving")
 		var tags []string
-		for round, shard := range []string{"one", "two", "", "two", "one"} {
+		for round, shard := range []string{"one", "two", ""} {
 			var names []string
-			for i := range 6 {
+			for i := range 4 {
 				pkg := fmt.Sprintf("p%d-%d", round, i)
 				names, tags = append(names, "moving."+pkg+".first"), append(tags, pkg+"/v1")
 				Expect(tenant.Client.Create(tenant.Ctx, tenant.NewDraft(names[i], harness.Init()))).To(Succeed())

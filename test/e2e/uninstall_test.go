@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -19,6 +20,16 @@ import (
 	api "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/test/harness"
 )
+
+const variantSetManifest = `
+apiVersion: config.porch.kpt.dev/v1alpha2
+kind: PackageVariantSet
+metadata: {name: derived}
+spec:
+  upstream: {repo: kept, package: published, revision: 1}
+  targets:
+  - repositories: [{name: kept, packageNames: [derived]}]
+`
 
 // ours is the label on all that an install makes.
 var ours = client.MatchingLabels{"app.kubernetes.io/part-of": "porch-operator"}
@@ -30,10 +41,11 @@ func (i installation) skipUnlessSpare() {
 	}
 }
 
-var _ = Describe("Uninstalling", Label("uninstall"), Ordered, func() {
-	const otherNamespace = "porch-elsewhere"
+// These come last, since a failure leaves no install for the others.
+var _ = Describe("Uninstalling", Label("uninstall"), Ordered, SpecPriority(-1), func() {
 	var (
 		original installation
+		standIn  standInOLM
 		tenant   *harness.Tenant
 		remote   harness.Remote
 		refs     map[string]string
@@ -51,14 +63,15 @@ var _ = Describe("Uninstalling", Label("uninstall"), Ordered, func() {
 		GinkgoHelper()
 		Expect(tenant.Kubectl("get", "-o", "name",
 			"crds,apiservices,mutatingwebhookconfigurations,validatingwebhookconfigurations,clusterroles,clusterrolebindings,namespaces",
-		)).NotTo(MatchRegexp(`/porch-|porch\.kpt\.dev|/(packagerevision|repository)-|/` + porch.Namespace + `\n`))
+		)).NotTo(MatchRegexp(`/porch-|porch\.kpt\.dev|/(packagerevision|repository)-|/` + original.Namespace + `\n`))
 		Expect(remote.Refs()).To(Equal(refs))
 	}
-	reinstall := func(namespace, config string) {
+	expectAllBack := func(namespace string) {
 		GinkgoHelper()
-		original.make("deploy", "NAMESPACE="+namespace, "CONFIG="+config)
 		porch = findInstallation(tenant.Ctx)
 		Expect(porch.Namespace).To(Equal(namespace))
+		porch.awaitRollout(mainDeployment)
+		porch.Kubectl("wait", "--for=condition=Available", "--timeout=3m", "apiservice", apiServiceName)
 		tenant.Register("kept", remote)
 		Eventually(revisionStates).Should(Equal(states))
 		Expect(tenant.Files("kept.draft.first")).To(HaveKeyWithValue("notes.txt", "unfinished"))
@@ -70,7 +83,7 @@ var _ = Describe("Uninstalling", Label("uninstall"), Ordered, func() {
 		if porch.Kubectl("get", "crd", crds.Subscription().Name, "--ignore-not-found") != "" {
 			Skip("the cluster has a real OLM, which would act on the objects made here")
 		}
-		original, tenant = porch, newTenant()
+		original, tenant, standIn = porch, newTenant(), newStandInOLM()
 		remote = tenant.AddRepository("kept")
 		author := tenant.As("alice", "porch-author")
 		author.Release("kept.published.first", harness.Init(), map[string]string{"notes.txt": "done"})
@@ -80,10 +93,14 @@ var _ = Describe("Uninstalling", Label("uninstall"), Ordered, func() {
 		author.Move("kept.proposed.first", api.LifecycleProposed)
 		author.Draft("kept.draft.first", harness.Init())
 		author.Edit("kept.draft.first", map[string]string{"notes.txt": "unfinished"})
+		apply(author, variantSetManifest)
+		tenant.Ready("kept.derived.packagevariant-1")
+		await(author, "packagevariantset/derived")
+		Expect(tenant.Kubectl("get", "packagevariants", "-o", "jsonpath={.items[*].metadata.finalizers}")).NotTo(BeEmpty())
 		tenant.Ready("kept.published.main")
 		tenant.Ready("kept.doomed.main")
 		refs, states = remote.Refs(), revisionStates()
-		Expect(states).To(HaveLen(6))
+		Expect(states).To(HaveLen(7))
 	})
 
 	It("with make undeploy removes everything, and leaves Git alone", func() {
@@ -91,17 +108,15 @@ var _ = Describe("Uninstalling", Label("uninstall"), Ordered, func() {
 		expectAllGone()
 	})
 
-	It("is undone by an install in another namespace, under another UID", func() {
-		reinstall(otherNamespace, "test/e2e/testdata/any-uid")
-		Expect(porch.pods(mainDeployment)).To(HaveEach(HaveField("Spec.SecurityContext.RunAsUser", HaveValue(BeEquivalentTo(1000690000)))))
+	It("is undone by the bundle, with its own RBAC, a mounted certificate, and a UID as on OpenShift", func() {
+		standIn.install(original.image)
+		expectAllBack(standIn.Namespace)
 	})
 
 	It("needs only the script, when the manager is already gone and deletions are stuck", func() {
 		porch.Kubectl("delete", "deployment", mainDeployment, "--cascade=foreground")
 		porch.Kubectl("delete", "--wait=false", "crd", "repositories.config.porch.kpt.dev", "packagerevisions.porch.kpt.dev")
-		porch.Kubectl("delete", "--wait=false", "namespace", porch.Namespace)
 		Expect(tenant.Revisions()).To(HaveLen(len(states)))
-		subscriptions := imitateOLM(tenant)
 
 		for range 2 {
 			script, err := os.Open(filepath.Join(checkout, "hack/uninstall.sh"))
@@ -112,27 +127,13 @@ var _ = Describe("Uninstalling", Label("uninstall"), Ordered, func() {
 			run(cmd)
 		}
 		expectAllGone()
-		Expect(subscriptions()).To(Equal("subscription.operators.coreos.com/other\n"))
+		left := standIn.Kubectl("get", "subscriptions.operators.coreos.com,clusterserviceversions,pods,networkpolicies,secrets", "-o", "name")
+		Expect(strings.Fields(left)).To(ConsistOf("subscription.operators.coreos.com/other", "secret/"+olmService))
 	})
 
-	It("is undone by an install where it was", func() {
-		reinstall(original.Namespace, "config/default")
+	It("is undone by applying the installer", func() {
+		original.make("build-installer")
+		original.Kubectl("apply", "--namespace=", "-f", filepath.Join(checkout, "dist/install.yaml"))
+		expectAllBack(original.Namespace)
 	})
 })
-
-// imitateOLM makes the objects that OLM would have, where no OLM acts on them. It returns a way to list them.
-func imitateOLM(tenant *harness.Tenant) func() string {
-	for _, crd := range []client.Object{crds.Subscription().DeepCopy(), crds.ClusterServiceVersion().DeepCopy()} {
-		Expect(tenant.Client.Create(tenant.Ctx, crd)).To(Succeed())
-		DeferCleanup(tenant.Kubectl, "delete", "crd", crd.GetName())
-		tenant.Kubectl("wait", "--for=condition=Established", "crd", crd.GetName())
-	}
-	tenant.Kubectl("create", "-f", filepath.Join(checkout, "bundle/manifests/porch-operator.clusterserviceversion.yaml"))
-	for name, operator := range map[string]string{"any-name": "porch-operator", "other": "other-operator"} {
-		apply(tenant, fmt.Sprintf(`{"apiVersion": "operators.coreos.com/v1alpha1", "kind": "Subscription", "metadata": {"name": %q},
-			"spec": {"name": %q, "source": "catalog", "sourceNamespace": "olm"}}`, name, operator))
-	}
-	return func() string {
-		return tenant.Kubectl("get", "subscriptions.operators.coreos.com,clusterserviceversions", "-o", "name")
-	}
-}
