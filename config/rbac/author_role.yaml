@@ -19,3 +19,6 @@ rules:
 - apiGroups: [porch.kpt.dev]
   resources: [packagerevisionresources]
   verbs: [get, list, update, patch]
+- apiGroups: [porch.kpt.dev]
+  resources: [packages]
+  verbs: [get, list]

@@ -12,5 +12,5 @@ rules:
   resources: [packagerevisions]
   verbs: [get, list, watch]
 - apiGroups: [porch.kpt.dev]
-  resources: [packagerevisionresources]
+  resources: [packagerevisionresources, packages]
   verbs: [get, list]

@@ -29,7 +29,7 @@ func testRoles(t *testing.T, s *Sandbox) {
 		"view":                   nil,
 		"porch-author":           write,
 		"edit":                   write,
-		"porch-approver":         {"update packagerevisions", "patch packagerevisions", "update packagerevisions/approval"},
+		"porch-approver":         {"update packagerevisions", "patch packagerevisions", "get packagerevisions/approval", "update packagerevisions/approval", "patch packagerevisions/approval"},
 		"porch-repository-admin": {"create repositories", "update repositories", "patch repositories", "delete repositories"},
 	} {
 		t.Run(role, func(t *testing.T) {
