@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/record"
 	"github.com/porch-operator/porch/internal/store"
@@ -80,7 +81,9 @@ func (k *Keeper) survivors(ctx context.Context, repo catalog.Repository, orphan 
 		if fate == catalog.Alive {
 			alive = append(alive, owner)
 		}
-		deliberate = deliberate && (fate == catalog.Deleted || fate == catalog.Unreadable)
+		// A variant's finalizer carries out its deletion policy, which a foreground deletion must not forestall.
+		isVariant := owner.APIVersion == configv1alpha1.GroupVersion.String() && owner.Kind == "PackageVariant"
+		deliberate = deliberate && !isVariant && (fate == catalog.Deleted || fate == catalog.Unreadable)
 	}
 	live, err := repository(ctx, k.Locator.Live, repo.Key())
 	if err != nil || !deliberate || live == nil || live.UID != repo.Object.UID || live.Migrated() {
