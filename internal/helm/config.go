@@ -33,7 +33,9 @@ const (
 	Replace  = "replace"
 )
 
-var chartName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,252}$`)
+const maxChartName = 253
+
+var chartName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
 
 // Release is one entry of the config's helmCharts.
 type Release struct {
@@ -180,8 +182,8 @@ func parseBool(key, text string, into *bool) (err error) {
 
 // CheckName refuses a chart name that cannot be a folder and a part of a URL.
 func CheckName(name string) error {
-	if !chartName.MatchString(name) {
-		return fmt.Errorf(`the chart's name must be letters, digits, ".", "-" and "_", not %q`, name)
+	if len(name) > maxChartName || !chartName.MatchString(name) {
+		return fmt.Errorf(`the chart's name must be at most %d letters, digits, ".", "-" and "_", not %q`, maxChartName, name)
 	}
 	return nil
 }

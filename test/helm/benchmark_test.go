@@ -1,0 +1,64 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package helm_test
+
+import (
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/function/builtin"
+	"github.com/porch-operator/porch/internal/helm"
+	"github.com/porch-operator/porch/internal/helm/helmtest"
+	"github.com/porch-operator/porch/internal/kpt"
+)
+
+// BenchmarkRender times a whole render of an imported chart beside helm template. It is in this package because this
+// binary holds the whole manager, so its workers take as long to start as the real ones.
+func BenchmarkRender(b *testing.B) {
+	renderer := kpt.Renderer{Runtime: builtin.New(builtin.Options{})}
+	render := func(b *testing.B, files content.Files) content.Files {
+		rendering, err := renderer.Render(b.Context(), files)
+		NewWithT(b).Expect(rendering.Failure, err).To(Succeed())
+		return rendering.Files
+	}
+	for _, dir := range append(helmtest.CorpusCharts(), greeterDir) {
+		imported, err := kpt.ImportChart("app", helm.Pulled{Files: helmtest.ReadDir(b, dir)})
+		NewWithT(b).Expect(err).NotTo(HaveOccurred())
+		for _, from := range []struct {
+			name  string
+			files content.Files
+		}{{"first", imported}, {"again", render(b, imported)}} {
+			b.Run(filepath.Base(dir)+"/"+from.name, func(b *testing.B) {
+				measure(b, func() { render(b, from.files) })
+			})
+		}
+		b.Run(filepath.Base(dir)+"/helm", func(b *testing.B) {
+			measure(b, func() {
+				NewWithT(b).Expect(helmtest.Template(b, dir, "--name-template", "app", "--skip-tests", "--include-crds").Output()).NotTo(BeEmpty())
+			})
+		})
+	}
+}
+
+// measure also reports processor time, subprocesses included, which other load on the machine hardly changes.
+func measure(b *testing.B, work func()) {
+	used := func() (total time.Duration) {
+		for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+			var usage syscall.Rusage
+			NewWithT(b).Expect(syscall.Getrusage(who, &usage)).To(Succeed())
+			total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+		}
+		return total
+	}
+	before := used()
+	for b.Loop() {
+		work()
+	}
+	b.ReportMetric(float64((used()-before).Milliseconds())/float64(b.N), "cpu-ms/op")
+}
