@@ -33,10 +33,20 @@ var serving atomic.Bool
 // broke; a failure of the author's code belongs in the output.
 type Job func(input io.Reader, output, log io.Writer) error
 
+// A worker is short-lived, and its memory limit makes it collect when it must. This runs before most libraries fill
+// the heap, which would otherwise take several collections at every start.
+func init() {
+	if isWorker() {
+		debug.SetGCPercent(400)
+	}
+}
+
+func isWorker() bool { return len(os.Args) == 4 && os.Args[1] == workerFlag }
+
 // Main returns at once, unless a Pool started this process. Then it does the job and exits.
 func Main(jobs map[string]Job) {
 	serving.Store(true)
-	if len(os.Args) != 4 || os.Args[1] != workerFlag {
+	if !isWorker() {
 		return
 	}
 	code := 0
