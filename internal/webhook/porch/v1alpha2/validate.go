@@ -156,8 +156,16 @@ func (v *validator) checkNoDependents(ctx context.Context, object *porchv1alpha2
 }
 
 func credentialWarnings(upstream *porchv1alpha2.UpstreamPackage) admission.Warnings {
-	if upstream == nil || upstream.Git == nil || store.RedactURL(upstream.Git.Repo) == upstream.Git.Repo {
+	var field, repo string
+	switch {
+	case upstream == nil:
+	case upstream.Git != nil:
+		field, repo = "cloneFrom.git", upstream.Git.Repo
+	case upstream.Helm != nil:
+		field, repo = "cloneFrom.helm", upstream.Helm.Repo
+	}
+	if store.RedactURL(repo) == repo {
 		return nil
 	}
-	return admission.Warnings{"cloneFrom.git.repo holds credentials, which everyone who can read this object will see; use cloneFrom.git.secretRef"}
+	return admission.Warnings{field + ".repo holds credentials, which everyone who can read this object will see; use " + field + ".secretRef"}
 }
