@@ -63,7 +63,7 @@ func (s *Settings) addPodFlags(flags *flag.FlagSet) {
 	flags.DurationVar(&pods.StartTimeout, "pod-start-timeout", 5*time.Minute, "Time for a pod to be scheduled, pull its image and start.")
 	flags.IntVar(&pods.QueueLength, "max-waitlist-length", 2, "Calls in each pod of a function at which another starts.")
 	flags.IntVar(&pods.PodsPerFunction, "max-parallel-pods-per-function", 2, "Pods of one function for one namespace.")
-	flags.IntVar(&pods.MaxPods, "max-function-pods", 50, "Pods in all. Beyond that, the one that is idle longest makes way.")
+	flags.IntVar(&pods.MaxPods, "max-function-pods", 50, "Pods in all. Beyond that, the idle one that is nearest its end makes way.")
 	flags.Bool("warm-up-pod-cache", false, "Accepted for compatibility with upstream Porch, and ignored: a pod belongs to the namespace that first needs it.")
 	flags.BoolVar(&s.privateRegistries, "enable-private-registries", false, "Look images up, and pull them, with the credentials in --registry-auth-secret-path.")
 	flags.StringVar(&s.authFile, "registry-auth-secret-path", "/var/tmp/config-secret/.dockerconfigjson", "Docker config.json with registry credentials.")

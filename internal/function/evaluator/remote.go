@@ -10,6 +10,8 @@ import (
 
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
+
+	"github.com/porch-operator/porch/internal/function"
 )
 
 const (
@@ -37,7 +39,10 @@ func (r Remote) Evaluate(ctx context.Context, request Request) (Response, error)
 	defer cancel()
 	for attempt := 0; ; attempt++ {
 		response, err := r.attempt(ctx, request)
-		if !errors.Is(err, ErrUnreachable) || attempt >= r.Retries {
+		if !errors.Is(err, ErrUnreachable) {
+			return response, err
+		}
+		if err = function.Unavailable(err); attempt >= r.Retries {
 			return response, err
 		}
 		select {

@@ -82,6 +82,8 @@ func reply(request *evaluatorpb.EvaluateFunctionRequest, response Response, err 
 		return nil, statusError(codes.NotFound, err)
 	case errors.Is(err, ErrBadRequest):
 		return nil, statusError(codes.InvalidArgument, err)
+	case function.IsUnavailable(err):
+		return nil, statusError(codes.Unavailable, err)
 	case request.ReportFailure:
 		message.Image, message.ExitCode = response.Image, int32(response.ExitCode)
 		if err != nil {

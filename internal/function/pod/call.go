@@ -16,6 +16,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/binary"
 	"github.com/porch-operator/porch/internal/function/evaluator"
 	"github.com/porch-operator/porch/internal/function/wrapper"
@@ -38,7 +39,7 @@ func (p *pool) Evaluate(ctx context.Context, request evaluator.Request) (evaluat
 		return evaluator.Response{}, err
 	}
 	if err := p.awaitWatch(ctx); err != nil {
-		return evaluator.Response{}, err
+		return evaluator.Response{}, function.Unavailable(err)
 	}
 	name, leave, err := p.enter(ctx, p.names(key))
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/client-go/kubernetes"
 
+	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/evaluator"
 	"github.com/porch-operator/porch/internal/function/wrapper"
 )
@@ -39,7 +40,7 @@ func SharedKey(cluster kubernetes.Interface, namespace string) evaluator.KeySour
 			key, err = evaluator.ParseKey(secret.Data[keyField])
 		}
 		if err != nil {
-			return key, fmt.Errorf("the Secret %s/%s: %w", namespace, keySecretName, err)
+			return key, function.Unavailable(fmt.Errorf("the Secret %s/%s: %w", namespace, keySecretName, err))
 		}
 		return key, nil
 	}

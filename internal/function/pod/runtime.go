@@ -113,7 +113,7 @@ func (r *Runtime) Resolve(ctx context.Context, tenant string, wanted function.Im
 	}
 	template, err := r.template(ctx, image, tuning)
 	if err != nil {
-		return evaluator.Resolved{}, err
+		return evaluator.Resolved{}, function.Unavailable(err)
 	}
 	text, err := json.Marshal(template)
 	if err != nil {

@@ -17,6 +17,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/wrapper"
 )
 
@@ -38,7 +39,7 @@ func (c *call) start(ctx context.Context) (pod *corev1.Pod, err error) {
 				return false, nil
 			}
 			created = time.Now()
-			return false, c.create(ctx)
+			return false, function.Unavailable(c.create(ctx))
 		}
 		c.renew(ctx, pod)
 		return running(pod), fault(pod)
