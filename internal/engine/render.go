@@ -34,6 +34,9 @@ func (w *work) render(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if function.IsUnavailable(rendering.Failure) {
+		return rendering.Failure
+	}
 	w.outcome.Rendered, w.outcome.Steps = true, rendering.Steps
 	passed := rendering.Failure == nil
 	w.reshaped = passed && !kpt.SameButStatus(files, rendering.Files)
