@@ -41,7 +41,7 @@ func (p *parts) buildEngine(cache *git.Cache) error {
 	if err != nil {
 		return err
 	}
-	p.locator = &locate.Locator{Cache: p.mgr.GetCache(), Live: p.mgr.GetAPIReader(), Store: cache, UseCABundle: p.useCABundle}
+	p.locator = &locate.Locator{Cache: p.mgr.GetCache(), Live: locate.ShareReads(p.mgr.GetAPIReader()), Store: cache, UseCABundle: p.useCABundle}
 	p.engine = engine.New(engine.Options{
 		Renderer:             kpt.Renderer{Runtime: runtimes, Limits: p.limits, Observe: telemetry.Render},
 		Charts:               charts,
