@@ -38,6 +38,18 @@ var _ = Describe("Approval", func() {
 	Context("by default", func() {
 		BeforeEach(func() { alice, bob = t.As("alice", "porch-author"), t.As("bob", "porch-approver") })
 
+		It("holds a tenant's ServiceAccount to the rules, though it has the operator's name", func() {
+			propose()
+			twin := t.As("system:serviceaccount:"+t.Namespace+":porch-controllers", "porch-author")
+			patch := func(text string) error {
+				_, err := twin.TryKubectl("", "patch", "rpkg", name, "--field-manager=porch-controllers", "--type=merge", "--patch="+text)
+				return err
+			}
+			Expect(patch(`{"spec":{"lifecycle":"DeletionProposed"}}`)).To(failWith("invalid transition"))
+			Expect(patch(fmt.Sprintf(`{"metadata":{"annotations":{%q:"carol"}}}`, api.ProposedByAnnotation))).To(Succeed())
+			Expect(t.Revision(name).Annotations).To(HaveKeyWithValue(api.ProposedByAnnotation, "alice"))
+		})
+
 		It("records the user who approved, whatever the client and spec.git.author say (rule 9)", func() {
 			propose(func(repo *configv1alpha1.Repository) {
 				repo.Spec.Git.Author, repo.Spec.Git.Email = "Robot", "robot@example.com"
