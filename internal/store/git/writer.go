@@ -21,6 +21,10 @@ const (
 	maxStreak = 24
 	gapRounds = 5
 
+	// A busy writer waits until no change has come for gatherQuiet, but no longer than gatherLimit.
+	gatherQuiet = 60 * time.Millisecond
+	gatherLimit = 400 * time.Millisecond
+
 	// retryDelay scales the wait after a fault or a refusal.
 	retryDelay = 100 * time.Millisecond
 	maxPause   = 10 * time.Second
@@ -76,6 +80,24 @@ func (w *writer) round() {
 	answerAll(b.verdicts)
 	if len(commands(b.changes, moveBranch)) > 0 {
 		w.giveWay(began)
+	}
+	w.gather()
+}
+
+// gather lets a stream of changes fill the next push, since the server's cost is for each push and hardly for each ref.
+// A change that has no company is not kept waiting.
+func (w *writer) gather() {
+	waiting := func() int {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		if w.wanted != nil || len(w.suspects) > 0 {
+			return 0
+		}
+		return len(w.queue)
+	}
+	deadline := time.Now().Add(gatherLimit)
+	for before, now := 1, waiting(); now > before && now < maxBatchChanges && time.Now().Before(deadline); before, now = now, waiting() {
+		w.pause(gatherQuiet)
 	}
 }
 
