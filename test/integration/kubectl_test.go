@@ -107,7 +107,7 @@ var _ = Describe("kubectl", func() {
 		Expect(table("repo", "sites")[1][:7]).To(Equal([]string{"sites", "git", "Package", "true", "True", sites.URL, "main"}))
 		Expect(table("packagerevisionresources", "sites.shop.v1")[1]).To(Equal([]string{"sites.shop.v1", "shop", "v1", "1", "sites", "6"}))
 		Eventually(t.Events).WithArguments("sites.shop.v1").
-			Should(ContainElements(HavePrefix("Created:"), HavePrefix("Proposed:"), HavePrefix("Published:")))
+			Should(ConsistOf(HavePrefix("Published:")))
 	})
 
 	DescribeTable("changes nothing when a manifest is sent again", func(command ...string) {

@@ -83,7 +83,9 @@ var _ = Describe("PackageRevisionResources", func() {
 			update.Spec.Resources[fmt.Sprint(i, ".txt")] = "mine"
 			return t.Client.Update(t.Ctx, update)
 		})
-		Expect(errs).To(ConsistOf(BeNil(), failWithStatus(http.StatusConflict, "the object has been modified")))
+		modified := failWithStatus(http.StatusConflict, "the object has been modified")
+		Expect(errs).To(ConsistOf(BeNil(), Or(modified, failWithStatus(http.StatusConflict, "another request is already in progress"))))
+		Expect(t.Client.Update(t.Ctx, stored)).To(modified)
 		for i, err := range errs {
 			_, kept := t.Files(name)[fmt.Sprint(i, ".txt")]
 			Expect(kept).To(Equal(err == nil))

@@ -6,6 +6,9 @@ package v1alpha2
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // PackageRevisionStatus is what Git holds for a revision.
+// ---
+// It has one writer, and tracking an owner for each field would make every object a quarter larger.
+// +structType=atomic
 type PackageRevisionStatus struct {
 	// conditions holds Ready and Rendered.
 	// +optional

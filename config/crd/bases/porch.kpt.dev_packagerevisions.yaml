@@ -837,6 +837,7 @@ spec:
                     type: string
                 type: object
             type: object
+            x-kubernetes-map-type: atomic
         required:
         - spec
         type: object

@@ -35,6 +35,8 @@ import (
 const (
 	// discoveryWorkers bounds the creates that one sync has in flight.
 	discoveryWorkers = 16
+	// sightingWorkers are few, so that the branch's revisions take little from the publishes that make them.
+	sightingWorkers = 1
 	// rediscoverAfter lets a client see an object go, before a revision that stayed in Git gets a new one.
 	rediscoverAfter = 5 * time.Second
 
@@ -221,7 +223,7 @@ func (r *RepositoryReconciler) setupDiscovery(mgr ctrl.Manager) error {
 		Named("discovery").
 		WatchesRawSource(fromGit).
 		Watches(&porchv1alpha2.PackageRevision{}, fromDeletes).
-		WithOptions(controller.TypedOptions[sighting]{MaxConcurrentReconciles: discoveryWorkers}).
+		WithOptions(controller.TypedOptions[sighting]{MaxConcurrentReconciles: sightingWorkers}).
 		Complete(reconcile.TypedFunc[sighting](r.reconcileSighting))
 }
 

@@ -51,7 +51,12 @@ type PackageRevisionReconciler struct {
 
 // Reconcile implements reconcile.Reconciler.
 func (r *PackageRevisionReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
-	object, err := r.read(ctx, req.NamespacedName)
+	object := &porchv1alpha2.PackageRevision{}
+	err := r.Get(ctx, req.NamespacedName, object)
+	if err == nil && r.behind(object) {
+		return ctrl.Result{RequeueAfter: lookAgain}, nil
+	}
+	r.written.Delete(req.NamespacedName)
 	if err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
@@ -103,18 +108,14 @@ type pass struct {
 	silent bool
 }
 
-// read never returns an object older than our own last write, which would look like a request to undo it.
-func (r *PackageRevisionReconciler) read(ctx context.Context, key client.ObjectKey) (*porchv1alpha2.PackageRevision, error) {
-	object := &porchv1alpha2.PackageRevision{}
-	err := r.Get(ctx, key, object)
-	if written, ok := r.written.Load(key); ok && err == nil {
-		if order, err := resourceversion.CompareResourceVersion(object.ResourceVersion, written.(string)); err != nil || order < 0 {
-			object = &porchv1alpha2.PackageRevision{}
-			return object, r.Locator.Live.Get(ctx, key, object)
-		}
+// behind reports whether the cache lacks our own last write. Its object would look like a request to undo that.
+func (r *PackageRevisionReconciler) behind(object *porchv1alpha2.PackageRevision) bool {
+	written, ok := r.written.Load(client.ObjectKeyFromObject(object))
+	if !ok {
+		return false
 	}
-	r.written.Delete(key)
-	return object, err
+	order, err := resourceversion.CompareResourceVersion(object.ResourceVersion, written.(string))
+	return err == nil && order < 0
 }
 
 func (r *PackageRevisionReconciler) sync(ctx context.Context, p *pass) error {
@@ -156,7 +157,9 @@ func (r *PackageRevisionReconciler) openRepository(ctx context.Context, p *pass)
 	case client.IgnoreNotFound(err) != nil:
 		return err
 	case err != nil || going():
-		if objects.Owned(p.object) && !controllerutil.ContainsFinalizer(repository, metav1.FinalizerOrphanDependents) {
+		// One that has had no pass yet has no owner either.
+		owned := objects.Owned(p.object) || p.object.Status.ObservedGeneration == 0
+		if owned && !controllerutil.ContainsFinalizer(repository, metav1.FinalizerOrphanDependents) {
 			p.silent = true
 			return objects.Discard(ctx, r.Client, p.object)
 		}

@@ -152,10 +152,8 @@ func (r *PackageRevisionReconciler) notify(p *pass, object *porchv1alpha2.Packag
 		r.Recorder.Eventf(object, nil, kind, reason, "Reconcile", "%s", record.Clip(note, objects.MaxEventNote))
 	}
 	before, after := &p.object.Status, &object.Status
-	switch {
-	case before.CreationSource != after.CreationSource && after.Lifecycle == porchv1alpha2.LifecycleDraft:
-		event(corev1.EventTypeNormal, "Created", fmt.Sprintf("Created %s by %s", p.revision.Ref, after.CreationSource))
-	case before.Lifecycle != after.Lifecycle && (before.Lifecycle != "" || after.CreationSource != ""):
+	// An event costs as much as a status write, so the steps before a publish make none.
+	if after.Lifecycle.IsPublished() && before.Lifecycle != after.Lifecycle && (before.Lifecycle != "" || after.CreationSource != "") {
 		event(corev1.EventTypeNormal, string(after.Lifecycle), fmt.Sprintf("The revision is %s, at %s", after.Lifecycle, p.revision.Ref))
 	}
 	if after.MergeConflictCount > before.MergeConflictCount {
