@@ -68,6 +68,10 @@ build: kube-tools ## Build bin/manager, bin/porch-sandbox, and bin/porchctl, whi
 test: kube-tools ## Run all tests that need no cluster.
 	KUBEBUILDER_ASSETS="$(CURDIR)/bin" go test -timeout 40m ./...
 
+.PHONY: bench
+bench: kube-tools ## Measure the product from outside, and print one table. LABEL filters the rows.
+	KUBEBUILDER_ASSETS="$(CURDIR)/bin" go test -tags bench -count 1 -timeout 0 ./test/bench -v -ginkgo.label-filter='$(LABEL)'
+
 .PHONY: soak
 soak: kube-tools ## Run the model test with FAULTS faults, chosen by SEED.
 	KUBEBUILDER_ASSETS="$(CURDIR)/bin" go test -count 1 -timeout 0 ./test/faults -v -ginkgo.v -ginkgo.timeout=24h \
@@ -98,16 +102,16 @@ fmt: ## Format the code.
 
 .PHONY: vet
 vet: ## Run go vet.
-	go vet -tags e2e ./...
+	go vet -tags e2e,bench ./...
 
 .PHONY: lint
 lint: $(GOLANGCI_LINT) $(ACTIONLINT) ## Run the linters.
-	$(GOLANGCI_LINT) run --build-tags e2e
+	$(GOLANGCI_LINT) run --build-tags e2e,bench
 	$(ACTIONLINT) .github/workflows/*.yaml
 
 .PHONY: lint-fix
 lint-fix: $(GOLANGCI_LINT) ## Run the linters and apply their fixes.
-	$(GOLANGCI_LINT) run --build-tags e2e --fix
+	$(GOLANGCI_LINT) run --build-tags e2e,bench --fix
 
 ##@ Package
 

@@ -29,10 +29,11 @@ const (
 // burst clones, proposes and publishes packages in the Repository "sites", and compares that with the floor.
 func burst(t *harness.Tenant) string {
 	t.Register("blueprints", seed(t, "blueprints", 1, 1))
-	tr, least := track(t), floor(t, burstSize, 3)
+	least := measureFloors(t, t.Draft("blueprints.model.v1", harness.CloneOf(blueprint)), burstSize, len(lifecycles))
+	tr := track(t)
 	name := func(i int) string { return fmt.Sprintf("sites.app-%d.v1", i) }
-	return against(timed(func() {
-		for _, lifecycle := range []api.Lifecycle{api.LifecycleDraft, api.LifecycleProposed, api.LifecyclePublished} {
+	return least.against(timed(func() {
+		for _, lifecycle := range lifecycles {
 			each(burstSize, func(i int) error {
 				if lifecycle == api.LifecycleDraft {
 					return t.Client.Create(t.Ctx, t.NewDraft(name(i), harness.CloneOf(blueprint)))
@@ -43,7 +44,7 @@ func burst(t *harness.Tenant) string {
 				tr.reach(name(i), lifecycle)
 			}
 		}
-	}), least)
+	}))
 }
 
 func median(count int, measure func(i int) time.Duration) time.Duration {

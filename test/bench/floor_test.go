@@ -10,66 +10,102 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	api "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/test/harness"
 )
 
-const floorDefinition = `
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: floors.bench.example.com}
-spec:
-  group: bench.example.com
-  scope: Namespaced
-  names: {kind: Floor, plural: floors}
-  versions:
-  - name: v1
-    served: true
-    storage: true
-    subresources: {status: {}}
-    schema:
-      openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}
-`
+const floorGroup = "bench.example.com"
 
-// floor is what the API server alone needs: a spec write and a status write for each object and step,
-// on a kind that nothing reconciles.
-func floor(t *harness.Tenant, objects, steps int) time.Duration {
-	Expect(t.TryKubectl(floorDefinition, "apply", "--filename=-")).Error().NotTo(HaveOccurred())
-	namespace := t.Cluster.NewTenant().Namespace
-	object := func(name string) *unstructured.Unstructured {
-		made := &unstructured.Unstructured{}
-		made.SetAPIVersion("bench.example.com/v1")
-		made.SetKind("Floor")
-		made.SetNamespace(namespace)
-		made.SetName(name)
-		made.Object["spec"] = map[string]any{"step": int64(0)}
-		return made
+// lifecycles are the steps of a burst.
+var lifecycles = []api.Lifecycle{api.LifecycleDraft, api.LifecycleProposed, api.LifecyclePublished}
+
+// floors are what the API server alone needs: a spec write and a status write for each object and step, on a kind that
+// nothing reconciles. The goals go by the first. The second shows how much of the gap the size of an object explains.
+type floors struct {
+	bare, fullSize time.Duration
+}
+
+func (f floors) against(took time.Duration) string {
+	return fmt.Sprintf("%.1f s, %.2f x the floor of %.1f s (%.2f x the %.1f s at full size)",
+		took.Seconds(), float64(took)/float64(f.bare), f.bare.Seconds(), float64(took)/float64(f.fullSize), f.fullSize.Seconds())
+}
+
+// measureFloors takes the second floor with the schema of PackageRevision, and copies of a real one.
+func measureFloors(t *harness.Tenant, model *api.PackageRevision, objects, steps int) floors {
+	Expect(apiextensionsv1.AddToScheme(t.Cluster.Scheme)).To(Succeed())
+	revisions := &apiextensionsv1.CustomResourceDefinition{}
+	Expect(t.Client.Get(t.Ctx, client.ObjectKey{Name: "packagerevisions.porch.kpt.dev"}, revisions)).To(Succeed())
+	anything := &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}
+
+	model = model.DeepCopy()
+	model.ObjectMeta = metav1.ObjectMeta{Labels: model.Labels, Annotations: model.Annotations}
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(model)
+	Expect(err).NotTo(HaveOccurred())
+	return floors{
+		bare:     floor(t, define(t, "Bare", "bares", anything, &unstructured.Unstructured{}), objects, steps),
+		fullSize: floor(t, define(t, "Full", "fulls", revisions.Spec.Versions[0].Schema.OpenAPIV3Schema, &unstructured.Unstructured{Object: content}), objects, steps),
 	}
+}
+
+// define adds a kind, and makes the model one of its objects.
+func define(t *harness.Tenant, kind, plural string, schema *apiextensionsv1.JSONSchemaProps, model *unstructured.Unstructured) *unstructured.Unstructured {
+	Expect(t.Client.Create(t.Ctx, &apiextensionsv1.CustomResourceDefinition{
+		ObjectMeta: metav1.ObjectMeta{Name: plural + "." + floorGroup},
+		Spec: apiextensionsv1.CustomResourceDefinitionSpec{
+			Group: floorGroup,
+			Scope: apiextensionsv1.NamespaceScoped,
+			Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: kind, Plural: plural},
+			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{
+				Name: "v1", Served: true, Storage: true,
+				Subresources: &apiextensionsv1.CustomResourceSubresources{Status: &apiextensionsv1.CustomResourceSubresourceStatus{}},
+				Schema:       &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: schema},
+			}},
+		},
+	})).To(Succeed())
+	model.SetAPIVersion(floorGroup + "/v1")
+	model.SetKind(kind)
+	model.SetNamespace(t.Namespace)
+	model.SetName("probe")
 	// The server holds creates back while a CRD is new, and that is no part of the floor.
 	Eventually(func() bool {
 		began := time.Now()
-		return t.Client.Create(t.Ctx, object("probe"), client.DryRunAll) == nil && time.Since(began) < time.Second
+		return t.Client.Create(t.Ctx, model.DeepCopy(), client.DryRunAll) == nil && time.Since(began) < time.Second
 	}).Should(BeTrue())
+	return model
+}
 
+func floor(t *harness.Tenant, model *unstructured.Unstructured, objects, steps int) time.Duration {
 	return timed(func() {
-		for step := range steps {
+		for step, lifecycle := range lifecycles[:steps] {
+			at := model.DeepCopy()
 			patch := func(part string) client.Patch {
-				return client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{%q:{"step":%d}}`, part, step))
+				Expect(unstructured.SetNestedField(at.Object, string(lifecycle), part, "lifecycle")).To(Succeed())
+				fields, err := json.Marshal(at.Object[part])
+				Expect(err).NotTo(HaveOccurred())
+				return client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{%q:%s}`, part, fields))
 			}
+			spec, status := patch("spec"), patch("status")
+			delete(at.Object, "status")
 			each(objects, func(i int) (err error) {
-				target := object(fmt.Sprint("object-", i))
+				target := at.DeepCopy()
+				target.SetName(fmt.Sprint("object-", i))
 				if step == 0 {
 					err = t.Client.Create(t.Ctx, target)
 				} else {
-					err = t.Client.Patch(t.Ctx, target, patch("spec"))
+					err = t.Client.Patch(t.Ctx, target, spec)
 				}
 				if err != nil {
 					return err
 				}
-				return t.Client.Status().Patch(t.Ctx, target, patch("status"))
+				return t.Client.Status().Patch(t.Ctx, target, status)
 			})
 		}
 	})

@@ -79,14 +79,16 @@ var _ = Describe("Scale", func() {
 		tags, revisions := packages*tagsPerPackage, packages*(tagsPerPackage+1)
 		t := newTenant()
 		remote := seed(t, "large", packages, tagsPerPackage)
-		tr, least := track(t), floor(t, revisions, 1)
+		other := t.Cluster.NewTenant()
+		other.Register("model", seed(other, "model", 1, 1))
+		least, tr := measureFloors(other, other.Ready("model.seeded-0.w1"), revisions, 1), track(t)
 
 		By("syncing")
 		took := timed(func() {
 			Expect(t.Client.Create(t.Ctx, t.NewRepository("large", remote.URL))).To(Succeed())
 			tr.reachCount(revisions)
 		})
-		report(fmt.Sprintf("Cold sync of %d revisions", revisions), "2 x", "%s", against(took, least))
+		report(fmt.Sprintf("Cold sync of %d revisions", revisions), "2 x", "%s", least.against(took))
 		report("Memory after that sync", memoryGoal, "%d MiB", residentMiB(t))
 
 		By("publishing")

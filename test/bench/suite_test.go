@@ -85,7 +85,3 @@ func timed(work func()) time.Duration {
 	work()
 	return time.Since(began)
 }
-
-func against(took, floor time.Duration) string {
-	return fmt.Sprintf("%.1f s, %.2f x the floor of %.1f s", took.Seconds(), float64(took)/float64(floor), floor.Seconds())
-}

@@ -27,6 +27,8 @@ type tracker struct {
 	ready map[string]readiness
 	// writes counts every change to a revision.
 	writes int
+	// changed has a value if there was a change since the last look.
+	changed chan struct{}
 }
 
 type readiness struct {
@@ -39,7 +41,7 @@ func track(t *harness.Tenant) *tracker {
 	Expect(err).NotTo(HaveOccurred())
 	informer, err := objects.GetInformer(t.Ctx, &api.PackageRevision{})
 	Expect(err).NotTo(HaveOccurred())
-	tr := &tracker{ready: map[string]readiness{}}
+	tr := &tracker{ready: map[string]readiness{}, changed: make(chan struct{}, 1)}
 	Expect(informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
 		AddFunc:    tr.see,
 		UpdateFunc: func(_, object any) { tr.see(object) },
@@ -53,6 +55,10 @@ func (tr *tracker) see(object any) {
 	revision := object.(*api.PackageRevision)
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
+	select {
+	case tr.changed <- struct{}{}:
+	default:
+	}
 	tr.writes++
 	delete(tr.ready, revision.Name)
 	if ready := meta.FindStatusCondition(revision.Status.Conditions, api.ConditionReady); ready != nil &&
@@ -63,11 +69,18 @@ func (tr *tracker) see(object any) {
 
 func (tr *tracker) until(done func() bool) {
 	GinkgoHelper()
-	Eventually(func() bool {
+	look := func() bool {
 		tr.mu.Lock()
 		defer tr.mu.Unlock()
 		return done()
-	}, patience, 2*time.Millisecond).Should(BeTrue())
+	}
+	for timeout := time.After(patience); !look(); {
+		select {
+		case <-tr.changed:
+		case <-timeout:
+			Fail("The revisions did not get there")
+		}
+	}
 }
 
 func (tr *tracker) reach(name string, lifecycle api.Lifecycle) {
