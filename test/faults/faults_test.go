@@ -31,12 +31,15 @@ type fault struct {
 var faults = slices.Concat(gitFaults, cacheFaults, fullCacheFaults, processFaults)
 
 var gitFaults = []fault{
-	{name: "a push lands, and its reply is lost", share: 130, inject: func(w *world, rng *rand.Rand) {
+	{name: "a push lands, and its reply is lost", share: 90, inject: func(w *world, rng *rand.Rand) {
 		spring(w.traps.push, afterLanding(pick(rng, []trap{staySilent(0), respond(http.StatusBadGateway)})))
 		// The manager's look at what became of the push may fail too.
 		for range rng.IntN(2) * rng.IntN(5) {
 			spring(w.traps.anything, staySilent(0))
 		}
+	}},
+	{name: "a push lands, and its reply is late", share: 40, inject: func(w *world, rng *rand.Rand) {
+		spring(w.traps.push, replyAfter(func() { pause(w.tenant.Ctx, rng, 4*time.Second) }))
 	}},
 	{name: "a push is cut in mid-pack", share: 80, inject: func(w *world, rng *rand.Rand) {
 		spring(w.traps.push, cutPush(0.5+rng.Float64()/2))

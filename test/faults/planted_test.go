@@ -53,6 +53,5 @@ var _ = Describe("With a planted bug", func() {
 				return v.invariant == nothingLost && strings.Contains(v.detail, "lacks "+writtenPrefix+outsider)
 			}),
 		))
-		w.remove()
 	})
 })

@@ -65,9 +65,9 @@ var _ = Describe("Under faults", func() {
 
 			w.settle()
 			for _, r := range w.repositories {
-				Expect(r.explain(r.checkHistory())).To(BeEmpty())
+				found := r.checkHistory()
+				Expect(found).To(BeEmpty(), func() string { return r.explain(found) })
 			}
-			w.remove()
 		})
 	}
 })

@@ -106,6 +106,16 @@ func afterLanding(then trap) trap {
 	}
 }
 
+// replyAfter carries a push out, and holds its reply back until wait returns.
+func replyAfter(wait func()) trap {
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		reply := httptest.NewRecorder()
+		next.ServeHTTP(reply, r)
+		wait()
+		_, _ = reply.Body.WriteTo(w)
+	}
+}
+
 // staySilent hangs up after a while, unless the client does first.
 func staySilent(limit time.Duration) trap {
 	return func(_ http.ResponseWriter, r *http.Request, _ http.Handler) {

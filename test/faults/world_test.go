@@ -32,7 +32,7 @@ const (
 	branch        = "main"
 	writtenPrefix = "written-"
 	// unrendered is in each written file until the package's pipeline has run.
-	unrendered = "unrendered"
+	unrendered = "namespace: unrendered"
 	kptfile    = `apiVersion: kpt.dev/v1
 kind: Kptfile
 metadata:
@@ -49,7 +49,7 @@ pipeline:
 var blueprint = key{"blueprint", "v1"}
 
 func configMap(file string) string {
-	return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: %s\n  namespace: %s\n", strings.TrimSuffix(file, ".yaml"), unrendered)
+	return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: %s\n  %s\n", strings.TrimSuffix(file, ".yaml"), unrendered)
 }
 
 // repository is a Git repository, registered on one API, with the model of what it should hold.
@@ -96,7 +96,8 @@ type world struct {
 
 func newWorld(rng *rand.Rand) *world {
 	w := &world{tenant: cluster.NewTenant(), rng: rng, traps: newTraps()}
-	w.repositories = []*repository{newRepository(w.tenant, "new", v1alpha2{})}
+	DeferCleanup(w.remove)
+	w.repositories = []*repository{newRepository(w.tenant, "new", v1alpha2{}), newRepository(w.tenant, "old", v1alpha1{})}
 	for _, r := range w.repositories {
 		r.git.Intercept(w.traps.wrap)
 		// This also teaches the clients' mapper every kind, while discovery still works.
@@ -151,13 +152,10 @@ func (w *world) settle() {
 func (r *repository) settle() {
 	GinkgoHelper()
 	var found []violation
-	err := InterceptGomegaFailure(func() {
-		Eventually(func() []violation {
-			found = r.checkObjects()
-			return found
-		}, recovery, 500*time.Millisecond).Should(BeEmpty())
-	})
-	Expect(err).NotTo(HaveOccurred(), func() string { return r.explain(found) })
+	Eventually(func() int {
+		found = r.checkObjects()
+		return len(found)
+	}, recovery, 500*time.Millisecond).Should(BeZero(), func() string { return r.explain(found) })
 }
 
 // tally counts the operations, and fails a round in which an API got nothing done.
