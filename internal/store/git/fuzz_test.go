@@ -25,7 +25,8 @@ var badRef = regexp.MustCompile(`/\.|\.lock(/|$)|\.\.|[\x00-\x20\x7f~^:?*[\\]|//
 func FuzzRefName(f *testing.F) {
 	for _, name := range []string{
 		"refs/tags/a/b/v1", "refs/tags/a/007", "refs/tags/a/v0", "refs/tags/a/v1.2.3", "refs/tags/v1", "refs/tags/a/v99999999999999999999",
-		"refs/heads/drafts/a/ws", "refs/heads/drafts/x", "refs/heads/proposed/a/ws", "refs/heads/deletionProposed/a/v1", "refs/heads/main",
+		"refs/heads/drafts/a/ws", "refs/heads/drafts/x", "refs/heads/drafts//x",
+		"refs/heads/proposed/a/ws", "refs/heads/deletionProposed/a/v1", "refs/heads/main",
 	} {
 		f.Add(name)
 	}

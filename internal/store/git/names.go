@@ -48,7 +48,7 @@ func parseRefName(name string) (refName, bool) {
 	for state, prefix := range prefixes {
 		if rest, ok := strings.CutPrefix(name, prefix); ok {
 			slash := strings.LastIndex(rest, "/")
-			return refName{state, rest[:max(slash, 0)], rest[slash+1:]}, slash > 0 || !state.IsPublished()
+			return refName{state, rest[:max(slash, 0)], rest[slash+1:]}, slash > 0 || slash < 0 && !state.IsPublished()
 		}
 	}
 	return refName{}, false
