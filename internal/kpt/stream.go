@@ -65,6 +65,8 @@ func (s Stream) Encode() ([]byte, error) {
 			index := strconv.Itoa(i)
 			for key, value := range yamldoc.Fields(yamldoc.Map(
 				legacyIndexAnnotation, index, legacyPathAnnotation, name, indexAnnotation, index, pathAnnotation, name)) {
+				// As kyaml writes them, for scripts that match the text.
+				value.Style = yaml.SingleQuotedStyle
 				n = yamldoc.Set(n, value, keyMetadata, keyAnnotations, key.Value)
 			}
 			items = append(items, yaml.NewRNode(yamldoc.Copy(n)))

@@ -53,7 +53,7 @@ func newRoot(out *console.Console) *cobra.Command {
 	logging := flag.NewFlagSet("", flag.ContinueOnError)
 	klog.InitFlags(logging)
 	flags.AddGoFlag(logging.Lookup("v"))
-	flags.Lookup("v").Usage = "Log level. 6 shows each request."
+	flags.Lookup("v").Usage = "Log `LEVEL`. 6 shows each request."
 	flags.BoolVar(&s.TruncateOutput, "truncate-output", true, "Show only the first lines that a function printed.")
 	flags.Bool("stack-trace", false, "Accepted for compatibility.")
 	flags.Lookup("stack-trace").Hidden = true

@@ -157,6 +157,11 @@ func (a v1alpha1API) convert(object *porchv1alpha1.PackageRevision) *Revision {
 			rev.CopyOf = task.Edit.Source.Name
 		}
 	}
+	conflicts := make([]porchv1alpha2.MergeConflict, len(status.MergeConflicts))
+	for i, conflict := range status.MergeConflicts {
+		conflicts[i] = porchv1alpha2.MergeConflict(conflict)
+	}
+	rev.Merge = newMerge(object, conflicts, status.MergeConflictCount, status.MergeBlocking)
 	for _, gate := range spec.ReadinessGates {
 		if !slices.ContainsFunc(status.Conditions, func(c porchv1alpha1.Condition) bool { return c.Type == gate.ConditionType && c.Status == isTrue }) {
 			rev.UnmetGates = append(rev.UnmetGates, gate.ConditionType)

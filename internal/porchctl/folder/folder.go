@@ -124,6 +124,10 @@ func Update(dir string, before, after content.Files) error {
 				if err := root.Remove(name); err != nil {
 					return err
 				}
+				// Only an empty directory can be removed.
+				for parent := path.Dir(name); parent != "." && root.Remove(parent) == nil; {
+					parent = path.Dir(parent)
+				}
 			}
 		}
 		return write(root, changed)

@@ -1,0 +1,27 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package kpt_test
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/kpt"
+)
+
+func TestCorpusCloneShowsAReviewerOnlyItsKptfile(t *testing.T) {
+	eachNephioPackage(t, func(t *testing.T, name string, files content.Files) {
+		g := NewWithT(t)
+		clone, err := kpt.Clone(files, kpt.CloneOptions{Name: name, Upstream: lockV1})
+		g.Expect(err).NotTo(HaveOccurred())
+		before, after := kpt.WithoutBookkeeping(files), kpt.WithoutBookkeeping(clone)
+		for _, path := range after.Paths() {
+			if path != kpt.KptfileName {
+				g.Expect(textOf(after, path)).To(Equal(textOf(before, path)), path)
+			}
+		}
+	})
+}
