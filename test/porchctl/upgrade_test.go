@@ -45,6 +45,7 @@ var _ = onBothAPIs("clone and upgrade", func(a api) {
 		}[a])
 
 		Expect(porchctl("rpkg clone blueprints.app.v9 shop --repository sites")).To(failsSaying("blueprints.app.v9", "not found"))
+		Expect(porchctl("rpkg clone --repository sites", cluster.Git.URL+"/mistyped.git", "shop")).To(failsSaying("mistyped.git", "repository not found"))
 		Expect(porchctl("rpkg clone --repository sites", app, "shop")).To(prints(shop + " created"))
 	})
 

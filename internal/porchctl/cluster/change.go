@@ -40,11 +40,7 @@ func (c *Client) GetSettled(ctx context.Context, name string) (*Revision, error)
 
 // Create makes a draft. If its source fails, nothing is left, so the command can be corrected and run again.
 func (c *Client) Create(ctx context.Context, draft Draft) (*Revision, error) {
-	created, err := c.submit(ctx, draft)
-	if err != nil {
-		return nil, err
-	}
-	rev, err := c.Settle(ctx, created)
+	rev, err := c.submit(ctx, draft)
 	if err != nil || !rev.failedWith(porchv1alpha2.ReasonFailed) || rev.Self.Commit != "" {
 		return rev, err
 	}

@@ -26,6 +26,7 @@ type revisionAPI interface {
 	decode(object *unstructured.Unstructured) (*Revision, error)
 	get(ctx context.Context, name string) (*Revision, error)
 	list(ctx context.Context, options ...client.ListOption) ([]*Revision, error)
+	// create also waits, if the client does.
 	create(ctx context.Context, draft Draft) (*Revision, error)
 	move(ctx context.Context, rev *Revision, move Move) (*Revision, error)
 	// changeSubpackage also waits, if the client does.

@@ -56,7 +56,7 @@ func parseColumns(format, spec string) ([]column, error) {
 			return nil, err
 		}
 		first, rest, _ := strings.Cut(strings.TrimSpace(content.Text(data)), "\n")
-		if headers, paths = strings.Fields(first), strings.Fields(rest); len(headers) != len(paths) {
+		if headers, paths = strings.Fields(first), strings.Fields(rest); len(paths) == 0 || len(headers) != len(paths) {
 			return nil, fmt.Errorf("%s needs a line of headers, and a line with a JSONPath for each", spec)
 		}
 	} else {

@@ -6,6 +6,7 @@ package listing
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -55,9 +56,12 @@ func (f *Flags) Show(out *console.Console, names []string, fetch func(cluster.Qu
 	if err != nil {
 		return err
 	}
-	if len(names) == 0 {
+	switch {
+	case len(names) == 0:
 		names = []string{""}
-	} else if f.Labels != "" {
+	case slices.Contains(names, ""):
+		return errors.New("resource name may not be empty")
+	case f.Labels != "":
 		return errors.New("give names or --selector, not both")
 	}
 	var tables []*metav1.Table
