@@ -14,7 +14,7 @@ import (
 )
 
 // overwritten matches what a merge key takes the place of, and so is a real change: trailing space, and empty annotations.
-var overwritten = regexp.MustCompile(`(?m)^ *annotations: *\n| +$`)
+var overwritten = regexp.MustCompile(`(?m)^ *annotations: *(\{\})?\n| +$`)
 
 func TestCorpusCloneShowsAReviewerOnlyItsKptfile(t *testing.T) {
 	eachNephioPackage(t, func(t *testing.T, name string, files content.Files) {

@@ -10,6 +10,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"golang.org/x/text/encoding/unicode"
 	"sigs.k8s.io/yaml"
 
 	"github.com/porch-operator/porch/test/harness"
@@ -155,8 +156,11 @@ var _ = onBothAPIs("pull and push", func(a api) {
 			HaveKeyWithValue("two.yaml", configMap("one", "a")+"---\n"+configMap("two", "c")),
 			HaveKeyWithValue("example/added.yaml", configMap("added", "d")), HaveKey("README.md")))
 
+		By("pushing it back as PowerShell saves it")
+		saved, err := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(windows(must("rpkg pull", app)))
+		Expect(err).NotTo(HaveOccurred())
 		pushes := remote.Pushes()
-		Expect(command("rpkg push", app).reading(windows(must("rpkg pull", app))).run()).To(
+		Expect(command("rpkg push", app).reading(saved).run()).To(
 			ends(0, lines(pushed), lines("Warning: reading stdin without - as the second argument is deprecated")))
 		Expect(remote.Pushes()).To(Equal(pushes))
 	})
@@ -168,6 +172,8 @@ var _ = onBothAPIs("pull and push", func(a api) {
 
 		Expect(porchctl("rpkg push", app, "bare")).To(missing)
 		Expect(porchctl("rpkg push", app, "-")).To(missing)
+		save("bare", files{metadataFile: ""})
+		Expect(porchctl("rpkg push", app, "bare")).To(fails(".KptRevisionMetadata has no metadata.resourceVersion"))
 		Expect(porchctl("rpkg push", app, "absent")).To(failsSaying("absent: no such file or directory"))
 		Expect(porchctl("rpkg push --max-package-files 2", app, "app")).To(failsSaying("limit of 2 files (--max-package-files)"))
 		stream := must("rpkg pull", app)

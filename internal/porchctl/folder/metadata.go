@@ -21,9 +21,6 @@ import (
 // MetadataName is the file that ties a folder or a stream to the revision that it was pulled from.
 const MetadataName = ".KptRevisionMetadata"
 
-// MetadataKind is the kind of its one document.
-const MetadataKind = "KptRevisionMetadata"
-
 // The digest is a comment, because scripts compare the file's fields.
 var digestComment = regexp.MustCompile(`(?m)^# content: (sha256:[0-9a-f]{64})$`)
 
@@ -38,7 +35,7 @@ type Metadata struct {
 
 // NewMetadata records that local edits start from these files of a revision.
 func NewMetadata(object metav1.ObjectMeta, base content.Files) Metadata {
-	return Metadata{Kind: MetadataKind, Object: object, digest: digest(object.ResourceVersion, base)}
+	return Metadata{Kind: "KptRevisionMetadata", Object: object, digest: digest(object.ResourceVersion, base)}
 }
 
 // StartsFrom reports whether the local edits start from these very files. If a revision still holds them, a push
@@ -60,13 +57,24 @@ func digest(resourceVersion string, files content.Files) string {
 	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
 }
 
-// ParseMetadata reads the file's text.
+// ParseMetadata reads only the fields that matter, so a YAML tool may have respelled the others.
 func ParseMetadata(data []byte) (Metadata, error) {
-	var m Metadata
-	text := content.Text(data)
-	if err := yaml.Unmarshal([]byte(text), &m); err != nil {
-		return m, fmt.Errorf("%s: %w", MetadataName, err)
+	var file struct {
+		Metadata struct {
+			Name            string `json:"name"`
+			Namespace       string `json:"namespace"`
+			ResourceVersion string `json:"resourceVersion"`
+		} `json:"metadata"`
 	}
+	text := content.Text(data)
+	if err := yaml.Unmarshal([]byte(text), &file); err != nil {
+		return Metadata{}, fmt.Errorf("%s: %w", MetadataName, err)
+	}
+	read := file.Metadata
+	if read.ResourceVersion == "" {
+		return Metadata{}, fmt.Errorf("%s has no metadata.resourceVersion", MetadataName)
+	}
+	m := Metadata{Object: metav1.ObjectMeta{Name: read.Name, Namespace: read.Namespace, ResourceVersion: read.ResourceVersion}}
 	if match := digestComment.FindStringSubmatch(text); match != nil {
 		m.digest = match[1]
 	}

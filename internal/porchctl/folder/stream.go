@@ -42,7 +42,7 @@ func ReadStream(in io.Reader, limits content.Limits) (Metadata, kpt.Stream, erro
 	if err != nil {
 		return Metadata{}, nil, fmt.Errorf("reading the stream: %w", err)
 	}
-	stream, err := kpt.ParseStream(data)
+	stream, err := kpt.ParseStream([]byte(content.Text(data)))
 	if err != nil {
 		return Metadata{}, nil, err
 	}
