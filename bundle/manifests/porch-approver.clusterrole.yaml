@@ -31,11 +31,14 @@ rules:
   resources:
   - packagerevisions/approval
   verbs:
+  - get
   - update
+  - patch
 - apiGroups:
   - porch.kpt.dev
   resources:
   - packagerevisionresources
+  - packages
   verbs:
   - get
   - list

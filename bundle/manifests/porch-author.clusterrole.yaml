@@ -49,3 +49,10 @@ rules:
   - list
   - update
   - patch
+- apiGroups:
+  - porch.kpt.dev
+  resources:
+  - packages
+  verbs:
+  - get
+  - list

@@ -30,6 +30,7 @@ rules:
   - porch.kpt.dev
   resources:
   - packagerevisionresources
+  - packages
   verbs:
   - get
   - list

@@ -29,6 +29,7 @@ rules:
   - porch.kpt.dev
   resources:
   - packagerevisionresources
+  - packages
   verbs:
   - get
   - list

@@ -111,6 +111,7 @@ var _ = Describe("Uninstalling", Label("uninstall"), Ordered, SpecPriority(-1), 
 	It("is undone by the bundle, with its own RBAC, a mounted certificate, and a UID as on OpenShift", func() {
 		standIn.install(original.image)
 		expectAllBack(standIn.Namespace)
+		expectFunctionPodsWork()
 	})
 
 	It("needs only the script, when the manager is already gone and deletions are stuck", func() {
