@@ -161,6 +161,10 @@ func (c *Client) Resolve(ctx context.Context, wanted function.Image) (Image, err
 
 // explain leaves out the body of a reply: an author chooses the host, which need not be a registry.
 func explain(err error) error {
+	// At a private address, plain HTTP is tried next, and its failure would hide this one.
+	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return fmt.Errorf("the image's registry is not trusted; see --enable-private-registries-tls: %w", untrusted)
+	}
 	reply, answered := errors.AsType[*transport.Error](err)
 	switch {
 	case !answered && outage(err):
