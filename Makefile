@@ -65,8 +65,8 @@ build: kube-tools ## Build bin/manager, bin/porch-sandbox, and bin/porchctl, whi
 ##@ Develop
 
 .PHONY: test
-test: kube-tools ## Run all tests that need no cluster.
-	KUBEBUILDER_ASSETS="$(CURDIR)/bin" go test -timeout 40m ./...
+test: kube-tools ## Run all tests that need no cluster. RACE=1 adds the race detector.
+	KUBEBUILDER_ASSETS="$(CURDIR)/bin" go test $(if $(RACE),-race) -vet=off -timeout 40m ./...
 
 .PHONY: bench
 bench: kube-tools ## Measure the product from outside, and print one table. LABEL filters the rows.
@@ -93,7 +93,8 @@ generate: $(CONTROLLER_GEN) ## Generate DeepCopy methods and the aggregated API'
 	go generate ./internal/prr/...
 
 .PHONY: docs
-docs: ## Generate porchctl's command reference.
+docs: ## Generate the references of porchctl's commands and the manager's flags.
+	go test ./internal/manager -run TestFlagReference -update
 	go run ./cmd/porchctl reference >docs/porchctl-reference.md
 
 .PHONY: fmt

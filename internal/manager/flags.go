@@ -35,6 +35,7 @@ type settings struct {
 	namespace      string
 	logging        zap.Options
 
+	reconcilerList         string
 	reconcilers            []string
 	shard                  string
 	repositories           repositories.Options
@@ -53,8 +54,7 @@ type settings struct {
 	ignored []string
 }
 
-func parseFlags(args []string) (*settings, error) {
-	s := &settings{}
+func (s *settings) flagSet() *flag.FlagSet {
 	flags := flag.NewFlagSet("manager", flag.ContinueOnError)
 	s.addServingFlags(flags)
 	s.addRepositoryFlags(flags)
@@ -64,10 +64,16 @@ func parseFlags(args []string) (*settings, error) {
 	s.content.addFlags(flags)
 	s.addIgnoredFlags(flags)
 	s.logging.BindFlags(flags)
-	reconcilers := flags.String("reconcilers", "*", "Comma-separated reconcilers to run: "+strings.Join(reconcilerNames, ", ")+
+	flags.StringVar(&s.reconcilerList, "reconcilers", "*", "Comma-separated reconcilers to run: "+strings.Join(reconcilerNames, ", ")+
 		", or *. ENABLE_<NAME>=true adds one.")
 	flags.StringVar(&s.shard, "shard", os.Getenv("SHARD"), "Reconcile only the Repositories whose label "+configv1alpha1.ShardLabel+
 		" has this value. By default, those without the label.")
+	return flags
+}
+
+func parseFlags(args []string) (*settings, error) {
+	s := &settings{}
+	flags := s.flagSet()
 	if err := flags.Parse(args); err != nil {
 		return nil, err
 	}
@@ -78,7 +84,7 @@ func parseFlags(args []string) (*settings, error) {
 		return nil, errors.New("--cert-secret needs POD_NAMESPACE or --leader-election-namespace")
 	}
 	s.cache.Limits, s.cache.MaxConcurrentFetches = s.limits, s.repositories.MaxConcurrentSyncs
-	return s, errors.Join(s.chooseReconcilers(*reconcilers), limitToShard(s.shard, &s.reconcilers), s.checkPositive())
+	return s, errors.Join(s.chooseReconcilers(s.reconcilerList), limitToShard(s.shard, &s.reconcilers), s.checkPositive())
 }
 
 func (s *settings) addServingFlags(flags *flag.FlagSet) {
