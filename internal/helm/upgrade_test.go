@@ -66,6 +66,29 @@ func TestUpgradeMergesTheInputs(t *testing.T) {
 	}
 }
 
+func TestUpgradeOfAConfigThatThePipelineEdits(t *testing.T) {
+	g := NewWithT(t)
+	pinned := func(version string) string {
+		return config("{chartArgs: {name: app, version: " + version + "}, templateOptions: {releaseName: app, namespace: default}}")
+	}
+	base := settled(g, with(appPackage(), texts{
+		"Kptfile": kptfile("{image: apply-replacements, configPath: replace.yaml}", helmStep), "helm.yaml": pinned("1.0.0"),
+		"package-context.yaml": local(configMap("kptfile.kpt.dev", "name: example")),
+		"replace.yaml": "apiVersion: fn.kpt.dev/v1alpha1\nkind: ApplyReplacements\nmetadata:\n  name: r\nreplacements:\n" +
+			"- source: {kind: ConfigMap, name: kptfile.kpt.dev, fieldPath: data.name}\n" +
+			"  targets: [{select: {kind: RenderHelmChart}, fieldPaths: [helmCharts.0.templateOptions.namespace]}]\n",
+	}))
+	site := settled(g, clone(g, base))
+	next := settled(g, with(withFolder(base, "charts/app", appChart("2.0.0")), texts{"helm.yaml": pinned("2.0.0")}))
+	for _, strategy := range []kpt.Strategy{kpt.ResourceMerge, kpt.FastForward} {
+		files, conflicts := upgrade(g, kpt.UpgradeOptions{Base: base, Upstream: next, Local: site, Strategy: strategy})
+		g.Expect(conflicts).To(BeEmpty())
+		files = settled(g, files)
+		g.Expect(textOf(files, serviceFile)).To(ContainSubstring("namespace: site"))
+		g.Expect(textOf(files, deploymentFile)).To(ContainSubstring("version: 2.0.0"))
+	}
+}
+
 func TestUpgradeStrategies(t *testing.T) {
 	g := NewWithT(t)
 	base := settled(g, appPackage("{image: 'set-namespace:v0.4.1', configMap: {namespace: a}}"))

@@ -175,6 +175,9 @@ func TestUnrepeatableCharts(t *testing.T) {
 	upgraded, _ = render(g, upgraded)
 	g.Expect(secretOf(g, upgraded)).To(Equal(secretOf(g, site)))
 
+	renewed, _ := render(g, with(files, texts{"Kptfile": kptfile(helmStep)}))
+	g.Expect(secretOf(g, renewed)).NotTo(ContainSubstring(passwords[0]))
+
 	plain := settled(g, with(files, texts{"charts/app/templates/extra.yaml": ""}))
 	g.Expect(textOf(plain, "Kptfile")).NotTo(ContainSubstring(helm.RandomNote))
 }
