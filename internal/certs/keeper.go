@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -42,7 +43,7 @@ type Keeper struct {
 	Secret client.ObjectKey
 	// Service is the name of the Service, in the Secret's namespace.
 	Service string
-	// Dir gets tls.crt and tls.key.
+	// Dir gets tls.crt, and tls.key as a link to it.
 	Dir string
 
 	// serving is the certificate in Dir, and announced the one that the last pass had trusted.
@@ -51,7 +52,8 @@ type Keeper struct {
 
 // Prepare makes the first pass, so that the servers find their files.
 func (k *Keeper) Prepare(ctx context.Context) error {
-	if err := os.MkdirAll(k.Dir, 0o700); err != nil {
+	key := filepath.Join(k.Dir, corev1.TLSPrivateKeyKey)
+	if err := errors.Join(os.MkdirAll(k.Dir, 0o700), os.RemoveAll(key), os.Symlink(corev1.TLSCertKey, key)); err != nil {
 		return err
 	}
 	return k.passUntilSettled(ctx)
@@ -140,13 +142,13 @@ func (k *Keeper) currentPair(ctx context.Context, now time.Time) (pair, error) {
 	return fresh, nil
 }
 
-// serve writes the files. The servers watch them, and keep their old pair for as long as the two don't match.
+// serve replaces one file that has both halves, so the servers that watch it never find half a pair.
 func (k *Keeper) serve(ctx context.Context, p pair) error {
-	err := errors.Join(
-		os.WriteFile(filepath.Join(k.Dir, corev1.TLSPrivateKeyKey), p.keyPEM, 0o600),
-		os.WriteFile(filepath.Join(k.Dir, corev1.TLSCertKey), p.certPEM, 0o600),
-	)
-	if err != nil {
+	next := filepath.Join(k.Dir, "next.pem")
+	if err := os.WriteFile(next, slices.Concat(p.certPEM, []byte("\n"), p.keyPEM), 0o600); err != nil {
+		return err
+	}
+	if err := os.Rename(next, filepath.Join(k.Dir, corev1.TLSCertKey)); err != nil {
 		return err
 	}
 	k.serving = p.certPEM

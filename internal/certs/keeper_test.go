@@ -111,6 +111,14 @@ func TestReplicasThatStartTogetherShareOneCertificate(t *testing.T) {
 		BeAssignableToTypeOf(&apiregistrationv1.APIService{}), HaveField("Spec.InsecureSkipTLSVerify", false)))))
 }
 
+func TestARestartedContainerFindsItsOldFiles(t *testing.T) {
+	in := newInstall(t)
+	before := in.replicas[0]
+	restarted := &Keeper{Client: before.Client, Secret: before.Secret, Service: before.Service, Dir: before.Dir}
+	in.Expect(restarted.Prepare(in.ctx)).To(Succeed())
+	in.Expect(in.served(restarted).Equal(in.served(in.replicas[1]))).To(BeTrue())
+}
+
 func TestAnIdlePassWritesNothing(t *testing.T) {
 	in := newInstall(t)
 	before, cert := in.trusters(), in.served(in.replicas[0])

@@ -65,6 +65,7 @@ var _ = Describe("The serving certificate", Label("certificates"), func() {
 		Expect(errors.Join(load.writeErrors...)).To(Succeed())
 		for i, pod := range porch.pods(mainDeployment) {
 			Expect(pod.Status.ContainerStatuses[0].ContainerID).To(Equal(pods[i].Status.ContainerStatuses[0].ContainerID))
+			Expect(porch.Kubectl("logs", pod.Name)).NotTo(MatchRegexp(`"level":"error".*tls\.crt`))
 		}
 	})
 })
