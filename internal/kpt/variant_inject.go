@@ -4,7 +4,6 @@
 package kpt
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -74,7 +73,7 @@ func (v Variant) inject(files content.Files) (content.Files, error) {
 	l := layoutOf(files)
 	var parser yamldoc.Parser
 	for _, name := range files.Paths() {
-		if !l.holdsResources(name) || !bytes.Contains(files[name].Data, []byte("config-injection")) {
+		if !l.holdsResources(name) || !strings.Contains(content.Text(files[name].Data), "config-injection") {
 			continue
 		}
 		file, err := parser.Parse(name, files[name].Data)

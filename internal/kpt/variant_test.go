@@ -1,0 +1,143 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package kpt_test
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"sigs.k8s.io/yaml"
+
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/kpt"
+)
+
+func injectionPoint(name, need string) string {
+	return "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: " + name + " # Ours.\n  annotations:\n    kpt.dev/config-injection: " + need +
+		"\ndata:\n  example: value\n"
+}
+
+func injecting(chosen kpt.Injection) func(kpt.InjectionPoint) (kpt.Injection, error) {
+	return func(kpt.InjectionPoint) (kpt.Injection, error) { return chosen, nil }
+}
+
+var large = kpt.Injection{Name: "edge", Value: []byte(`{"size":"large"}`)}
+
+// customized also checks that a second time changes nothing.
+func customized(g Gomega, v kpt.Variant, files content.Files) content.Files {
+	once, err := v.Apply(files)
+	g.ExpectWithOffset(1, err).NotTo(HaveOccurred())
+	g.Expect(v.Apply(once)).To(Equal(once))
+	return once
+}
+
+func TestAVariantReplacesOnlyItsOwnFunctions(t *testing.T) {
+	g := NewWithT(t)
+	original := texts{"Kptfile": bareKptfile + "pipeline:\n  mutators:\n  - image: own # Stays.\n  - image: theirs\n    name: PackageVariant.other..0\n"}.files()
+	files := customized(g, kpt.Variant{
+		Name: "eu.web", Mutators: []kpt.Function{{Image: "a"}, {Image: "b", Name: "v1.2"}}, Validators: []kpt.Function{{Image: "c"}},
+	}, original)
+	g.Expect(textOf(files, "Kptfile")).To(MatchYAML(bareKptfile + `pipeline:
+  mutators:
+  - {image: a, name: PackageVariant.eu.web..0}
+  - {image: b, name: PackageVariant.eu.web.v1.2.1}
+  - {image: own}
+  - {image: theirs, name: PackageVariant.other..0}
+  validators: [{image: c, name: PackageVariant.eu.web..0}]`))
+	g.Expect(customized(g, kpt.Variant{Name: "eu.web"}, files)).To(Equal(original))
+
+	bare := texts{"Kptfile": bareKptfile}.files()
+	files = customized(g, kpt.Variant{Name: "web", Mutators: []kpt.Function{{Image: "a"}}}, bare)
+	g.Expect(customized(g, kpt.Variant{Name: "web"}, files)).To(Equal(bare))
+}
+
+func TestAVariantKeepsTheFormOfAFile(t *testing.T) {
+	v := kpt.Variant{
+		Name: "web", Context: map[string]string{"region": "north"}, RemoveKeys: []string{"tier"},
+		Mutators: []kpt.Function{{Image: "a"}}, Inject: injecting(large),
+	}
+	clean := texts{
+		"Kptfile":              bareKptfile,
+		"package-context.yaml": configMap("kptfile.kpt.dev", "name: app", "tier: none"),
+		"site.yaml":            configMap("other") + "---\n" + injectionPoint("site", "required"),
+	}
+	want := customized(NewWithT(t), v, clean.files())
+	NewWithT(t).Expect(textOf(want, "site.yaml")).To(HaveSuffix(
+		"name: site # Ours.\n  annotations:\n    kpt.dev/config-injection: required\n    kpt.dev/injected-resource: edge\ndata:\n  size: large\n"))
+
+	for name, save := range map[string]func(string) string{"CRLF": crlf, "a byte-order mark": func(text string) string { return "\ufeff" + text }} {
+		t.Run(name, func(t *testing.T) {
+			g, saved := NewWithT(t), texts{}
+			for file, text := range clean {
+				saved[file] = save(text)
+			}
+			got := customized(g, v, saved.files())
+			for file := range clean {
+				g.Expect(textOf(got, file)).To(Equal(save(textOf(want, file))))
+			}
+		})
+	}
+}
+
+func TestAVariantsValuesStayText(t *testing.T) {
+	g := NewWithT(t)
+	values := map[string]string{"a": "yes", "b": "010", "c": "x\nkind: Secret\n---\n", "d": "", "e": "# no", "f: g": "*h", "<<": "~", "i": "1e3"}
+	encoded, err := json.Marshal(values)
+	g.Expect(err).NotTo(HaveOccurred())
+	files := customized(g, kpt.Variant{Context: values, RemoveKeys: []string{"old"}, Inject: injecting(kpt.Injection{Name: "edge", Value: encoded})},
+		texts{"Kptfile": bareKptfile, "package-context.yaml": configMap("kptfile.kpt.dev", "old: x"), "site.yaml": injectionPoint("site", "optional")}.files())
+	for _, file := range []string{"package-context.yaml", "site.yaml"} {
+		var read struct{ Data json.RawMessage }
+		g.Expect(yaml.Unmarshal(files[file].Data, &read)).To(Succeed())
+		g.Expect(read.Data).To(MatchJSON(encoded), file)
+	}
+}
+
+func TestInjectionPointsGetConditionsAndGates(t *testing.T) {
+	g := NewWithT(t)
+	files := customized(g, kpt.Variant{Inject: injecting(large)}, texts{
+		"Kptfile":     bareKptfile,
+		"z.yaml":      injectionPoint("b", "optional"),
+		"sub/Kptfile": bareKptfile,
+		"sub/a.json":  `{"apiVersion": "example.com/v1", "kind": "Zone", "metadata": {"name": "a", "annotations": {"kpt.dev/config-injection": "required"}}}`,
+		".krmignore":  "hidden.yaml\n",
+		"hidden.yaml": injectionPoint("hidden", "required"),
+	}.files())
+	const met = `status: "True", reason: ConfigInjected, message: injected resource "edge" from cluster`
+	g.Expect(textOf(files, "Kptfile")).To(MatchYAML(bareKptfile + "info: {readinessGates: [{conditionType: config.injection.Zone.a}]}\n" +
+		"status: {conditions: [{type: config.injection.ConfigMap.b, " + met + "}, {type: config.injection.Zone.a, " + met + "}]}"))
+	var zone struct{ Spec map[string]string }
+	g.Expect(json.Unmarshal(files["sub/a.json"].Data, &zone)).To(Succeed())
+	g.Expect(zone.Spec).To(Equal(map[string]string{"size": "large"}))
+
+	g.Expect(customized(g, kpt.Variant{Inject: injecting(kpt.Injection{Problem: "no grant", Unsure: true})}, files)).To(Equal(files))
+	lost := customized(g, kpt.Variant{Inject: injecting(kpt.Injection{Problem: "it is gone"})}, files)
+	g.Expect(strings.Count(textOf(lost, "Kptfile"), "message: it is gone")).To(Equal(2))
+	g.Expect(lost["z.yaml"]).To(Equal(files["z.yaml"]))
+}
+
+func TestAVariantNamesWhatItCannotChange(t *testing.T) {
+	withContext := kpt.Variant{Context: map[string]string{"region": "north"}}
+	down := kpt.Variant{Inject: func(kpt.InjectionPoint) (kpt.Injection, error) {
+		return kpt.Injection{}, errors.New("the cluster is down")
+	}}
+	inject, point := kpt.Variant{Inject: injecting(large)}, injectionPoint("site", "optional")
+	for problem, test := range map[string]struct {
+		variant kpt.Variant
+		files   texts
+	}{
+		"has no package-context.yaml":            {withContext, texts{}},
+		"ConfigMap kptfile.kpt.dev, with a data": {withContext, texts{"package-context.yaml": configMap("kptfile.kpt.dev")}},
+		`annotation value of "true"`:             {inject, texts{"a.yaml": injectionPoint("site", "'true'")}},
+		"duplicate injection conditionType":      {inject, texts{"a.yaml": point, "b.yaml": point}},
+		"the cluster is down":                    {down, texts{"a.yaml": point}},
+		"utf16.yaml: the file is not UTF-8 text": {inject, texts{"utf16.yaml": "\xff\xfe" + strings.Join(strings.Split(point, ""), "\x00") + "\x00"}},
+	} {
+		test.files["Kptfile"] = bareKptfile
+		NewWithT(t).Expect(test.variant.Apply(test.files.files())).Error().To(MatchError(ContainSubstring(problem)))
+	}
+}
