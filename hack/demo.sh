@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Takes examples/web from a blueprint repository to a deployment repository, in a sandbox of its own.
+# Takes examples/web from a blueprint repository to a deployment repository, and then the Helm chart of
+# examples/greeter to a fleet of three sites, in a sandbox of its own.
 # Every command that it shows can be pasted into a shell that has sourced the sandbox's env file.
 set -euo pipefail
 
@@ -26,14 +27,18 @@ run() {
 
 apply() { run "kubectl apply -f - <<EOF"$'\n'"$(cat)"$'\n'"EOF"; }
 
+# await takes an object, and what to wait for if that is not its Ready condition.
 await() {
-  run "kubectl wait --for=condition=Ready --timeout=2m $1" && return
+  local goal=${2:-condition=Ready}
+  run "kubectl wait --for=$goal --timeout=2m $1" && return
   kubectl get "$1" -o yaml >&2
-  fail "$1 did not become Ready"
+  fail "$1 did not reach $goal"
 }
 
+create_remote() { run "git init --quiet --bare --initial-branch=main \"\$PORCH_GIT_ROOT/$1.git\""; }
+
 register() {
-  run "git init --quiet --bare --initial-branch=main \"\$PORCH_GIT_ROOT/$1.git\""
+  create_remote "$1"
   apply <<EOF
 apiVersion: config.porch.kpt.dev/v1alpha1
 kind: Repository
@@ -57,6 +62,23 @@ publish() {
     run "kubectl patch packagerevision $1 --type merge -p '{\"spec\":{\"lifecycle\":\"$state\"}}'"
     await "packagerevision/$1"
   done
+}
+
+# add_site takes a site's name, and the chart values that it has of its own.
+add_site() {
+  create_remote "$1"
+  run "porchctl repo reg \"\$PORCH_GIT_URL/$1.git\" --v1alpha2 --deployment --create-branch"
+  run "kubectl label repository $1 tier=edge"
+  run "kubectl create configmap $1$(printf ' --from-literal=%s' "${@:2}")"
+}
+
+publish_fleet() {
+  await packagevariantset/greeter "jsonpath='{.status.awaitingApproval}'=3"
+  run "kubectl get packagevariants"
+  run "porchctl rpkg propose -l fleet=greeter"
+  run "porchctl rpkg approve -l fleet=greeter"
+  await packagevariantset/greeter "jsonpath='{.status.current}'=3"
+  run "for site in paris oslo lima; do git -C \"\$PORCH_GIT_ROOT/\$site.git\" grep -h index.html: main -- greeter/generated; done"
 }
 
 # expect checks that a file holds a text at a tag, as plain Git sees it.
@@ -156,11 +178,59 @@ for repository in blueprints deployments; do
   echo
 done
 
+say "A Helm chart is a package too. examples/greeter has the chart, its values, and a pipeline that renders them"
+run "porchctl rpkg init greeter --repository blueprints --workspace first"
+run "porchctl rpkg pull blueprints.greeter.first $dir/greeter"
+run "cp -R examples/greeter/. $dir/greeter"
+run "porchctl rpkg push blueprints.greeter.first $dir/greeter"
+publish blueprints.greeter.first
+
+say "What is reviewed and published is plain YAML"
+run "git --git-dir \"\$PORCH_GIT_ROOT/blueprints.git\" show greeter/v1:greeter/generated/greeter/deployment_greeter.yaml"
+
+say "Add three sites. Each has a repository, and a ConfigMap with its own values for the chart"
+add_site paris site=Paris greeting=Bonjour
+add_site oslo site=Oslo replicas=5
+add_site lima site=Lima
+
+say "One PackageVariantSet gives each site a draft. Publish them all"
+apply <<'EOF'
+apiVersion: config.porch.kpt.dev/v1alpha2
+kind: PackageVariantSet
+metadata:
+  name: greeter
+spec:
+  upstream: {repo: blueprints, package: greeter, latest: true}
+  targets:
+  - repositorySelector:
+      matchLabels: {tier: edge}
+    template:
+      labels: {fleet: greeter}
+      injectors:
+      - nameExpr: repository.name
+EOF
+publish_fleet
+
+say "Publish a new greeting in the blueprint. Every site gets an upgrade, and keeps its own values"
+run "porchctl rpkg copy blueprints.greeter.first --workspace second"
+run "porchctl rpkg pull blueprints.greeter.second $dir/greeter-2"
+run "echo 'greeting: Welcome' >>$dir/greeter-2/values.yaml"
+run "porchctl rpkg push blueprints.greeter.second $dir/greeter-2"
+publish blueprints.greeter.second
+publish_fleet
+run "kubectl get packagevariantsets"
+
 say "Check the outcome"
 expect blueprints web/v1:web/deployment.yaml "replicas: 1 "
 expect deployments shop/v1:shop/deployment.yaml "replicas: 3 "
 expect deployments shop/v1:shop/service.yaml "namespace: shop"
 expect deployments shop/v1:shop/Kptfile "ref: web/v1"
+generated=greeter/generated/greeter
+expect blueprints greeter/v1:$generated/configmap_greeter.yaml "Hello from anywhere"
+expect lima greeter/v1:$generated/configmap_greeter.yaml "Hello from Lima"
+expect lima greeter/v2:$generated/configmap_greeter.yaml "Welcome from Lima"
+expect paris greeter/v2:$generated/configmap_greeter.yaml "Bonjour from Paris"
+expect oslo greeter/v2:$generated/deployment_greeter.yaml "replicas: 5"
 
 trap - EXIT
 stop_sandbox || fail "the sandbox did not stop cleanly; see $dir/sandbox.log"
@@ -173,5 +243,5 @@ cat <<EOF
 and then, in another shell:
 
     source $dir/env
-    kubectl get repositories,packagerevisions
+    kubectl get repositories,packagerevisions,packagevariants
 EOF
