@@ -66,17 +66,14 @@ func needDatabase() {
 	}
 }
 
-// restart stops all managers, does something meanwhile, and starts them with other flags.
-func restart(meanwhile func(), args ...string) {
+// restart stops all managers, and starts them with other flags.
+func restart(args ...string) {
 	GinkgoHelper()
 	var stopping, starting errgroup.Group
 	for _, manager := range cluster.Managers {
 		stopping.Go(func() error { return manager.Stop(context.Background()) })
 	}
 	Expect(stopping.Wait()).To(Succeed())
-	if meanwhile != nil {
-		meanwhile()
-	}
 	for i, reconcilers := range []string{"--reconcilers=*", "--reconcilers="} {
 		starting.Go(func() error {
 			return cluster.Managers[i].Start(context.Background(), append(slices.Clone(args), reconcilers)...)
@@ -86,16 +83,30 @@ func restart(meanwhile func(), args ...string) {
 }
 
 var _ = Describe("With the CR store,", Ordered, ContinueOnFailure, func() {
-	BeforeAll(func() { restart(nil) })
+	BeforeAll(func() { restart() })
 
-	lifecycleSpecs()
+	storeSpecs()
+	requestSpecs()
+	guardSpecs()
+	clientSpecs()
+	importCommandSpecs()
+	takeoverSpecs()
 })
 
 var _ = Describe("With the DB store,", Ordered, ContinueOnFailure, func() {
 	BeforeAll(func() {
 		needDatabase()
-		restart(nil, "--cache-type=db")
+		restart("--cache-type=db")
 	})
 
-	lifecycleSpecs()
+	storeSpecs()
+	databaseSpecs()
 })
+
+// storeSpecs are those whose outcome could depend on the store.
+func storeSpecs() {
+	lifecycleSpecs()
+	metadataSpecs()
+	watchSpecs()
+	migrationSpecs()
+}

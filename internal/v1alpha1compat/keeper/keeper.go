@@ -72,6 +72,9 @@ func (k *Keeper) Sync(ctx context.Context, object *configv1alpha1.Repository) er
 }
 
 func (k *Keeper) syncAll(ctx context.Context, repo catalog.Repository) error {
+	if err := k.importOnce(ctx, repo); err != nil {
+		return err
+	}
 	scope, err := k.Whole(ctx, repo)
 	if err != nil {
 		return err

@@ -181,10 +181,7 @@ func recordOf(object *configv1alpha1.PackageRev) *Record {
 	})
 	if json.Unmarshal([]byte(object.Annotations[detailsAnnotation]), &record.Details) != nil {
 		record.Details = Details{Created: metav1.MicroTime(object.CreationTimestamp)}
-		// Upstream holds a delete this way. Without a client's finalizer, nothing says that anyone asked for one.
-		if len(record.Metadata.Finalizers) > 0 {
-			record.Deleted = object.DeletionTimestamp
-		}
+		// The garbage collector deletes these while no server answers for their revisions, so that asks for nothing.
 		record.Foreign, record.Stranded = true, record.Leaving
 	}
 	record.held = record.Leaving && controllerutil.ContainsFinalizer(object, Finalizer)

@@ -39,6 +39,11 @@ func NewDB(pool *pgxpool.Pool) *DB {
 	return &DB{pool: pool}
 }
 
+// Pool leads to the store's database, which may be upstream Porch's too.
+func (s *DB) Pool() *pgxpool.Pool {
+	return s.pool
+}
+
 // transact runs work in a transaction, on a schema that is up to date.
 func (s *DB) transact(ctx context.Context, options pgx.TxOptions, work func(context.Context, pgx.Tx) error) error {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
@@ -237,8 +242,16 @@ func (s *DB) changes(ctx context.Context, after Version) (changes []Change, err 
 	return changes, err
 }
 
-// Imported implements Store.
+// Imported implements Store. It does not create the schema, since a dry run writes nothing.
 func (s *DB) Imported(ctx context.Context, repository Key) (progress *Import, err error) {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	var created bool
+	if err := s.pool.QueryRow(ctx, "SELECT to_regclass('porch_operator.imports') IS NOT NULL").Scan(&created); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
+	} else if !created {
+		return nil, nil
+	}
 	err = s.read(ctx, func(ctx context.Context, tx pgx.Tx) error {
 		return tx.QueryRow(ctx, "SELECT (SELECT progress FROM porch_operator.imports WHERE namespace = $1 AND repository = $2)",
 			repository.Namespace, repository.Name).Scan(&progress)

@@ -88,6 +88,18 @@ type Change struct {
 type Import struct {
 	// Through is the time of the newest row that was imported.
 	Through time.Time `json:"through"`
-	// Deferred are older rows that are still to be dealt with.
-	Deferred []string `json:"deferred,omitempty"`
+	// Left are the rows that are still to be dealt with, by name.
+	Left map[string]Leftover `json:"left,omitempty"`
 }
+
+// Leftover is why an import has not finished with a row.
+type Leftover string
+
+const (
+	// Failed is worth another try as it is.
+	Failed Leftover = "failed"
+	// Skipped needs someone to act.
+	Skipped Leftover = "skipped"
+	// Unnamed is in Git, and gets its metadata once its workspace has been renamed.
+	Unnamed Leftover = "unnamed"
+)

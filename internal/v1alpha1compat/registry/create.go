@@ -4,6 +4,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,6 +28,7 @@ import (
 	"github.com/porch-operator/porch/internal/v1alpha1compat/carry"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
+	"github.com/porch-operator/porch/internal/v1alpha1compat/upstreamdb"
 )
 
 func nameOf(object *porchv1alpha1.PackageRevision) naming.Name {
@@ -96,10 +98,23 @@ func (r *revisions) target(ctx context.Context, sent *porchv1alpha1.PackageRevis
 	if problems := validateCreate(sent); len(problems) > 0 {
 		return catalog.Repository{}, apierrors.NewInvalid(kind, name.String(), problems)
 	}
-	if err := checkNotSuspended(object); err != nil {
+	if err := cmp.Or(checkNotSuspended(object), r.checkImported(ctx, object.Name)); err != nil {
 		return catalog.Repository{}, err
 	}
 	return r.catalog.Open(object)
+}
+
+// checkImported keeps a controller that misses its draft from taking the workspace which the import is about to fill.
+func (r *revisions) checkImported(ctx context.Context, repository string) error {
+	importer := upstreamdb.Automatic(r.catalog)
+	if importer == nil {
+		return nil
+	}
+	pending, err := importer.Pending(ctx, keyOf(ctx, repository))
+	if pending {
+		return apierrors.NewServiceUnavailable(fmt.Sprintf("repository %q is yet to be imported from upstream Porch's database, at its next sync", repository))
+	}
+	return err
 }
 
 func checkNotSuspended(object *configv1alpha1.Repository) error {
