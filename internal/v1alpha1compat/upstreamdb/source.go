@@ -43,7 +43,8 @@ func query[T any](ctx context.Context, s Source, scan pgx.RowToFunc[T], sql stri
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 	err = pgx.BeginTxFunc(ctx, s.Pool, pgx.TxOptions{AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, sql, args...)
+		// The tables are not ours, and a cached statement would fail once upstream has changed a column's type.
+		rows, _ := tx.Query(ctx, sql, append([]any{pgx.QueryExecModeDescribeExec}, args...)...)
 		found, err = pgx.CollectRows(rows, scan)
 		return err
 	})
