@@ -94,7 +94,10 @@ func named(name string) *api.PackageRevision {
 
 func tryGet(name string) (*api.PackageRevision, error) {
 	revision := &api.PackageRevision{}
-	return revision, t.Client.Get(t.Ctx, t.Key(name), revision)
+	if err := t.Client.Get(t.Ctx, t.Key(name), revision); err != nil {
+		return nil, err
+	}
+	return revision, nil
 }
 
 func get(name string) *api.PackageRevision {
@@ -157,7 +160,10 @@ func push(name string, content files, options ...client.UpdateOption) (*api.Pack
 	GinkgoHelper()
 	resources := t.Resources(name)
 	maps.Copy(resources.Spec.Resources, content)
-	return resources, t.Client.Update(t.Ctx, resources, options...)
+	if err := t.Client.Update(t.Ctx, resources, options...); err != nil {
+		return nil, err
+	}
+	return resources, nil
 }
 
 func release(name string, content files, tasks ...api.Task) {

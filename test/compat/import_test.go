@@ -137,7 +137,7 @@ func importCommandSpecs() {
 		remote := addRepository("repo")
 		release("repo.base.one", nil)
 		create("repo.taken.one")
-		owned := metav1.ObjectMeta{Finalizers: []string{finalizer}, OwnerReferences: []metav1.OwnerReference{repositoryOwner("repo"), repositoryOwner("repo")}}
+		owned := metav1.ObjectMeta{Finalizers: []string{finalizer}, OwnerReferences: []metav1.OwnerReference{repositoryOwner(), repositoryOwner()}}
 		owned.OwnerReferences[1].Name, owned.OwnerReferences[1].UID = "gone", "gone"
 		saved := files{"Kptfile": "\ufeff" + strings.ReplaceAll(kptfile("app", ""), "\n", "\r\n"), "empty.txt": ""}
 		addRow("repo.base.one", 1, deletionProposed, labelled, nil)
@@ -215,7 +215,7 @@ func databaseSpecs() {
 		Eventually(v1alpha2States).Should(Equal(map[string]state{
 			"repo.app.one": {Lifecycle: proposed, Labels: labelled.Labels}, "repo.app.two": {Lifecycle: draft, Labels: labelled.Labels},
 		}))
-		Expect(skippedRefs()).To(ConsistOf(HaveField("Ref", "drafts/app/my_workspace")))
+		Eventually(skippedRefs).Should(ConsistOf(HaveField("Ref", "drafts/app/my_workspace")))
 		Eventually(t.Events).WithArguments("repo").Should(ContainElements(HavePrefix("Imported: Imported 2"), And(HavePrefix("ImportSkipped"), ContainSubstring("my_workspace"))))
 
 		throughV1alpha2.remove("repo.app.two")

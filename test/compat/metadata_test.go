@@ -24,9 +24,9 @@ func newOwner(name string) (*corev1.ServiceAccount, metav1.OwnerReference) {
 	return owner, *metav1.NewControllerRef(owner, corev1.SchemeGroupVersion.WithKind("ServiceAccount"))
 }
 
-func repositoryOwner(name string) metav1.OwnerReference {
+func repositoryOwner() metav1.OwnerReference {
 	GinkgoHelper()
-	return metav1.OwnerReference{APIVersion: configv1alpha1.GroupVersion.String(), Kind: "Repository", Name: name, UID: t.Repository(name).UID}
+	return metav1.OwnerReference{APIVersion: configv1alpha1.GroupVersion.String(), Kind: "Repository", Name: "repo", UID: t.Repository("repo").UID}
 }
 
 func createOwned(name string, owner metav1.OwnerReference, finalizers ...string) {
@@ -92,8 +92,8 @@ func metadataSpecs() {
 
 	It("leaves Git alone when PackageRevs or the Repository are deleted", func() {
 		remote := addRepository("repo")
-		createOwned("repo.app.one", repositoryOwner("repo"))
-		createOwned("repo.held.one", repositoryOwner("repo"), finalizer)
+		createOwned("repo.app.one", repositoryOwner())
+		createOwned("repo.held.one", repositoryOwner(), finalizer)
 		refs := remote.Refs()
 		Eventually(packageRevs).Should(HaveLen(2))
 

@@ -90,7 +90,7 @@ func requestSpecs() {
 			{creating(newDraft("repo.app.one", initTask, initTask)), invalid, "task list must not contain more than one task"},
 			{creating(newDraft("repo.app.one", oci)), invalid, "OCI"},
 			{creating(newDraft("repo.app.one", api.Task{Type: api.TaskTypeEdit})), invalid, "sourceRef"},
-			{creating(newDraft("repo.app.one", cloneOf("repo.missing.one"))), badRequest, "not found"},
+			{creating(newDraft("repo.app.one", cloneOf("repo.missing.one"))), notFound, `"repo.missing.one" not found`},
 			{creating(newDraft("repo.base.work")), conflict, "package revision workspaceNames must be unique"},
 			{creating(newDraft("repo.base.two")), conflict, `package "base" already exists in repository "repo"`},
 			{creating(newDraft("repo.site.two", cloneOf("repo.base.one"))), conflict, "`clone` cannot create a new revision for package \"site\" that already exists in repo \"repo\""},

@@ -137,7 +137,9 @@ func takeoverSpecs() {
 
 	It("writes no record for a v1alpha2 Repository, and none at all when it syncs again", func() {
 		t.AddRepository("new")
-		watcher, err := t.Client.Watch(t.Ctx, &configv1alpha1.PackageRevList{}, client.InNamespace(t.Namespace))
+		// A watch from the newest version times out while nothing of its kind is written.
+		fromAny := &client.ListOptions{Namespace: t.Namespace, Raw: &metav1.ListOptions{ResourceVersion: "0"}}
+		watcher, err := t.Client.Watch(t.Ctx, &configv1alpha1.PackageRevList{}, fromAny)
 		Expect(err).NotTo(HaveOccurred())
 		defer watcher.Stop()
 		t.Release("new.app.one", harness.Init(), nil)

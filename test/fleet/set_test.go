@@ -144,7 +144,7 @@ var _ = Describe("A set", func() {
 		}
 		awaitTarget("web-edge-new", "edge.new.packagevariant-1", draft)
 
-		applySet("web")
+		applySet("web", "targets: []")
 		awaitSet("web", counts("Variants", 2),
 			stalled("ValidationError", "spec.upstream is a required field; must specify at least one item in spec.targets"))
 
