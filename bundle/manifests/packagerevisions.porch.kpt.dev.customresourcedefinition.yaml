@@ -839,6 +839,7 @@ spec:
                     type: string
                 type: object
             type: object
+            x-kubernetes-map-type: atomic
         required:
         - spec
         type: object
