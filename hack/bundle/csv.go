@@ -141,7 +141,9 @@ func (in *input) addPermissions(csv *olm.ClusterServiceVersion) (inlined []strin
 
 // resolve returns a role and those that it aggregates, since OLM takes only rules.
 func (in *input) resolve(ref rbacv1.RoleRef) []rbacv1.ClusterRole {
-	index := slices.IndexFunc(in.roles, func(r rbacv1.ClusterRole) bool { return r.Kind == ref.Kind && r.Name == ref.Name })
+	index := slices.IndexFunc(in.roles, func(r rbacv1.ClusterRole) bool {
+		return r.Kind == ref.Kind && r.Name == ref.Name
+	})
 	if index < 0 {
 		return nil
 	}

@@ -37,10 +37,13 @@ func TestBundle(t *testing.T) {
 	t.Run("uses OLM's certificate", func(t *testing.T) {
 		g := NewWithT(t)
 		g.Expect(container.Image).To(Equal("example.com/porch:v1.2.3"))
-		g.Expect(container.Env).To(ContainElement(corev1.EnvVar{Name: "CERT_DIR", Value: "/tmp/k8s-webhook-server/serving-certs"}))
+		g.Expect(container.Env).To(ContainElement(
+			corev1.EnvVar{Name: "CERT_DIR", Value: "/tmp/k8s-webhook-server/serving-certs"}))
 		g.Expect(container.Env).NotTo(ContainElement(HaveField("Name", "CERT_SECRET")))
-		g.Expect(strategy.ClusterPermissions[0].Rules).NotTo(ContainElement(HaveField("Resources", ContainElement("apiservices"))))
-		g.Expect(strategy.Permissions[0].Rules).NotTo(ContainElement(HaveField("ResourceNames", ContainElement("porch-serving-cert"))))
+		g.Expect(strategy.ClusterPermissions[0].Rules).NotTo(
+			ContainElement(HaveField("Resources", ContainElement("apiservices"))))
+		g.Expect(strategy.Permissions[0].Rules).NotTo(
+			ContainElement(HaveField("ResourceNames", ContainElement("porch-serving-cert"))))
 		g.Expect(strategy.Permissions[0].Rules).To(ContainElement(HaveField("Resources", ContainElement("leases"))))
 	})
 	t.Run("runs function pods in its own namespace", func(t *testing.T) {

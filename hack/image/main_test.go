@@ -116,5 +116,6 @@ func TestPushMakesOneIndexForAllArchitectures(t *testing.T) {
 }
 
 func TestABadNameIsRefused(t *testing.T) {
-	NewWithT(t).Expect(run([]string{"push", "Porch Operator", t.TempDir()})).To(MatchError(ContainSubstring("not an image name")))
+	err := run([]string{"push", "Porch Operator", t.TempDir()})
+	NewWithT(t).Expect(err).To(MatchError(ContainSubstring("not an image name")))
 }

@@ -27,10 +27,11 @@ func FuzzName(f *testing.F) {
 		}
 		g.Expect(full).To(HavePrefix(name))
 		g.Expect(options.files).NotTo(ContainElement(""))
-		again := name + "?"
-		for _, path := range options.files {
-			again += "&file=" + escape.Replace(path)
+		files := make([]string, len(options.files))
+		for i, path := range options.files {
+			files[i] = "&file=" + escape.Replace(path)
 		}
+		again := name + "?" + strings.Join(files, "")
 		if options.pathOnly {
 			again += "&path-only"
 		}

@@ -88,11 +88,11 @@ func (s *storage) read(ctx context.Context, name string) (locate.Found, content.
 // ConvertToTable implements rest.TableConvertor.
 func (*storage) ConvertToTable(_ context.Context, object, options runtime.Object) (*metav1.Table, error) {
 	return Table(object, options, []metav1.TableColumnDefinition{
-		{Name: "Package", Type: "string"},
-		{Name: "WorkspaceName", Type: "string"},
-		{Name: "Revision", Type: "integer"},
-		{Name: "Repository", Type: "string"},
-		{Name: "Files", Type: "integer"},
+		{Name: "Package", Type: Text},
+		{Name: "WorkspaceName", Type: Text},
+		{Name: "Revision", Type: Number},
+		{Name: "Repository", Type: Text},
+		{Name: "Files", Type: Number},
 	}, func(item *porchv1alpha1.PackageRevisionResources) []any {
 		spec := item.Spec
 		files := max(len(spec.ResourcePaths), len(spec.Resources)+len(spec.BinaryResources))

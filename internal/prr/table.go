@@ -12,12 +12,18 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
+// The types of a table's columns.
+const (
+	Text   = "string"
+	Number = "integer"
+)
+
 // Table lays out an object or a list of them, for kubectl. The name comes before the given columns.
 func Table[T client.Object](object, options runtime.Object, columns []metav1.TableColumnDefinition, cells func(T) []any) (*metav1.Table, error) {
 	table := &metav1.Table{}
 	// A watch asks for the headers only once.
 	if asked, _ := options.(*metav1.TableOptions); asked == nil || !asked.NoHeaders {
-		table.ColumnDefinitions = append([]metav1.TableColumnDefinition{{Name: "Name", Type: "string", Format: "name"}}, columns...)
+		table.ColumnDefinitions = append([]metav1.TableColumnDefinition{{Name: "Name", Type: Text, Format: "name"}}, columns...)
 	}
 	add := func(row runtime.Object) error {
 		item, ok := row.(T)

@@ -53,9 +53,9 @@ var _ = Describe("Two replicas", Label("availability"), func() {
 		const count = 50
 		tenant := newTenant()
 		remote := tenant.AddRepository("many")
-		var names, tags []string
+		names, tags := make([]string, count), make([]string, count)
 		for i := range count {
-			names, tags = append(names, fmt.Sprintf("many.p%d.first", i)), append(tags, fmt.Sprintf("p%d/v1", i))
+			names[i], tags[i] = fmt.Sprintf("many.p%d.first", i), fmt.Sprintf("p%d/v1", i)
 			draft := tenant.NewDraft(names[i], harness.Init())
 			draft.Spec.Lifecycle = api.LifecycleProposed
 			Expect(tenant.Client.Create(tenant.Ctx, draft)).To(Succeed())

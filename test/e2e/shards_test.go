@@ -71,9 +71,9 @@ var _ = Describe("Shards", Label("shards"), Ordered, ContinueOnFailure, func() {
 	It("lose nothing when a repository moves in the middle of its work", func() {
 		tenant := newTenant()
 		remote := tenant.AddRepository("moving")
-		var tags []string
+		tags := make([]string, 0, 12)
 		for round, shard := range []string{"one", "two", ""} {
-			var names []string
+			names := make([]string, 0, 4)
 			for i := range 4 {
 				pkg := fmt.Sprintf("p%d-%d", round, i)
 				names, tags = append(names, "moving."+pkg+".first"), append(tags, pkg+"/v1")

@@ -42,7 +42,7 @@ type user struct {
 
 func (r *repository) newUser(id string, rng *rand.Rand) *user {
 	u := &user{repository: r, id: id, rng: rng}
-	configs := []*rest.Config{rest.CopyConfig(cluster.Config)}
+	configs := append(make([]*rest.Config, 0, 1+len(cluster.Managers)), rest.CopyConfig(cluster.Config))
 	for _, manager := range cluster.Managers {
 		configs = append(configs, manager.APIConfig())
 	}

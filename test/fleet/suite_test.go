@@ -178,9 +178,9 @@ func awaitVariant(name string, status OmegaMatcher) (variant *config.PackageVari
 	return variant
 }
 
-func awaitReason(name, reason string, phrases ...string) *config.PackageVariant {
+func awaitReason(name, reason string, phrases ...string) {
 	GinkgoHelper()
-	return awaitVariant(name, HaveField("Conditions", condition(config.ConditionReady, reason, phrases...)))
+	awaitVariant(name, HaveField("Conditions", condition(config.ConditionReady, reason, phrases...)))
 }
 
 // awaitTarget waits until a variant is Ready, with one target in a state.

@@ -94,7 +94,7 @@ func runPod(ctx context.Context, pod *corev1.Pod) {
 
 func runContainer(ctx context.Context, pod *corev1.Pod, ip string) error {
 	container := pod.Spec.Containers[0]
-	env := []string{"HOSTNAME=" + pod.Name}
+	env := append(make([]string, 0, 1+len(container.Env)), "HOSTNAME="+pod.Name)
 	for _, variable := range container.Env {
 		env = append(env, variable.Name+"="+variable.Value)
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -139,5 +140,5 @@ func (t *Tenant) KubectlCommand(args ...string) *exec.Cmd {
 	c := t.Cluster
 	cache := filepath.Join(filepath.Dir(c.Kubeconfig), "kubectl-cache")
 	common := []string{"--kubeconfig", c.Kubeconfig, "--cache-dir", cache, "--namespace", t.Namespace, "--as", t.user}
-	return exec.CommandContext(t.Ctx, c.Kubectl, append(common, args...)...)
+	return exec.CommandContext(t.Ctx, c.Kubectl, slices.Concat(common, args)...)
 }

@@ -75,9 +75,10 @@ var _ = Describe("The corpus", func() {
 			for i, directory := range slices.Sorted(maps.Keys(want)) {
 				repo := fmt.Sprint("repo", i)
 				t.Register(repo, remote, inDirectory(directory))
-				var got []string
+				revisions := t.Revisions(client.MatchingFields{"spec.repository": repo})
+				got := make([]string, 0, len(revisions))
 				var latest *api.PackageRevision
-				for _, listed := range t.Revisions(client.MatchingFields{"spec.repository": repo}) {
+				for _, listed := range revisions {
 					r := t.Ready(listed.Name)
 					got = append(got, fmt.Sprintf("%s\t%s\t%d\t%s\t%s", r.Spec.PackageName, r.Spec.WorkspaceName, r.Status.Revision,
 						r.Spec.Lifecycle, strings.Join(slices.Sorted(maps.Keys(t.Files(r.Name))), ",")))

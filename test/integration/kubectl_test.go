@@ -49,15 +49,11 @@ func feed(manifest string, args ...string) string {
 	return out
 }
 
-func resourcesManifest(name, resourceVersion string, content files) string {
+func resourcesManifest(name string, content files) string {
 	GinkgoHelper()
 	resources, err := yaml.Marshal(content)
 	Expect(err).NotTo(HaveOccurred())
-	metadata := "name: " + name
-	if resourceVersion != "" {
-		metadata += fmt.Sprintf(", resourceVersion: %q", resourceVersion)
-	}
-	return "apiVersion: porch.kpt.dev/v1alpha1\nkind: PackageRevisionResources\nmetadata: {" + metadata + "}\n" +
+	return "apiVersion: porch.kpt.dev/v1alpha1\nkind: PackageRevisionResources\nmetadata: {name: " + name + "}\n" +
 		"spec:\n  resources:\n    " + strings.ReplaceAll(string(resources), "\n", "\n    ")
 }
 
@@ -88,7 +84,7 @@ var _ = Describe("kubectl", func() {
 			await("rpkg/" + repository + "." + pkg + ".v1")
 		}
 		step("blueprints", "web", "Draft", "{init: {description: A web server}}")
-		feed(resourcesManifest("blueprints.web.v1", "", readFolder("../../examples/web")), "apply")
+		feed(resourcesManifest("blueprints.web.v1", readFolder("../../examples/web")), "apply")
 		await("rpkg/blueprints.web.v1")
 		for _, lifecycle := range []string{"Proposed", "Published"} {
 			step("blueprints", "web", lifecycle, "{init: {description: A web server}}")
@@ -142,13 +138,13 @@ var _ = Describe("kubectl", func() {
 		}
 
 		It("adds and changes files with apply, and removes them with replace", func() {
-			feed(resourcesManifest(name, "", files{"a.yaml": configMap("a", "one")}), "apply")
+			feed(resourcesManifest(name, files{"a.yaml": configMap("a", "one")}), "apply")
 			Expect(settled()).To(And(HaveKey("README.md"), HaveKeyWithValue("a.yaml", configMap("a", "one"))))
 
-			feed(resourcesManifest(name, "", files{"a.yaml": configMap("a", "two"), "sub/b.txt": "b"}), "apply", "--server-side")
+			feed(resourcesManifest(name, files{"a.yaml": configMap("a", "two"), "sub/b.txt": "b"}), "apply", "--server-side")
 			Expect(settled()).To(And(HaveKey("README.md"), HaveKey("sub/b.txt"), HaveKeyWithValue("a.yaml", configMap("a", "two"))))
 
-			feed(resourcesManifest(name, "", files{"Kptfile": kptfile("app"), "c.txt": "c"}), "replace")
+			feed(resourcesManifest(name, files{"Kptfile": kptfile("app"), "c.txt": "c"}), "replace")
 			Expect(settled()).To(And(HaveLen(2), HaveKey("c.txt")))
 		})
 

@@ -88,11 +88,11 @@ var _ = Describe("A download", func() {
 	It("with a package of 10 GB fails that package alone", func() {
 		blob := remote.Pipe(strings.Repeat("x", 10_000_000), "hash-object", "-w", "--stdin")
 		commit := "commit refs/heads/main\ncommitter A <a@example.com> 1 +0000\ndata 0\nfrom refs/heads/main^0\n"
-		lines := []string{commit + "C small huge\n"}
+		stream := []byte(commit + "C small huge\n")
 		for i := range 1000 {
-			lines = append(lines, fmt.Sprintf("M 644 %s huge/%d.txt\n", blob, i))
+			stream = fmt.Appendf(stream, "M 644 %s huge/%d.txt\n", blob, i)
 		}
-		remote.Pipe(strings.Join(lines, ""), "fast-import", "--quiet")
+		remote.Pipe(string(stream), "fast-import", "--quiet")
 		t.Register("large", remote)
 		Expect(t.NotReady("large.huge.main", api.ReasonFailed)).To(ContainSubstring("--max-package-bytes"))
 		t.Ready("large.small.main")

@@ -59,11 +59,11 @@ func aliases(count int) string {
 
 // laughs grows tenfold with each level.
 func laughs(levels int) string {
-	spec := "\n  l0: &l0 lol"
+	spec := []byte("\n  l0: &l0 lol")
 	for i := range levels {
-		spec += fmt.Sprintf("\n  l%d: &l%[1]d %s", i+1, list(10, fmt.Sprint("*l", i)))
+		spec = fmt.Appendf(spec, "\n  l%d: &l%[1]d %s", i+1, list(10, fmt.Sprint("*l", i)))
 	}
-	return spec
+	return string(spec)
 }
 
 // subpackages has one inside the other.

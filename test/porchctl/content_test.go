@@ -38,7 +38,7 @@ func mode(path ...string) fs.FileMode {
 	return info.Mode()
 }
 
-var _ = onBothAPIs("pull and push", func(a api) {
+var _ = Describe("pull and push", onBothAPIs(func(a api) {
 	const pushed = app + " pushed"
 	var remote harness.Remote
 	BeforeEach(func() {
@@ -214,7 +214,7 @@ var _ = onBothAPIs("pull and push", func(a api) {
 		Expect(convert(t.Files(app), fromWindows)).To(Equal(rendered))
 		Expect(t.Files(app)["README.md"]).To(Equal(windows(rendered["README.md"])))
 	})
-})
+}))
 
 var _ = Describe("push without waiting", func() {
 	It("can be repeated after a render that changed only the status", func() {

@@ -21,7 +21,7 @@ func ageless(r result) result {
 	return r
 }
 
-var _ = onBothAPIs("rpkg get", func(a api) {
+var _ = Describe("rpkg get", onBothAPIs(func(a api) {
 	It("filters, and prints in kubectl's formats", func() {
 		remote := a.register("blueprints")
 		a.register("sites")
@@ -62,7 +62,7 @@ var _ = onBothAPIs("rpkg get", func(a api) {
 		Expect(porchctl("rpkg get --show-kptfile", app)).To(prints(remote.Git("show", "app/v1:app/Kptfile")))
 		Expect(porchctl("rpkg get blueprints.app.v9")).To(fails("the server could not find the requested resource (get packagerevisions.porch.kpt.dev blueprints.app.v9)"))
 	})
-})
+}))
 
 var _ = Describe("The choice of API", func() {
 	BeforeEach(func() {

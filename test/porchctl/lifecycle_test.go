@@ -5,6 +5,7 @@ package porchctl_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -16,7 +17,7 @@ import (
 
 const app = "blueprints.app.v1"
 
-var _ = onBothAPIs("The lifecycle", func(a api) {
+var _ = Describe("The lifecycle", onBothAPIs(func(a api) {
 	var remote harness.Remote
 	BeforeEach(func() { remote = a.register("blueprints") })
 
@@ -70,10 +71,10 @@ var _ = onBothAPIs("The lifecycle", func(a api) {
 
 	It("takes a fleet by label, with a dry run that changes nothing", func() {
 		fleet := []string{"blueprints.a.v1", "blueprints.b.v1", "blueprints.c.v1"}
-		for _, name := range append(fleet, app) {
+		for _, name := range slices.Concat(fleet, []string{app}) {
 			start(name)
 		}
-		t.Kubectl(append([]string{"label", a.resource()}, append(fleet, "region=eu")...)...)
+		t.Kubectl(slices.Concat([]string{"label", a.resource()}, fleet, []string{"region=eu"})...)
 		each := func(text string) OmegaMatcher { return prints(fleet[0]+text, fleet[1]+text, fleet[2]+text) }
 		dryRun := func(verb, text string) {
 			GinkgoHelper()
@@ -116,7 +117,7 @@ var _ = onBothAPIs("The lifecycle", func(a api) {
 		remote.Hook("pre-receive", "exit 0")
 		Expect(porchctl("rpkg approve", app)).To(prints(app + " approved"))
 	})
-})
+}))
 
 var _ = Describe("Waiting", func() {
 	var remote harness.Remote

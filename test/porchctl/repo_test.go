@@ -162,7 +162,7 @@ var _ = Describe("repo", func() {
 	})
 })
 
-var _ = onBothAPIs("repo", func(a api) {
+var _ = Describe("repo", onBothAPIs(func(a api) {
 	It("has Git's revisions as soon as sync --now, or a new registration, returns", func() {
 		remote := a.register("blueprints")
 		work := remote.Clone()
@@ -177,4 +177,4 @@ var _ = onBothAPIs("repo", func(a api) {
 		Expect(porchctl("repo reg --name blueprints", remote.URL, fmt.Sprint("--v1alpha2=", a == v1alpha2))).To(prints())
 		Expect(names("--revision", "1")).To(ConsistOf("blueprints.app.v1"))
 	})
-})
+}))

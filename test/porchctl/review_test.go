@@ -16,7 +16,7 @@ func valueChange(from, to string) OmegaMatcher {
 		"   name: settings", "   namespace: example", " data:", "-  value: "+from, "+  value: "+to)
 }
 
-var _ = onBothAPIs("Review", func(a api) {
+var _ = Describe("Review", onBothAPIs(func(a api) {
 	BeforeEach(func() { a.register("blueprints") })
 
 	It("compares with the latest revision, another, or a folder", func() {
@@ -100,4 +100,4 @@ var _ = onBothAPIs("Review", func(a api) {
 		Expect(porchctl("rpkg deps --can-delete sites.us.v1")).To(prints("sites.us.v1 can be deleted (no dependents)"))
 		Expect(porchctl("rpkg deps --can-delete", app)).To(fails(app + " cannot be deleted: referenced by 2 downstream package(s): sites.eu.v1, sites.us.v1"))
 	})
-})
+}))

@@ -184,11 +184,12 @@ const (
 )
 
 // onBothAPIs declares the specs once for each.
-func onBothAPIs(text string, specs func(api)) bool {
-	for _, version := range []api{v1alpha1, v1alpha2} {
-		Describe(text+" on "+string(version), Label(string(version)), func() { specs(version) })
+func onBothAPIs(specs func(api)) func() {
+	return func() {
+		for _, version := range []api{v1alpha1, v1alpha2} {
+			Describe("on "+string(version), Label(string(version)), func() { specs(version) })
+		}
 	}
-	return true
 }
 
 // register makes a Git repository, and registers it on this API.

@@ -24,7 +24,7 @@ func valueIn(name string) string {
 	return strings.TrimSpace(value)
 }
 
-var _ = onBothAPIs("clone and upgrade", func(a api) {
+var _ = Describe("clone and upgrade", onBothAPIs(func(a api) {
 	var blueprints harness.Remote
 	BeforeEach(func() {
 		blueprints = a.register("blueprints")
@@ -149,7 +149,7 @@ var _ = onBothAPIs("clone and upgrade", func(a api) {
 		publish(shop)
 		Expect(porchctl(clone)).To(fails("subpackage operations are only allowed on Draft packages, and " + shop + " is Published"))
 	})
-})
+}))
 
 var _ = Describe("Helm charts", func() {
 	var charts *helmtest.Server

@@ -187,8 +187,10 @@ func newResults(results []function.Result, limit int) []porchv1alpha2.RenderResu
 	}
 	results = slices.SortedStableFunc(slices.Values(results), func(a, b function.Result) int { return urgency(b) - urgency(a) })
 
-	var converted []porchv1alpha2.RenderResult
-	for _, result := range results[:min(len(results), limit)] {
+	results = results[:min(len(results), limit)]
+	// It stays nil when empty, as it reads back from the API server.
+	converted := slices.Grow([]porchv1alpha2.RenderResult(nil), len(results))
+	for _, result := range results {
 		entry := porchv1alpha2.RenderResult{Message: record.Clip(result.Message, maxText), Severity: record.Clip(result.Severity, 16)}
 		if result.File != nil {
 			entry.File = record.Clip(result.File.Path, maxShortText)

@@ -22,7 +22,7 @@ func TestTheCacheKeepsTheLatestSuccessesThatFit(t *testing.T) {
 		g.Expect(err).NotTo(HaveOccurred())
 		return hit
 	}
-	var got []bool
+	got := make([]bool, 0, 6)
 	for _, name := range []string{"a", "b", "a", "c", "a", "b"} {
 		got = append(got, hits(name, size, 0))
 	}

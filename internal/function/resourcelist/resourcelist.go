@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -105,8 +106,9 @@ func results(list *yaml.Node) []function.Result {
 	if yamldoc.IsMap(list) {
 		list = yamldoc.Get(list, keyItems)
 	}
-	var all []function.Result
-	for _, n := range yamldoc.Items(list) {
+	items := yamldoc.Items(list)
+	all := slices.Grow([]function.Result(nil), len(items))
+	for _, n := range items {
 		if n.Kind == yaml.ScalarNode {
 			n = yamldoc.Map("message", n.Value)
 		}

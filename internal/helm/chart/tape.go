@@ -116,7 +116,7 @@ func (t *tape) functions() template.FuncMap {
 		},
 		// Sprig returns these two in an order that differs from run to run.
 		"keys": func(dicts ...map[string]any) []string {
-			keys := []string{}
+			keys := make([]string, 0, len(dicts))
 			for _, dict := range dicts {
 				keys = append(keys, slices.Sorted(maps.Keys(dict))...)
 			}
@@ -177,10 +177,11 @@ func (t *tape) play(name string, function reflect.Value, args []reflect.Value) [
 }
 
 func (t *tape) key(name string, args []reflect.Value) string {
-	signature := fmt.Sprintf("%q %s", t.template, name)
+	call := fmt.Appendf(nil, "%q %s", t.template, name)
 	for _, arg := range args {
-		signature += fmt.Sprintf(" %q", fmt.Sprint(arg.Interface()))
+		call = fmt.Appendf(call, " %q", fmt.Sprint(arg.Interface()))
 	}
+	signature := string(call)
 	if slices.Contains(clockFunctions, name) {
 		signature += t.inputs()
 	} else {

@@ -10,6 +10,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
+const nullText = "null"
+
 // layout is how a document indents.
 type layout struct {
 	indent int
@@ -62,7 +64,7 @@ func (l layout) prepare(n *yaml.Node, inFlow bool) *yaml.Node {
 	if n.Kind == yaml.ScalarNode {
 		out.Style = l.scalarStyle(n)
 		if inFlow && IsNull(n) && n.Value == "" {
-			out.Value = "null"
+			out.Value = nullText
 		}
 		return &out
 	}
@@ -101,7 +103,7 @@ func Inline(n *yaml.Node) string {
 	case n == nil:
 		return ""
 	case IsNull(n):
-		return "null"
+		return nullText
 	case n.Kind == yaml.ScalarNode:
 		return cmp.Or(n.Value, `""`)
 	}

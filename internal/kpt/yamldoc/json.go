@@ -42,7 +42,7 @@ func (r *jsonReader) value() (*yaml.Node, error) {
 	}
 	r.line += strings.Count(r.text[r.offset:r.decoder.InputOffset()], lf)
 	r.offset = r.decoder.InputOffset()
-	n := &yaml.Node{Kind: yaml.ScalarNode, Value: "null"}
+	n := &yaml.Node{Kind: yaml.ScalarNode, Value: nullText}
 	switch token := token.(type) {
 	case string:
 		n = String(token)

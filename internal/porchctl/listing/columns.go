@@ -41,7 +41,7 @@ func newColumn(header, path string) (column, error) {
 // value is empty if the object lacks the field.
 func (c column) value(row metav1.TableRow) (string, error) {
 	results, err := c.path.FindResults(cluster.RowObject(row).Object)
-	var values []string
+	values := make([]string, 0, len(results))
 	for _, found := range slices.Concat(results...) {
 		values = append(values, fmt.Sprint(found.Interface()))
 	}

@@ -51,7 +51,7 @@ func (r Registry) Render(ctx context.Context, found locate.Found, files content.
 	}
 	request := engine.Request{
 		Key: key, Current: entry.Revision, Editor: userOf(ctx), To: store.Draft, Render: engine.RenderAlways,
-		StoreFailedRender: !dryRun && found.Metadata.Annotations[porchv1alpha1.PushOnRenderFailureAnnotation] == "true",
+		StoreFailedRender: !dryRun && found.Metadata.Annotations[porchv1alpha1.PushOnRenderFailureAnnotation] == set,
 	}
 	plan, err := r.Catalog.Engine.Plan(ctx, repo.Repository, request, func(content.Files) (content.Files, error) { return files, nil })
 	if err != nil {

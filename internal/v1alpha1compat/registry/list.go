@@ -20,6 +20,9 @@ import (
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
 )
 
+// set is the value of a label or an annotation that acts as a switch.
+const set = "true"
+
 // unresumable is older than any watch can start from.
 const unresumable metastore.Version = 1
 
@@ -101,14 +104,14 @@ func liveRepositories(ctx context.Context, c *catalog.Catalog, query metastore.Q
 // ConvertToTable implements rest.TableConvertor.
 func (*revisions) ConvertToTable(_ context.Context, object, options runtime.Object) (*metav1.Table, error) {
 	return prr.Table(object, options, []metav1.TableColumnDefinition{
-		{Name: "Package", Type: "string"},
-		{Name: "WorkspaceName", Type: "string"},
-		{Name: "Revision", Type: "integer"},
+		{Name: "Package", Type: prr.Text},
+		{Name: "WorkspaceName", Type: prr.Text},
+		{Name: "Revision", Type: prr.Number},
 		{Name: "Latest", Type: "boolean"},
-		{Name: "Lifecycle", Type: "string"},
-		{Name: "Repository", Type: "string"},
+		{Name: "Lifecycle", Type: prr.Text},
+		{Name: "Repository", Type: prr.Text},
 	}, func(item *porchv1alpha1.PackageRevision) []any {
-		spec, latest := item.Spec, item.Labels[porchv1alpha1.LatestRevisionLabel] == "true"
+		spec, latest := item.Spec, item.Labels[porchv1alpha1.LatestRevisionLabel] == set
 		return []any{spec.PackageName, spec.WorkspaceName, spec.Revision, latest, spec.Lifecycle, spec.RepositoryName}
 	})
 }

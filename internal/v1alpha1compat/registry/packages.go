@@ -154,9 +154,9 @@ func (p *packages) collect(ctx context.Context, query metastore.Query) (map[stri
 // ConvertToTable implements rest.TableConvertor.
 func (*packages) ConvertToTable(_ context.Context, object, options runtime.Object) (*metav1.Table, error) {
 	return prr.Table(object, options, []metav1.TableColumnDefinition{
-		{Name: "Package", Type: "string"},
-		{Name: "Repository", Type: "string"},
-		{Name: "Latest Revision", Type: "integer"},
+		{Name: "Package", Type: prr.Text},
+		{Name: "Repository", Type: prr.Text},
+		{Name: "Latest Revision", Type: prr.Number},
 	}, func(item *porchv1alpha1.PorchPackage) []any {
 		return []any{item.Spec.PackageName, item.Spec.RepositoryName, item.Status.LatestRevision}
 	})

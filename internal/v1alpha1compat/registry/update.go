@@ -223,7 +223,7 @@ func (u *update) request(ctx context.Context) (engine.Request, engine.Rewrite) {
 		Current:               u.entry.Revision,
 		Editor:                userOf(ctx),
 		To:                    store.State(u.sent.Spec.Lifecycle),
-		ConflictsAcknowledged: u.sent.Annotations[porchv1alpha2.AcknowledgeConflictsAnnotation] == "true",
+		ConflictsAcknowledged: u.sent.Annotations[porchv1alpha2.AcknowledgeConflictsAnnotation] == set,
 		Approval:              engine.Approval{ProposedBy: record.ProposedBy, ApprovedBy: userOf(ctx), Tree: u.reviewed, ForbidSelfApproval: policy.ForbidSelfApproval},
 	}
 	if policy != (configv1alpha1.ApprovalPolicy{}) {

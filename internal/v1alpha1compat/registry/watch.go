@@ -91,7 +91,7 @@ func (s *stream) sendInitial(ctx context.Context, records []*metastore.Record) {
 			s.send(ctx, watch.Added, object)
 		}
 	}
-	s.bookmark(ctx, map[string]string{metav1.InitialEventsAnnotationKey: "true"})
+	s.bookmark(ctx, map[string]string{metav1.InitialEventsAnnotationKey: set})
 }
 
 func (s *stream) follow(ctx context.Context) {

@@ -81,9 +81,9 @@ func do(action, input string) {
 	case "hang":
 		time.Sleep(time.Hour)
 	case "hog":
-		var held [][]byte
-		for range 256 {
-			held = append(held, slices.Repeat([]byte{1}, 8<<20))
+		held := make([][]byte, 256)
+		for i := range held {
+			held[i] = slices.Repeat([]byte{1}, 8<<20)
 		}
 		fmt.Println(len(held))
 	default:
