@@ -12,6 +12,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -85,7 +86,7 @@ func do(action, input string) {
 		for i := range held {
 			held[i] = slices.Repeat([]byte{1}, 8<<20)
 		}
-		fmt.Println(len(held))
+		runtime.KeepAlive(held)
 	default:
 		panic("cannot " + action)
 	}
