@@ -133,7 +133,6 @@ func (f *fleet) costs() (writes, pushes float64) {
 		count, err := strconv.ParseFloat(match[1], 64)
 		Expect(err).NotTo(HaveOccurred())
 		writes += count
-		GinkgoWriter.Println(match[0])
 	}
 	for _, site := range f.sites {
 		pushes += float64(site.Pushes())
@@ -167,7 +166,7 @@ var _ = DescribeTable("A fleet", Label("fleet"), func(size int) {
 
 	for i, site := range f.sites {
 		Expect(site.Git("show", "app/v2:app/cm0.yaml", "app/v2:app/cm1.yaml")).To(And(
-			ContainSubstring("app 2"), ContainSubstring("local: %s\n", siteName(i)), ContainSubstring("value: for %s", siteName(i))))
+			ContainSubstring("app 2"), ContainSubstring("local: %s\n", siteName(i)), ContainSubstring(`value: "for %s"`, siteName(i))))
 	}
 	report(fmt.Sprintf("Fleet of %d sites: the manager's memory", size), "", "%d MiB", residentMiB(f.Tenant))
 },
