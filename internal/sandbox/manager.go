@@ -4,6 +4,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,7 +34,7 @@ type Manager struct {
 	CacheDir string
 
 	sandbox               *Sandbox
-	name                  string
+	name, program         string
 	args                  []string
 	api, webhooks, health port
 	ready                 atomic.Bool
@@ -55,6 +56,7 @@ func managerName(index int) string {
 func (s *Sandbox) addManager(index int, o Options) error {
 	name := managerName(index)
 	m := &Manager{sandbox: s, name: name, LogPath: s.dir.logPath(name), CacheDir: s.dir.path("cache", name)}
+	m.program = cmp.Or(o.ManagerProgram, s.tools.self)
 	if err := s.pickPorts(&m.api, &m.webhooks, &m.health); err != nil {
 		return err
 	}
@@ -158,7 +160,7 @@ func (m *Manager) launch(ctx context.Context) error {
 	if err := context.Cause(s.life); err != nil {
 		return err
 	}
-	cmd := exec.Command(s.tools.self, slices.Concat(m.args, m.extraArgs)...)
+	cmd := exec.Command(m.program, slices.Concat(m.args, m.extraArgs)...)
 	cmd.Env = append(os.Environ(), managerVariable+"=1")
 	p, err := startProcess(m.name, m.LogPath, cmd)
 	if err != nil {

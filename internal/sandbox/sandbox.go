@@ -28,6 +28,8 @@ type Options struct {
 	Dir string
 	// Replicas is the number of managers, by default 1. More turn on leader election.
 	Replicas int
+	// ManagerProgram is the path of a manager to run in place of a copy of this program.
+	ManagerProgram string
 	// ManagerArgs follow the sandbox's own flags, and so override them.
 	ManagerArgs []string
 	// Log receives a line for each step of the start, and for each restart. Nil discards them.

@@ -16,6 +16,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gexec"
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -31,7 +32,18 @@ const (
 
 type row struct{ work, result, goal string }
 
-var rows []row
+var (
+	rows []row
+	// manager is the real program, since the test's own code would count as its memory.
+	manager string
+)
+
+var _ = BeforeSuite(func() {
+	var err error
+	manager, err = gexec.Build("github.com/porch-operator/porch/cmd")
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(gexec.CleanupBuildArtifacts)
+})
 
 func TestMain(m *testing.M) {
 	sandbox.Reexec()
@@ -59,7 +71,7 @@ func report(work, goal, format string, args ...any) {
 // newTenant starts a sandbox of its own, so that no measurement carries another's objects.
 // PORCH_PPROF is an address at which its manager serves profiles.
 func newTenant() *harness.Tenant {
-	var options sandbox.Options
+	options := sandbox.Options{ManagerProgram: manager}
 	if address := os.Getenv("PORCH_PPROF"); address != "" {
 		options.ManagerArgs = []string{"--pprof-bind-address=" + address}
 	}

@@ -27,7 +27,7 @@ import (
 
 // The defaults of Options.
 const (
-	DefaultMemoryBytes          = 64 << 20
+	DefaultMemoryBytes          = 16 << 20
 	DefaultMaxConcurrentFetches = 8
 	DefaultMaxFetchBytes        = 4 << 30
 	DefaultMaxFetchObjects      = 4_000_000
