@@ -104,7 +104,7 @@ func (s *settings) addServingFlags(flags *flag.FlagSet) {
 func (s *settings) addRepositoryFlags(flags *flag.FlagSet) {
 	options := &s.repositories
 	flags.StringVar(&s.cache.Directory, "repositories.cache-directory", envOr("GIT_CACHE_DIR", "/cache"), "Directory of the Git cache, which is disposable.")
-	flags.Int64Var(&s.cache.MemoryBytes, "repositories.cache-memory-bytes", 64<<20, "Memory for Git objects, over all repositories.")
+	flags.Int64Var(&s.cache.MemoryBytes, "repositories.cache-memory-bytes", git.DefaultMemoryBytes, "Memory for Git objects, over all repositories.")
 	flags.Int64Var(&s.cache.MaxFetchBytes, "repositories.max-fetch-bytes", git.DefaultMaxFetchBytes, "Size of one download from a registered repository.")
 	flags.Int64Var(&s.cache.MaxFetchObjects, "repositories.max-fetch-objects", git.DefaultMaxFetchObjects, "Git objects in one such download.")
 	flags.IntVar(&options.MaxConcurrentReconciles, "repositories.max-concurrent-reconciles", 100, "Workers of the Repository controller.")
