@@ -70,6 +70,15 @@ var _ = Describe("Admission of a PackageRevision", func() {
 		Expect(t.Delete(name)).To(failWith("cannot delete Published package directly"))
 	})
 
+	It("lets nobody call off a deletion that is under way", func() {
+		t.Publish(name)
+		t.Move(name, api.LifecycleDeletionProposed)
+		Expect(t.PatchRevision(name, `{"metadata":{"finalizers":["`+api.Finalizer+`","example.com/hold"]}}`)).To(Succeed())
+		Expect(t.Delete(name)).To(Succeed())
+		Expect(t.SetLifecycle(name, api.LifecyclePublished)).To(failWith("is being deleted"))
+		Expect(t.PatchRevision(name, `{"metadata":{"finalizers":null}}`)).To(Succeed())
+	})
+
 	It("writes nothing on a dry run", func() {
 		Expect(t.Client.Create(t.Ctx, t.NewDraft("repo.app.v2", harness.Init()), client.DryRunAll)).To(Succeed())
 		Expect(t.Sync("repo").Status.PackageCount).To(Equal(1))

@@ -28,6 +28,10 @@ type transition struct {
 
 func (v *validator) checkTransition(ctx context.Context, t transition) error {
 	from, to := t.old.Spec.Lifecycle, t.object.Spec.Lifecycle
+	// The ref may be leaving Git at this moment, so no other state can be promised.
+	if !t.old.DeletionTimestamp.IsZero() {
+		return fmt.Errorf("cannot change lifecycle to %s: the revision is being deleted", to)
+	}
 	if !v.allowed(t) {
 		return fmt.Errorf("lifecycle transition validation failed: invalid transition %s → %s", from, to)
 	}
