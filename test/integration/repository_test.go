@@ -161,6 +161,19 @@ var _ = Describe("A Repository", func() {
 		Expect(t.Ready("repo.app.v1").Status.Lifecycle).To(Equal(api.LifecycleProposed))
 	})
 
+	It("discovers what turns up after a recovering sync has listed, and before its status says so", func() {
+		t.AddRepository("repo")
+		show := func(status, reason string) {
+			t.Kubectl("patch", "repo/repo", "--subresource=status", "--type=json", "--patch", fmt.Sprintf(
+				`[{"op":"replace","path":"/status/conditions/0/status","value":%q},{"op":"replace","path":"/status/conditions/0/reason","value":%q}]`, status, reason))
+		}
+		t.Draft("repo.app.v1", harness.Init())
+		show("False", configv1alpha1.ReasonError)
+		t.Publish("repo.app.v1")
+		show("True", configv1alpha1.ReasonReady)
+		t.Ready("repo.app.main")
+	})
+
 	It("shows a refusing hook's words, lets other packages go on, and recovers", func() {
 		remote := t.AddRepository("repo")
 		remote.Hook("update", `case "$1" in refs/tags/frozen/*) echo "frozen until Monday" >&2; exit 1;; esac`)

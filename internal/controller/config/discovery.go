@@ -232,14 +232,13 @@ func (r *RepositoryReconciler) reconcileSighting(ctx context.Context, seen sight
 	if err := r.Get(ctx, client.ObjectKey{Namespace: seen.repository.Namespace, Name: seen.repository.Name}, repository); err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	if !r.Locator.Owns(repository) {
+	// A Repository that is suspended gets a full sync when it comes back.
+	if !r.Locator.Owns(repository) || repository.Spec.Suspend || !repository.Migrated() || !repository.DeletionTimestamp.IsZero() ||
+		(naming.Name{Repository: repository.Name, Key: seen.key}).Check() != nil {
 		return ctrl.Result{}, nil
 	}
-	// A Repository that has failed or is suspended gets a full sync when it comes back.
-	reason := readyReason(repository)
-	working := reason == configv1alpha1.ReasonReady || reason == configv1alpha1.ReasonReconciling
-	if !working || !repository.Migrated() || !repository.DeletionTimestamp.IsZero() || (naming.Name{Repository: repository.Name, Key: seen.key}).Check() != nil {
-		return ctrl.Result{}, nil
+	if !locate.Working(repository) {
+		return ctrl.Result{RequeueAfter: locate.AwaitRecovery}, nil
 	}
 	repo, err := r.Locator.Open(repository)
 	if err != nil {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -21,6 +20,7 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/locate"
 	"github.com/porch-operator/porch/internal/record"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
@@ -68,7 +68,7 @@ func (k *Keeper) SetupWithManager(mgr ctrl.Manager) error {
 		Watches(&configv1alpha1.Repository{}, handler.TypedFuncs[client.Object, target]{
 			UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) {
 				before, after := e.ObjectOld.(*configv1alpha1.Repository), e.ObjectNew.(*configv1alpha1.Repository)
-				if before.Migrated() != after.Migrated() || working(before) != working(after) || before.Generation != after.Generation {
+				if before.Migrated() != after.Migrated() || locate.Working(before) != locate.Working(after) || before.Generation != after.Generation {
 					k.addPackages(after, q)
 				}
 			},
@@ -106,12 +106,6 @@ func (k *Keeper) addPackages(of client.Object, q queue) {
 	}
 }
 
-// working is false for a Repository that gets a full sync when it comes back.
-func working(object *configv1alpha1.Repository) bool {
-	ready := meta.FindStatusCondition(object.Status.Conditions, configv1alpha1.RepositoryReady)
-	return !object.Spec.Suspend && ready != nil && (ready.Reason == configv1alpha1.ReasonReady || ready.Reason == configv1alpha1.ReasonReconciling)
-}
-
 func (k *Keeper) reconcile(ctx context.Context, t target) (ctrl.Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, reconcileTimeout)
 	defer cancel()
@@ -128,9 +122,12 @@ func (k *Keeper) reconcile(ctx context.Context, t target) (ctrl.Result, error) {
 		return ctrl.Result{}, each(ctx, records, k.abandon)
 	case !k.Locator.Owns(object), object.Migrated() && len(records) == 0 && !t.whole:
 		return ctrl.Result{}, nil
-	case !working(object) && object.Migrated():
+	case !locate.Working(object) && object.Migrated():
 		return ctrl.Result{}, each(ctx, records, k.hide)
-	case !working(object):
+	case !locate.Working(object) && !object.Spec.Suspend && len(records) == 0:
+		// Recovery brings up only the packages that have records.
+		return ctrl.Result{RequeueAfter: locate.AwaitRecovery}, nil
+	case !locate.Working(object):
 		return ctrl.Result{}, nil
 	}
 	repo, err := k.Open(object)
