@@ -172,6 +172,13 @@ func (h history) finalStates() []api.Lifecycle {
 // changedUnseen reports whether Git may have had content that the object did not show, which holds up an approval.
 func (h history) changedUnseen() bool {
 	return slices.ContainsFunc(h, func(o operation) bool {
-		return o.answer != refused && (o.user == outsider || o.verb == write && o.answer == unanswered)
+		return o.answer != refused && (o.user == outsider || o.verb == write && (o.answer == unanswered || h.approvedDuring(o)))
+	})
+}
+
+// approvedDuring reports whether an approval came while a write was still under way, and so was not for its content.
+func (h history) approvedDuring(written operation) bool {
+	return slices.ContainsFunc(h.possible(move), func(o operation) bool {
+		return o.isApproval() && o.began.Before(written.ended) && written.began.Before(o.ended)
 	})
 }
