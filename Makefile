@@ -204,6 +204,9 @@ micromamba create -q -y -p "$(CURDIR)/bin/conda/$(1)" --override-channels -c con
 cp bin/conda/$(1)/bin/$(1) $@
 endef
 
+# Cached findings name the checkout that they came from, which the linter's exclusions would not match in another.
+export GOLANGCI_LINT_CACHE ?= $(CURDIR)/bin/lint-cache
+
 FAST_INSTALL = $(if $(shell command -v micromamba),CONDA_INSTALL,GO_INSTALL)
 
 $(CONTROLLER_GEN):
