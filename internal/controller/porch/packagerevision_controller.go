@@ -42,6 +42,8 @@ type PackageRevisionReconciler struct {
 
 	// written maps an object's key to the resourceVersion of our last write, until the cache has that.
 	written sync.Map
+	// unanswered holds the keys of the objects whose last write failed, and may have landed all the same.
+	unanswered sync.Map
 }
 
 // +kubebuilder:rbac:groups=porch.kpt.dev,resources=packagerevisions,verbs=get;list;watch;patch;delete
@@ -51,6 +53,9 @@ type PackageRevisionReconciler struct {
 
 // Reconcile implements reconcile.Reconciler.
 func (r *PackageRevisionReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	if err := r.checkUnanswered(ctx, req.NamespacedName); err != nil {
+		return ctrl.Result{}, err
+	}
 	object := &porchv1alpha2.PackageRevision{}
 	err := r.Get(ctx, req.NamespacedName, object)
 	if err == nil && r.behind(object) {
@@ -82,6 +87,7 @@ func (r *PackageRevisionReconciler) Reconcile(ctx context.Context, req ctrl.Requ
 		}
 	}
 	if writeErr := r.write(ctx, p, err); writeErr != nil {
+		r.unanswered.Store(req.NamespacedName, true)
 		return ctrl.Result{}, errors.Join(err, writeErr)
 	}
 	if _, final := classify(err); final {
@@ -106,6 +112,21 @@ type pass struct {
 	latest      bool
 	// silent means that there is nothing to report: the object is gone, or is to be left as it is.
 	silent bool
+}
+
+// checkUnanswered learns the version that a failed write left. No event would tell of a status that did land.
+func (r *PackageRevisionReconciler) checkUnanswered(ctx context.Context, key client.ObjectKey) error {
+	if _, ok := r.unanswered.Load(key); !ok {
+		return nil
+	}
+	live := &porchv1alpha2.PackageRevision{}
+	if err := r.Locator.Live.Get(ctx, key, live); client.IgnoreNotFound(err) != nil {
+		return err
+	} else if err == nil {
+		r.written.Store(key, live.ResourceVersion)
+	}
+	r.unanswered.Delete(key)
+	return nil
 }
 
 // behind reports whether the cache lacks our own last write. Its object would look like a request to undo that.
