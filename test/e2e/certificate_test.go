@@ -38,10 +38,6 @@ var _ = Describe("The serving certificate", Label("certificates"), func() {
 
 		porch.awaitRollout(mainDeployment)
 		pods := porch.pods(mainDeployment)
-		servers := make([]string, 0, 2*len(pods))
-		for _, pod := range pods {
-			servers = append(servers, porch.forward(pod.Name, apiPort), porch.forward(pod.Name, webhookPort))
-		}
 		load := startTraffic()
 
 		By("putting a certificate that is about to expire in the Secret")
@@ -51,15 +47,18 @@ var _ = Describe("The serving certificate", Label("certificates"), func() {
 		Expect(porch.Client.Update(porch.Ctx, secret)).To(Succeed())
 
 		// kube-apiserver keeps its connections, so the traffic alone would not show a certificate that it cannot verify.
+		ports := []int{apiPort, webhookPort}
 		Eventually(func() (renewed int) {
-			for _, server := range servers {
-				served := verifiedCertificate(server)
-				if !served.Equal(old[0]) && time.Until(served.NotAfter) > 300*24*time.Hour {
-					renewed++
+			for _, pod := range pods {
+				for _, port := range ports {
+					served := verifiedCertificate(pod.Name, port)
+					if !served.Equal(old[0]) && time.Until(served.NotAfter) > 300*24*time.Hour {
+						renewed++
+					}
 				}
 			}
 			return renewed
-		}).Should(Equal(len(servers)))
+		}).Should(Equal(len(pods) * len(ports)))
 
 		load.finish()
 		Expect(errors.Join(load.writeErrors...)).To(Succeed())
@@ -71,8 +70,10 @@ var _ = Describe("The serving certificate", Label("certificates"), func() {
 })
 
 // verifiedCertificate returns what a server presents, which every CA bundle must accept.
-func verifiedCertificate(server string) *x509.Certificate {
+func verifiedCertificate(pod string, port int) *x509.Certificate {
 	GinkgoHelper()
+	server, stop := porch.tunnel(pod, port)
+	defer stop()
 	bundles := caBundles()
 	roots, err := certutil.NewPoolFromBytes(bundles[0])
 	Expect(err).NotTo(HaveOccurred())

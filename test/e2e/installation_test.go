@@ -116,18 +116,25 @@ func (i installation) leader(deployment string) (pod string) {
 	return pod
 }
 
-// forward leads a port on loopback to one pod, until the spec ends.
+// forward opens a port of a pod on loopback, until the spec ends.
 func (i installation) forward(pod string, port int) (address string) {
+	GinkgoHelper()
+	address, stop := i.tunnel(pod, port)
+	DeferCleanup(stop)
+	return address
+}
+
+// tunnel is good for one connection: kubectl exits when the pod resets one, as closing TLS often makes it do.
+func (i installation) tunnel(pod string, port int) (address string, stop func()) {
 	GinkgoHelper()
 	cmd := i.KubectlCommand("port-forward", "--address=127.0.0.1", "pod/"+pod, fmt.Sprintf(":%d", port))
 	cmd.Stderr = GinkgoWriter
 	out, err := cmd.StdoutPipe()
 	Expect(err).NotTo(HaveOccurred())
 	Expect(cmd.Start()).To(Succeed())
-	DeferCleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
 	_, err = fmt.Fscanf(bufio.NewReader(out), "Forwarding from %s", &address)
 	Expect(err).NotTo(HaveOccurred())
-	return address
+	return address, func() { _, _ = cmd.Process.Kill(), cmd.Wait() }
 }
 
 // make runs a target in the checkout, for this install's image.
