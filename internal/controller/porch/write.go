@@ -89,6 +89,8 @@ func stamped(status porchv1alpha2.PackageRevisionStatus, generation int64) porch
 }
 
 func (r *PackageRevisionReconciler) updateStatus(ctx context.Context, object *porchv1alpha2.PackageRevision) error {
+	// The server would only decode these, and ignore them.
+	object.ManagedFields = nil
 	if err := r.Status().Update(ctx, object); err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
@@ -32,6 +34,9 @@ type stamper struct {
 
 // Handle implements admission.Handler.
 func (s *stamper) Handle(_ context.Context, req admission.Request) admission.Response {
+	if s.fromOperator(req) {
+		return disownSpec(req.Object.Raw)
+	}
 	object, old := &porchv1alpha2.PackageRevision{}, &porchv1alpha2.PackageRevision{}
 	err := s.decoder.Decode(req, object)
 	if req.Operation == admissionv1.Update {
@@ -42,13 +47,9 @@ func (s *stamper) Handle(_ context.Context, req admission.Request) admission.Res
 	}
 	// The patch is between two encodings of the metadata alone, so the spec reaches validation as it was sent.
 	before, beforeErr := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: object.ObjectMeta})
-	if s.fromOperator(req) {
-		err = disownSpec(object)
-	} else {
-		stamp(old, object, req.UserInfo.Username)
-	}
+	stamp(old, object, req.UserInfo.Username)
 	after, afterErr := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: object.ObjectMeta})
-	if err := errors.Join(err, beforeErr, afterErr); err != nil {
+	if err := errors.Join(beforeErr, afterErr); err != nil {
 		return admission.Errored(http.StatusInternalServerError, err)
 	}
 	return admission.PatchResponseFromRaw(before, after)
@@ -164,21 +165,26 @@ func contentSettled(object *porchv1alpha2.PackageRevision) bool {
 
 // disownSpec keeps the operator from owning any of the spec. What it writes there only mirrors Git, and must never
 // make a user's server-side apply conflict.
-func disownSpec(object *porchv1alpha2.PackageRevision) error {
-	for i, entry := range object.ManagedFields {
-		if entry.Manager != record.FieldManager || entry.Subresource != "" || entry.FieldsV1 == nil {
-			continue
+func disownSpec(raw []byte) admission.Response {
+	// A first sync calls this for every revision, so it decodes no more than it needs.
+	var object struct {
+		Metadata struct {
+			ManagedFields []struct {
+				Manager, Subresource string
+				FieldsV1             struct {
+					Spec *struct{} `json:"f:spec"`
+				}
+			}
 		}
-		var fields map[string]json.RawMessage
-		if err := json.Unmarshal(entry.FieldsV1.GetRawBytes(), &fields); err != nil {
-			return err
-		}
-		delete(fields, "f:spec")
-		encoded, err := json.Marshal(fields)
-		if err != nil {
-			return err
-		}
-		object.ManagedFields[i].FieldsV1.SetRawBytes(encoded)
 	}
-	return nil
+	if err := json.Unmarshal(raw, &object); err != nil {
+		return admission.Errored(http.StatusBadRequest, err)
+	}
+	var patch []webhook.JSONPatchOp
+	for i, entry := range object.Metadata.ManagedFields {
+		if entry.Manager == record.FieldManager && entry.Subresource == "" && entry.FieldsV1.Spec != nil {
+			patch = append(patch, webhook.JSONPatchOp{Operation: "remove", Path: fmt.Sprintf("/metadata/managedFields/%d/fieldsV1/f:spec", i)})
+		}
+	}
+	return admission.Patched("", patch...)
 }
