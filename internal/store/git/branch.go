@@ -86,23 +86,25 @@ func (w *branchWalk) compare(pkg string, trees treeChange, depth int) error {
 	if trees.before == trees.after || depth > objects.MaxDepth {
 		return nil
 	}
-	was, oldDirs, err := look(w.before, trees.before)
+	was, oldTree, err := look(w.before, trees.before)
 	if err != nil {
 		return err
 	}
-	is, dirs, err := look(w.after, trees.after)
+	is, tree, err := look(w.after, trees.after)
 	if err != nil {
 		return err
 	}
 	if was != is && pkg != "" {
 		w.found[pkg] = treeChange{was, is}
 	}
+	oldTree, tree, shared := objects.Unshared(oldTree, tree)
+	oldDirs, dirs := oldTree.Dirs(), tree.Dirs()
 	for name := range oldDirs {
 		if _, kept := dirs[name]; !kept {
 			dirs[name] = hash{}
 		}
 	}
-	if w.entries += len(dirs); w.entries > maxWalkedEntries {
+	if w.entries += shared + len(dirs); w.entries > maxWalkedEntries {
 		return fmt.Errorf("%w: the branch has more than %d directories", content.ErrTooLarge, maxWalkedEntries)
 	}
 	for name, dir := range dirs {
@@ -113,13 +115,13 @@ func (w *branchWalk) compare(pkg string, trees treeChange, depth int) error {
 	return nil
 }
 
-// look returns a tree itself if it is a package, and else the directories in which to search on.
-func look(from objects.Reader, at hash) (pkg hash, dirs map[string]hash, err error) {
+// look returns a tree's hash if it is a package, and else the tree, in which to search on.
+func look(from objects.Reader, at hash) (pkg hash, rest objects.Tree, err error) {
 	tree, err := objects.ReadTree(from, at)
 	if isPackage(tree) {
-		return at, map[string]hash{}, nil
+		return at, nil, nil
 	}
-	return hash{}, tree.Dirs(), err
+	return hash{}, tree, err
 }
 
 // checkPlace refuses a package directory whose publication would change or destroy what others have on the branch.

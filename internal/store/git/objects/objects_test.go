@@ -64,6 +64,33 @@ func TestGraftIsLikeBuildingTheWholeTree(t *testing.T) {
 	}
 }
 
+func TestUnsharedLeavesWhatDiffers(t *testing.T) {
+	g := NewWithT(t)
+	top := func(files content.Files) Tree {
+		c, err := NewContent(files, content.DefaultLimits)
+		g.Expect(err).NotTo(HaveOccurred())
+		tree, err := ReadTree(c.objects, c.Root)
+		g.Expect(err).NotTo(HaveOccurred())
+		return tree
+	}
+	without := func(tree, other Tree) map[string]Entry {
+		entries := maps.Collect(tree.All())
+		maps.DeleteFunc(entries, func(name string, e Entry) bool { return other.Find(name) == e })
+		return entries
+	}
+	for seed := range 200 {
+		before, after := someFiles.Example(seed), someFiles.Example(-seed-1)
+		common := someFiles.Example(seed + 1000)
+		maps.Copy(before, common)
+		maps.Copy(after, common)
+		a, b := top(before), top(after)
+		onlyA, onlyB, shared := Unshared(a, b)
+		g.Expect(maps.Collect(onlyA.All())).To(Equal(without(a, b)))
+		g.Expect(maps.Collect(onlyB.All())).To(Equal(without(b, a)))
+		g.Expect(shared).To(Equal(len(without(a, nil)) - len(without(a, b))))
+	}
+}
+
 func TestAdoptLeavesOutUnchangedFiles(t *testing.T) {
 	g := NewWithT(t)
 	files := content.Files{"kept/a": {Data: []byte("a")}, "b": {Data: []byte("b")}}

@@ -131,6 +131,23 @@ func (t Tree) Dirs() map[string]Hash {
 	return dirs
 }
 
+// Unshared returns two trees without the entries that they have in common, and the count of those.
+func Unshared(a, b Tree) (onlyA, onlyB Tree, shared int) {
+	for len(a) > 0 && len(b) > 0 {
+		nameA, entryA, sizeA := a.first()
+		if bytes.HasPrefix(b, a[:sizeA]) {
+			a, b, shared = a[sizeA:], b[sizeA:], shared+1
+			continue
+		}
+		if nameB, entryB, sizeB := b.first(); sortKey(string(nameA), entryA) <= sortKey(string(nameB), entryB) {
+			onlyA, a = append(onlyA, a[:sizeA]...), a[sizeA:]
+		} else {
+			onlyB, b = append(onlyB, b[:sizeB]...), b[sizeB:]
+		}
+	}
+	return append(onlyA, a...), append(onlyB, b...), shared
+}
+
 // withDir returns a copy in which a name is that directory, or for the zero Hash is absent.
 func (t Tree) withDir(dir string, hash Hash) Tree {
 	var added Tree

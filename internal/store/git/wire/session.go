@@ -18,6 +18,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -59,6 +60,8 @@ type Client struct {
 	timeouts Timeouts
 	scratch  string
 	pool     httpPool
+	// listed is the size of the last listing, so that the next needs no map to grow.
+	listed atomic.Int64
 }
 
 // NewClient checks a URL. The client may make short-lived files in the folder scratch.
@@ -101,7 +104,7 @@ type Session struct {
 func (c *Client) Open(
 	ctx context.Context, service Service, credentials func(context.Context) (store.Credentials, error),
 ) (*Session, error) {
-	s := &Session{Refs: map[string]plumbing.Hash{}, timeouts: c.timeouts}
+	s := &Session{Refs: make(map[string]plumbing.Hash, c.listed.Load()), timeouts: c.timeouts}
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
 	defer s.limit(c.timeouts.Listing, "the Git server did not list its refs within").Stop()
 	if err := s.open(c, service, credentials); err != nil {
@@ -109,6 +112,7 @@ func (c *Client) Open(
 		s.Close()
 		return nil, err
 	}
+	c.listed.Store(int64(len(s.Refs)))
 	return s, nil
 }
 
