@@ -9,6 +9,8 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"os"
+	"runtime/debug"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
@@ -42,6 +44,8 @@ const (
 	// shutdownTimeout lets a content write reach its deadline and be recorded. The pod's grace period is longer.
 	shutdownTimeout = time.Minute
 	flushTimeout    = 3 * time.Second
+	// gcPercent is below Go's 100 because most of the heap is caches, which would otherwise take twice their size.
+	gcPercent = 65
 )
 
 // Main runs the operator until the context ends.
@@ -51,6 +55,9 @@ func Main(ctx context.Context, args []string) error {
 		return nil
 	} else if err != nil {
 		return err
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
 	}
 	log := zap.New(zap.UseFlagOptions(&s.logging))
 	ctrl.SetLogger(log)
