@@ -126,6 +126,18 @@ var _ = Describe("kubectl", func() {
 		Entry("by replace", "replace"),
 	)
 
+	It("takes over a discovered revision by server-side apply, with no conflict", func() {
+		elsewhere := t.Cluster.NewTenant()
+		remote := elsewhere.AddRepository("repo")
+		elsewhere.Draft("repo.app.v1", harness.Init())
+		t.Register("repo", remote)
+		t.Ready("repo.app.v1")
+
+		feed(fmt.Sprintf(revisionManifest, "repo", "app", "Proposed", ""), "apply", "--server-side")
+		t.Ready("repo.app.v1")
+		Expect(remote.Refs()).To(HaveKey("refs/heads/proposed/app/v1"))
+	})
+
 	Describe("on PackageRevisionResources", func() {
 		const name, object = "repo.app.v1", "packagerevisionresources/repo.app.v1"
 		BeforeEach(func() {
