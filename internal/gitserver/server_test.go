@@ -13,7 +13,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/porch-operator/porch/internal/gitserver/gittest"
+	"github.com/porch-operator/porch/test/harness/gittest"
 )
 
 func TestLargePushAndClone(t *testing.T) {

@@ -16,9 +16,9 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/function/builtin"
-	"github.com/porch-operator/porch/internal/helm/helmtest"
 	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/internal/worker"
+	"github.com/porch-operator/porch/test/harness/helmtest"
 )
 
 func TestFailuresNameTheirCause(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/helm"
-	"github.com/porch-operator/porch/internal/helm/helmtest"
+	"github.com/porch-operator/porch/test/harness/helmtest"
 )
 
 func starlark(source string) string {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/helm"
-	"github.com/porch-operator/porch/internal/helm/helmtest"
 	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/test/harness/helmtest"
 )
 
 // pulling is the smallest package.

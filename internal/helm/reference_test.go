@@ -20,7 +20,7 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/helm"
-	"github.com/porch-operator/porch/internal/helm/helmtest"
+	"github.com/porch-operator/porch/test/harness/helmtest"
 )
 
 // changedValues are understood, or ignored, by most charts.

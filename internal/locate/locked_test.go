@@ -11,9 +11,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
-	"github.com/porch-operator/porch/internal/gitserver/gittest"
 	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/internal/store/git"
+	"github.com/porch-operator/porch/test/harness/gittest"
 )
 
 // oneRepository is a cluster that holds nothing else.

@@ -17,8 +17,8 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	"github.com/porch-operator/porch/internal/sandbox"
-	"github.com/porch-operator/porch/internal/v1alpha1compat/pgtest"
 	"github.com/porch-operator/porch/test/harness"
+	"github.com/porch-operator/porch/test/harness/pgtest"
 )
 
 var (

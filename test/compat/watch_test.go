@@ -17,7 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/porch-operator/porch/api/porch/v1alpha1"
-	"github.com/porch-operator/porch/internal/gitserver/gittest"
+	"github.com/porch-operator/porch/test/harness/gittest"
 )
 
 func replica(index int) client.WithWatch {

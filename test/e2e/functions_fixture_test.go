@@ -29,7 +29,7 @@ import (
 	api "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/test/harness"
-	fn "github.com/porch-operator/porch/test/testfunction"
+	fn "github.com/porch-operator/porch/test/harness/testfunction"
 )
 
 // functionImages is a registry from which the nodes must be set to pull over plain HTTP.

@@ -26,7 +26,7 @@ import (
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/evaluator"
 	"github.com/porch-operator/porch/internal/function/pod"
-	fn "github.com/porch-operator/porch/test/testfunction"
+	fn "github.com/porch-operator/porch/test/harness/testfunction"
 )
 
 // expectFunctionPodsWork renders one function in a pod, wherever the install puts those.

@@ -12,8 +12,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/porch-operator/porch/internal/gitserver/gittest"
 	"github.com/porch-operator/porch/test/harness"
+	"github.com/porch-operator/porch/test/harness/gittest"
 )
 
 const (

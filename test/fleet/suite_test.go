@@ -23,9 +23,9 @@ import (
 	config "github.com/porch-operator/porch/api/config/v1alpha1"
 	configv1alpha2 "github.com/porch-operator/porch/api/config/v1alpha2"
 	api "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/helm/helmtest"
 	"github.com/porch-operator/porch/internal/sandbox"
 	"github.com/porch-operator/porch/test/harness"
+	"github.com/porch-operator/porch/test/harness/helmtest"
 )
 
 var (

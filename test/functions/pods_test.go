@@ -27,7 +27,7 @@ import (
 	"github.com/porch-operator/porch/internal/function/pod"
 	"github.com/porch-operator/porch/internal/function/wrapper"
 	"github.com/porch-operator/porch/test/harness"
-	fn "github.com/porch-operator/porch/test/testfunction"
+	fn "github.com/porch-operator/porch/test/harness/testfunction"
 )
 
 // These specs use function runners as replicas, since those start quickly and each can have a namespace of pods.

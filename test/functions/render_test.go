@@ -23,7 +23,7 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	api "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/test/harness"
-	fn "github.com/porch-operator/porch/test/testfunction"
+	fn "github.com/porch-operator/porch/test/harness/testfunction"
 )
 
 type (

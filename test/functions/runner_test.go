@@ -29,7 +29,7 @@ import (
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/evaluator"
 	"github.com/porch-operator/porch/internal/function/wrapper"
-	fn "github.com/porch-operator/porch/test/testfunction"
+	fn "github.com/porch-operator/porch/test/harness/testfunction"
 )
 
 // runnerProcess is a function runner on loopback.

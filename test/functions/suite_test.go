@@ -29,7 +29,7 @@ import (
 	"github.com/porch-operator/porch/internal/runner"
 	"github.com/porch-operator/porch/internal/sandbox"
 	"github.com/porch-operator/porch/test/harness"
-	"github.com/porch-operator/porch/test/testfunction"
+	"github.com/porch-operator/porch/test/harness/testfunction"
 )
 
 const (

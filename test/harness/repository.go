@@ -14,7 +14,7 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	"github.com/porch-operator/porch/internal/gitserver"
-	"github.com/porch-operator/porch/internal/gitserver/gittest"
+	"github.com/porch-operator/porch/test/harness/gittest"
 )
 
 // Remote is a repository on the sandbox's Git server. Its Git methods run on the server's own copy.

@@ -14,8 +14,8 @@ import (
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/function/builtin"
 	"github.com/porch-operator/porch/internal/helm"
-	"github.com/porch-operator/porch/internal/helm/helmtest"
 	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/test/harness/helmtest"
 )
 
 // BenchmarkRender times a whole render of an imported chart beside helm template. It is in this package because this

@@ -10,8 +10,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	api "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/helm/helmtest"
 	"github.com/porch-operator/porch/test/harness"
+	"github.com/porch-operator/porch/test/harness/helmtest"
 )
 
 // journey is a chart at two versions, with a value for the blueprint and one for a site.

@@ -20,8 +20,8 @@ import (
 
 	api "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/gitserver"
-	"github.com/porch-operator/porch/internal/gitserver/gittest"
 	"github.com/porch-operator/porch/test/harness"
+	"github.com/porch-operator/porch/test/harness/gittest"
 )
 
 // allStates makes a repository with a revision in each state, a clone among them, and returns them.

@@ -16,11 +16,11 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/function/builtin"
-	"github.com/porch-operator/porch/internal/gitserver/gittest"
 	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/internal/sandbox"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/store/git"
+	"github.com/porch-operator/porch/test/harness/gittest"
 )
 
 func TestMain(m *testing.M) {

@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
-	"github.com/porch-operator/porch/internal/gitserver/gittest"
+	"github.com/porch-operator/porch/test/harness/gittest"
 )
 
 func secrets() []corev1.Secret {

@@ -11,9 +11,9 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/gitserver/gittest"
-	"github.com/porch-operator/porch/internal/helm/helmtest"
 	"github.com/porch-operator/porch/test/harness"
+	"github.com/porch-operator/porch/test/harness/gittest"
+	"github.com/porch-operator/porch/test/harness/helmtest"
 )
 
 const shop = "sites.shop.v1"

@@ -19,9 +19,9 @@ import (
 	"github.com/porch-operator/porch/internal/helm"
 	"github.com/porch-operator/porch/internal/helm/chart"
 	"github.com/porch-operator/porch/internal/helm/fetch"
-	"github.com/porch-operator/porch/internal/helm/helmtest"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/worker"
+	"github.com/porch-operator/porch/test/harness/helmtest"
 )
 
 const maxBytes = 10_000

@@ -14,8 +14,8 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/gitserver"
-	"github.com/porch-operator/porch/internal/gitserver/gittest"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/test/harness/gittest"
 )
 
 const (

@@ -12,8 +12,8 @@ import (
 	. "github.com/onsi/gomega"
 	"golang.org/x/crypto/ssh/knownhosts"
 
-	"github.com/porch-operator/porch/internal/gitserver/giteatest"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/test/harness/giteatest"
 )
 
 func openWith(t *testing.T, url string, creds store.Credentials) *fixture {

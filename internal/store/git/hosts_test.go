@@ -17,8 +17,8 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/gitserver"
-	"github.com/porch-operator/porch/internal/gitserver/gittest"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/test/harness/gittest"
 )
 
 func (f *fixture) withToken(namespace string, token func() string) *fixture {

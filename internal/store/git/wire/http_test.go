@@ -23,8 +23,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/porch-operator/porch/internal/gitserver"
-	"github.com/porch-operator/porch/internal/gitserver/gittest"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/test/harness/gittest"
 )
 
 const (

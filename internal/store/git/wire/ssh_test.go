@@ -22,8 +22,8 @@ import (
 	"golang.org/x/crypto/ssh/knownhosts"
 
 	"github.com/porch-operator/porch/internal/gitserver"
-	"github.com/porch-operator/porch/internal/gitserver/gittest"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/test/harness/gittest"
 )
 
 func TestEndpoints(t *testing.T) {

@@ -37,7 +37,7 @@ const (
 func Build() string {
 	GinkgoHelper()
 	path := filepath.Join(GinkgoT().TempDir(), "fn")
-	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", path, "github.com/porch-operator/porch/test/testfunction/program")
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", path, "github.com/porch-operator/porch/test/harness/testfunction/program")
 	build.Env = append(os.Environ(), "GOOS=linux")
 	out, err := build.CombinedOutput()
 	Expect(err).NotTo(HaveOccurred(), "%s", out)

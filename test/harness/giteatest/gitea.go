@@ -27,7 +27,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 
-	"github.com/porch-operator/porch/internal/gitserver/gittest"
+	"github.com/porch-operator/porch/test/harness/gittest"
 )
 
 // The server's only user.
