@@ -51,7 +51,7 @@ linters:
             - "!**/internal/function/pod/**"
             - "**/internal/kpt/**"
             - "**/internal/store/**"
-            - "**/internal/worker/**"
+            - "**/internal/subprocess/**"
           deny:
             - pkg: k8s.io/client-go
               desc: the core knows no Kubernetes client

@@ -5,11 +5,11 @@ package main
 
 import (
 	"github.com/porch-operator/porch/internal/function/wrapper"
-	"github.com/porch-operator/porch/internal/runner"
+	"github.com/porch-operator/porch/internal/manager/functionrunner"
 )
 
 func init() {
-	commands["function-runner"] = runner.Main
+	commands["function-runner"] = functionrunner.Main
 	commands[wrapper.InstallCommand] = wrapper.Install
 	commands[wrapper.ServeCommand] = wrapper.Serve
 }

@@ -11,12 +11,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 
 	"github.com/porch-operator/porch/internal/function/builtin"
-	"github.com/porch-operator/porch/internal/runner"
+	"github.com/porch-operator/porch/internal/manager/functionrunner"
 )
 
 func main() {
 	builtin.ServeWorker()
-	if err := runner.Main(signals.SetupSignalHandler(), os.Args[1:]); err != nil {
+	if err := functionrunner.Main(signals.SetupSignalHandler(), os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, "Error:", err)
 		os.Exit(1)
 	}

@@ -11,12 +11,12 @@ import (
 
 	"github.com/porch-operator/porch/internal/function/builtin"
 	"github.com/porch-operator/porch/internal/porchctl"
-	"github.com/porch-operator/porch/internal/porchctl/console"
+	"github.com/porch-operator/porch/internal/porchctl/terminal"
 )
 
 func main() {
 	builtin.ServeWorker()
-	out := console.New(os.Stdin, os.Stdout, os.Stderr)
+	out := terminal.New(os.Stdin, os.Stdout, os.Stderr)
 	if err := porchctl.Run(out, os.Args); err != nil {
 		out.Fail(err)
 		os.Exit(1)

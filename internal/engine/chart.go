@@ -8,8 +8,8 @@ import (
 	"fmt"
 
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/helm"
-	"github.com/porch-operator/porch/internal/helm/fetch"
+	"github.com/porch-operator/porch/internal/generator/helm"
+	"github.com/porch-operator/porch/internal/generator/helm/fetch"
 	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/internal/store"
 )

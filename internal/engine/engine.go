@@ -13,7 +13,7 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/helm/fetch"
+	"github.com/porch-operator/porch/internal/generator/helm/fetch"
 	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/internal/store"
 )

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/kpt/yamldoc"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 // Bounds on what a render records, which ends up in a Git commit and in a Kubernetes object.

@@ -17,8 +17,8 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/helm"
-	"github.com/porch-operator/porch/internal/kpt/yamldoc"
+	"github.com/porch-operator/porch/internal/generator/helm"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 const (

@@ -15,8 +15,8 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/helm"
-	"github.com/porch-operator/porch/internal/kpt/yamldoc"
+	"github.com/porch-operator/porch/internal/generator/helm"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 // helmState is what a render keeps for a package that has a Helm function.

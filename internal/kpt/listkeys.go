@@ -12,8 +12,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/porch-operator/porch/internal/helm"
-	"github.com/porch-operator/porch/internal/kpt/yamldoc"
+	"github.com/porch-operator/porch/internal/generator/helm"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 // schemaOf returns the schema of a built-in kind, or nil. kyaml loads its schemas once, under

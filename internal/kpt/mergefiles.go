@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/kpt/yamldoc"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 // mergeRules are what sets the strategies apart.

@@ -14,8 +14,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/helm"
-	"github.com/porch-operator/porch/internal/kpt/yamldoc"
+	"github.com/porch-operator/porch/internal/generator/helm"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 // withoutOutput returns files without what their last render made of charts.

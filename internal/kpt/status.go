@@ -14,7 +14,7 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/kpt/yamldoc"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 const (

@@ -18,7 +18,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/kpt/yamldoc"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 // Stream is a package as a ResourceList carries it: the documents of each file, by path.

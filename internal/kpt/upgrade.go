@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/kpt/yamldoc"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 // Strategy says how an upgrade treats local edits. Under each, the root Kptfile is merged.

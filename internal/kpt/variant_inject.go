@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/kpt/yamldoc"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"github.com/google/cel-go/ext"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/porch-operator/porch/internal/kpt/yamldoc"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/porch-operator/porch/internal/certs"
+	"github.com/porch-operator/porch/internal/manager/certs"
 	"github.com/porch-operator/porch/internal/record"
 	"github.com/porch-operator/porch/internal/telemetry"
 )

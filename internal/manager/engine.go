@@ -9,33 +9,33 @@ import (
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/builtin"
-	"github.com/porch-operator/porch/internal/helm/fetch"
+	"github.com/porch-operator/porch/internal/generator/helm/fetch"
 	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/internal/locate"
 	"github.com/porch-operator/porch/internal/store/git"
+	"github.com/porch-operator/porch/internal/subprocess"
 	"github.com/porch-operator/porch/internal/telemetry"
-	"github.com/porch-operator/porch/internal/worker"
 )
 
 // functionSettings are the flags that say how a pipeline's functions run.
 type functionSettings struct {
 	imagePrefix string
-	workers     worker.Options
+	workers     subprocess.Options
 	chartHosts  fetch.Hosts
 }
 
 func (s *functionSettings) addFlags(flags *flag.FlagSet) {
 	flags.StringVar(&s.imagePrefix, "default-image-prefix", envOr("DEFAULT_IMAGE_PREFIX", function.DefaultImagePrefix), "Prefix of a function image that has no slash.")
-	flags.IntVar(&s.workers.Workers, "function-workers", worker.Defaults.Workers, "Scripts and charts that run at once, each in its own process.")
-	flags.Int64Var(&s.workers.MemoryBytes, "function-memory-bytes", worker.Defaults.MemoryBytes, "Memory of one script or chart.")
-	flags.DurationVar(&s.workers.Timeout, "function-timeout", worker.Defaults.Timeout, "Time of one script or chart.")
+	flags.IntVar(&s.workers.Workers, "function-workers", subprocess.Defaults.Workers, "Scripts and charts that run at once, each in its own process.")
+	flags.Int64Var(&s.workers.MemoryBytes, "function-memory-bytes", subprocess.Defaults.MemoryBytes, "Memory of one script or chart.")
+	flags.DurationVar(&s.workers.Timeout, "function-timeout", subprocess.Defaults.Timeout, "Time of one script or chart.")
 	flags.Var(&s.chartHosts, fetch.HostsFlag, "Comma-separated hosts that Helm charts may come from: name, name:port, *.domain or a network. "+
 		"Empty allows all but link-local addresses.")
 }
 
 // buildEngine makes the engine, and the locator that opens repositories for it.
 func (p *parts) buildEngine(cache *git.Cache) error {
-	pool := worker.NewPool(p.functions.workers)
+	pool := subprocess.NewPool(p.functions.workers)
 	charts := fetch.New(p.functions.chartHosts, pool, p.limits)
 	runtimes, err := p.chain(builtin.New(builtin.Options{DefaultImagePrefix: p.functions.imagePrefix, Pool: pool, Charts: charts}))
 	if err != nil {

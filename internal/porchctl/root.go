@@ -14,17 +14,17 @@ import (
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/porch-operator/porch/internal/porchctl/console"
 	"github.com/porch-operator/porch/internal/porchctl/repo"
 	"github.com/porch-operator/porch/internal/porchctl/rpkg"
 	"github.com/porch-operator/porch/internal/porchctl/session"
+	"github.com/porch-operator/porch/internal/porchctl/terminal"
 	"github.com/porch-operator/porch/internal/version"
 )
 
 const programName = "porchctl"
 
 // Run carries out a command line, which starts with the program's name.
-func Run(out *console.Console, commandLine []string) error {
+func Run(out *terminal.Console, commandLine []string) error {
 	log.SetLogger(klog.Background())
 	cobra.EnableCommandSorting = false
 	root, args := newRoot(out), commandLine[1:]
@@ -38,7 +38,7 @@ func Run(out *console.Console, commandLine []string) error {
 	return root.Execute()
 }
 
-func newRoot(out *console.Console) *cobra.Command {
+func newRoot(out *terminal.Console) *cobra.Command {
 	root := &cobra.Command{
 		Use:   programName,
 		Short: "Manage kpt packages in Git, through Porch",
@@ -96,7 +96,7 @@ func walk(cmd *cobra.Command, visit func(*cobra.Command)) {
 	}
 }
 
-func newVersion(out *console.Console) *cobra.Command {
+func newVersion(out *terminal.Console) *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",
 		Short:   "Print the version of porchctl",

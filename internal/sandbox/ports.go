@@ -13,7 +13,7 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/porch-operator/porch/internal/gitserver"
+	"github.com/porch-operator/porch/internal/sandbox/gitserver"
 )
 
 const (

@@ -13,8 +13,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/porch-operator/porch/api/porch/v1alpha1"
-	"github.com/porch-operator/porch/internal/gitserver"
 	"github.com/porch-operator/porch/internal/prr"
+	"github.com/porch-operator/porch/internal/sandbox/gitserver"
 )
 
 const (

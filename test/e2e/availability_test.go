@@ -24,7 +24,7 @@ import (
 
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	api "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/gitserver"
+	"github.com/porch-operator/porch/internal/sandbox/gitserver"
 	"github.com/porch-operator/porch/test/harness"
 	"github.com/porch-operator/porch/test/harness/gittest"
 )

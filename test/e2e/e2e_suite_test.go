@@ -33,8 +33,8 @@ import (
 	configv1alpha2 "github.com/porch-operator/porch/api/config/v1alpha2"
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/gitserver"
 	"github.com/porch-operator/porch/internal/sandbox"
+	"github.com/porch-operator/porch/internal/sandbox/gitserver"
 	"github.com/porch-operator/porch/test/harness"
 )
 

@@ -16,7 +16,7 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	api "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/gitserver"
+	"github.com/porch-operator/porch/internal/sandbox/gitserver"
 	"github.com/porch-operator/porch/test/harness"
 )
 

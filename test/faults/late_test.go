@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
-	"github.com/porch-operator/porch/internal/gitserver"
+	"github.com/porch-operator/porch/internal/sandbox/gitserver"
 )
 
 // This order of events is too rare to leave to chance.

@@ -17,7 +17,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/porch-operator/porch/internal/gitserver"
+	"github.com/porch-operator/porch/internal/sandbox/gitserver"
 )
 
 // trap handles one request in place of the Git server, which is next.

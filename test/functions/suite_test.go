@@ -26,7 +26,7 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	"github.com/porch-operator/porch/internal/function/wrapper"
-	"github.com/porch-operator/porch/internal/runner"
+	"github.com/porch-operator/porch/internal/manager/functionrunner"
 	"github.com/porch-operator/porch/internal/sandbox"
 	"github.com/porch-operator/porch/test/harness"
 	"github.com/porch-operator/porch/test/harness/testfunction"
@@ -47,7 +47,7 @@ var (
 func TestMain(m *testing.M) {
 	sandbox.Reexec()
 	commands := map[string]func(context.Context, []string) error{
-		"function-runner": runner.Main, wrapper.ServeCommand: wrapper.Serve, wrapper.InstallCommand: wrapper.Install,
+		"function-runner": functionrunner.Main, wrapper.ServeCommand: wrapper.Serve, wrapper.InstallCommand: wrapper.Install,
 	}
 	if len(os.Args) < 2 || commands[os.Args[1]] == nil {
 		os.Exit(m.Run())

@@ -13,7 +13,7 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/function/builtin"
-	"github.com/porch-operator/porch/internal/helm"
+	"github.com/porch-operator/porch/internal/generator/helm"
 	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/test/harness/helmtest"
 )

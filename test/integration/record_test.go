@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/gitserver"
+	"github.com/porch-operator/porch/internal/sandbox/gitserver"
 	"github.com/porch-operator/porch/test/harness"
 	"github.com/porch-operator/porch/test/harness/gittest"
 )

@@ -14,7 +14,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/helm"
+	"github.com/porch-operator/porch/internal/generator/helm"
 )
 
 const (

@@ -16,9 +16,9 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/helm"
-	"github.com/porch-operator/porch/internal/helm/chart"
-	"github.com/porch-operator/porch/internal/kpt/yamldoc"
+	"github.com/porch-operator/porch/internal/generator/helm"
+	"github.com/porch-operator/porch/internal/generator/helm/chart"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/yamlnode"
-	"github.com/porch-operator/porch/internal/helm"
-	"github.com/porch-operator/porch/internal/helm/fetch"
+	"github.com/porch-operator/porch/internal/generator/helm"
+	"github.com/porch-operator/porch/internal/generator/helm/fetch"
 	"github.com/porch-operator/porch/internal/store"
 )
 

@@ -14,9 +14,9 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/function/yamlnode"
-	"github.com/porch-operator/porch/internal/helm"
-	"github.com/porch-operator/porch/internal/helm/chart"
-	"github.com/porch-operator/porch/internal/kpt/yamldoc"
+	"github.com/porch-operator/porch/internal/generator/helm"
+	"github.com/porch-operator/porch/internal/generator/helm/chart"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 var (

@@ -16,9 +16,9 @@ import (
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/script"
-	"github.com/porch-operator/porch/internal/helm/chart"
-	"github.com/porch-operator/porch/internal/helm/fetch"
-	"github.com/porch-operator/porch/internal/worker"
+	"github.com/porch-operator/porch/internal/generator/helm/chart"
+	"github.com/porch-operator/porch/internal/generator/helm/fetch"
+	"github.com/porch-operator/porch/internal/subprocess"
 )
 
 // Options configure the runtime.
@@ -26,7 +26,7 @@ type Options struct {
 	// DefaultImagePrefix completes an image name that has no slash. Empty means the catalog's.
 	DefaultImagePrefix string
 	// Pool runs scripts and charts. Nil means a pool with the default limits.
-	Pool *worker.Pool
+	Pool *subprocess.Pool
 	// Charts pulls charts. Nil means a client with the default limits and no list of hosts.
 	Charts *fetch.Client
 }
@@ -36,19 +36,19 @@ type Options struct {
 func ServeWorker() {
 	jobs := chart.Jobs()
 	jobs[script.JobName] = script.Job
-	worker.Main(jobs)
+	subprocess.Main(jobs)
 }
 
 type runtime struct {
 	prefix string
-	pool   *worker.Pool
+	pool   *subprocess.Pool
 	charts *fetch.Client
 }
 
 // New returns the runtime of the builtin functions. It is safe for concurrent use.
 func New(options Options) function.Runtime {
 	if options.Pool == nil {
-		options.Pool = worker.NewPool(worker.Options{})
+		options.Pool = subprocess.NewPool(subprocess.Options{})
 	}
 	if options.Charts == nil {
 		options.Charts = fetch.New(fetch.Hosts{}, options.Pool, content.DefaultLimits)
@@ -67,7 +67,7 @@ func (e interruptedError) Unwrap() error { return e.error }
 
 // invocation is the state of one call.
 type invocation struct {
-	pool    *worker.Pool
+	pool    *subprocess.Pool
 	config  *yaml.Node
 	items   []resource
 	results []function.Result

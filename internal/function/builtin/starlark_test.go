@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/worker"
+	"github.com/porch-operator/porch/internal/subprocess"
 )
 
 // starlarkRun is a config whose script starts with two lines that name the items, and the first one's spec.
@@ -85,22 +85,22 @@ func TestStarlarkPrints(t *testing.T) {
 }
 
 func TestRunawayScripts(t *testing.T) {
-	small := worker.Options{MemoryBytes: 64 << 20, Timeout: time.Minute}
+	small := subprocess.Options{MemoryBytes: 64 << 20, Timeout: time.Minute}
 	for name, c := range map[string]struct {
-		limits worker.Options
+		limits subprocess.Options
 		source string
 		want   error
 	}{
-		"a loop":         {worker.Options{Timeout: 500 * time.Millisecond}, "while True: pass", worker.ErrTimeout},
-		"a growing list": {small, "l = []\nwhile True: l.append('x' * 100000)", worker.ErrMemory},
-		"one huge value": {small, "s = 'x' * 1000000000", worker.ErrMemory},
-		"recursion":      {small, "def f(): f()\nf()", worker.ErrMemory},
-		"huge output":    {small, "items.extend([{'a': 'x' * 1000000}] * 1000)", worker.ErrOutput},
+		"a loop":         {subprocess.Options{Timeout: 500 * time.Millisecond}, "while True: pass", subprocess.ErrTimeout},
+		"a growing list": {small, "l = []\nwhile True: l.append('x' * 100000)", subprocess.ErrMemory},
+		"one huge value": {small, "s = 'x' * 1000000000", subprocess.ErrMemory},
+		"recursion":      {small, "def f(): f()\nf()", subprocess.ErrMemory},
+		"huge output":    {small, "items.extend([{'a': 'x' * 1000000}] * 1000)", subprocess.ErrOutput},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
 			call := callOf("starlark", testCase{config: starlarkRun(c.source)})
-			output, err := New(Options{Pool: worker.NewPool(c.limits)}).Run(t.Context(), call)
+			output, err := New(Options{Pool: subprocess.NewPool(c.limits)}).Run(t.Context(), call)
 			g.Expect(err).To(MatchError(c.want))
 			g.Expect(output.Image).To(HaveSuffix("starlark:latest"))
 		})
@@ -144,7 +144,7 @@ var scaleAll = starlarkRun("for r in items: r['spec']['replicas'] = 4")
 func TestAnEightMegabytePackageFitsTheDefaultCap(t *testing.T) {
 	g := NewWithT(t)
 	call := function.Call{Image: "starlark", Config: yaml.MustParse(scaleAll), Items: deployments(8 << 20)}
-	output, err := New(Options{Pool: worker.NewPool(worker.Options{Timeout: 10 * time.Minute})}).Run(t.Context(), call)
+	output, err := New(Options{Pool: subprocess.NewPool(subprocess.Options{Timeout: 10 * time.Minute})}).Run(t.Context(), call)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(output.Stderr).To(BeEmpty())
 	g.Expect(output.Items).To(HaveLen(len(call.Items)))

@@ -15,7 +15,7 @@ import (
 	"github.com/porch-operator/porch/internal/function/evaluator"
 	"github.com/porch-operator/porch/internal/function/resourcelist"
 	"github.com/porch-operator/porch/internal/function/rules"
-	"github.com/porch-operator/porch/internal/helm"
+	"github.com/porch-operator/porch/internal/generator/helm"
 )
 
 // Evaluate implements evaluator.Evaluator.

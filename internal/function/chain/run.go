@@ -16,7 +16,7 @@ import (
 	"github.com/porch-operator/porch/internal/function/evaluator"
 	"github.com/porch-operator/porch/internal/function/resourcelist"
 	"github.com/porch-operator/porch/internal/function/rules"
-	"github.com/porch-operator/porch/internal/kpt/yamldoc"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 // Run implements function.Runtime. Anything but a builtin needs function.WithTenant.

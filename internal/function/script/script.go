@@ -14,7 +14,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/porch-operator/porch/internal/worker"
+	"github.com/porch-operator/porch/internal/subprocess"
 )
 
 // bytesPerValue is about what one value of the output costs the process that reads it.
@@ -37,7 +37,7 @@ type Outcome struct {
 }
 
 // Run returns an error if the worker could not run the script to its end. It does not change the items.
-func (s Script) Run(ctx context.Context, pool *worker.Pool, items []*yaml.Node) (Outcome, error) {
+func (s Script) Run(ctx context.Context, pool *subprocess.Pool, items []*yaml.Node) (Outcome, error) {
 	var known originals
 	var input bytes.Buffer
 	if err := s.writeRequest(&input, &known, items, pool.MemoryBytes()); err != nil {

@@ -21,7 +21,7 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/porchctl/console"
+	"github.com/porch-operator/porch/internal/porchctl/terminal"
 )
 
 const revisionsResource = "packagerevisions"
@@ -45,7 +45,7 @@ type Client struct {
 	// Kube reads and writes Repositories and Secrets.
 	Kube client.WithWatch
 
-	console            *console.Console
+	console            *terminal.Console
 	rest               rest.Interface
 	v1alpha1, v1alpha2 revisionAPI
 	// served maps a Repository's name to its revisionAPI.
@@ -53,7 +53,7 @@ type Client struct {
 }
 
 // New makes no request.
-func New(config *rest.Config, out *console.Console, options Options) (*Client, error) {
+func New(config *rest.Config, out *terminal.Console, options Options) (*Client, error) {
 	scheme := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, configv1alpha1.AddToScheme, porchv1alpha1.AddToScheme, porchv1alpha2.AddToScheme)
 	if err := builder.AddToScheme(scheme); err != nil {
@@ -79,7 +79,7 @@ func New(config *rest.Config, out *console.Console, options Options) (*Client, e
 }
 
 // warnings prints those of the server.
-type warnings struct{ console *console.Console }
+type warnings struct{ console *terminal.Console }
 
 func (w warnings) HandleWarningHeaderWithContext(_ context.Context, _ int, _, text string) {
 	w.console.Notef("Warning: %s", text)

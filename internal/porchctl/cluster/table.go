@@ -22,7 +22,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/porchctl/console"
+	"github.com/porch-operator/porch/internal/porchctl/terminal"
 )
 
 const (
@@ -47,7 +47,7 @@ type Query struct {
 // Table asks the server for its own columns. Each row holds its whole object, as an Unstructured.
 func (c *Client) Table(ctx context.Context, resource schema.GroupVersionResource, query Query) (*metav1.Table, error) {
 	if query.Name != "" && query.AllNamespaces {
-		return nil, console.KubectlErrorf("a resource cannot be retrieved by name across all namespaces")
+		return nil, terminal.KubectlErrorf("a resource cannot be retrieved by name across all namespaces")
 	}
 	table := &metav1.Table{}
 	for next := ""; ; {

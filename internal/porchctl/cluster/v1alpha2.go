@@ -20,7 +20,7 @@ import (
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/kpt"
-	"github.com/porch-operator/porch/internal/porchctl/console"
+	"github.com/porch-operator/porch/internal/porchctl/terminal"
 	"github.com/porch-operator/porch/internal/record"
 )
 
@@ -118,7 +118,7 @@ func (a v1alpha2API) checkNewPackage(ctx context.Context, draft Draft) error {
 	}
 	siblings, err := a.list(ctx, client.InNamespace(a.c.Namespace), InPackage(name.Repository, name.Package))
 	if err == nil && len(siblings) > 0 {
-		return console.KubectlErrorf("`%s` cannot create a new revision for package %q that already exists in repo %q; "+
+		return terminal.KubectlErrorf("`%s` cannot create a new revision for package %q that already exists in repo %q; "+
 			"make subsequent revisions using `copy`", command, name.Package, name.Repository)
 	}
 	return err

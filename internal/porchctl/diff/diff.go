@@ -16,7 +16,7 @@ import (
 	linediff "github.com/rogpeppe/go-internal/diff"
 
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/porchctl/console"
+	"github.com/porch-operator/porch/internal/porchctl/terminal"
 )
 
 // A color is the parameter of an ANSI escape sequence.
@@ -183,7 +183,7 @@ func count(n int, noun string) string {
 
 func (d Diff) paint(shade color, text string) string {
 	if d.Color || d.Terminal {
-		text = console.Visible(text)
+		text = terminal.Visible(text)
 	}
 	if !d.Color || shade == "" || text == "" {
 		return text

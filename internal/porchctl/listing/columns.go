@@ -16,7 +16,7 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
-	"github.com/porch-operator/porch/internal/porchctl/console"
+	"github.com/porch-operator/porch/internal/porchctl/terminal"
 )
 
 const (
@@ -78,7 +78,7 @@ func parseColumns(format, spec string) ([]column, error) {
 	return columns, nil
 }
 
-func printColumns(out *console.Console, columns []column, rows []metav1.TableRow, noHeaders bool) error {
+func printColumns(out *terminal.Console, columns []column, rows []metav1.TableRow, noHeaders bool) error {
 	lines := make([][]string, 1+len(rows))
 	for _, c := range columns {
 		lines[0] = append(lines[0], c.header)
@@ -93,7 +93,7 @@ func printColumns(out *console.Console, columns []column, rows []metav1.TableRow
 	if noHeaders {
 		lines = lines[1:]
 	}
-	return out.Print(console.Table(lines))
+	return out.Print(terminal.Table(lines))
 }
 
 // sortRows compares numbers as numbers.

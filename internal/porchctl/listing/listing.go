@@ -16,8 +16,8 @@ import (
 	"k8s.io/cli-runtime/pkg/printers"
 
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
-	"github.com/porch-operator/porch/internal/porchctl/console"
 	"github.com/porch-operator/porch/internal/porchctl/session"
+	"github.com/porch-operator/porch/internal/porchctl/terminal"
 )
 
 const wide = "wide"
@@ -51,7 +51,7 @@ func NewFlags(cmd *cobra.Command) *Flags {
 }
 
 // Show prints the named objects, or all if there are no names. It carries on after a name that fails.
-func (f *Flags) Show(out *console.Console, names []string, fetch func(cluster.Query) (*metav1.Table, error)) error {
+func (f *Flags) Show(out *terminal.Console, names []string, fetch func(cluster.Query) (*metav1.Table, error)) error {
 	show, err := f.printer(out, len(names) == 1)
 	if err != nil {
 		return err
@@ -85,7 +85,7 @@ func (f *Flags) Show(out *console.Console, names []string, fetch func(cluster.Qu
 	return errors.Join(failures...)
 }
 
-func (f *Flags) printer(out *console.Console, single bool) (func(*metav1.Table) error, error) {
+func (f *Flags) printer(out *terminal.Console, single bool) (func(*metav1.Table) error, error) {
 	output := *f.formats.OutputFormat
 	switch format, spec, _ := strings.Cut(output, "="); {
 	case format == customColumns, format == customColumnsFile:
@@ -109,7 +109,7 @@ func (f *Flags) printer(out *console.Console, single bool) (func(*metav1.Table) 
 	}, err
 }
 
-func (f *Flags) printTable(out *console.Console, table *metav1.Table) error {
+func (f *Flags) printTable(out *terminal.Console, table *metav1.Table) error {
 	if len(table.Rows) == 0 {
 		out.Hintf("No resources found.")
 		return nil

@@ -15,9 +15,9 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
-	"github.com/porch-operator/porch/internal/porchctl/console"
 	"github.com/porch-operator/porch/internal/porchctl/listing"
 	"github.com/porch-operator/porch/internal/porchctl/session"
+	"github.com/porch-operator/porch/internal/porchctl/terminal"
 )
 
 const (
@@ -33,7 +33,7 @@ type sync struct {
 	all, now bool
 	runOnce  string
 	at       time.Time
-	failures console.Failures
+	failures terminal.Failures
 }
 
 func newSync(s *session.Session) *cobra.Command {
@@ -63,13 +63,13 @@ that fails does not change the exit code. The output flags are accepted, and hav
 func (y *sync) check(_ *cobra.Command, names []string) error {
 	switch {
 	case !y.now && !y.HasNamespace() && !y.scope.AllNamespaces:
-		return console.KubectlErrorf("namespace must be specified unless --all-namespaces is set")
+		return terminal.KubectlErrorf("namespace must be specified unless --all-namespaces is set")
 	case len(names) == 0 && !y.all:
-		return console.KubectlErrorf("repository name(s) required unless --all is set")
+		return terminal.KubectlErrorf("repository name(s) required unless --all is set")
 	case y.scope.Labels != "" && !y.all:
-		return console.KubectlErrorf("--selector needs --all")
+		return terminal.KubectlErrorf("--selector needs --all")
 	case y.now && y.runOnce != "":
-		return console.KubectlErrorf("--now cannot be combined with --run-once")
+		return terminal.KubectlErrorf("--now cannot be combined with --run-once")
 	}
 	return y.chooseTime(time.Now())
 }
@@ -87,7 +87,7 @@ func (y *sync) chooseTime(now time.Time) error {
 	} else if y.at, err = time.Parse(time.RFC3339, y.runOnce); err == nil {
 		tooEarly = "Scheduled time is within 1 minute or in the past."
 	} else {
-		return console.KubectlErrorf("invalid --run-once value %q: it must be a duration such as 10m, or an RFC 3339 time", y.runOnce)
+		return terminal.KubectlErrorf("invalid --run-once value %q: it must be a duration such as 10m, or an RFC 3339 time", y.runOnce)
 	}
 	if y.at.Before(earliest) {
 		y.Printf("Warning: %s Sync time adjusted to comply with minimum delay.", tooEarly)
@@ -167,7 +167,7 @@ func (y *sync) search(ctx context.Context, c *cluster.Client, names []string) ([
 	case len(found) > 0:
 		return found, nil
 	case y.scope.AllNamespaces:
-		return nil, console.KubectlErrorf("no repositories found across all namespaces")
+		return nil, terminal.KubectlErrorf("no repositories found across all namespaces")
 	}
-	return nil, console.KubectlErrorf("no repositories found in namespace %q", c.Namespace)
+	return nil, terminal.KubectlErrorf("no repositories found in namespace %q", c.Namespace)
 }

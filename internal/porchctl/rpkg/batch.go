@@ -12,8 +12,8 @@ import (
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
-	"github.com/porch-operator/porch/internal/porchctl/console"
 	"github.com/porch-operator/porch/internal/porchctl/session"
+	"github.com/porch-operator/porch/internal/porchctl/terminal"
 )
 
 // atOnce is how many changes are in flight. The server puts those that arrive together into one push.
@@ -73,7 +73,7 @@ func forEach(s *session.Session, targets []target, change func(name string) (rep
 			<-slots
 		}()
 	}
-	var failures console.Failures
+	var failures terminal.Failures
 	for i, r := range results {
 		switch <-r.done; {
 		case r.err != nil:

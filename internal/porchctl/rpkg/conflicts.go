@@ -12,8 +12,8 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
-	"github.com/porch-operator/porch/internal/porchctl/console"
 	"github.com/porch-operator/porch/internal/porchctl/session"
+	"github.com/porch-operator/porch/internal/porchctl/terminal"
 )
 
 func newConflicts(s *session.Session) *cobra.Command {
@@ -58,7 +58,7 @@ func conflictTable(merge cluster.Merge) string {
 		}
 		rows = append(rows, row)
 	}
-	table := console.Table(rows)
+	table := terminal.Table(rows)
 	if more := merge.Total - len(merge.Conflicts); more > 0 {
 		table += fmt.Sprintf("... and %d more\n", more)
 	}

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
-	"github.com/porch-operator/porch/internal/porchctl/console"
 	"github.com/porch-operator/porch/internal/porchctl/lineage"
 	"github.com/porch-operator/porch/internal/porchctl/session"
+	"github.com/porch-operator/porch/internal/porchctl/terminal"
 )
 
 const (
@@ -58,7 +58,7 @@ func upstreamUpdates(index *lineage.Index, revisions []*cluster.Revision) string
 		}
 		rows = append(rows, []string{rev.Name, repository, updates})
 	}
-	return console.Table(rows)
+	return terminal.Table(rows)
 }
 
 // downstreamUpdates covers the named upstreams, or all if there are none.
@@ -79,5 +79,5 @@ func downstreamUpdates(index *lineage.Index, downstreams, upstreams []*cluster.R
 		return "All downstream packages are up to date.\n"
 	}
 	slices.SortFunc(rows, slices.Compare)
-	return console.Table(slices.Insert(rows, 0, []string{revisionHeader, "DOWNSTREAM PACKAGE", "DOWNSTREAM UPDATE"}))
+	return terminal.Table(slices.Insert(rows, 0, []string{revisionHeader, "DOWNSTREAM PACKAGE", "DOWNSTREAM UPDATE"}))
 }

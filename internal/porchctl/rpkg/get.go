@@ -12,9 +12,9 @@ import (
 
 	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
-	"github.com/porch-operator/porch/internal/porchctl/console"
 	"github.com/porch-operator/porch/internal/porchctl/listing"
 	"github.com/porch-operator/porch/internal/porchctl/session"
+	"github.com/porch-operator/porch/internal/porchctl/terminal"
 )
 
 const anyRevision = -2
@@ -59,11 +59,11 @@ func (g *get) check(_ *cobra.Command, names []string) error {
 	case !g.showKptfile:
 		return nil
 	case len(names) != 1:
-		return console.KubectlErrorf("--show-kptfile requires exactly one package revision name as an argument")
+		return terminal.KubectlErrorf("--show-kptfile requires exactly one package revision name as an argument")
 	case g.filter.Package != "" || g.filter.Workspace != "" || g.filter.Number != nil:
-		return console.KubectlErrorf("--show-kptfile cannot be combined with --name, --revision, or --workspace")
+		return terminal.KubectlErrorf("--show-kptfile cannot be combined with --name, --revision, or --workspace")
 	case g.listing.AllNamespaces:
-		return console.KubectlErrorf("--show-kptfile cannot be combined with --all-namespaces")
+		return terminal.KubectlErrorf("--show-kptfile cannot be combined with --all-namespaces")
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/internal/porchctl/folder"
 	"github.com/porch-operator/porch/internal/porchctl/session"
-	"github.com/porch-operator/porch/internal/worker"
+	"github.com/porch-operator/porch/internal/subprocess"
 )
 
 type render struct {
@@ -24,7 +24,7 @@ type render struct {
 	view *diffView
 
 	limits      content.Limits
-	workers     worker.Options
+	workers     subprocess.Options
 	imagePrefix string
 	dryRun      bool
 }
@@ -47,8 +47,8 @@ file, unless the Kptfile has the annotation kpt.dev/save-on-render-failure.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&r.dryRun, "dry-run", false, "Print what would change as a diff, and write nothing.")
 	flags.StringVar(&r.imagePrefix, "default-image-prefix", function.DefaultImagePrefix, "Prefix of a function image that has no slash.")
-	flags.Int64Var(&r.workers.MemoryBytes, "function-memory-bytes", worker.Defaults.MemoryBytes, "Memory of one script or chart.")
-	flags.DurationVar(&r.workers.Timeout, "function-timeout", worker.Defaults.Timeout, "Time of one script or chart.")
+	flags.Int64Var(&r.workers.MemoryBytes, "function-memory-bytes", subprocess.Defaults.MemoryBytes, "Memory of one script or chart.")
+	flags.DurationVar(&r.workers.Timeout, "function-timeout", subprocess.Defaults.Timeout, "Time of one script or chart.")
 	addLimits(cmd, &r.limits)
 	r.view = newDiffView(s, cmd)
 	return cmd
@@ -59,7 +59,7 @@ func (r *render) run(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	runtime := builtin.New(builtin.Options{DefaultImagePrefix: r.imagePrefix, Pool: worker.NewPool(r.workers)})
+	runtime := builtin.New(builtin.Options{DefaultImagePrefix: r.imagePrefix, Pool: subprocess.NewPool(r.workers)})
 	r.Progress("Rendering " + dir)
 	rendering, err := kpt.Renderer{Runtime: runtime, Limits: r.limits}.Render(ctx, files)
 	if err != nil {

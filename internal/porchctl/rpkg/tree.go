@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
-	"github.com/porch-operator/porch/internal/porchctl/console"
 	"github.com/porch-operator/porch/internal/porchctl/lineage"
 	"github.com/porch-operator/porch/internal/porchctl/session"
+	"github.com/porch-operator/porch/internal/porchctl/terminal"
 )
 
 func newTree(s *session.Session) *cobra.Command {
@@ -47,7 +47,7 @@ With REVISION, it shows only that package and those that come from it.`,
 			for _, root := range roots {
 				rows = append(rows, treeRows(root, "", "")...)
 			}
-			return s.Print(console.Table(rows))
+			return s.Print(terminal.Table(rows))
 		}),
 	}
 }

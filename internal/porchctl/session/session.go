@@ -16,7 +16,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
-	"github.com/porch-operator/porch/internal/porchctl/console"
+	"github.com/porch-operator/porch/internal/porchctl/terminal"
 )
 
 const (
@@ -26,7 +26,7 @@ const (
 
 // Session is one run of porchctl.
 type Session struct {
-	*console.Console
+	*terminal.Console
 	// TruncateOutput shortens what functions printed.
 	TruncateOutput bool
 	// APIVersion is the flag's value.
@@ -38,7 +38,7 @@ type Session struct {
 }
 
 // New reads no configuration yet.
-func New(out *console.Console) *Session {
+func New(out *terminal.Console) *Session {
 	return &Session{Console: out, connection: genericclioptions.NewConfigFlags(true)}
 }
 

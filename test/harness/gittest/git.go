@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/porch-operator/porch/internal/gitserver"
+	"github.com/porch-operator/porch/internal/sandbox/gitserver"
 )
 
 // Server starts a server that ends with the test.

@@ -8,7 +8,7 @@ import (
 	"net/http/httptest"
 	"sync/atomic"
 
-	"github.com/porch-operator/porch/internal/gitserver"
+	"github.com/porch-operator/porch/internal/sandbox/gitserver"
 )
 
 // Wrapper is an argument for Server.Intercept.

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/porch-operator/porch/internal/helm/chart"
+	"github.com/porch-operator/porch/internal/generator/helm/chart"
 )
 
 // CorpusCharts returns the folders of the charts below PORCH_CORPUS, if that is set.

@@ -21,7 +21,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 
-	"github.com/porch-operator/porch/internal/gitserver"
+	"github.com/porch-operator/porch/internal/sandbox/gitserver"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/test/harness/gittest"
 )

@@ -1,0 +1,205 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+// Package fetch downloads charts from chart repositories and OCI registries.
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/generator/helm"
+	"github.com/porch-operator/porch/internal/generator/helm/chart"
+	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/subprocess"
+)
+
+const (
+	pullTimeout = 2 * time.Minute
+	// maxPulls bounds the indexes and archives that are in memory at once.
+	maxPulls         = 4
+	maxNamedVersions = 5
+	ociScheme        = "oci"
+)
+
+// Client pulls charts. It is safe for concurrent use.
+type Client struct {
+	hosts  Hosts
+	pool   *subprocess.Pool
+	limits content.Limits
+	pulls  *semaphore.Weighted
+}
+
+// New returns a client that reads what it downloads in a worker of the pool.
+func New(hosts Hosts, pool *subprocess.Pool, limits content.Limits) *Client {
+	return &Client{hosts: hosts, pool: pool, limits: cmp.Or(limits, content.DefaultLimits), pulls: semaphore.NewWeighted(maxPulls)}
+}
+
+// Request names a chart. Version may be a range.
+type Request struct {
+	Repo, Name, Version string
+	Credentials         store.Credentials
+	// Previous is the version that the package has, if any, and Dropped is from its lock.
+	Previous helm.Source
+	Dropped  []string
+}
+
+// fault is an error that a retry alone may not cure. Its kind is store.ErrInvalid, ErrNotFound or ErrAuth.
+type fault struct {
+	kind    error
+	message string
+}
+
+func faultf(kind error, format string, args ...any) error {
+	return &fault{kind: kind, message: fmt.Sprintf(format, args...)}
+}
+
+func (f *fault) Error() string { return f.message }
+func (f *fault) Unwrap() error { return f.kind }
+
+// Pull downloads and unpacks a chart.
+func (c *Client) Pull(ctx context.Context, request Request) (helm.Pulled, error) {
+	if err := c.pulls.Acquire(ctx, 1); err != nil {
+		return helm.Pulled{}, err
+	}
+	defer c.pulls.Release(1)
+	pulled, err := c.pull(ctx, request)
+	if cause, ok := errors.AsType[*fault](err); ok {
+		// The libraries' words around it add nothing.
+		err = cause
+	}
+	if err != nil {
+		return helm.Pulled{}, fmt.Errorf("pulling chart %s from %s: %w", request.Name, store.RedactURL(request.Repo), err)
+	}
+	return pulled, nil
+}
+
+func (c *Client) pull(ctx context.Context, request Request) (helm.Pulled, error) {
+	found, err := c.download(ctx, request)
+	if err != nil {
+		return helm.Pulled{}, err
+	}
+	unpacked, err := chart.Unpack(ctx, c.pool, chart.UnpackRequest{Archive: found.data, Limits: c.limits, Previous: request.Previous, Dropped: request.Dropped})
+	if err != nil {
+		return helm.Pulled{}, workerError(err)
+	}
+	lock := helm.Lock{
+		Repo: store.RedactURL(request.Repo), Version: unpacked.Version, Digest: digestOf(found.data), Manifest: found.manifest,
+		Checksum: helm.Checksum(unpacked.Files), Dropped: unpacked.Dropped,
+	}
+	if request.Version != lock.Version {
+		lock.Requested = cmp.Or(request.Version, "*")
+	}
+	return helm.Pulled{Lock: lock, Files: unpacked.Files}, nil
+}
+
+// archive is a downloaded chart.
+type archive struct {
+	data []byte
+	// manifest is the digest of its OCI manifest, if it has one.
+	manifest string
+}
+
+// session is one download.
+type session struct {
+	*Client
+	transport   http.RoundTripper
+	repo        *url.URL
+	credentials store.Credentials
+}
+
+func (c *Client) download(ctx context.Context, request Request) (archive, error) {
+	if err := helm.CheckName(request.Name); err != nil {
+		return archive{}, faultf(store.ErrInvalid, "%v", err)
+	}
+	repo, err := url.Parse(request.Repo)
+	if err != nil || repo.Host == "" || repo.Scheme != "http" && repo.Scheme != "https" && repo.Scheme != ociScheme {
+		return archive{}, faultf(store.ErrInvalid, "repo must be an http, https or oci URL")
+	}
+	s := session{Client: c, repo: repo, credentials: request.Credentials}
+	if s.credentials.Username+s.credentials.Password == "" {
+		s.credentials.Username = repo.User.Username()
+		s.credentials.Password, _ = repo.User.Password()
+	}
+	repo.User = nil
+	transport, err := newGuard(&c.hosts, s.credentials)
+	if err != nil {
+		return archive{}, err
+	}
+	defer transport.close()
+	s.transport = transport
+
+	ctx, cancel := context.WithTimeout(ctx, pullTimeout)
+	defer cancel()
+	if repo.Scheme == ociScheme {
+		return s.fromRegistry(ctx, repo.JoinPath(request.Name), request.Version)
+	}
+	return s.fromRepository(ctx, request.Name, request.Version)
+}
+
+// workerError makes it final if a download is beyond the worker, or is not what it should be.
+func workerError(err error) error {
+	if _, bad := errors.AsType[chart.Fault](err); bad || errors.Is(err, subprocess.ErrMemory) || errors.Is(err, subprocess.ErrOutput) {
+		return faultf(store.ErrInvalid, "%v", err)
+	}
+	return err
+}
+
+func pick(wanted string, versions []string) (string, error) {
+	if version, ok := helm.Pick(wanted, versions...); ok {
+		return version, nil
+	}
+	newest := helm.NewestFirst(versions)
+	if len(newest) == 0 {
+		return "", faultf(store.ErrNotFound, "the repository has no such chart")
+	}
+	return "", faultf(store.ErrNotFound, "no version matches %q; the newest are %s", cmp.Or(wanted, "*"), strings.Join(newest[:min(len(newest), maxNamedVersions)], ", "))
+}
+
+func digestOf(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
+
+// sizeLimit is how large a download may be.
+type sizeLimit struct {
+	bytes int64
+	// what is downloaded, and flag where the limit comes from, if it has one.
+	what, flag string
+}
+
+func (s session) archiveLimit() sizeLimit {
+	return sizeLimit{bytes: s.limits.Bytes, what: "the archive", flag: " (--max-package-bytes)"}
+}
+
+func (l sizeLimit) check(size int64) error {
+	if size > l.bytes {
+		return faultf(store.ErrInvalid, "%s is too large: it has more than the limit of %d bytes%s", l.what, l.bytes, l.flag)
+	}
+	return nil
+}
+
+func (l sizeLimit) read(body io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(body, l.bytes+1))
+	return data, cmp.Or(err, l.check(int64(len(data))))
+}
+
+// statusError says what a server's answer means for the user.
+func statusError(status int, what string) error {
+	answer := fmt.Sprintf("%s: %d %s", what, status, http.StatusText(status))
+	switch status {
+	case http.StatusUnauthorized, http.StatusForbidden:
+		return faultf(store.ErrAuth, "%s; check the credentials", answer)
+	case http.StatusNotFound:
+		return faultf(store.ErrNotFound, "%s", answer)
+	}
+	return errors.New(answer)
+}
