@@ -17,7 +17,7 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	"github.com/porch-operator/porch/internal/content"
-	repositories "github.com/porch-operator/porch/internal/controller/config"
+	"github.com/porch-operator/porch/internal/controller/repository"
 	"github.com/porch-operator/porch/internal/store/git"
 )
 
@@ -38,7 +38,7 @@ type settings struct {
 	reconcilerList         string
 	reconcilers            []string
 	shard                  string
-	repositories           repositories.Options
+	repositories           repository.Options
 	useCABundle            bool
 	cache                  git.Options
 	revisionWorkers        int

@@ -13,11 +13,11 @@ import (
 
 	"k8s.io/client-go/tools/events"
 
-	repositories "github.com/porch-operator/porch/internal/controller/config"
-	revisions "github.com/porch-operator/porch/internal/controller/porch"
-	"github.com/porch-operator/porch/internal/controller/variant"
-	variantrevisions "github.com/porch-operator/porch/internal/controller/variant/revisions"
-	"github.com/porch-operator/porch/internal/controller/variantset"
+	"github.com/porch-operator/porch/internal/controller/packagerevision"
+	"github.com/porch-operator/porch/internal/controller/packagevariant"
+	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
+	"github.com/porch-operator/porch/internal/controller/packagevariantset"
+	"github.com/porch-operator/porch/internal/controller/repository"
 	"github.com/porch-operator/porch/internal/record"
 )
 
@@ -59,13 +59,13 @@ func (s *settings) runs(reconciler string) bool {
 func (p *parts) addReconcilers(ctx context.Context) error {
 	recorder := p.mgr.GetEventRecorder(record.FieldManager)
 	if p.runs(reconcilerRepositories) {
-		reconciler := &repositories.RepositoryReconciler{Client: p.mgr.GetClient(), Locator: p.locator, Recorder: recorder, Options: p.repositories}
+		reconciler := &repository.Reconciler{Client: p.mgr.GetClient(), Locator: p.locator, Recorder: recorder, Options: p.repositories}
 		if err := reconciler.SetupWithManager(p.mgr); err != nil {
 			return fmt.Errorf("adding the Repository controller: %w", err)
 		}
 	}
 	if p.runs(reconcilerPackageRevisions) {
-		reconciler := &revisions.PackageRevisionReconciler{
+		reconciler := &packagerevision.Reconciler{
 			Client:                  p.mgr.GetClient(),
 			Locator:                 p.locator,
 			Engine:                  p.engine,
@@ -80,12 +80,12 @@ func (p *parts) addReconcilers(ctx context.Context) error {
 }
 
 func (p *parts) addVariantReconcilers(ctx context.Context, recorder events.EventRecorder) error {
-	catalog, err := variantrevisions.NewCatalog(ctx, p.mgr, p.locator)
+	catalog, err := revisions.NewCatalog(ctx, p.mgr, p.locator)
 	if err != nil {
 		return err
 	}
 	if p.runs(reconcilerPackageVariants) {
-		reconciler := &variant.Reconciler{
+		reconciler := &packagevariant.Reconciler{
 			Client:                  p.mgr.GetClient(),
 			Locator:                 p.locator,
 			Catalog:                 catalog,
@@ -98,7 +98,7 @@ func (p *parts) addVariantReconcilers(ctx context.Context, recorder events.Event
 		}
 	}
 	if p.runs(reconcilerPackageVariantSets) {
-		reconciler := &variantset.Reconciler{
+		reconciler := &packagevariantset.Reconciler{
 			Client:                  p.mgr.GetClient(),
 			Live:                    p.mgr.GetAPIReader(),
 			Catalog:                 catalog,

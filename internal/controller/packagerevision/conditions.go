@@ -1,0 +1,123 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package packagerevision
+
+import (
+	"errors"
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/store"
+)
+
+// stalled is trouble that lasts until a watched object changes.
+type stalled struct {
+	reason, message string
+}
+
+func (s *stalled) Error() string { return s.message }
+
+func stall(reason, format string, args ...any) error {
+	return &stalled{reason, fmt.Sprintf(format, args...)}
+}
+
+var refusalReasons = map[engine.Cause]string{
+	engine.Invalid:        porchv1alpha2.ReasonFailed,
+	engine.RenderFailed:   porchv1alpha2.ReasonRenderFailed,
+	engine.GateNotMet:     porchv1alpha2.ReasonGateNotMet,
+	engine.ContentChanged: porchv1alpha2.ReasonContentChanged,
+	engine.SelfApproval:   porchv1alpha2.ReasonSelfApproval,
+	engine.MergeConflicts: porchv1alpha2.ReasonMergeConflicts,
+}
+
+// classify gives the reason to report for an error, and says whether retrying it is pointless.
+func classify(err error) (reason string, final bool) {
+	if stall, ok := errors.AsType[*stalled](err); ok {
+		return stall.reason, true
+	}
+	if refusal := engine.AsRefusal(err); refusal != nil {
+		return refusalReasons[refusal.Cause], true
+	}
+	// The server has answered, and may answer differently once someone has seen to it. Nothing tells us when.
+	for _, answer := range []error{store.ErrAuth, store.ErrRefused, store.ErrNotFound, store.ErrNoBranch} {
+		if errors.Is(err, answer) {
+			return porchv1alpha2.ReasonFailed, false
+		}
+	}
+	return porchv1alpha2.ReasonTransientRetry, false
+}
+
+// setConditions works both conditions out from the pass, which ended in err.
+func setConditions(object *porchv1alpha2.PackageRevision, p *pass, err error) {
+	rendered := renderedCondition(p, err)
+	ready := metav1.Condition{Status: metav1.ConditionTrue, Reason: porchv1alpha2.ReasonReady}
+	switch holder := object.Annotations[porchv1alpha2.HoldAnnotation]; {
+	case err != nil:
+		ready = failure(err)
+	case p.outcome.Refusal != nil:
+		ready = failure(p.outcome.Refusal)
+	case rendered.Status == metav1.ConditionFalse && !p.revision.State.IsPublished():
+		ready = rendered
+	case p.description != nil && p.description.KptfileError != nil:
+		ready = metav1.Condition{Status: metav1.ConditionFalse, Reason: porchv1alpha2.ReasonFailed, Message: p.description.KptfileError.Error()}
+	case holder != "" && p.revision.State == store.Draft:
+		ready = metav1.Condition{Status: metav1.ConditionFalse, Reason: porchv1alpha2.ReasonPending, Message: engine.Held(holder).Error()}
+	}
+	record.SetCondition(object, porchv1alpha2.ConditionReady, ready.Status, ready.Reason, ready.Message)
+	record.SetCondition(object, porchv1alpha2.ConditionRendered, rendered.Status, rendered.Reason, rendered.Message)
+}
+
+func failure(err error) metav1.Condition {
+	reason, _ := classify(err)
+	return metav1.Condition{Status: metav1.ConditionFalse, Reason: reason, Message: err.Error()}
+}
+
+func renderedCondition(p *pass, err error) metav1.Condition {
+	if p.outcome == nil {
+		return renderedAfterError(p, err)
+	}
+	failed := func(err error) metav1.Condition {
+		return failure(&engine.Refusal{Cause: engine.RenderFailed, Err: err})
+	}
+	passed := metav1.Condition{Status: metav1.ConditionTrue, Reason: porchv1alpha2.ReasonRendered}
+	switch verdict := p.verdict(); {
+	case verdict.Failure != nil:
+		return failed(verdict.Failure)
+	case p.revision.State.IsPublished():
+		return passed
+	case p.request.Operation != nil && !p.outcome.OperationDone:
+		return failure(p.outcome.Refusal)
+	case verdict.Tree != "":
+		return passed
+	case p.description != nil && p.description.KptfileError != nil:
+		return failed(p.description.KptfileError)
+	}
+	passed.Message = "Taken as found in Git; it is rendered when it is edited, requested or proposed"
+	return passed
+}
+
+// renderedAfterError keeps what is known, as long as the content is what it is known about.
+func renderedAfterError(p *pass, err error) metav1.Condition {
+	object := p.object
+	sameContent := p.revision == nil || p.revision.Tree == object.Status.Tree
+	if hasVerdict(object) && sameContent && p.request.Operation == nil {
+		return record.Condition(object, porchv1alpha2.ConditionRendered)
+	}
+	if condition := failure(err); condition.Reason == porchv1alpha2.ReasonFailed {
+		return condition
+	}
+	return metav1.Condition{Status: metav1.ConditionUnknown, Reason: porchv1alpha2.ReasonPending}
+}
+
+// verdict is about the revision's content. A published revision is never rendered, and keeps the verdict that it had.
+func (p *pass) verdict() engine.Verdict {
+	if p.outcome.Verdict.Tree == "" && p.request.Checked.Tree == p.revision.Tree {
+		return p.request.Checked
+	}
+	return p.outcome.Verdict
+}

@@ -1,0 +1,201 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package packagerevision
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/store"
+)
+
+// newRequest translates an object into what it asks of the revision, which is nil if Git does not have it yet.
+func newRequest(object *porchv1alpha2.PackageRevision, repository *configv1alpha1.Repository, rev *store.Revision) engine.Request {
+	request := engine.Request{
+		Key:                   record.Name(object).Key,
+		Current:               rev,
+		Source:                newSource(object.Spec.Source),
+		Creator:               object.Annotations[porchv1alpha2.CreatedByAnnotation],
+		Operation:             newOperation(record.PendingOperation(object)),
+		Metadata:              pendingMetadata(object),
+		Render:                renderMode(object, rev),
+		Checked:               checkedVerdict(object),
+		StoreFailedRender:     object.Annotations[porchv1alpha2.PushOnRenderFailureAnnotation] == "true",
+		To:                    store.State(object.Spec.Lifecycle),
+		ConflictsAcknowledged: object.Annotations[porchv1alpha2.AcknowledgeConflictsAnnotation] == "true",
+		Approval:              newApproval(object, repository.ApprovalPolicy()),
+	}
+	request.Editor = request.Creator
+	if editors := record.Editors(object); len(editors) > 0 {
+		request.Editor = editors[len(editors)-1]
+	}
+	if rev != nil && !hasIntent(object, *rev) {
+		request.To = rev.State
+	}
+	return request
+}
+
+// hasIntent reports whether spec.lifecycle is a wish that Git is yet to follow. Otherwise the object follows Git.
+func hasIntent(object *porchv1alpha2.PackageRevision, rev store.Revision) bool {
+	wanted, status := object.Spec.Lifecycle, &object.Status
+	switch {
+	case rev.State.IsPublished() && !wanted.IsPublished():
+		return false
+	case !rev.State.IsPublished() && wanted.IsPublished() && object.Annotations[porchv1alpha2.ApprovedByAnnotation] == "":
+		// Only admission's stamp makes an approval. An object can be created as Published without one.
+		return false
+	case status.Tree == "":
+		// A new object may find its revision in Git already, and never takes that back to an earlier state.
+		return object.Generation > 1 || (object.Spec.Source != nil && rev.State == store.Draft)
+	}
+	return object.Generation != status.ObservedGeneration || wanted != status.Lifecycle
+}
+
+func renderMode(object *porchv1alpha2.PackageRevision, rev *store.Revision) engine.RenderMode {
+	if request := record.RenderRequest(object); request != "" {
+		byHand := record.PushedCommit(object) == "" && !record.IsMetadataRequest(request)
+		if byHand && rev != nil && rev.State == store.Draft {
+			return engine.RenderAlways
+		}
+		return engine.RenderUnlessPassed
+	}
+	firstSeen := object.Status.Tree == "" && object.Spec.Source == nil
+	if firstSeen || (rev != nil && rev.Tree == object.Status.Tree && hasVerdict(object)) {
+		return engine.RenderLater
+	}
+	return engine.RenderIfNew
+}
+
+// hasVerdict reports whether the Rendered condition says how a render ended, or that none is due.
+func hasVerdict(object *porchv1alpha2.PackageRevision) bool {
+	reason := record.Condition(object, porchv1alpha2.ConditionRendered).Reason
+	return reason == porchv1alpha2.ReasonRendered || reason == porchv1alpha2.ReasonRenderFailed
+}
+
+func checkedVerdict(object *porchv1alpha2.PackageRevision) engine.Verdict {
+	if object.Status.CheckedTree == "" || !hasVerdict(object) {
+		return engine.Verdict{}
+	}
+	verdict := engine.Verdict{Tree: object.Status.CheckedTree}
+	if rendered := record.Condition(object, porchv1alpha2.ConditionRendered); rendered.Status == metav1.ConditionFalse {
+		verdict.Failure = errors.New(rendered.Message)
+	}
+	return verdict
+}
+
+func newApproval(object *porchv1alpha2.PackageRevision, policy configv1alpha1.ApprovalPolicy) engine.Approval {
+	approval := engine.Approval{
+		ProposedBy: object.Annotations[porchv1alpha2.ProposedByAnnotation],
+		ApprovedBy: object.Annotations[porchv1alpha2.ApprovedByAnnotation],
+		// An approval that was given before the content had settled is for the content that we then recorded.
+		Tree:               cmp.Or(object.Annotations[porchv1alpha2.ApprovedTreeAnnotation], object.Status.ProposedTree, object.Status.Tree),
+		ForbidSelfApproval: policy.ForbidSelfApproval,
+	}
+	if policy != (configv1alpha1.ApprovalPolicy{}) {
+		// Git does not say who moved a branch, so it may have been the approver.
+		approval.ProposedTree = object.Status.ProposedTree
+	}
+	return approval
+}
+
+func pendingMetadata(object *porchv1alpha2.PackageRevision) *kpt.Metadata {
+	pending := record.Pending(object)
+	if len(pending) == 0 {
+		return nil
+	}
+	metadata := &kpt.Metadata{}
+	if slices.Contains(pending, record.PendingLabels) {
+		metadata.Labels = record.Metadata(object).Labels
+	}
+	if slices.Contains(pending, record.PendingAnnotations) {
+		metadata.Annotations = record.Metadata(object).Annotations
+	}
+	if slices.Contains(pending, record.PendingGates) {
+		metadata.Gates = record.Gates(object)
+	}
+	return metadata
+}
+
+func newSource(source *porchv1alpha2.PackageSource) *engine.Source {
+	if source == nil {
+		return nil
+	}
+	converted := &engine.Source{Clone: newUpstream(source.CloneFrom), Upgrade: newUpgrade(source.Upgrade)}
+	if init := source.Init; init != nil {
+		converted.Init = &kpt.InitOptions{Description: init.Description, Site: init.Site, Keywords: init.Keywords, Subpackage: init.Subpackage}
+	}
+	if source.CopyFrom != nil {
+		converted.Copy = &source.CopyFrom.Name
+		if chart := source.CopyFrom.Helm; chart != nil {
+			converted.NewChart = &engine.Chart{Name: chart.Chart, Version: chart.Version, Secret: chart.SecretRef.Name}
+		}
+	}
+	return converted
+}
+
+// sourceName is the value of status.creationSource.
+func sourceName(source *porchv1alpha2.PackageSource) string {
+	switch {
+	case source == nil:
+		return ""
+	case source.Init != nil:
+		return "init"
+	case source.CloneFrom != nil:
+		return "clone"
+	case source.CopyFrom != nil:
+		return "copy"
+	}
+	return "upgrade"
+}
+
+func newOperation(operation *porchv1alpha2.SubpackageOperation) *engine.Operation {
+	if operation == nil {
+		return nil
+	}
+	return &engine.Operation{
+		ID:      record.OperationHash(operation),
+		Dir:     operation.SubpackageDir,
+		Clone:   newUpstream(operation.CloneFrom),
+		Upgrade: newUpgrade(operation.Upgrade),
+	}
+}
+
+func newUpstream(from *porchv1alpha2.UpstreamPackage) *engine.Upstream {
+	if from == nil {
+		return nil
+	}
+	upstream := &engine.Upstream{}
+	if from.UpstreamRef != nil {
+		upstream.Name = from.UpstreamRef.Name
+	}
+	if git := from.Git; git != nil {
+		upstream.Git = &engine.GitPackage{URL: git.Repo, Directory: git.Directory, Ref: git.Ref, Secret: git.SecretRef.Name}
+	}
+	if chart := from.Helm; chart != nil {
+		upstream.Chart = &engine.Chart{Repo: chart.Repo, Name: chart.Chart, Version: chart.Version, Secret: chart.SecretRef.Name}
+	}
+	return upstream
+}
+
+func newUpgrade(upgrade *porchv1alpha2.PackageUpgradeSpec) *engine.Upgrade {
+	if upgrade == nil {
+		return nil
+	}
+	return &engine.Upgrade{
+		Old:         upgrade.OldUpstream.Name,
+		New:         upgrade.NewUpstream.Name,
+		Current:     upgrade.CurrentPackage.Name,
+		Strategy:    kpt.Strategy(upgrade.Strategy),
+		PreferLocal: upgrade.ConflictPolicy == porchv1alpha2.ConflictPolicyLocal,
+		Block:       upgrade.ConflictPolicy == porchv1alpha2.ConflictPolicyBlock,
+	}
+}

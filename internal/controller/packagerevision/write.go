@@ -1,0 +1,176 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package packagerevision
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/controller/objects"
+	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/store"
+)
+
+var conflictBackoff = wait.Backoff{Steps: 10, Duration: 2 * time.Millisecond, Factor: 1.5, Jitter: 0.5}
+
+// write is the one door through which a pass changes its object. What the pass did in Git is recorded even if a
+// client has changed the object meanwhile; the client's change then stays unobserved, for the next pass.
+func (r *Reconciler) write(ctx context.Context, p *pass, passErr error) error {
+	status := newStatus(p, passErr)
+	// observed is the generation that the pass answers for. Our own changes to the spec move it on.
+	observed := p.object.Generation
+	object, stale := p.object.DeepCopy(), false
+
+	err := retry.RetryOnConflict(conflictBackoff, func() error {
+		if stale {
+			object = &porchv1alpha2.PackageRevision{}
+			if err := r.Locator.Live.Get(ctx, client.ObjectKeyFromObject(p.object), object); err != nil || object.UID != p.object.UID {
+				return err
+			}
+		}
+		stale = true
+
+		current := object.Generation == observed
+		if err := r.patchObject(ctx, p, object, current); err != nil {
+			return err
+		}
+		if current {
+			observed = object.Generation
+		}
+		before := object.Status
+		object.Status = stamped(status, observed)
+		if request := record.RenderRequest(object); request != "" && request != record.RenderRequest(p.object) {
+			answerLateRequest(p, object)
+		}
+		if equality.Semantic.DeepEqual(before, object.Status) {
+			return nil
+		}
+		if err := r.updateStatus(ctx, object); err != nil {
+			return err
+		}
+		r.notify(p, object)
+		return nil
+	})
+	if client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("recording the outcome: %w", err)
+	}
+	return nil
+}
+
+// answerLateRequest deals with a render request that arrived during the pass.
+func answerLateRequest(p *pass, object *porchv1alpha2.PackageRevision) {
+	pushed, started := record.PushedCommit(object), p.request.Current
+	if p.outcome != nil && p.outcome.Rendered && started != nil && started.Commit == pushed {
+		object.Status.ObservedPrrResourceVersion = pushed
+		return
+	}
+	record.MarkRendering(object)
+}
+
+func stamped(status porchv1alpha2.PackageRevisionStatus, generation int64) porchv1alpha2.PackageRevisionStatus {
+	status.ObservedGeneration = generation
+	status.Conditions = slices.Clone(status.Conditions)
+	for i := range status.Conditions {
+		status.Conditions[i].ObservedGeneration = generation
+	}
+	return status
+}
+
+func (r *Reconciler) updateStatus(ctx context.Context, object *porchv1alpha2.PackageRevision) error {
+	// The server would only decode these, and ignore them.
+	object.ManagedFields = nil
+	if err := r.Status().Update(ctx, object); err != nil {
+		return err
+	}
+	r.written.Store(client.ObjectKeyFromObject(object), object.ResourceVersion)
+	return nil
+}
+
+// patchObject brings the metadata and the spec in line with Git. current says that the spec is still the pass's.
+func (r *Reconciler) patchObject(ctx context.Context, p *pass, object *porchv1alpha2.PackageRevision, current bool) error {
+	if p.repository == nil || !object.DeletionTimestamp.IsZero() {
+		return nil
+	}
+	before := object.DeepCopy()
+	objects.Own(object, p.repository)
+	// Stripping the finalizer is how one deletes an object and keeps its revision, so an idle pass respects that.
+	if p.object.Generation != p.object.Status.ObservedGeneration {
+		controllerutil.AddFinalizer(object, porchv1alpha2.Finalizer)
+	}
+	if p.outcome != nil {
+		record.Label(object, p.latest)
+		syncMetadata(p, object)
+	}
+	if current && p.request.Current != nil && p.request.To != store.State(object.Spec.Lifecycle) {
+		follow(object, p.request.To)
+	}
+	if equality.Semantic.DeepEqual(before, object) {
+		return nil
+	}
+	if err := r.Patch(ctx, object, objects.LockedPatch(before)); err != nil {
+		return err
+	}
+	r.written.Store(client.ObjectKeyFromObject(object), object.ResourceVersion)
+	return nil
+}
+
+// syncMetadata makes the spec mirror the Kptfile, unless the spec has an edit that the Kptfile is yet to get.
+func syncMetadata(p *pass, object *porchv1alpha2.PackageRevision) {
+	seen, state := p.object, p.revision.State
+	editedSince := !equality.Semantic.DeepEqual(seen.Spec.PackageMetadata, object.Spec.PackageMetadata) ||
+		!slices.Equal(seen.Spec.ReadinessGates, object.Spec.ReadinessGates)
+	if editedSince || (p.request.Metadata != nil && !p.outcome.MetadataDone && !state.IsPublished()) {
+		return
+	}
+	record.Stamp(object, porchv1alpha2.PendingMetadataAnnotation, "")
+
+	changed := p.revision.Tree != seen.Status.Tree || p.outcome.MetadataDone
+	if p.description != nil && p.description.KptfileError == nil && (changed || state == store.Draft) {
+		record.Mirror(object, p.description.Metadata)
+	}
+}
+
+// follow moves the spec to a state that was reached in Git, where an earlier approval or proposal no longer holds.
+func follow(object *porchv1alpha2.PackageRevision, state store.State) {
+	object.Spec.Lifecycle = porchv1alpha2.Lifecycle(state)
+	record.WithdrawStamps(object)
+}
+
+// notify marks changes with events. A revision that is found in Git as it should be makes none.
+func (r *Reconciler) notify(p *pass, object *porchv1alpha2.PackageRevision) {
+	event := func(kind, reason, note string) {
+		r.Recorder.Eventf(object, nil, kind, reason, "Reconcile", "%s", record.Clip(note, objects.MaxEventNote))
+	}
+	before, after := &p.object.Status, &object.Status
+	// An event costs as much as a status write, so the steps before a publish make none.
+	if after.Lifecycle.IsPublished() && before.Lifecycle != after.Lifecycle && (before.Lifecycle != "" || after.CreationSource != "") {
+		event(corev1.EventTypeNormal, string(after.Lifecycle), fmt.Sprintf("The revision is %s, at %s", after.Lifecycle, p.revision.Ref))
+	}
+	if after.MergeConflictCount > before.MergeConflictCount {
+		event(corev1.EventTypeWarning, porchv1alpha2.ReasonMergeConflicts,
+			fmt.Sprintf("The upgrade met %d conflict(s); see status.mergeConflicts", after.MergeConflictCount))
+	}
+
+	was, is := record.Condition(p.object, porchv1alpha2.ConditionReady), record.Condition(object, porchv1alpha2.ConditionReady)
+	failed := func(ready metav1.Condition) bool {
+		return ready.Status == metav1.ConditionFalse && ready.Reason != porchv1alpha2.ReasonPending
+	}
+	switch {
+	case failed(is) && is.Reason != was.Reason:
+		event(corev1.EventTypeWarning, is.Reason, is.Message)
+	case failed(was) && is.Status == metav1.ConditionTrue:
+		event(corev1.EventTypeNormal, "Recovered", "The revision is ready again")
+	}
+}

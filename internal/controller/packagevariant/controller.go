@@ -1,0 +1,172 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+// Package packagevariant reconciles PackageVariants.
+package packagevariant
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"k8s.io/client-go/tools/events"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/controller/clusterobjects"
+	"github.com/porch-operator/porch/internal/controller/objects"
+	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
+	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/locate"
+)
+
+const (
+	// afterRace is the pause before a pass that acted on stale objects starts over.
+	afterRace = 100 * time.Millisecond
+	// whileWarming paces the passes that wait for the aggregated API after a start.
+	whileWarming = time.Second
+	// whilePending covers a change that only a Git snapshot saw.
+	whilePending = 15 * time.Second
+)
+
+// Previewer renders a package, and stores nothing.
+type Previewer interface {
+	Preview(context.Context, content.Files) (kpt.Rendering, error)
+}
+
+// Reconciler keeps a PackageVariant's downstream package in step with its upstream and its spec.
+type Reconciler struct {
+	client.Client
+	Locator                 *locate.Locator
+	Catalog                 *revisions.Catalog
+	Previewer               Previewer
+	Recorder                events.EventRecorder
+	MaxConcurrentReconciles int
+
+	granted *clusterobjects.Watcher
+	// memories maps a request to its *memory.
+	memories sync.Map
+	// foreground holds the UIDs of the variants that were seen to be deleted in the foreground.
+	foreground sync.Map
+}
+
+// memory is what one pass over a variant leaves for the next. Losing it costs at most a commit.
+type memory struct {
+	// written is the resourceVersion of our last write to the variant.
+	written string
+	// pushed counts the pushes, of the inputs in pushedFor, that have not settled the draft.
+	pushed    int
+	pushedFor string
+}
+
+// pass is one reconcile of one variant.
+type pass struct {
+	*Reconciler
+	*memory
+	variant *configv1alpha1.PackageVariant
+	// status starts as the stored one, and each step replaces what it has seen.
+	status   configv1alpha1.PackageVariantStatus
+	objects  *clusterobjects.Reader
+	upstream *revisions.Upstream
+	// orphaning says that the revisions that are no longer wanted stay as they are.
+	orphaning bool
+}
+
+// +kubebuilder:rbac:groups=config.porch.kpt.dev,resources=packagevariants,verbs=get;list;watch;patch
+// +kubebuilder:rbac:groups=config.porch.kpt.dev,resources=packagevariants/status,verbs=update
+
+// Reconcile implements reconcile.Reconciler.
+func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	remembered, _ := r.memories.LoadOrStore(req, &memory{})
+	p := &pass{Reconciler: r, memory: remembered.(*memory), objects: r.granted.Reader(req)}
+	err := p.read(ctx, req)
+	if apierrors.IsNotFound(err) {
+		r.memories.Delete(req)
+		p.objects.Done()
+	}
+	if err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	if p.variant.DeletionTimestamp.IsZero() {
+		err = p.sync(ctx)
+	} else if err = p.finalize(ctx); err == nil {
+		return ctrl.Result{}, nil
+	}
+	switch {
+	case apierrors.IsConflict(err):
+		return ctrl.Result{RequeueAfter: afterRace}, nil
+	case ctx.Err() != nil:
+		return ctrl.Result{}, nil
+	case r.Catalog.WarmingUp(err) && p.status.ObservedGeneration == p.variant.Generation:
+		return ctrl.Result{RequeueAfter: whileWarming}, nil
+	}
+	return p.conclude(ctx, err)
+}
+
+// read never returns a variant older than our own last write, whose status would pass for the stored one.
+func (p *pass) read(ctx context.Context, req ctrl.Request) error {
+	p.variant = &configv1alpha1.PackageVariant{}
+	err := p.Get(ctx, req.NamespacedName, p.variant)
+	if order, _ := resourceversion.CompareResourceVersion(p.variant.ResourceVersion, p.written); err == nil && order < 0 {
+		p.variant = &configv1alpha1.PackageVariant{}
+		err = p.Locator.Live.Get(ctx, req.NamespacedName, p.variant)
+	}
+	p.status = *p.variant.Status.DeepCopy()
+	return err
+}
+
+func (p *pass) sync(ctx context.Context) error {
+	if mistakes := Validate(&p.variant.Spec); len(mistakes) > 0 {
+		return invalid(strings.Join(mistakes, "; "))
+	}
+	if err := p.editFinalizers(ctx, controllerutil.AddFinalizer); err != nil {
+		return err
+	}
+	if err := p.findUpstream(ctx); err != nil {
+		return err
+	}
+	// Trouble with an earlier package does not hold up the present one.
+	retireErr := p.retireAll(ctx, p.variant.Spec.Downstream)
+	return worst(p.ensureDownstream(ctx), retireErr)
+}
+
+func (p *pass) findUpstream(ctx context.Context) (err error) {
+	p.upstream, err = p.Catalog.Upstream(ctx, p.variant.Namespace, *p.variant.Spec.Upstream)
+	if errors.Is(err, revisions.ErrNoUpstream) || errors.Is(err, revisions.ErrAmbiguous) {
+		p.status.Upstream = ""
+		return invalid(err.Error())
+	} else if err != nil {
+		return err
+	}
+	p.status.Upstream = p.upstream.Name
+	return nil
+}
+
+func (p *pass) editFinalizers(ctx context.Context, edit func(client.Object, string) bool) error {
+	before := p.variant.DeepCopy()
+	if !edit(p.variant, configv1alpha1.PackageVariantFinalizer) {
+		return nil
+	}
+	if err := p.Patch(ctx, p.variant, objects.LockedPatch(before)); err != nil {
+		return fmt.Errorf("updating the finalizers: %w", err)
+	}
+	p.written = p.variant.ResourceVersion
+	return nil
+}
+
+// worst prefers a failure to a wait.
+func worst(first, second error) error {
+	if first != nil && second != nil && classify(first).reason != configv1alpha1.ReasonError && classify(second).reason == configv1alpha1.ReasonError {
+		return second
+	}
+	return cmp.Or(first, second)
+}

@@ -1,0 +1,178 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package packagevariant
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/controller/objects"
+	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
+	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/function"
+	"github.com/porch-operator/porch/internal/record"
+)
+
+// Bounds on what a package's author or a function can put into a status.
+const (
+	maxSteps     = 50
+	maxResults   = 10
+	maxConflicts = 10
+	maxText      = 512
+)
+
+// unready is why a variant is not Ready. As an error, it lasts until a watched object changes.
+type unready struct {
+	reason, message string
+	// mistakes stall the variant.
+	mistakes string
+	retry    bool
+}
+
+func (u *unready) Error() string { return u.message }
+
+func because(reason, format string, args ...any) error {
+	return &unready{reason: reason, message: fmt.Sprintf(format, args...)}
+}
+
+func invalid(mistakes string) error {
+	return &unready{reason: configv1alpha1.ReasonError, message: "invalid packagevariant object", mistakes: mistakes}
+}
+
+func failed(format string, args ...any) error {
+	return because(configv1alpha1.ReasonError, format, args...)
+}
+
+// pending has one message for all steps, so that a draft's progress costs one status write.
+func pending(name string) error {
+	return because(configv1alpha1.ReasonPending, "waiting for %s", name)
+}
+
+// stuck tells why a revision has not got where it is going.
+func stuck(rev *revisions.Revision) error {
+	if rev.Failure != "" {
+		return failed("%s: %s", rev.Name, rev.Failure)
+	}
+	return pending(rev.Name)
+}
+
+func classify(err error) *unready {
+	if known, ok := errors.AsType[*unready](err); ok {
+		return known
+	}
+	if errors.Is(err, revisions.ErrBehind) {
+		return &unready{reason: configv1alpha1.ReasonPending, message: err.Error()}
+	}
+	watched := errors.Is(err, revisions.ErrNoRepository) || errors.Is(err, revisions.ErrNotServed)
+	return &unready{reason: configv1alpha1.ReasonError, message: err.Error(), retry: !watched}
+}
+
+// StalledCondition is the Stalled condition of a variant or a set. It is False if there is no message.
+func StalledCondition(reason, message string) metav1.Condition {
+	if message == "" {
+		return metav1.Condition{
+			Type: configv1alpha1.ConditionStalled, Status: metav1.ConditionFalse, Reason: configv1alpha1.ReasonValid, Message: "all validation checks passed",
+		}
+	}
+	return metav1.Condition{Type: configv1alpha1.ConditionStalled, Status: metav1.ConditionTrue, Reason: reason, Message: message}
+}
+
+// SetConditions sets the conditions of a variant or a set, at a generation.
+func SetConditions(into *[]metav1.Condition, generation int64, conditions ...metav1.Condition) {
+	for _, condition := range conditions {
+		condition.ObservedGeneration, condition.Message = generation, record.Clip(condition.Message, record.MaxMessage)
+		meta.SetStatusCondition(into, condition)
+	}
+}
+
+// conclude turns the pass's outcome into a status and a decision to retry.
+func (p *pass) conclude(ctx context.Context, passErr error) (ctrl.Result, error) {
+	outcome := &unready{reason: configv1alpha1.ReasonNoErrors, message: "successfully ensured downstream package variant"}
+	status := metav1.ConditionTrue
+	if passErr != nil {
+		outcome, status = classify(passErr), metav1.ConditionFalse
+	}
+	p.status.ObservedGeneration = p.variant.Generation
+	SetConditions(&p.status.Conditions, p.variant.Generation,
+		StalledCondition(configv1alpha1.ReasonValidationError, outcome.mistakes),
+		metav1.Condition{Type: configv1alpha1.ConditionReady, Status: status, Reason: outcome.reason, Message: outcome.message})
+
+	switch err := p.writeStatus(ctx, outcome); {
+	case apierrors.IsConflict(err):
+		return ctrl.Result{RequeueAfter: afterRace}, nil
+	case client.IgnoreNotFound(err) != nil:
+		return ctrl.Result{}, errors.Join(passErr, fmt.Errorf("updating the status: %w", err))
+	case outcome.retry:
+		return ctrl.Result{}, passErr
+	case outcome.reason == configv1alpha1.ReasonPending:
+		return ctrl.Result{RequeueAfter: whilePending}, nil
+	}
+	return ctrl.Result{}, nil
+}
+
+func (p *pass) writeStatus(ctx context.Context, outcome *unready) error {
+	if equality.Semantic.DeepEqual(p.variant.Status, p.status) {
+		return nil
+	}
+	before := meta.FindStatusCondition(p.variant.Status.Conditions, configv1alpha1.ConditionReady)
+	wasFailing := before != nil && before.Reason == configv1alpha1.ReasonError
+	p.variant.Status = p.status
+	if err := p.Status().Update(ctx, p.variant); err != nil {
+		return err
+	}
+	p.written = p.variant.ResourceVersion
+	if outcome.reason == configv1alpha1.ReasonError && !wasFailing {
+		p.event(corev1.EventTypeWarning, "Failed", cmp.Or(outcome.mistakes, outcome.message))
+	}
+	return nil
+}
+
+func (p *pass) event(kind, reason, note string) {
+	p.Recorder.Eventf(p.variant, nil, kind, reason, "Reconcile", "%s", record.Clip(note, objects.MaxEventNote))
+}
+
+// describeTarget fills in what a target's content says.
+func describeTarget(target *configv1alpha1.DownstreamTarget, rev *revisions.Revision, description engine.Description) {
+	clip := func(text string) string { return record.Clip(text, maxText) }
+	target.MergeConflictCount = description.Merge.Total
+	for _, c := range description.Merge.Conflicts[:min(len(description.Merge.Conflicts), maxConflicts)] {
+		target.MergeConflicts = append(target.MergeConflicts, porchv1alpha2.MergeConflict{
+			File: clip(c.File), Resource: clip(c.Resource), Field: clip(c.Field), Base: clip(c.Base), Local: clip(c.Local), Upstream: clip(c.Upstream),
+		})
+	}
+	render := &target.RenderStatus
+	if rev.RenderFailure != "" {
+		// The Kptfile's steps may be those of an earlier render.
+		render.Err, render.Result.ExitCode = record.Clip(rev.RenderFailure, record.MaxMessage), 1
+		return
+	}
+	for _, step := range description.Steps[:min(len(description.Steps), maxSteps)] {
+		item := porchv1alpha1.Result{Image: clip(step.Image), Stderr: clip(step.Stderr), ExitCode: step.ExitCode}
+		for _, result := range step.Results[:min(len(step.Results), maxResults)] {
+			item.Results = append(item.Results, newResultItem(result))
+		}
+		render.Result.Items = append(render.Result.Items, item)
+	}
+}
+
+func newResultItem(result function.Result) porchv1alpha1.ResultItem {
+	item := porchv1alpha1.ResultItem{Message: record.Clip(result.Message, maxText), Severity: record.Clip(result.Severity, maxText)}
+	if result.File != nil {
+		item.File = &porchv1alpha1.File{Path: record.Clip(result.File.Path, maxText), Index: result.File.Index}
+	}
+	return item
+}

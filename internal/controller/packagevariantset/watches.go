@@ -1,0 +1,146 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package packagevariantset
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	configv1alpha2 "github.com/porch-operator/porch/api/config/v1alpha2"
+	"github.com/porch-operator/porch/internal/controller/clusterobjects"
+	"github.com/porch-operator/porch/internal/controller/detach"
+	"github.com/porch-operator/porch/internal/controller/packagevariant"
+	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
+	"github.com/porch-operator/porch/internal/locate"
+)
+
+const (
+	// variantsBySet takes a set's UID.
+	variantsBySet = "set"
+	// setsByUpstream takes a PackageKey.
+	setsByUpstream = "upstream"
+	// gather lets one pass, which costs as much as the set is large, serve the events of many children.
+	gather = 250 * time.Millisecond
+)
+
+type set = *configv1alpha2.PackageVariantSet
+
+// SetupWithManager adds the controller.
+func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) (err error) {
+	r.granted, err = clusterobjects.NewWatcher(mgr)
+	err = errors.Join(err,
+		mgr.GetFieldIndexer().IndexField(ctx, &configv1alpha1.PackageVariant{}, variantsBySet, func(child client.Object) []string {
+			return []string{child.GetLabels()[configv1alpha2.PackageVariantSetLabel]}
+		}),
+		mgr.GetFieldIndexer().IndexField(ctx, &configv1alpha2.PackageVariantSet{}, setsByUpstream, func(object client.Object) []string {
+			if upstream := object.(set).Spec.Upstream; upstream != nil {
+				return []string{locate.PackageKey(upstream.Repo, upstream.Package)}
+			}
+			return nil
+		}))
+	if err != nil {
+		return err
+	}
+	return ctrl.NewControllerManagedBy(mgr).
+		Named("packagevariantsets").
+		Watches(&configv1alpha2.PackageVariantSet{}, handlerOf(wakeSet, nil)).
+		Watches(&configv1alpha1.PackageVariant{}, handlerOf(wakeOwner, nil)).
+		Watches(&configv1alpha1.Repository{}, handlerOf(r.wakeRepositoryUsers, repositoryChanged)).
+		WatchesRawSource(r.Catalog.Source(r.revisionChanged)).
+		WatchesRawSource(r.granted).
+		WithOptions(controller.Options{MaxConcurrentReconciles: r.MaxConcurrentReconciles, RateLimiter: packagevariant.Backoff()}).
+		Complete(r)
+}
+
+// handlerOf calls wake for both states of an object, unless matters is set and says that the update does not.
+func handlerOf(wake func(context.Context, client.Object, detach.Queue), matters func(event.UpdateEvent) bool) handler.EventHandler {
+	return handler.Funcs{
+		CreateFunc: func(ctx context.Context, e event.CreateEvent, queue detach.Queue) { wake(ctx, e.Object, queue) },
+		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, queue detach.Queue) { wake(ctx, e.Object, queue) },
+		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, queue detach.Queue) {
+			if matters == nil || matters(e) {
+				wake(ctx, e.ObjectOld, queue)
+				wake(ctx, e.ObjectNew, queue)
+			}
+		},
+	}
+}
+
+// wakeSet also follows a write of the status, since a pass may have compared its counts with older ones.
+func wakeSet(_ context.Context, object client.Object, queue detach.Queue) {
+	req := ctrl.Request{NamespacedName: client.ObjectKeyFromObject(object)}
+	if object.GetGeneration() != object.(set).Status.ObservedGeneration {
+		queue.Add(req)
+	} else {
+		queue.AddAfter(req, gather)
+	}
+}
+
+func wakeOwner(_ context.Context, child client.Object, queue detach.Queue) {
+	if owner := metav1.GetControllerOfNoCopy(child); owner != nil && owner.Kind == setKind.Kind {
+		queue.AddAfter(ctrl.Request{NamespacedName: client.ObjectKey{Namespace: child.GetNamespace(), Name: owner.Name}}, gather)
+	}
+}
+
+func sameForExpressions(before, after metav1.Object) bool {
+	return maps.Equal(before.GetLabels(), after.GetLabels()) && maps.Equal(before.GetAnnotations(), after.GetAnnotations())
+}
+
+func repositoryChanged(e event.UpdateEvent) bool {
+	return revisions.RepositoryChanged(e) || !sameForExpressions(e.ObjectOld, e.ObjectNew)
+}
+
+func (r *Reconciler) wakeRepositoryUsers(ctx context.Context, repository client.Object, queue detach.Queue) {
+	r.wake(ctx, queue, func(s set) bool {
+		return (s.Spec.Upstream != nil && s.Spec.Upstream.Repo == repository.GetName()) ||
+			slices.ContainsFunc(s.Spec.Targets, func(target configv1alpha2.Target) bool { return mayRead(&target, repository) })
+	}, client.InNamespace(repository.GetNamespace()))
+}
+
+// mayRead reports whether a target selects a Repository, or has a template that could lead to it.
+func mayRead(target *configv1alpha2.Target, repository client.Object) bool {
+	switch template := target.Template; {
+	case asSelector(target.RepositorySelector).Matches(labels.Set(repository.GetLabels())):
+		return true
+	case template == nil:
+		return false
+	case template.Downstream != nil && template.Downstream.Repo != "":
+		return template.Downstream.Repo == repository.GetName()
+	case target.ObjectSelector != nil || (template.Downstream != nil && template.Downstream.RepoExpr != ""):
+		return true
+	}
+	return slices.ContainsFunc(target.Repositories, func(named configv1alpha2.RepositoryTarget) bool { return named.Name == repository.GetName() })
+}
+
+func (r *Reconciler) revisionChanged(ctx context.Context, change revisions.Change, queue detach.Queue) {
+	if change.Moved() || !sameForExpressions(change.Before, &change.Revision) {
+		r.wake(ctx, queue, func(s set) bool { return change.Concerns(s.Spec.Upstream) },
+			client.InNamespace(change.Namespace), client.MatchingFields{setsByUpstream: locate.PackageKey(change.Repository, change.Package)})
+	}
+}
+
+func (r *Reconciler) wake(ctx context.Context, queue detach.Queue, concerned func(set) bool, options ...client.ListOption) {
+	var list configv1alpha2.PackageVariantSetList
+	if err := r.List(ctx, &list, append(options, client.UnsafeDisableDeepCopy)...); err != nil && ctx.Err() == nil {
+		log.FromContext(ctx).Error(err, "Cannot look up PackageVariantSets")
+	}
+	for i := range list.Items {
+		if s := &list.Items[i]; concerned(s) {
+			queue.AddAfter(ctrl.Request{NamespacedName: client.ObjectKeyFromObject(s)}, gather)
+		}
+	}
+}

@@ -1,0 +1,248 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package repository
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/workqueue"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/controller/objects"
+	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/locate"
+	"github.com/porch-operator/porch/internal/naming"
+	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/store"
+)
+
+const (
+	// discoveryWorkers bounds the creates that one sync has in flight.
+	discoveryWorkers = 16
+	// sightingWorkers are few, so that the branch's revisions take little from the publishes that make them.
+	sightingWorkers = 1
+	// rediscoverAfter lets a client see an object go, before a revision that stayed in Git gets a new one.
+	rediscoverAfter = 5 * time.Second
+
+	// The bounds of status.skippedRefs.
+	maxSkippedRefs = 100
+	maxSkippedText = 512
+)
+
+// +kubebuilder:rbac:groups=porch.kpt.dev,resources=packagerevisions,verbs=create
+
+// discoverAll gives every revision an object, and counts the revisions and the skipped refs in the status.
+// An object that exists follows Git by itself.
+func (r *Reconciler) discoverAll(ctx context.Context, repository *configv1alpha1.Repository, repo engine.Repository, status *configv1alpha1.RepositoryStatus) error {
+	if err := r.renameWorkspaces(ctx, repository, repo); err != nil {
+		return err
+	}
+	if v1alpha1 := r.Locator.V1alpha1; v1alpha1 != nil {
+		if err := v1alpha1.Sync(ctx, repository); err != nil {
+			return err
+		}
+	}
+	listing, err := repo.List(ctx)
+	if err != nil {
+		return err
+	}
+	usable := make(map[store.Key]bool, len(listing.Revisions))
+	for _, rev := range listing.Revisions {
+		if err := (naming.Name{Repository: repository.Name, Key: rev.Key}).Check(); err != nil {
+			reason := err.Error()
+			if !rev.State.IsPublished() {
+				reason += "; the Repository's annotation " + configv1alpha1.RenameWorkspacesAnnotation + " renames a workspace"
+			}
+			listing.Skipped = append(listing.Skipped, store.Skipped{Ref: rev.Ref, Reason: reason})
+		} else {
+			usable[rev.Key] = true
+		}
+	}
+	r.reportSkipped(repository, listing.Skipped...)
+	status.PackageCount, status.SkippedRefCount, status.SkippedRefs = len(usable), len(listing.Skipped), nil
+	for _, skipped := range listing.Skipped[:min(len(listing.Skipped), maxSkippedRefs)] {
+		status.SkippedRefs = append(status.SkippedRefs, configv1alpha1.SkippedRef{
+			Ref: record.Clip(skipped.Ref, maxSkippedText), Reason: record.Clip(skipped.Reason, maxSkippedText),
+		})
+	}
+	if !repository.Migrated() {
+		return nil
+	}
+
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(discoveryWorkers)
+	for key := range usable {
+		group.Go(func() error { return r.discover(groupCtx, repository, repo, key) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return r.discardStrays(ctx, repository, usable)
+}
+
+// discardStrays deletes the objects that were made by hand, without a source, for revisions that Git does not have.
+func (r *Reconciler) discardStrays(ctx context.Context, repository *configv1alpha1.Repository, present map[store.Key]bool) error {
+	existing, err := r.Locator.Revisions(ctx, repository.Namespace, locate.ByRepository, repository.Name)
+	if err != nil {
+		return err
+	}
+	for i := range existing {
+		object := &existing[i]
+		if object.Spec.Source == nil && record.Commit(object) == "" && !present[record.Name(object).Key] {
+			if err := objects.Discard(ctx, r.Client, object); err != nil && !apierrors.IsConflict(err) {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// reportSkipped makes one event, because the recorder folds events of one reason into the first.
+func (r *Reconciler) reportSkipped(repository *configv1alpha1.Repository, skipped ...store.Skipped) {
+	if len(skipped) == 0 {
+		return
+	}
+	notes := make([]string, len(skipped))
+	for i, ref := range skipped {
+		notes[i] = fmt.Sprintf("%s (%s)", ref.Ref, ref.Reason)
+	}
+	r.warn(repository, "RefSkipped", fmt.Sprintf("Skipped %d ref(s), which stay in Git: %s", len(skipped), strings.Join(notes, "; ")))
+}
+
+// discover creates the object of a revision that has none.
+func (r *Reconciler) discover(ctx context.Context, repository *configv1alpha1.Repository, repo engine.Repository, key store.Key) error {
+	name := naming.Name{Repository: repository.Name, Key: key}
+	existing, err := r.Locator.Revisions(ctx, repository.Namespace, locate.ByName, name.String())
+	if err != nil {
+		return err
+	}
+	for i := range existing {
+		if !locate.Outlived(&existing[i], repository) {
+			return nil
+		}
+		// A conflict means that the object's own controller is removing it. Its deletion brings us back here.
+		if err := objects.Discard(ctx, r.Client, &existing[i]); err != nil && !apierrors.IsConflict(err) {
+			return err
+		}
+	}
+	// Git is read after the objects: a revision is deleted before its object, so it cannot be brought back.
+	rev, err := repo.Find(ctx, key)
+	if err != nil || rev == nil {
+		return err
+	}
+	object, err := r.newObject(ctx, repository, repo, *rev)
+	if err != nil {
+		return err
+	}
+	err = r.Create(ctx, object)
+	switch holder := (&porchv1alpha2.PackageRevision{}); {
+	case apierrors.IsAlreadyExists(err):
+		if r.Get(ctx, client.ObjectKeyFromObject(object), holder) == nil && record.Name(holder) != name {
+			r.reportSkipped(repository, store.Skipped{Ref: rev.Ref, Reason: "another PackageRevision has the name " + object.Name})
+		}
+	case apierrors.IsInvalid(err):
+		r.reportSkipped(repository, store.Skipped{Ref: rev.Ref, Reason: err.Error()})
+	case err != nil:
+		return fmt.Errorf("creating PackageRevision %s: %w", object.Name, err)
+	}
+	return nil
+}
+
+// newObject is complete, so that only the status is left to write.
+func (r *Reconciler) newObject(ctx context.Context, repository *configv1alpha1.Repository, repo engine.Repository, rev store.Revision) (*porchv1alpha2.PackageRevision, error) {
+	object := &porchv1alpha2.PackageRevision{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace:   repository.Namespace,
+			Name:        naming.Name{Repository: repository.Name, Key: rev.Key}.String(),
+			Annotations: map[string]string{porchv1alpha2.DiscoveredAtAnnotation: rev.Commit},
+			Finalizers:  []string{porchv1alpha2.Finalizer},
+		},
+		Spec: porchv1alpha2.PackageRevisionSpec{
+			RepositoryName: repository.Name,
+			PackageName:    rev.Package,
+			WorkspaceName:  rev.Workspace,
+			Lifecycle:      porchv1alpha2.Lifecycle(rev.State),
+		},
+	}
+	if v1alpha1 := r.Locator.V1alpha1; v1alpha1 != nil {
+		if err := v1alpha1.CarryOver(ctx, repo, rev, object); err != nil {
+			return nil, err
+		}
+	}
+	objects.Own(object, repository)
+	latest, err := r.Locator.IsLatest(ctx, repo, rev)
+	record.Label(object, latest)
+	// A package that cannot be read still gets its object, whose status then says why.
+	if description, err := repo.Describe(ctx, rev); err == nil {
+		record.Mirror(object, description.Metadata)
+	}
+	return object, err
+}
+
+// sighting is a revision that may lack an object.
+type sighting struct {
+	repository store.ID
+	key        store.Key
+}
+
+// setupDiscovery covers what turns up between full syncs: the branch's own revision after a publish, and what a
+// health check or a push happens to fetch.
+func (r *Reconciler) setupDiscovery(mgr ctrl.Manager) error {
+	type queue = workqueue.TypedRateLimitingInterface[sighting]
+	fromGit := source.TypedFunc[sighting](func(_ context.Context, sightings queue) error {
+		r.Locator.Store.Subscribe(func(id store.ID, changed []store.Key) {
+			for _, key := range changed {
+				sightings.Add(sighting{id, key})
+			}
+		})
+		return nil
+	})
+	fromDeletes := handler.TypedFuncs[client.Object, sighting]{
+		DeleteFunc: func(_ context.Context, e event.DeleteEvent, sightings queue) {
+			name := record.Name(e.Object.(*porchv1alpha2.PackageRevision))
+			sightings.AddAfter(sighting{store.ID{Namespace: e.Object.GetNamespace(), Name: name.Repository}, name.Key}, rediscoverAfter)
+		},
+	}
+	return builder.TypedControllerManagedBy[sighting](mgr).
+		Named("discovery").
+		WatchesRawSource(fromGit).
+		Watches(&porchv1alpha2.PackageRevision{}, fromDeletes).
+		WithOptions(controller.TypedOptions[sighting]{MaxConcurrentReconciles: sightingWorkers}).
+		Complete(reconcile.TypedFunc[sighting](r.reconcileSighting))
+}
+
+func (r *Reconciler) reconcileSighting(ctx context.Context, seen sighting) (ctrl.Result, error) {
+	repository := &configv1alpha1.Repository{}
+	if err := r.Get(ctx, client.ObjectKey{Namespace: seen.repository.Namespace, Name: seen.repository.Name}, repository); err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	// A Repository that is suspended gets a full sync when it comes back.
+	if !r.Locator.Owns(repository) || repository.Spec.Suspend || !repository.Migrated() || !repository.DeletionTimestamp.IsZero() ||
+		(naming.Name{Repository: repository.Name, Key: seen.key}).Check() != nil {
+		return ctrl.Result{}, nil
+	}
+	if !locate.Working(repository) {
+		return ctrl.Result{RequeueAfter: locate.AwaitRecovery}, nil
+	}
+	repo, err := r.Locator.Open(repository)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{}, r.discover(ctx, repository, repo, seen.key)
+}
