@@ -75,7 +75,7 @@ linters:
           files: ["**/internal/controller/**", "!$test"]
           deny:
             - pkg: github.com/porch-operator/porch/internal/prr
-              desc: &share share code through internal/engine, internal/locate or internal/record
+              desc: &share share code through internal/engine, internal/revision/lookup or internal/revision
             - pkg: github.com/porch-operator/porch/internal/webhook
               desc: *share
         webhook-stands-apart:

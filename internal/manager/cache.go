@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
-	"github.com/porch-operator/porch/internal/locate"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -34,7 +34,7 @@ func nameOnly(object any) (any, error) {
 
 // addLookups runs on every replica, since each has its own indexes and its own Git cache.
 func (p *parts) addLookups(ctx context.Context) error {
-	if err := locate.AddIndexes(ctx, p.mgr.GetFieldIndexer()); err != nil {
+	if err := lookup.AddIndexes(ctx, p.mgr.GetFieldIndexer()); err != nil {
 		return err
 	}
 	informer, err := p.mgr.GetCache().GetInformer(ctx, &configv1alpha1.Repository{})

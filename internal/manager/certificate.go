@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/porch-operator/porch/internal/manager/certs"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/telemetry"
 )
 
@@ -32,7 +32,7 @@ func (p *parts) addCertificate(ctx context.Context) error {
 		HTTPClient: p.mgr.GetHTTPClient(),
 		Scheme:     p.mgr.GetScheme(),
 		Mapper:     p.mgr.GetRESTMapper(),
-		FieldOwner: record.FieldManager,
+		FieldOwner: revision.FieldManager,
 	})
 	if err != nil {
 		return err

@@ -11,7 +11,7 @@ import (
 	"github.com/porch-operator/porch/internal/function/builtin"
 	"github.com/porch-operator/porch/internal/generator/helm/fetch"
 	"github.com/porch-operator/porch/internal/kpt"
-	"github.com/porch-operator/porch/internal/locate"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store/git"
 	"github.com/porch-operator/porch/internal/subprocess"
 	"github.com/porch-operator/porch/internal/telemetry"
@@ -41,7 +41,7 @@ func (p *parts) buildEngine(cache *git.Cache) error {
 	if err != nil {
 		return err
 	}
-	p.locator = &locate.Locator{Cache: p.mgr.GetCache(), Live: locate.ShareReads(p.mgr.GetAPIReader()), Store: cache, UseCABundle: p.useCABundle}
+	p.locator = &lookup.Locator{Cache: p.mgr.GetCache(), Live: lookup.ShareReads(p.mgr.GetAPIReader()), Store: cache, UseCABundle: p.useCABundle}
 	p.engine = engine.New(engine.Options{
 		Renderer:             kpt.Renderer{Runtime: runtimes, Limits: p.limits, Observe: telemetry.Render},
 		Charts:               charts,

@@ -31,8 +31,8 @@ import (
 	configv1alpha2 "github.com/porch-operator/porch/api/config/v1alpha2"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/locate"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store/git"
 	"github.com/porch-operator/porch/internal/telemetry"
 	"github.com/porch-operator/porch/internal/version"
@@ -132,7 +132,7 @@ func newManager(s *settings) (ctrl.Manager, error) {
 	return ctrl.NewManager(config, ctrl.Options{
 		Scheme:                        scheme,
 		Cache:                         cacheOptions(),
-		Client:                        client.Options{FieldOwner: record.FieldManager},
+		Client:                        client.Options{FieldOwner: revision.FieldManager},
 		WebhookServer:                 telemetry.Webhooks{Server: webhooks},
 		Metrics:                       metricsserver.Options{BindAddress: s.metricsAddress},
 		HealthProbeBindAddress:        s.probeAddress,
@@ -149,7 +149,7 @@ func newManager(s *settings) (ctrl.Manager, error) {
 type parts struct {
 	*settings
 	mgr     ctrl.Manager
-	locator *locate.Locator
+	locator *lookup.Locator
 	engine  *engine.Engine
 }
 

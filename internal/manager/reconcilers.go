@@ -18,7 +18,7 @@ import (
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
 	"github.com/porch-operator/porch/internal/controller/packagevariantset"
 	"github.com/porch-operator/porch/internal/controller/repository"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
 )
 
 const (
@@ -57,22 +57,22 @@ func (s *settings) runs(reconciler string) bool {
 }
 
 func (p *parts) addReconcilers(ctx context.Context) error {
-	recorder := p.mgr.GetEventRecorder(record.FieldManager)
+	recorder := p.mgr.GetEventRecorder(revision.FieldManager)
 	if p.runs(reconcilerRepositories) {
-		reconciler := &repository.Reconciler{Client: p.mgr.GetClient(), Locator: p.locator, Recorder: recorder, Options: p.repositories}
-		if err := reconciler.SetupWithManager(p.mgr); err != nil {
+		r := &repository.Reconciler{Client: p.mgr.GetClient(), Locator: p.locator, Recorder: recorder, Options: p.repositories}
+		if err := r.SetupWithManager(p.mgr); err != nil {
 			return fmt.Errorf("adding the Repository controller: %w", err)
 		}
 	}
 	if p.runs(reconcilerPackageRevisions) {
-		reconciler := &packagerevision.Reconciler{
+		r := &packagerevision.Reconciler{
 			Client:                  p.mgr.GetClient(),
 			Locator:                 p.locator,
 			Engine:                  p.engine,
 			Recorder:                recorder,
 			MaxConcurrentReconciles: p.revisionWorkers,
 		}
-		if err := reconciler.SetupWithManager(p.mgr); err != nil {
+		if err := r.SetupWithManager(p.mgr); err != nil {
 			return fmt.Errorf("adding the PackageRevision controller: %w", err)
 		}
 	}
@@ -85,7 +85,7 @@ func (p *parts) addVariantReconcilers(ctx context.Context, recorder events.Event
 		return err
 	}
 	if p.runs(reconcilerPackageVariants) {
-		reconciler := &packagevariant.Reconciler{
+		r := &packagevariant.Reconciler{
 			Client:                  p.mgr.GetClient(),
 			Locator:                 p.locator,
 			Catalog:                 catalog,
@@ -93,19 +93,19 @@ func (p *parts) addVariantReconcilers(ctx context.Context, recorder events.Event
 			Recorder:                recorder,
 			MaxConcurrentReconciles: variantWorkers,
 		}
-		if err := reconciler.SetupWithManager(ctx, p.mgr); err != nil {
+		if err := r.SetupWithManager(ctx, p.mgr); err != nil {
 			return fmt.Errorf("adding the PackageVariant controller: %w", err)
 		}
 	}
 	if p.runs(reconcilerPackageVariantSets) {
-		reconciler := &packagevariantset.Reconciler{
+		r := &packagevariantset.Reconciler{
 			Client:                  p.mgr.GetClient(),
 			Live:                    p.mgr.GetAPIReader(),
 			Catalog:                 catalog,
 			Recorder:                recorder,
 			MaxConcurrentReconciles: variantWorkers,
 		}
-		if err := reconciler.SetupWithManager(ctx, p.mgr); err != nil {
+		if err := r.SetupWithManager(ctx, p.mgr); err != nil {
 			return fmt.Errorf("adding the PackageVariantSet controller: %w", err)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
 )
 
 // limitToShard keeps a named shard to the reconcilers whose work belongs to one Repository.
@@ -29,7 +29,7 @@ func limitToShard(shard string, reconcilers *[]string) error {
 // leaseName gives each shard its own leader.
 func leaseName(shard string) string {
 	if shard == "" {
-		return record.FieldManager
+		return revision.FieldManager
 	}
-	return record.FieldManager + "-" + shard
+	return revision.FieldManager + "-" + shard
 }

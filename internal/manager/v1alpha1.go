@@ -10,10 +10,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/porch-operator/porch/internal/prr"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
-	"github.com/porch-operator/porch/internal/v1alpha1compat/keeper"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
+	"github.com/porch-operator/porch/internal/v1alpha1compat/reconciler"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/registry"
 )
 
@@ -38,7 +38,7 @@ func (p *parts) addV1alpha1() (prr.Extension, error) {
 		HTTPClient: p.mgr.GetHTTPClient(),
 		Scheme:     p.mgr.GetScheme(),
 		Mapper:     p.mgr.GetRESTMapper(),
-		FieldOwner: record.FieldManager,
+		FieldOwner: revision.FieldManager,
 	})
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func (p *parts) addV1alpha1() (prr.Extension, error) {
 		return nil, err
 	}
 	revisions := &catalog.Catalog{Store: records, Mirror: metastore.NewMirror(records), Locator: p.locator, Engine: p.engine, Client: live}
-	upkeep := &keeper.Keeper{Catalog: revisions, Recorder: p.mgr.GetEventRecorder(record.FieldManager)}
+	upkeep := &reconciler.Reconciler{Catalog: revisions, Recorder: p.mgr.GetEventRecorder(revision.FieldManager)}
 	p.locator.V1alpha1 = upkeep
 	if p.runs(reconcilerRepositories) {
 		if err := upkeep.SetupWithManager(p.mgr); err != nil {

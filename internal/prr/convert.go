@@ -15,8 +15,8 @@ import (
 
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/locate"
-	"github.com/porch-operator/porch/internal/naming"
+	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 )
 
 // uidNamespace is upstream Porch's, so that a revision has the same UID under both.
@@ -28,13 +28,13 @@ var modeNames = []porchv1alpha1.FileMode{
 	content.Symlink:    porchv1alpha1.FileModeSymlink,
 }
 
-func newObject(name string, found locate.Found, files content.Files) *porchv1alpha1.PackageRevisionResources {
+func newObject(name string, found lookup.Found, files content.Files) *porchv1alpha1.PackageRevisionResources {
 	rev, repository := found.Revision, found.Repository
 	object := &porchv1alpha1.PackageRevisionResources{
 		ObjectMeta: metav1.ObjectMeta{
 			Name:              name,
 			Namespace:         repository.Namespace,
-			UID:               UID(repository.Namespace, naming.Name{Repository: repository.Name, Key: rev.Key}.String()),
+			UID:               UID(repository.Namespace, revision.Name{Repository: repository.Name, Key: rev.Key}.String()),
 			ResourceVersion:   resourceVersion(found),
 			CreationTimestamp: repository.CreationTimestamp,
 		},
@@ -80,7 +80,7 @@ func UID(namespace, name string) types.UID {
 
 // resourceVersion is shared with a v1alpha1 PackageRevision. That of the branch's own revision stays still while
 // other packages are published.
-func resourceVersion(found locate.Found) string {
+func resourceVersion(found lookup.Found) string {
 	switch {
 	case found.Metadata.ResourceVersion != "":
 		return found.Metadata.ResourceVersion

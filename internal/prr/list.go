@@ -24,9 +24,8 @@ import (
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/locate"
-	"github.com/porch-operator/porch/internal/naming"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -167,7 +166,7 @@ func (s *storage) listRepository(ctx context.Context, repository *configv1alpha1
 }
 
 type entry struct {
-	locate.Found
+	lookup.Found
 	name string
 }
 
@@ -185,7 +184,7 @@ func (s *storage) entries(ctx context.Context, repository *configv1alpha1.Reposi
 	}
 	objects := p.objects[repo.ID]
 	if p.objects == nil {
-		if objects, err = s.locator.Revisions(ctx, repository.Namespace, locate.ByRepository, repository.Name); err != nil {
+		if objects, err = s.locator.Revisions(ctx, repository.Namespace, lookup.ByRepository, repository.Name); err != nil {
 			return nil, err
 		}
 	}
@@ -193,7 +192,7 @@ func (s *storage) entries(ctx context.Context, repository *configv1alpha1.Reposi
 	var metadata map[store.Key]metav1.ObjectMeta
 	if repository.Migrated() {
 		for i := range objects {
-			byKey[record.Name(&objects[i]).Key] = &objects[i]
+			byKey[revision.NameOf(&objects[i]).Key] = &objects[i]
 		}
 	} else if s.extension != nil {
 		if metadata, err = s.extension.Metadata(ctx, repository); err != nil {
@@ -208,13 +207,13 @@ func (s *storage) entries(ctx context.Context, repository *configv1alpha1.Reposi
 	}
 	var entries []entry
 	for key, rev := range revisions {
-		found := locate.Found{Repository: repository, Object: byKey[key], Store: repo, Revision: rev, Metadata: metadata[key]}
+		found := lookup.Found{Repository: repository, Object: byKey[key], Store: repo, Revision: rev, Metadata: metadata[key]}
 		objectLabels := found.Metadata.Labels
 		if found.Object != nil {
 			objectLabels = found.Object.Labels
 		}
 		if p.selector.matchesRevision(repo.ID, rev, objectLabels) {
-			entries = append(entries, entry{found, naming.Name{Repository: repository.Name, Key: key}.String()})
+			entries = append(entries, entry{found, revision.Name{Repository: repository.Name, Key: key}.String()})
 		}
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.name, b.name) })
@@ -233,7 +232,7 @@ func selectedRevisions(ctx context.Context, repo engine.Repository, selector Sel
 	workspace := selector.narrowed(fieldWorkspace)
 	revisions := make(map[store.Key]store.Revision, len(listing.Revisions))
 	for _, rev := range listing.Revisions {
-		if (workspace == "" || rev.Workspace == workspace) && (naming.Name{Repository: repo.ID.Name, Key: rev.Key}).Check() == nil {
+		if (workspace == "" || rev.Workspace == workspace) && (revision.Name{Repository: repo.ID.Name, Key: rev.Key}).Check() == nil {
 			revisions[rev.Key] = rev
 		}
 	}
@@ -243,12 +242,12 @@ func selectedRevisions(ctx context.Context, repo engine.Repository, selector Sel
 // behind reports whether the objects record something that the snapshot does not have.
 func behind(revisions map[store.Key]store.Revision, objects map[store.Key]*porchv1alpha2.PackageRevision) bool {
 	for key, rev := range revisions {
-		if objects[key] == nil || !record.Matches(objects[key], &rev) {
+		if objects[key] == nil || !revision.Matches(objects[key], &rev) {
 			return true
 		}
 	}
 	for key, object := range objects {
-		if _, present := revisions[key]; !present && !record.Matches(object, nil) {
+		if _, present := revisions[key]; !present && !revision.Matches(object, nil) {
 			return true
 		}
 	}

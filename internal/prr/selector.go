@@ -20,7 +20,7 @@ import (
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/kpt"
-	"github.com/porch-operator/porch/internal/naming"
+	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -89,7 +89,7 @@ func (s Selector) narrowed(field string) string {
 		if term.Field == field {
 			return term.Value
 		}
-		if name, err := naming.Parse(term.Value); err == nil && term.Field == fieldName {
+		if name, err := revision.ParseName(term.Value); err == nil && term.Field == fieldName {
 			if value := nameFields(name)[field]; value != "" {
 				return value
 			}
@@ -119,12 +119,12 @@ func (s Selector) Matches(object *porchv1alpha1.PackageRevision) bool {
 	return s.matchesRevision(store.ID{Namespace: object.Namespace, Name: spec.RepositoryName}, rev, object.Labels) && matches(s.kptfileLabels, kptfileLabels)
 }
 
-func nameFields(name naming.Name) fields.Set {
+func nameFields(name revision.Name) fields.Set {
 	return fields.Set{fieldName: name.String(), fieldRepository: name.Repository, fieldPackage: name.Package, fieldWorkspace: name.Workspace}
 }
 
 func (s Selector) matchesRevision(id store.ID, rev store.Revision, objectLabels labels.Set) bool {
-	values := nameFields(naming.Name{Repository: id.Name, Key: rev.Key})
+	values := nameFields(revision.Name{Repository: id.Name, Key: rev.Key})
 	values[fieldNamespace], values[fieldRevision], values[fieldLifecycle] = id.Namespace, strconv.Itoa(rev.Number), string(rev.State)
 	return matches(s.fields, values) && s.labels.Matches(objectLabels)
 }

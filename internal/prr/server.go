@@ -29,8 +29,8 @@ import (
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/locate"
 	"github.com/porch-operator/porch/internal/prr/generated"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 )
 
 // Options configure a Server.
@@ -42,7 +42,7 @@ type Options struct {
 	Kubeconfig string
 
 	Client  client.Client
-	Locator *locate.Locator
+	Locator *lookup.Locator
 	Engine  *engine.Engine
 	Limits  content.Limits
 	// Extension may be nil.

@@ -24,7 +24,7 @@ import (
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/locate"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -35,7 +35,7 @@ var resource = porchv1alpha1.GroupVersion.WithResource("packagerevisionresources
 // storage answers get, list, update and patch.
 type storage struct {
 	client  client.Client
-	locator *locate.Locator
+	locator *lookup.Locator
 	engine  *engine.Engine
 	// extension is nil if the rest of v1alpha1 is turned off.
 	extension Extension
@@ -76,7 +76,7 @@ func (s *storage) Get(ctx context.Context, fullName string, _ *metav1.GetOptions
 	return object, nil
 }
 
-func (s *storage) read(ctx context.Context, name string) (locate.Found, content.Files, error) {
+func (s *storage) read(ctx context.Context, name string) (lookup.Found, content.Files, error) {
 	found, err := s.locator.Find(ctx, request.NamespaceValue(ctx), name)
 	if err = cmp.Or(err, found.MetadataErr); err != nil {
 		return found, nil, err
@@ -107,7 +107,7 @@ func statusError(name string, err error) error {
 // StatusError gives an error the HTTP status that says whose turn it is to act.
 func StatusError(of schema.GroupResource, name string, err error) error {
 	switch {
-	case errors.Is(err, locate.ErrNotFound):
+	case errors.Is(err, lookup.ErrNotFound):
 		return NewStatus(of, name, http.StatusNotFound, metav1.StatusReasonNotFound, err)
 	case errors.Is(err, store.ErrConflict):
 		return Modified(of, name)

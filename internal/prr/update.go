@@ -23,8 +23,8 @@ import (
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/locate"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -110,11 +110,11 @@ func (s *storage) tryUpdate(ctx context.Context, e edit) (runtime.Object, error)
 }
 
 // wantedFiles applies the request to the stored content. Its errors are ready for the client.
-func (e edit) wantedFiles(ctx context.Context, found locate.Found, stored content.Files) (content.Files, error) {
+func (e edit) wantedFiles(ctx context.Context, found lookup.Found, stored content.Files) (content.Files, error) {
 	current := newObject(e.fullName, found, stored)
 	// We keep no field owners. With none at all, server-side apply would invent one that owns every file.
 	current.ManagedFields = []metav1.ManagedFieldsEntry{{
-		Manager:    record.FieldManager,
+		Manager:    revision.FieldManager,
 		Operation:  metav1.ManagedFieldsOperationUpdate,
 		APIVersion: porchv1alpha1.GroupVersion.String(),
 		FieldsType: "FieldsV1",
@@ -138,7 +138,7 @@ func (e edit) wantedFiles(ctx context.Context, found locate.Found, stored conten
 	return files, nil
 }
 
-func (s *storage) checkWritable(found locate.Found) error {
+func (s *storage) checkWritable(found lookup.Found) error {
 	repository, object := found.Repository, found.Object
 	switch {
 	case found.Revision.State != store.Draft:
@@ -149,12 +149,12 @@ func (s *storage) checkWritable(found locate.Found) error {
 		return CheckNotSuspended(repository)
 	case object == nil:
 		return errors.New("the draft has no PackageRevision yet; it gets one at the next sync of its Repository")
-	case locate.Terminating(*object):
+	case lookup.Terminating(*object):
 		return errors.New("the PackageRevision is being deleted")
 	}
 	// A proposal that failed to render is still a draft in Git, and waits for the push that mends it.
 	heldBack := object.Spec.Lifecycle == porchv1alpha2.LifecycleProposed &&
-		record.Condition(object, porchv1alpha2.ConditionReady).Reason == porchv1alpha2.ReasonRenderFailed
+		revision.Condition(object, porchv1alpha2.ConditionReady).Reason == porchv1alpha2.ReasonRenderFailed
 	if object.Spec.Lifecycle != porchv1alpha2.LifecycleDraft && !heldBack {
 		return engine.NotDraft(store.State(object.Spec.Lifecycle))
 	}
@@ -163,7 +163,7 @@ func (s *storage) checkWritable(found locate.Found) error {
 
 // recordPush puts the new commit on the object before the reply. That asks for a render, tells other replicas that
 // they are behind, and makes kubectl wait hold until the render is done.
-func (s *storage) recordPush(ctx context.Context, found locate.Found, user string, changed bool) error {
+func (s *storage) recordPush(ctx context.Context, found lookup.Found, user string, changed bool) error {
 	// The push has landed, so a client that hangs up must not stop this.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordTimeout)
 	defer cancel()
@@ -173,7 +173,7 @@ func (s *storage) recordPush(ctx context.Context, found locate.Found, user strin
 	err := s.retry(ctx, object, func() error {
 		// A push that another replica has recorded meanwhile may be on top of ours, and readers must not lose it.
 		if other := object.Annotations[porchv1alpha2.RenderRequestAnnotation]; other != recorded {
-			head, err := locate.Current(ctx, found.Store, found.Revision.Key, func(*store.Revision) bool { return false })
+			head, err := lookup.Current(ctx, found.Store, found.Revision.Key, func(*store.Revision) bool { return false })
 			if err != nil {
 				return err
 			}
@@ -182,16 +182,16 @@ func (s *storage) recordPush(ctx context.Context, found locate.Found, user strin
 			}
 		}
 		before := object.DeepCopy()
-		record.Stamp(object, porchv1alpha2.RenderRequestAnnotation, commit)
+		revision.Stamp(object, porchv1alpha2.RenderRequestAnnotation, commit)
 		if changed {
-			record.AddEditor(object, user)
+			revision.AddEditor(object, user)
 		}
 		return s.client.Patch(ctx, object, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 	})
 	if err == nil {
 		err = s.retry(ctx, object, func() error {
 			// The controller may have been quicker.
-			if !record.MarkRendering(object) {
+			if !revision.MarkRendering(object) {
 				return nil
 			}
 			return s.client.Status().Update(ctx, object)

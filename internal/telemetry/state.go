@@ -20,7 +20,7 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/locate"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store/git"
 	"github.com/porch-operator/porch/internal/version"
 )
@@ -37,7 +37,7 @@ var (
 )
 
 // ReportState adds the metrics that are read at each scrape. A process calls it once, before it serves them.
-func ReportState(cache *git.Cache, locator *locate.Locator, elected <-chan struct{}) {
+func ReportState(cache *git.Cache, locator *lookup.Locator, elected <-chan struct{}) {
 	factory.NewGauge(prometheus.GaugeOpts{
 		Name: "porch_build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": version.String()},
 	}).Set(1)
@@ -59,7 +59,7 @@ func gauge(name, help string, read func() int64) {
 
 // inventory counts objects on the leader alone, so that a sum over pods counts each once.
 type inventory struct {
-	locator *locate.Locator
+	locator *lookup.Locator
 	elected <-chan struct{}
 }
 
@@ -99,7 +99,7 @@ func (v inventory) collect(ctx context.Context, out chan<- prometheus.Metric) er
 			continue
 		}
 		repositories[readyReason(repository.Status.Conditions)]++
-		objects, err := v.locator.Revisions(ctx, repository.Namespace, locate.ByRepository, repository.Name)
+		objects, err := v.locator.Revisions(ctx, repository.Namespace, lookup.ByRepository, repository.Name)
 		if err != nil {
 			return err
 		}

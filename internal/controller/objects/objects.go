@@ -16,8 +16,8 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/locate"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 )
 
 // MaxEventNote is the longest note that the API server takes.
@@ -25,9 +25,9 @@ const MaxEventNote = 1024
 
 // Own makes the Repository the object's first owner and its controller. Other owners stay, as plain owners.
 func Own(object *porchv1alpha2.PackageRevision, repository *configv1alpha1.Repository) {
-	owners := []metav1.OwnerReference{*metav1.NewControllerRef(repository, locate.RepositoryKind)}
+	owners := []metav1.OwnerReference{*metav1.NewControllerRef(repository, lookup.RepositoryKind)}
 	for _, owner := range object.OwnerReferences {
-		if locate.IsRepository(owner, repository.Name) {
+		if lookup.IsRepository(owner, repository.Name) {
 			continue
 		}
 		if ptr.Deref(owner.Controller, false) {
@@ -41,7 +41,7 @@ func Own(object *porchv1alpha2.PackageRevision, repository *configv1alpha1.Repos
 // Owned reports whether the object has its Repository as an owner.
 func Owned(object *porchv1alpha2.PackageRevision) bool {
 	return slices.ContainsFunc(object.OwnerReferences, func(owner metav1.OwnerReference) bool {
-		return locate.IsRepository(owner, object.Spec.RepositoryName)
+		return lookup.IsRepository(owner, object.Spec.RepositoryName)
 	})
 }
 
@@ -51,7 +51,7 @@ func Release(ctx context.Context, writer client.Writer, object *porchv1alpha2.Pa
 	if !controllerutil.RemoveFinalizer(object, porchv1alpha2.Finalizer) {
 		return nil
 	}
-	record.Label(object, false)
+	revision.Label(object, false)
 	if err := writer.Patch(ctx, object, LockedPatch(before)); client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("removing the finalizer of %s: %w", object.Name, err)
 	}

@@ -11,7 +11,7 @@ import (
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -68,8 +68,8 @@ func setConditions(object *porchv1alpha2.PackageRevision, p *pass, err error) {
 	case holder != "" && p.revision.State == store.Draft:
 		ready = metav1.Condition{Status: metav1.ConditionFalse, Reason: porchv1alpha2.ReasonPending, Message: engine.Held(holder).Error()}
 	}
-	record.SetCondition(object, porchv1alpha2.ConditionReady, ready.Status, ready.Reason, ready.Message)
-	record.SetCondition(object, porchv1alpha2.ConditionRendered, rendered.Status, rendered.Reason, rendered.Message)
+	revision.SetCondition(object, porchv1alpha2.ConditionReady, ready.Status, ready.Reason, ready.Message)
+	revision.SetCondition(object, porchv1alpha2.ConditionRendered, rendered.Status, rendered.Reason, rendered.Message)
 }
 
 func failure(err error) metav1.Condition {
@@ -106,7 +106,7 @@ func renderedAfterError(p *pass, err error) metav1.Condition {
 	object := p.object
 	sameContent := p.revision == nil || p.revision.Tree == object.Status.Tree
 	if hasVerdict(object) && sameContent && p.request.Operation == nil {
-		return record.Condition(object, porchv1alpha2.ConditionRendered)
+		return revision.Condition(object, porchv1alpha2.ConditionRendered)
 	}
 	if condition := failure(err); condition.Reason == porchv1alpha2.ReasonFailed {
 		return condition

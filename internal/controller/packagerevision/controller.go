@@ -23,8 +23,8 @@ import (
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/locate"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -34,7 +34,7 @@ const lookAgain = 20 * time.Millisecond
 // Reconciler keeps a PackageRevision and its revision in Git in step.
 type Reconciler struct {
 	client.Client
-	Locator  *locate.Locator
+	Locator  *lookup.Locator
 	Engine   *engine.Engine
 	Recorder events.EventRecorder
 	// MaxConcurrentReconciles is the number of workers, and also bounds the slow reconciles of one repository.
@@ -168,7 +168,7 @@ func (r *Reconciler) sync(ctx context.Context, p *pass) error {
 func (r *Reconciler) openRepository(ctx context.Context, p *pass) error {
 	key := client.ObjectKey{Namespace: p.object.Namespace, Name: p.object.Spec.RepositoryName}
 	repository := &configv1alpha1.Repository{}
-	going := func() bool { return !repository.DeletionTimestamp.IsZero() || locate.Outlived(p.object, repository) }
+	going := func() bool { return !repository.DeletionTimestamp.IsZero() || lookup.Outlived(p.object, repository) }
 	err := r.Get(ctx, key, repository)
 	if err != nil || going() || !repository.Migrated() {
 		repository = &configv1alpha1.Repository{}
@@ -197,7 +197,7 @@ func (r *Reconciler) openRepository(ctx context.Context, p *pass) error {
 // whileSuspended leaves a settled object as it is.
 func whileSuspended(p *pass) error {
 	object := p.object
-	settled := object.Generation == object.Status.ObservedGeneration && record.RenderRequest(object) == ""
+	settled := object.Generation == object.Status.ObservedGeneration && revision.RenderRequest(object) == ""
 	if p.silent = settled && object.DeletionTimestamp.IsZero(); p.silent {
 		return nil
 	}
@@ -206,12 +206,12 @@ func whileSuspended(p *pass) error {
 
 // checkUnique catches two objects for one revision that were admitted at the same moment.
 func (r *Reconciler) checkUnique(ctx context.Context, object *porchv1alpha2.PackageRevision) error {
-	if record.Commit(object) != "" {
+	if revision.Commit(object) != "" {
 		return nil
 	}
-	twins, err := r.Locator.Revisions(ctx, object.Namespace, locate.ByName, record.Name(object).String())
+	twins, err := r.Locator.Revisions(ctx, object.Namespace, lookup.ByName, revision.NameOf(object).String())
 	for i := range twins {
-		if twin := &twins[i]; twin.Name < object.Name || (twin.Name != object.Name && record.Commit(twin) != "") {
+		if twin := &twins[i]; twin.Name < object.Name || (twin.Name != object.Name && revision.Commit(twin) != "") {
 			return stall(porchv1alpha2.ReasonFailed, "workspace %s already exists for package %s, as %s",
 				object.Spec.WorkspaceName, object.Spec.PackageName, twin.Name)
 		}
@@ -222,13 +222,13 @@ func (r *Reconciler) checkUnique(ctx context.Context, object *porchv1alpha2.Pack
 // findRevision also removes an object whose revision has left Git.
 func (r *Reconciler) findRevision(ctx context.Context, p *pass) (err error) {
 	object := p.object
-	p.revision, err = locate.Current(ctx, p.repo, record.Name(object).Key, func(rev *store.Revision) bool {
-		return record.Matches(object, rev) && (rev != nil || object.Spec.Source != nil)
+	p.revision, err = lookup.Current(ctx, p.repo, revision.NameOf(object).Key, func(rev *store.Revision) bool {
+		return revision.Matches(object, rev) && (rev != nil || object.Spec.Source != nil)
 	})
 	switch {
 	case err != nil || p.revision != nil:
 		return err
-	case record.Commit(object) != "":
+	case revision.Commit(object) != "":
 		// A remote that has lost even its branch is more likely broken than emptied.
 		if _, err := p.repo.EnsureBranch(ctx); err != nil {
 			return err
@@ -236,14 +236,14 @@ func (r *Reconciler) findRevision(ctx context.Context, p *pass) (err error) {
 		p.silent = true
 		return objects.Discard(ctx, r.Client, object)
 	case object.Spec.Source == nil:
-		return stall(porchv1alpha2.ReasonFailed, "content missing: Git has no revision %s, and spec.source is not set", record.Name(object))
+		return stall(porchv1alpha2.ReasonFailed, "content missing: Git has no revision %s, and spec.source is not set", revision.NameOf(object))
 	}
 	return nil
 }
 
 // announceRender covers a request that was made by hand. A content push announces its own.
 func (r *Reconciler) announceRender(ctx context.Context, p *pass) error {
-	if renderMode(p.object, p.revision) != engine.RenderAlways || !record.MarkRendering(p.object) {
+	if renderMode(p.object, p.revision) != engine.RenderAlways || !revision.MarkRendering(p.object) {
 		return nil
 	}
 	return r.updateStatus(ctx, p.object)
@@ -273,11 +273,11 @@ func (r *Reconciler) elect(ctx context.Context, p *pass) (err error) {
 		return err
 	}
 	spec := p.object.Spec
-	holders, err := r.Locator.Revisions(ctx, p.object.Namespace, locate.ByLatest, locate.PackageKey(spec.RepositoryName, spec.PackageName))
+	holders, err := r.Locator.Revisions(ctx, p.object.Namespace, lookup.ByLatest, lookup.PackageKey(spec.RepositoryName, spec.PackageName))
 	for i := range holders {
 		if holder := &holders[i]; holder.Name != p.object.Name {
 			demoted := holder.DeepCopy()
-			record.Label(demoted, false)
+			revision.Label(demoted, false)
 			err = errors.Join(err, client.IgnoreNotFound(r.Patch(ctx, demoted, client.MergeFrom(holder))))
 		}
 	}
@@ -287,7 +287,7 @@ func (r *Reconciler) elect(ctx context.Context, p *pass) (err error) {
 // describe reads the content, unless the status is sure to describe it already.
 func describe(ctx context.Context, p *pass) error {
 	object := p.object
-	if record.Matches(object, p.revision) && object.Status.Tree != "" && !p.outcome.MetadataDone &&
+	if revision.Matches(object, p.revision) && object.Status.Tree != "" && !p.outcome.MetadataDone &&
 		object.Generation == object.Status.ObservedGeneration && isReady(object) {
 		return nil
 	}
@@ -300,5 +300,5 @@ func describe(ctx context.Context, p *pass) error {
 }
 
 func isReady(object *porchv1alpha2.PackageRevision) bool {
-	return record.Condition(object, porchv1alpha2.ConditionReady).Status == metav1.ConditionTrue
+	return revision.Condition(object, porchv1alpha2.ConditionReady).Status == metav1.ConditionTrue
 }

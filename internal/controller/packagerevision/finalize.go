@@ -12,8 +12,8 @@ import (
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/controller/objects"
-	"github.com/porch-operator/porch/internal/locate"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -30,8 +30,8 @@ func (r *Reconciler) finalize(ctx context.Context, p *pass) error {
 
 func (r *Reconciler) deleteRevision(ctx context.Context, p *pass) (err error) {
 	object := p.object
-	leftover := record.Condition(object, porchv1alpha2.ConditionReady).Reason == porchv1alpha2.ReasonNotMigrated
-	if leftover || (record.Commit(object) == "" && record.PushedCommit(object) == "") {
+	leftover := revision.Condition(object, porchv1alpha2.ConditionReady).Reason == porchv1alpha2.ReasonNotMigrated
+	if leftover || (revision.Commit(object) == "" && revision.PushedCommit(object) == "") {
 		return nil
 	}
 	if p.repository, err = r.Locator.DeliberateDelete(ctx, object); err != nil || p.repository == nil {
@@ -45,7 +45,7 @@ func (r *Reconciler) deleteRevision(ctx context.Context, p *pass) (err error) {
 	} else if err != nil {
 		return err
 	}
-	rev, err := locate.Current(ctx, p.repo, record.Name(object).Key, func(rev *store.Revision) bool { return record.Matches(object, rev) })
+	rev, err := lookup.Current(ctx, p.repo, revision.NameOf(object).Key, func(rev *store.Revision) bool { return revision.Matches(object, rev) })
 	if err != nil || rev == nil {
 		return err
 	}
@@ -64,5 +64,5 @@ func deletable(object *porchv1alpha2.PackageRevision, rev store.Revision) bool {
 	}
 	// The publish may have landed without its status, which then has the proposal's commit.
 	justPublished := rev.State.IsPublished() && !object.Status.Lifecycle.IsPublished() && rev.Tree == object.Status.Tree
-	return record.SameContent(object, rev) || rev.Commit == record.PushedCommit(object) || justPublished
+	return revision.SameContent(object, rev) || rev.Commit == revision.PushedCommit(object) || justPublished
 }

@@ -14,18 +14,18 @@ import (
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/kpt"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
 )
 
 // newRequest translates an object into what it asks of the revision, which is nil if Git does not have it yet.
 func newRequest(object *porchv1alpha2.PackageRevision, repository *configv1alpha1.Repository, rev *store.Revision) engine.Request {
 	request := engine.Request{
-		Key:                   record.Name(object).Key,
+		Key:                   revision.NameOf(object).Key,
 		Current:               rev,
 		Source:                newSource(object.Spec.Source),
 		Creator:               object.Annotations[porchv1alpha2.CreatedByAnnotation],
-		Operation:             newOperation(record.PendingOperation(object)),
+		Operation:             newOperation(revision.PendingOperation(object)),
 		Metadata:              pendingMetadata(object),
 		Render:                renderMode(object, rev),
 		Checked:               checkedVerdict(object),
@@ -35,7 +35,7 @@ func newRequest(object *porchv1alpha2.PackageRevision, repository *configv1alpha
 		Approval:              newApproval(object, repository.ApprovalPolicy()),
 	}
 	request.Editor = request.Creator
-	if editors := record.Editors(object); len(editors) > 0 {
+	if editors := revision.Editors(object); len(editors) > 0 {
 		request.Editor = editors[len(editors)-1]
 	}
 	if rev != nil && !hasIntent(object, *rev) {
@@ -61,8 +61,8 @@ func hasIntent(object *porchv1alpha2.PackageRevision, rev store.Revision) bool {
 }
 
 func renderMode(object *porchv1alpha2.PackageRevision, rev *store.Revision) engine.RenderMode {
-	if request := record.RenderRequest(object); request != "" {
-		byHand := record.PushedCommit(object) == "" && !record.IsMetadataRequest(request)
+	if request := revision.RenderRequest(object); request != "" {
+		byHand := revision.PushedCommit(object) == "" && !revision.IsMetadataRequest(request)
 		if byHand && rev != nil && rev.State == store.Draft {
 			return engine.RenderAlways
 		}
@@ -77,7 +77,7 @@ func renderMode(object *porchv1alpha2.PackageRevision, rev *store.Revision) engi
 
 // hasVerdict reports whether the Rendered condition says how a render ended, or that none is due.
 func hasVerdict(object *porchv1alpha2.PackageRevision) bool {
-	reason := record.Condition(object, porchv1alpha2.ConditionRendered).Reason
+	reason := revision.Condition(object, porchv1alpha2.ConditionRendered).Reason
 	return reason == porchv1alpha2.ReasonRendered || reason == porchv1alpha2.ReasonRenderFailed
 }
 
@@ -86,7 +86,7 @@ func checkedVerdict(object *porchv1alpha2.PackageRevision) engine.Verdict {
 		return engine.Verdict{}
 	}
 	verdict := engine.Verdict{Tree: object.Status.CheckedTree}
-	if rendered := record.Condition(object, porchv1alpha2.ConditionRendered); rendered.Status == metav1.ConditionFalse {
+	if rendered := revision.Condition(object, porchv1alpha2.ConditionRendered); rendered.Status == metav1.ConditionFalse {
 		verdict.Failure = errors.New(rendered.Message)
 	}
 	return verdict
@@ -108,19 +108,19 @@ func newApproval(object *porchv1alpha2.PackageRevision, policy configv1alpha1.Ap
 }
 
 func pendingMetadata(object *porchv1alpha2.PackageRevision) *kpt.Metadata {
-	pending := record.Pending(object)
+	pending := revision.Pending(object)
 	if len(pending) == 0 {
 		return nil
 	}
 	metadata := &kpt.Metadata{}
-	if slices.Contains(pending, record.PendingLabels) {
-		metadata.Labels = record.Metadata(object).Labels
+	if slices.Contains(pending, revision.PendingLabels) {
+		metadata.Labels = revision.Metadata(object).Labels
 	}
-	if slices.Contains(pending, record.PendingAnnotations) {
-		metadata.Annotations = record.Metadata(object).Annotations
+	if slices.Contains(pending, revision.PendingAnnotations) {
+		metadata.Annotations = revision.Metadata(object).Annotations
 	}
-	if slices.Contains(pending, record.PendingGates) {
-		metadata.Gates = record.Gates(object)
+	if slices.Contains(pending, revision.PendingGates) {
+		metadata.Gates = revision.Gates(object)
 	}
 	return metadata
 }
@@ -162,7 +162,7 @@ func newOperation(operation *porchv1alpha2.SubpackageOperation) *engine.Operatio
 		return nil
 	}
 	return &engine.Operation{
-		ID:      record.OperationHash(operation),
+		ID:      revision.OperationHash(operation),
 		Dir:     operation.SubpackageDir,
 		Clone:   newUpstream(operation.CloneFrom),
 		Upgrade: newUpgrade(operation.Upgrade),

@@ -14,8 +14,8 @@ import (
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/kpt"
-	"github.com/porch-operator/porch/internal/locate"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -41,9 +41,9 @@ func newStatus(p *pass, err error) porchv1alpha2.PackageRevisionStatus {
 	if p.revision != nil && (p.outcome != nil || final) {
 		setRevision(status, p)
 	}
-	if p.outcome != nil || record.Condition(object, porchv1alpha2.ConditionReady).Reason == porchv1alpha2.ReasonFailed && final {
+	if p.outcome != nil || revision.Condition(object, porchv1alpha2.ConditionReady).Reason == porchv1alpha2.ReasonFailed && final {
 		status.RenderingPrrResourceVersion = ""
-		status.ObservedPrrResourceVersion = cmp.Or(record.RenderRequest(object), status.ObservedPrrResourceVersion)
+		status.ObservedPrrResourceVersion = cmp.Or(revision.RenderRequest(object), status.ObservedPrrResourceVersion)
 	}
 	if p.description != nil {
 		setDescription(status, p)
@@ -65,7 +65,7 @@ func setRevision(status *porchv1alpha2.PackageRevisionStatus, p *pass) {
 	}
 	status.Lifecycle, status.Revision, status.Tree = porchv1alpha2.Lifecycle(rev.State), rev.Number, rev.Tree
 	status.Deployment, status.CreationSource = p.repo.Deployment, sourceName(p.object.Spec.Source)
-	status.PublishedBy, status.PublishedAt = record.Clip(rev.PublishedBy, maxText), nil
+	status.PublishedBy, status.PublishedAt = revision.Clip(rev.PublishedBy, maxText), nil
 	if !rev.PublishedAt.IsZero() {
 		status.PublishedAt = new(metav1.NewTime(rev.PublishedAt).Rfc3339Copy())
 	}
@@ -90,10 +90,10 @@ func setDescription(status *porchv1alpha2.PackageRevisionStatus, p *pass) {
 	status.PackageConditions = nil
 	for _, condition := range description.Conditions[:min(len(description.Conditions), maxConditions)] {
 		status.PackageConditions = append(status.PackageConditions, porchv1alpha2.PackageCondition{
-			Type:    record.Clip(condition.Type, maxText),
-			Status:  record.Clip(condition.Status, 16),
-			Reason:  record.Clip(condition.Reason, 64),
-			Message: record.Clip(condition.Message, maxText),
+			Type:    revision.Clip(condition.Type, maxText),
+			Status:  revision.Clip(condition.Status, 16),
+			Reason:  revision.Clip(condition.Reason, 64),
+			Message: revision.Clip(condition.Message, maxText),
 		})
 	}
 	if !p.revision.State.IsPublished() {
@@ -126,7 +126,7 @@ func setOutcome(status *porchv1alpha2.PackageRevisionStatus, p *pass) {
 		status.SubpackageUpstreams = slices.DeleteFunc(status.SubpackageUpstreams, func(upstream porchv1alpha2.SubpackageUpstream) bool {
 			return upstream.SubpackageDir == operation.SubpackageDir
 		})
-		if name := locate.UpstreamName(operation.CloneFrom, operation.Upgrade); name != "" {
+		if name := lookup.UpstreamName(operation.CloneFrom, operation.Upgrade); name != "" {
 			status.SubpackageUpstreams = append(status.SubpackageUpstreams, porchv1alpha2.SubpackageUpstream{SubpackageDir: operation.SubpackageDir, Name: name})
 		}
 	}
@@ -141,22 +141,22 @@ func setConflicts(status *porchv1alpha2.PackageRevisionStatus, report store.Merg
 	status.MergeConflicts, status.MergeConflictCount, status.MergeBlocking = nil, report.Total, report.Blocking
 	for _, conflict := range report.Conflicts {
 		status.MergeConflicts = append(status.MergeConflicts, porchv1alpha2.MergeConflict{
-			File:     record.Clip(conflict.File, maxText),
-			Resource: record.Clip(conflict.Resource, maxText),
-			Field:    record.Clip(conflict.Field, maxText),
-			Base:     record.Clip(conflict.Base, maxText),
-			Local:    record.Clip(conflict.Local, maxText),
-			Upstream: record.Clip(conflict.Upstream, maxText),
+			File:     revision.Clip(conflict.File, maxText),
+			Resource: revision.Clip(conflict.Resource, maxText),
+			Field:    revision.Clip(conflict.Field, maxText),
+			Base:     revision.Clip(conflict.Base, maxText),
+			Local:    revision.Clip(conflict.Local, maxText),
+			Upstream: revision.Clip(conflict.Upstream, maxText),
 		})
 	}
 }
 
 func newLocator(lock kpt.Lock) *porchv1alpha2.Locator {
 	return &porchv1alpha2.Locator{Type: "git", Git: &porchv1alpha2.GitLock{
-		Repo:      record.Clip(store.RedactURL(lock.Repo), maxFunctionText),
-		Directory: record.Clip(lock.Directory, maxFunctionText),
-		Ref:       record.Clip(lock.Ref, maxFunctionText),
-		Commit:    record.Clip(lock.Commit, maxShortText),
+		Repo:      revision.Clip(store.RedactURL(lock.Repo), maxFunctionText),
+		Directory: revision.Clip(lock.Directory, maxFunctionText),
+		Ref:       revision.Clip(lock.Ref, maxFunctionText),
+		Commit:    revision.Clip(lock.Commit, maxShortText),
 	}}
 }
 
@@ -168,11 +168,11 @@ func newSteps(steps []kpt.Step) []porchv1alpha2.RenderStep {
 		results := newResults(step.Results, min(allowance, maxStepResults))
 		allowance -= len(results)
 		converted = append(converted, porchv1alpha2.RenderStep{
-			Name:           record.Clip(step.Name, maxShortText),
-			Image:          record.Clip(step.Image, maxText),
+			Name:           revision.Clip(step.Name, maxShortText),
+			Image:          revision.Clip(step.Image, maxText),
 			ExitCode:       step.ExitCode,
-			Stderr:         record.Clip(step.Stderr, maxFunctionText),
-			ExecutionError: record.Clip(step.ExecutionError, maxFunctionText),
+			Stderr:         revision.Clip(step.Stderr, maxFunctionText),
+			ExecutionError: revision.Clip(step.ExecutionError, maxFunctionText),
 			Results:        results,
 			ResultCount:    len(step.Results),
 		})
@@ -191,15 +191,15 @@ func newResults(results []function.Result, limit int) []porchv1alpha2.RenderResu
 	// It stays nil when empty, as it reads back from the API server.
 	converted := slices.Grow([]porchv1alpha2.RenderResult(nil), len(results))
 	for _, result := range results {
-		entry := porchv1alpha2.RenderResult{Message: record.Clip(result.Message, maxText), Severity: record.Clip(result.Severity, 16)}
+		entry := porchv1alpha2.RenderResult{Message: revision.Clip(result.Message, maxText), Severity: revision.Clip(result.Severity, 16)}
 		if result.File != nil {
-			entry.File = record.Clip(result.File.Path, maxShortText)
+			entry.File = revision.Clip(result.File.Path, maxShortText)
 		}
 		if ref := result.ResourceRef; ref != nil {
-			entry.Resource = record.Clip(strings.Trim(ref.Kind+"/"+ref.Name, "/"), maxShortText)
+			entry.Resource = revision.Clip(strings.Trim(ref.Kind+"/"+ref.Name, "/"), maxShortText)
 		}
 		if result.Field != nil {
-			entry.Field = record.Clip(result.Field.Path, maxShortText)
+			entry.Field = revision.Clip(result.Field.Path, maxShortText)
 		}
 		converted = append(converted, entry)
 	}

@@ -26,9 +26,8 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/controller/detach"
-	"github.com/porch-operator/porch/internal/locate"
-	"github.com/porch-operator/porch/internal/naming"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/telemetry"
 )
@@ -36,7 +35,7 @@ import (
 // afterGitChange lets the writer's own record of a change arrive first, so that one pass sees both.
 const afterGitChange = 200 * time.Millisecond
 
-type revision = *porchv1alpha2.PackageRevision
+type revisionObject = *porchv1alpha2.PackageRevision
 
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=list;watch
 
@@ -76,41 +75,41 @@ func changedBesidesStatus(e event.UpdateEvent) bool {
 
 // statusFellBehind catches a slow pass of the object's former shard, whose status lands on top of a newer one.
 func statusFellBehind(e event.UpdateEvent) bool {
-	before, after := e.ObjectOld.(revision), e.ObjectNew.(revision)
+	before, after := e.ObjectOld.(revisionObject), e.ObjectNew.(revisionObject)
 	return after.Status.ObservedGeneration < before.Status.ObservedGeneration ||
-		(record.RenderRequest(before) == "" && record.RenderRequest(after) != "")
+		(revision.RenderRequest(before) == "" && revision.RenderRequest(after) != "")
 }
 
 // relatives wakes the objects that wait for a revision, and the one that is to inherit its latest label.
 func (r *Reconciler) relatives() handler.EventHandler {
 	return handler.Funcs{
 		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, queue detach.Queue) {
-			before, after := e.ObjectOld.(revision), e.ObjectNew.(revision)
+			before, after := e.ObjectOld.(revisionObject), e.ObjectNew.(revisionObject)
 			if before.Status.Lifecycle != after.Status.Lifecycle {
-				for _, name := range []string{after.Name, record.Name(after).String()} {
-					enqueue(queue, r.requests(ctx, after.Namespace, locate.ByAwaited, locate.AwaitedRevision(name), always))
+				for _, name := range []string{after.Name, revision.NameOf(after).String()} {
+					enqueue(queue, r.requests(ctx, after.Namespace, lookup.ByAwaited, lookup.AwaitedRevision(name), always))
 				}
 			}
-			if locate.Terminating(*after) && !locate.Terminating(*before) {
+			if lookup.Terminating(*after) && !lookup.Terminating(*before) {
 				enqueue(queue, r.heir(ctx, after))
 			}
 		},
 		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, queue detach.Queue) {
-			object := e.Object.(revision)
+			object := e.Object.(revisionObject)
 			enqueue(queue, r.heir(ctx, object))
-			enqueue(queue, r.requests(ctx, object.Namespace, locate.ByName, record.Name(object).String(), always))
+			enqueue(queue, r.requests(ctx, object.Namespace, lookup.ByName, revision.NameOf(object).String(), always))
 		},
 	}
 }
 
-func (r *Reconciler) heir(ctx context.Context, leaving revision) []ctrl.Request {
-	key := locate.PackageKey(leaving.Spec.RepositoryName, leaving.Spec.PackageName)
-	staying := func(object revision) bool { return !locate.Terminating(*object) }
-	if !leaving.Spec.Lifecycle.IsPublished() || len(r.requests(ctx, leaving.Namespace, locate.ByLatest, key, staying)) > 0 {
+func (r *Reconciler) heir(ctx context.Context, leaving revisionObject) []ctrl.Request {
+	key := lookup.PackageKey(leaving.Spec.RepositoryName, leaving.Spec.PackageName)
+	staying := func(object revisionObject) bool { return !lookup.Terminating(*object) }
+	if !leaving.Spec.Lifecycle.IsPublished() || len(r.requests(ctx, leaving.Namespace, lookup.ByLatest, key, staying)) > 0 {
 		return nil
 	}
 	highest := 0
-	rising := r.requests(ctx, leaving.Namespace, locate.ByPackage, key, func(object revision) bool {
+	rising := r.requests(ctx, leaving.Namespace, lookup.ByPackage, key, func(object revisionObject) bool {
 		if !staying(object) || object.Status.Revision <= highest {
 			return false
 		}
@@ -122,10 +121,10 @@ func (r *Reconciler) heir(ctx context.Context, leaving revision) []ctrl.Request 
 
 // repositoryUsers wakes all of a Repository's objects when it changes, and those in trouble when it has been synced.
 func (r *Reconciler) repositoryUsers() handler.EventHandler {
-	wake := func(ctx context.Context, queue detach.Queue, repository client.Object, wanted func(revision) bool) {
+	wake := func(ctx context.Context, queue detach.Queue, repository client.Object, wanted func(revisionObject) bool) {
 		namespace, name := repository.GetNamespace(), repository.GetName()
-		enqueue(queue, r.requests(ctx, namespace, locate.ByRepository, name, wanted))
-		enqueue(queue, r.requests(ctx, namespace, locate.ByAwaited, locate.AwaitedRepository(name), always))
+		enqueue(queue, r.requests(ctx, namespace, lookup.ByRepository, name, wanted))
+		enqueue(queue, r.requests(ctx, namespace, lookup.ByAwaited, lookup.AwaitedRepository(name), always))
 	}
 	return handler.Funcs{
 		CreateFunc: func(ctx context.Context, e event.CreateEvent, queue detach.Queue) {
@@ -156,11 +155,11 @@ func concernsRevisions(before, after *configv1alpha1.Repository) bool {
 
 func (r *Reconciler) secretUsers(ctx context.Context, secret client.Object) []ctrl.Request {
 	namespace := secret.GetNamespace()
-	requests := r.requests(ctx, namespace, locate.ByAwaited, locate.AwaitedSecret(secret.GetName()), always)
+	requests := r.requests(ctx, namespace, lookup.ByAwaited, lookup.AwaitedSecret(secret.GetName()), always)
 	for _, repository := range r.Locator.SecretUsers(ctx, secret) {
 		requests = slices.Concat(requests,
-			r.requests(ctx, namespace, locate.ByRepository, repository.Name, unready),
-			r.requests(ctx, namespace, locate.ByAwaited, locate.AwaitedRepository(repository.Name), always))
+			r.requests(ctx, namespace, lookup.ByRepository, repository.Name, unready),
+			r.requests(ctx, namespace, lookup.ByAwaited, lookup.AwaitedRepository(repository.Name), always))
 	}
 	return requests
 }
@@ -169,8 +168,8 @@ func (r *Reconciler) secretUsers(ctx context.Context, secret client.Object) []ct
 func (r *Reconciler) watchGit(ctx context.Context, queue detach.Queue) error {
 	r.Locator.Store.Subscribe(func(id store.ID, changed []store.Key) {
 		for _, key := range changed {
-			name := naming.Name{Repository: id.Name, Key: key}
-			for _, req := range r.requests(ctx, id.Namespace, locate.ByName, name.String(), always) {
+			name := revision.Name{Repository: id.Name, Key: key}
+			for _, req := range r.requests(ctx, id.Namespace, lookup.ByName, name.String(), always) {
 				queue.AddAfter(req, afterGitChange)
 			}
 		}
@@ -178,7 +177,7 @@ func (r *Reconciler) watchGit(ctx context.Context, queue detach.Queue) error {
 	return nil
 }
 
-func (r *Reconciler) requests(ctx context.Context, namespace string, index locate.Index, key string, wanted func(revision) bool) []ctrl.Request {
+func (r *Reconciler) requests(ctx context.Context, namespace string, index lookup.Index, key string, wanted func(revisionObject) bool) []ctrl.Request {
 	found, err := r.Locator.Revisions(ctx, namespace, index, key)
 	if err != nil && ctx.Err() == nil {
 		log.FromContext(ctx).Error(err, "Cannot look up PackageRevisions", "index", index)
@@ -192,9 +191,9 @@ func (r *Reconciler) requests(ctx context.Context, namespace string, index locat
 	return requests
 }
 
-func always(revision) bool { return true }
+func always(revisionObject) bool { return true }
 
-func unready(object revision) bool { return !isReady(object) }
+func unready(object revisionObject) bool { return !isReady(object) }
 
 func enqueue(queue detach.Queue, requests []ctrl.Request) {
 	for _, req := range requests {

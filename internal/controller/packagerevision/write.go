@@ -19,7 +19,7 @@ import (
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/controller/objects"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -51,7 +51,7 @@ func (r *Reconciler) write(ctx context.Context, p *pass, passErr error) error {
 		}
 		before := object.Status
 		object.Status = stamped(status, observed)
-		if request := record.RenderRequest(object); request != "" && request != record.RenderRequest(p.object) {
+		if request := revision.RenderRequest(object); request != "" && request != revision.RenderRequest(p.object) {
 			answerLateRequest(p, object)
 		}
 		if equality.Semantic.DeepEqual(before, object.Status) {
@@ -71,12 +71,12 @@ func (r *Reconciler) write(ctx context.Context, p *pass, passErr error) error {
 
 // answerLateRequest deals with a render request that arrived during the pass.
 func answerLateRequest(p *pass, object *porchv1alpha2.PackageRevision) {
-	pushed, started := record.PushedCommit(object), p.request.Current
+	pushed, started := revision.PushedCommit(object), p.request.Current
 	if p.outcome != nil && p.outcome.Rendered && started != nil && started.Commit == pushed {
 		object.Status.ObservedPrrResourceVersion = pushed
 		return
 	}
-	record.MarkRendering(object)
+	revision.MarkRendering(object)
 }
 
 func stamped(status porchv1alpha2.PackageRevisionStatus, generation int64) porchv1alpha2.PackageRevisionStatus {
@@ -110,7 +110,7 @@ func (r *Reconciler) patchObject(ctx context.Context, p *pass, object *porchv1al
 		controllerutil.AddFinalizer(object, porchv1alpha2.Finalizer)
 	}
 	if p.outcome != nil {
-		record.Label(object, p.latest)
+		revision.Label(object, p.latest)
 		syncMetadata(p, object)
 	}
 	if current && p.request.Current != nil && p.request.To != store.State(object.Spec.Lifecycle) {
@@ -134,24 +134,24 @@ func syncMetadata(p *pass, object *porchv1alpha2.PackageRevision) {
 	if editedSince || (p.request.Metadata != nil && !p.outcome.MetadataDone && !state.IsPublished()) {
 		return
 	}
-	record.Stamp(object, porchv1alpha2.PendingMetadataAnnotation, "")
+	revision.Stamp(object, porchv1alpha2.PendingMetadataAnnotation, "")
 
 	changed := p.revision.Tree != seen.Status.Tree || p.outcome.MetadataDone
 	if p.description != nil && p.description.KptfileError == nil && (changed || state == store.Draft) {
-		record.Mirror(object, p.description.Metadata)
+		revision.Mirror(object, p.description.Metadata)
 	}
 }
 
 // follow moves the spec to a state that was reached in Git, where an earlier approval or proposal no longer holds.
 func follow(object *porchv1alpha2.PackageRevision, state store.State) {
 	object.Spec.Lifecycle = porchv1alpha2.Lifecycle(state)
-	record.WithdrawStamps(object)
+	revision.WithdrawStamps(object)
 }
 
 // notify marks changes with events. A revision that is found in Git as it should be makes none.
 func (r *Reconciler) notify(p *pass, object *porchv1alpha2.PackageRevision) {
 	event := func(kind, reason, note string) {
-		r.Recorder.Eventf(object, nil, kind, reason, "Reconcile", "%s", record.Clip(note, objects.MaxEventNote))
+		r.Recorder.Eventf(object, nil, kind, reason, "Reconcile", "%s", revision.Clip(note, objects.MaxEventNote))
 	}
 	before, after := &p.object.Status, &object.Status
 	// An event costs as much as a status write, so the steps before a publish make none.
@@ -163,7 +163,7 @@ func (r *Reconciler) notify(p *pass, object *porchv1alpha2.PackageRevision) {
 			fmt.Sprintf("The upgrade met %d conflict(s); see status.mergeConflicts", after.MergeConflictCount))
 	}
 
-	was, is := record.Condition(p.object, porchv1alpha2.ConditionReady), record.Condition(object, porchv1alpha2.ConditionReady)
+	was, is := revision.Condition(p.object, porchv1alpha2.ConditionReady), revision.Condition(object, porchv1alpha2.ConditionReady)
 	failed := func(ready metav1.Condition) bool {
 		return ready.Status == metav1.ConditionFalse && ready.Reason != porchv1alpha2.ReasonPending
 	}

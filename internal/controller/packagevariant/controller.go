@@ -26,7 +26,7 @@ import (
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
 	"github.com/porch-operator/porch/internal/kpt"
-	"github.com/porch-operator/porch/internal/locate"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 )
 
 const (
@@ -46,7 +46,7 @@ type Previewer interface {
 // Reconciler keeps a PackageVariant's downstream package in step with its upstream and its spec.
 type Reconciler struct {
 	client.Client
-	Locator                 *locate.Locator
+	Locator                 *lookup.Locator
 	Catalog                 *revisions.Catalog
 	Previewer               Previewer
 	Recorder                events.EventRecorder

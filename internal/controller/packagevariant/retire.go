@@ -16,7 +16,7 @@ import (
 	configv1alpha2 "github.com/porch-operator/porch/api/config/v1alpha2"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
-	"github.com/porch-operator/porch/internal/naming"
+	"github.com/porch-operator/porch/internal/revision"
 )
 
 // finalize holds the variant until Git has done what its deletion policy asks.
@@ -68,7 +68,7 @@ func (p *pass) places(ctx context.Context) ([]configv1alpha1.Downstream, error) 
 	}
 	// The status that upstream Porch wrote has only these.
 	for _, target := range p.status.DownstreamTargets {
-		if name, err := naming.Parse(target.Name); err == nil && len(p.status.OwnedPackages) == 0 {
+		if name, err := revision.ParseName(target.Name); err == nil && len(p.status.OwnedPackages) == 0 {
 			add(name.Repository, name.Package)
 		}
 	}

@@ -24,7 +24,7 @@ import (
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
 )
 
 // Bounds on what a package's author or a function can put into a status.
@@ -94,7 +94,7 @@ func StalledCondition(reason, message string) metav1.Condition {
 // SetConditions sets the conditions of a variant or a set, at a generation.
 func SetConditions(into *[]metav1.Condition, generation int64, conditions ...metav1.Condition) {
 	for _, condition := range conditions {
-		condition.ObservedGeneration, condition.Message = generation, record.Clip(condition.Message, record.MaxMessage)
+		condition.ObservedGeneration, condition.Message = generation, revision.Clip(condition.Message, revision.MaxMessage)
 		meta.SetStatusCondition(into, condition)
 	}
 }
@@ -142,12 +142,12 @@ func (p *pass) writeStatus(ctx context.Context, outcome *unready) error {
 }
 
 func (p *pass) event(kind, reason, note string) {
-	p.Recorder.Eventf(p.variant, nil, kind, reason, "Reconcile", "%s", record.Clip(note, objects.MaxEventNote))
+	p.Recorder.Eventf(p.variant, nil, kind, reason, "Reconcile", "%s", revision.Clip(note, objects.MaxEventNote))
 }
 
 // describeTarget fills in what a target's content says.
 func describeTarget(target *configv1alpha1.DownstreamTarget, rev *revisions.Revision, description engine.Description) {
-	clip := func(text string) string { return record.Clip(text, maxText) }
+	clip := func(text string) string { return revision.Clip(text, maxText) }
 	target.MergeConflictCount = description.Merge.Total
 	for _, c := range description.Merge.Conflicts[:min(len(description.Merge.Conflicts), maxConflicts)] {
 		target.MergeConflicts = append(target.MergeConflicts, porchv1alpha2.MergeConflict{
@@ -157,7 +157,7 @@ func describeTarget(target *configv1alpha1.DownstreamTarget, rev *revisions.Revi
 	render := &target.RenderStatus
 	if rev.RenderFailure != "" {
 		// The Kptfile's steps may be those of an earlier render.
-		render.Err, render.Result.ExitCode = record.Clip(rev.RenderFailure, record.MaxMessage), 1
+		render.Err, render.Result.ExitCode = revision.Clip(rev.RenderFailure, revision.MaxMessage), 1
 		return
 	}
 	for _, step := range description.Steps[:min(len(description.Steps), maxSteps)] {
@@ -170,9 +170,9 @@ func describeTarget(target *configv1alpha1.DownstreamTarget, rev *revisions.Revi
 }
 
 func newResultItem(result function.Result) porchv1alpha1.ResultItem {
-	item := porchv1alpha1.ResultItem{Message: record.Clip(result.Message, maxText), Severity: record.Clip(result.Severity, maxText)}
+	item := porchv1alpha1.ResultItem{Message: revision.Clip(result.Message, maxText), Severity: revision.Clip(result.Severity, maxText)}
 	if result.File != nil {
-		item.File = &porchv1alpha1.File{Path: record.Clip(result.File.Path, maxText), Index: result.File.Index}
+		item.File = &porchv1alpha1.File{Path: revision.Clip(result.File.Path, maxText), Index: result.File.Index}
 	}
 	return item
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
-	"github.com/porch-operator/porch/internal/naming"
+	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -70,6 +70,6 @@ func (m *Mistakes) checkPackages(upstream *configv1alpha1.Upstream, downstream *
 		return
 	}
 	m.AddIf(upstream.Repo == downstream.Repo && upstream.Package == downstream.Package, "spec.downstream is the upstream package itself")
-	err := naming.Name{Repository: downstream.Repo, Key: store.Key{Package: downstream.Package, Workspace: workspacePrefix + "1"}}.Check()
+	err := revision.Name{Repository: downstream.Repo, Key: store.Key{Package: downstream.Package, Workspace: workspacePrefix + "1"}}.Check()
 	m.AddIf(err != nil, "spec.downstream: repo %q and %v", downstream.Repo, err)
 }

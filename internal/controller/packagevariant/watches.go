@@ -26,12 +26,12 @@ import (
 	"github.com/porch-operator/porch/internal/controller/clusterobjects"
 	"github.com/porch-operator/porch/internal/controller/detach"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
-	"github.com/porch-operator/porch/internal/locate"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 )
 
 const (
 	// revisionsByVariant takes the UID of an owner.
-	revisionsByVariant locate.Index = "variant"
+	revisionsByVariant lookup.Index = "variant"
 
 	// variantsByUse takes one of the prefixes, followed by a PackageKey or a Repository's name.
 	variantsByUse  = "use"
@@ -77,7 +77,7 @@ func uses(object client.Object) []string {
 	variant := object.(*configv1alpha1.PackageVariant)
 	var keys []string
 	add := func(prefix, repo, pkg string) {
-		keys = append(keys, prefix+locate.PackageKey(repo, pkg), usesRepository+repo)
+		keys = append(keys, prefix+lookup.PackageKey(repo, pkg), usesRepository+repo)
 	}
 	if upstream := variant.Spec.Upstream; upstream != nil {
 		add(usesUpstream, upstream.Repo, upstream.Package)
@@ -120,7 +120,7 @@ func (r *Reconciler) repositoryUsers(ctx context.Context, repository client.Obje
 }
 
 func (r *Reconciler) revisionChanged(ctx context.Context, change revisions.Change, queue detach.Queue) {
-	pkg := locate.PackageKey(change.Repository, change.Package)
+	pkg := lookup.PackageKey(change.Repository, change.Package)
 	requests := r.users(ctx, change.Namespace, usesDownstream+pkg, nil)
 	if change.Moved() {
 		requests = slices.Concat(requests, r.users(ctx, change.Namespace, usesUpstream+pkg, change.Concerns))

@@ -27,7 +27,7 @@ import (
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/controller/packagevariant"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
 )
 
 const (
@@ -168,7 +168,7 @@ func (p *pass) writeStatus(ctx context.Context) error {
 	p.set.Status = status
 	err := p.Status().Update(ctx, p.set)
 	if err == nil && message != "" && !meta.IsStatusConditionTrue(before.Conditions, configv1alpha1.ConditionStalled) {
-		p.Recorder.Eventf(p.set, nil, corev1.EventTypeWarning, p.reason, "Reconcile", "%s", record.Clip(message, objects.MaxEventNote))
+		p.Recorder.Eventf(p.set, nil, corev1.EventTypeWarning, p.reason, "Reconcile", "%s", revision.Clip(message, objects.MaxEventNote))
 	}
 	return err
 }

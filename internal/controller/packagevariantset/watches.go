@@ -25,7 +25,7 @@ import (
 	"github.com/porch-operator/porch/internal/controller/detach"
 	"github.com/porch-operator/porch/internal/controller/packagevariant"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
-	"github.com/porch-operator/porch/internal/locate"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 )
 
 const (
@@ -48,7 +48,7 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) (er
 		}),
 		mgr.GetFieldIndexer().IndexField(ctx, &configv1alpha2.PackageVariantSet{}, setsByUpstream, func(object client.Object) []string {
 			if upstream := object.(set).Spec.Upstream; upstream != nil {
-				return []string{locate.PackageKey(upstream.Repo, upstream.Package)}
+				return []string{lookup.PackageKey(upstream.Repo, upstream.Package)}
 			}
 			return nil
 		}))
@@ -129,7 +129,7 @@ func mayRead(target *configv1alpha2.Target, repository client.Object) bool {
 func (r *Reconciler) revisionChanged(ctx context.Context, change revisions.Change, queue detach.Queue) {
 	if change.Moved() || !sameForExpressions(change.Before, &change.Revision) {
 		r.wake(ctx, queue, func(s set) bool { return change.Concerns(s.Spec.Upstream) },
-			client.InNamespace(change.Namespace), client.MatchingFields{setsByUpstream: locate.PackageKey(change.Repository, change.Package)})
+			client.InNamespace(change.Namespace), client.MatchingFields{setsByUpstream: lookup.PackageKey(change.Repository, change.Package)})
 	}
 }
 

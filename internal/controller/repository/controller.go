@@ -31,8 +31,8 @@ import (
 	"github.com/porch-operator/porch/internal/controller/detach"
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/locate"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/telemetry"
 )
@@ -50,7 +50,7 @@ type Options struct {
 // Reconciler keeps a Repository's status, and its set of PackageRevisions, in step with Git.
 type Reconciler struct {
 	client.Client
-	Locator  *locate.Locator
+	Locator  *lookup.Locator
 	Recorder events.EventRecorder
 	Options  Options
 
@@ -228,7 +228,7 @@ func (r *Reconciler) report(ctx context.Context, repository *configv1alpha1.Repo
 		Type:               configv1alpha1.RepositoryReady,
 		Status:             metav1.ConditionFalse,
 		Reason:             reason,
-		Message:            record.Clip(message, record.MaxMessage),
+		Message:            revision.Clip(message, revision.MaxMessage),
 		ObservedGeneration: repository.Generation,
 	}
 	if reason == configv1alpha1.ReasonReady {
@@ -261,7 +261,7 @@ func (r *Reconciler) report(ctx context.Context, repository *configv1alpha1.Repo
 }
 
 func (r *Reconciler) warn(repository *configv1alpha1.Repository, reason, note string) {
-	r.Recorder.Eventf(repository, nil, corev1.EventTypeWarning, reason, "Sync", "%s", record.Clip(note, objects.MaxEventNote))
+	r.Recorder.Eventf(repository, nil, corev1.EventTypeWarning, reason, "Sync", "%s", revision.Clip(note, objects.MaxEventNote))
 }
 
 func readyReason(repository *configv1alpha1.Repository) string {

@@ -26,9 +26,8 @@ import (
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/locate"
-	"github.com/porch-operator/porch/internal/naming"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -64,7 +63,7 @@ func (r *Reconciler) discoverAll(ctx context.Context, repository *configv1alpha1
 	}
 	usable := make(map[store.Key]bool, len(listing.Revisions))
 	for _, rev := range listing.Revisions {
-		if err := (naming.Name{Repository: repository.Name, Key: rev.Key}).Check(); err != nil {
+		if err := (revision.Name{Repository: repository.Name, Key: rev.Key}).Check(); err != nil {
 			reason := err.Error()
 			if !rev.State.IsPublished() {
 				reason += "; the Repository's annotation " + configv1alpha1.RenameWorkspacesAnnotation + " renames a workspace"
@@ -78,7 +77,7 @@ func (r *Reconciler) discoverAll(ctx context.Context, repository *configv1alpha1
 	status.PackageCount, status.SkippedRefCount, status.SkippedRefs = len(usable), len(listing.Skipped), nil
 	for _, skipped := range listing.Skipped[:min(len(listing.Skipped), maxSkippedRefs)] {
 		status.SkippedRefs = append(status.SkippedRefs, configv1alpha1.SkippedRef{
-			Ref: record.Clip(skipped.Ref, maxSkippedText), Reason: record.Clip(skipped.Reason, maxSkippedText),
+			Ref: revision.Clip(skipped.Ref, maxSkippedText), Reason: revision.Clip(skipped.Reason, maxSkippedText),
 		})
 	}
 	if !repository.Migrated() {
@@ -98,13 +97,13 @@ func (r *Reconciler) discoverAll(ctx context.Context, repository *configv1alpha1
 
 // discardStrays deletes the objects that were made by hand, without a source, for revisions that Git does not have.
 func (r *Reconciler) discardStrays(ctx context.Context, repository *configv1alpha1.Repository, present map[store.Key]bool) error {
-	existing, err := r.Locator.Revisions(ctx, repository.Namespace, locate.ByRepository, repository.Name)
+	existing, err := r.Locator.Revisions(ctx, repository.Namespace, lookup.ByRepository, repository.Name)
 	if err != nil {
 		return err
 	}
 	for i := range existing {
 		object := &existing[i]
-		if object.Spec.Source == nil && record.Commit(object) == "" && !present[record.Name(object).Key] {
+		if object.Spec.Source == nil && revision.Commit(object) == "" && !present[revision.NameOf(object).Key] {
 			if err := objects.Discard(ctx, r.Client, object); err != nil && !apierrors.IsConflict(err) {
 				return err
 			}
@@ -127,13 +126,13 @@ func (r *Reconciler) reportSkipped(repository *configv1alpha1.Repository, skippe
 
 // discover creates the object of a revision that has none.
 func (r *Reconciler) discover(ctx context.Context, repository *configv1alpha1.Repository, repo engine.Repository, key store.Key) error {
-	name := naming.Name{Repository: repository.Name, Key: key}
-	existing, err := r.Locator.Revisions(ctx, repository.Namespace, locate.ByName, name.String())
+	name := revision.Name{Repository: repository.Name, Key: key}
+	existing, err := r.Locator.Revisions(ctx, repository.Namespace, lookup.ByName, name.String())
 	if err != nil {
 		return err
 	}
 	for i := range existing {
-		if !locate.Outlived(&existing[i], repository) {
+		if !lookup.Outlived(&existing[i], repository) {
 			return nil
 		}
 		// A conflict means that the object's own controller is removing it. Its deletion brings us back here.
@@ -153,7 +152,7 @@ func (r *Reconciler) discover(ctx context.Context, repository *configv1alpha1.Re
 	err = r.Create(ctx, object)
 	switch holder := (&porchv1alpha2.PackageRevision{}); {
 	case apierrors.IsAlreadyExists(err):
-		if r.Get(ctx, client.ObjectKeyFromObject(object), holder) == nil && record.Name(holder) != name {
+		if r.Get(ctx, client.ObjectKeyFromObject(object), holder) == nil && revision.NameOf(holder) != name {
 			r.reportSkipped(repository, store.Skipped{Ref: rev.Ref, Reason: "another PackageRevision has the name " + object.Name})
 		}
 	case apierrors.IsInvalid(err):
@@ -169,7 +168,7 @@ func (r *Reconciler) newObject(ctx context.Context, repository *configv1alpha1.R
 	object := &porchv1alpha2.PackageRevision{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace:   repository.Namespace,
-			Name:        naming.Name{Repository: repository.Name, Key: rev.Key}.String(),
+			Name:        revision.Name{Repository: repository.Name, Key: rev.Key}.String(),
 			Annotations: map[string]string{porchv1alpha2.DiscoveredAtAnnotation: rev.Commit},
 			Finalizers:  []string{porchv1alpha2.Finalizer},
 		},
@@ -187,10 +186,10 @@ func (r *Reconciler) newObject(ctx context.Context, repository *configv1alpha1.R
 	}
 	objects.Own(object, repository)
 	latest, err := r.Locator.IsLatest(ctx, repo, rev)
-	record.Label(object, latest)
+	revision.Label(object, latest)
 	// A package that cannot be read still gets its object, whose status then says why.
 	if description, err := repo.Describe(ctx, rev); err == nil {
-		record.Mirror(object, description.Metadata)
+		revision.Mirror(object, description.Metadata)
 	}
 	return object, err
 }
@@ -215,7 +214,7 @@ func (r *Reconciler) setupDiscovery(mgr ctrl.Manager) error {
 	})
 	fromDeletes := handler.TypedFuncs[client.Object, sighting]{
 		DeleteFunc: func(_ context.Context, e event.DeleteEvent, sightings queue) {
-			name := record.Name(e.Object.(*porchv1alpha2.PackageRevision))
+			name := revision.NameOf(e.Object.(*porchv1alpha2.PackageRevision))
 			sightings.AddAfter(sighting{store.ID{Namespace: e.Object.GetNamespace(), Name: name.Repository}, name.Key}, rediscoverAfter)
 		},
 	}
@@ -234,11 +233,11 @@ func (r *Reconciler) reconcileSighting(ctx context.Context, seen sighting) (ctrl
 	}
 	// A Repository that is suspended gets a full sync when it comes back.
 	if !r.Locator.Owns(repository) || repository.Spec.Suspend || !repository.Migrated() || !repository.DeletionTimestamp.IsZero() ||
-		(naming.Name{Repository: repository.Name, Key: seen.key}).Check() != nil {
+		(revision.Name{Repository: repository.Name, Key: seen.key}).Check() != nil {
 		return ctrl.Result{}, nil
 	}
-	if !locate.Working(repository) {
-		return ctrl.Result{RequeueAfter: locate.AwaitRecovery}, nil
+	if !lookup.Working(repository) {
+		return ctrl.Result{RequeueAfter: lookup.AwaitRecovery}, nil
 	}
 	repo, err := r.Locator.Open(repository)
 	if err != nil {

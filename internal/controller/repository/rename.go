@@ -11,14 +11,14 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/locate"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 )
 
 const reasonRenameFailed = "RenameFailed"
 
 // renameWorkspaces carries out the Repository's annotation. An entry that cannot work is a warning, and no failure.
 func (r *Reconciler) renameWorkspaces(ctx context.Context, repository *configv1alpha1.Repository, repo engine.Repository) error {
-	renames, err := locate.Renames(repository)
+	renames, err := lookup.Renames(repository)
 	if err != nil {
 		r.warn(repository, reasonRenameFailed, fmt.Sprintf("Annotation %s: %v", configv1alpha1.RenameWorkspacesAnnotation, err))
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/kpt"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
 )
 
 var modeNames = map[content.Mode]porchv1alpha1.FileMode{
@@ -104,7 +104,7 @@ func (c *Client) AwaitRender(ctx context.Context, written *Content) (*Rendering,
 	alone := true
 	start := revisions[0].object.(*porchv1alpha2.PackageRevision)
 	object, err := await(ctx, c, start, &porchv1alpha2.PackageRevisionList{}, func(object *porchv1alpha2.PackageRevision) string {
-		alone = alone && object.Annotations[porchv1alpha2.PendingMetadataAnnotation] == "" && record.PendingOperation(object) == nil
+		alone = alone && object.Annotations[porchv1alpha2.PendingMetadataAnnotation] == "" && revision.PendingOperation(object) == nil
 		return pendingWork(object)
 	})
 	if err != nil {

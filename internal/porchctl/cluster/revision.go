@@ -15,7 +15,7 @@ import (
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/kpt"
-	"github.com/porch-operator/porch/internal/naming"
+	"github.com/porch-operator/porch/internal/revision"
 )
 
 // revisionAPI is what differs between the API versions. Writes return once the server has accepted them.
@@ -39,7 +39,7 @@ type revisionAPI interface {
 
 // Draft is a revision to create.
 type Draft struct {
-	Name   naming.Name
+	Name   revision.Name
 	Source porchv1alpha2.PackageSource
 	// OCIImage is the upstream of a clone from a registry, which only v1alpha1 has a field for.
 	OCIImage string
@@ -119,8 +119,8 @@ func (r *Revision) Version() string {
 }
 
 // NewName identifies a revision.
-func NewName(repository, pkg, workspace string) naming.Name {
-	name := naming.Name{Repository: repository}
+func NewName(repository, pkg, workspace string) revision.Name {
+	name := revision.Name{Repository: repository}
 	name.Package, name.Workspace = pkg, workspace
 	return name
 }

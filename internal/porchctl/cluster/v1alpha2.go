@@ -21,7 +21,7 @@ import (
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/internal/porchctl/terminal"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
 )
 
 // v1alpha2API is the CRD. A controller acts on its objects in the background.
@@ -80,7 +80,7 @@ const sourcePatience = 5 * time.Second
 // awaitSource is settle for a new draft.
 func (a v1alpha2API) awaitSource(ctx context.Context, object *porchv1alpha2.PackageRevision) (*Revision, error) {
 	retrying := func() bool {
-		return record.Commit(object) == "" && record.Condition(object, porchv1alpha2.ConditionReady).Reason == porchv1alpha2.ReasonTransientRetry
+		return revision.Commit(object) == "" && revision.Condition(object, porchv1alpha2.ConditionReady).Reason == porchv1alpha2.ReasonTransientRetry
 	}
 	// follow keeps object current for as long as retrying gives that answer.
 	follow := func(ctx context.Context, answer bool) error {
@@ -132,11 +132,11 @@ func (a v1alpha2API) move(ctx context.Context, rev *Revision, move Move) (*Revis
 
 func (a v1alpha2API) changeSubpackage(ctx context.Context, rev *Revision, operation porchv1alpha2.SubpackageOperation) (*Revision, error) {
 	object := rev.object.(*porchv1alpha2.PackageRevision).DeepCopy()
-	if record.PendingOperation(object) != nil && rev.Failure == nil {
+	if revision.PendingOperation(object) != nil && rev.Failure == nil {
 		return nil, fmt.Errorf("another subpackage operation is still to run in %s", rev.Name)
 	}
 	object.Spec.SubpackageOperation = operation.DeepCopy()
-	if clone := object.Spec.SubpackageOperation.CloneFrom; clone != nil && record.PendingOperation(object) == nil {
+	if clone := object.Spec.SubpackageOperation.CloneFrom; clone != nil && revision.PendingOperation(object) == nil {
 		// The server takes a repeated value as done, though the directory may have been removed since.
 		clone.Type = toggled(clone)
 	}
@@ -147,7 +147,7 @@ func (a v1alpha2API) changeSubpackage(ctx context.Context, rev *Revision, operat
 	if err != nil {
 		return nil, err
 	}
-	if rev.failedWith(porchv1alpha2.ReasonFailed) && record.PendingOperation(rev.object.(*porchv1alpha2.PackageRevision)) != nil {
+	if rev.failedWith(porchv1alpha2.ReasonFailed) && revision.PendingOperation(rev.object.(*porchv1alpha2.PackageRevision)) != nil {
 		// Left in the spec, it would keep the draft from being ready.
 		withdraw := client.RawPatch(types.MergePatchType, []byte(`{"spec":{"subpackageOperation":null}}`))
 		return nil, errors.Join(rev.Failure, a.c.Kube.Patch(ctx, rev.object, withdraw))
@@ -172,11 +172,11 @@ func (a v1alpha2API) settle(ctx context.Context, rev *Revision) (*Revision, erro
 
 // pendingWork is empty once Ready is the controller's last word on the current spec and content.
 func pendingWork(object *porchv1alpha2.PackageRevision) string {
-	ready := record.Condition(object, porchv1alpha2.ConditionReady)
+	ready := revision.Condition(object, porchv1alpha2.ConditionReady)
 	aboutContent := ready.Reason == porchv1alpha2.ReasonReady || ready.Reason == porchv1alpha2.ReasonRenderFailed
 	// A hold keeps Ready pending for as long as its holder likes.
-	onlyHeld := object.Annotations[porchv1alpha2.HoldAnnotation] != "" && record.RenderRequest(object) == "" &&
-		record.Condition(object, porchv1alpha2.ConditionRendered).Status == metav1.ConditionTrue
+	onlyHeld := object.Annotations[porchv1alpha2.HoldAnnotation] != "" && revision.RenderRequest(object) == "" &&
+		revision.Condition(object, porchv1alpha2.ConditionRendered).Status == metav1.ConditionTrue
 	switch {
 	case ready.ObservedGeneration != object.Generation:
 		return notActedOn
@@ -184,7 +184,7 @@ func pendingWork(object *porchv1alpha2.PackageRevision) string {
 		return ""
 	case ready.Reason == porchv1alpha2.ReasonPending, ready.Reason == porchv1alpha2.ReasonTransientRetry:
 		return cmp.Or(ready.Message, ready.Reason)
-	case aboutContent && record.RenderRequest(object) != "":
+	case aboutContent && revision.RenderRequest(object) != "":
 		return "a render is due"
 	}
 	return ""
@@ -204,7 +204,7 @@ func (a v1alpha2API) awaitDeletion(ctx context.Context, rev *Revision) error {
 				return notActedOn
 			case !held(object):
 				return ""
-			case record.Condition(object, porchv1alpha2.ConditionReady).Status == metav1.ConditionTrue:
+			case revision.Condition(object, porchv1alpha2.ConditionReady).Status == metav1.ConditionTrue:
 				return notActedOn
 			}
 			return pendingWork(object)
@@ -241,7 +241,7 @@ func (a v1alpha2API) convert(object *porchv1alpha2.PackageRevision) *Revision {
 	if lock := status.UpstreamLock; lock != nil && lock.Git != nil {
 		rev.Upstream = *lock.Git
 	}
-	if source := record.Source(object); source != nil {
+	if source := revision.Source(object); source != nil {
 		switch {
 		case source.CloneFrom != nil && source.CloneFrom.UpstreamRef != nil:
 			rev.Follows = source.CloneFrom.UpstreamRef.Name
@@ -254,10 +254,10 @@ func (a v1alpha2API) convert(object *porchv1alpha2.PackageRevision) *Revision {
 	for _, upstream := range status.SubpackageUpstreams {
 		rev.SubpackagesFollow = append(rev.SubpackagesFollow, upstream.Name)
 	}
-	rev.UnmetGates = slices.DeleteFunc(record.Gates(object), func(gate string) bool {
+	rev.UnmetGates = slices.DeleteFunc(revision.Gates(object), func(gate string) bool {
 		return slices.ContainsFunc(status.PackageConditions, func(c porchv1alpha2.PackageCondition) bool { return c.Type == gate && c.Status == isTrue })
 	})
-	ready := record.Condition(object, porchv1alpha2.ConditionReady)
+	ready := revision.Condition(object, porchv1alpha2.ConditionReady)
 	if ready.Status == metav1.ConditionFalse && ready.Reason != porchv1alpha2.ReasonPending && pendingWork(object) == "" {
 		rev.Failure = &Failure{Reason: ready.Reason, Message: ready.Message}
 	}

@@ -20,11 +20,11 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/locate"
-	"github.com/porch-operator/porch/internal/naming"
+	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
-	"github.com/porch-operator/porch/internal/v1alpha1compat/carry"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
+	"github.com/porch-operator/porch/internal/v1alpha1compat/migration"
 )
 
 // recordTimeout bounds the record of a push, which goes on when the client has hung up.
@@ -35,7 +35,7 @@ type Catalog struct {
 	Store metastore.Store
 	// Mirror is nil outside the manager, where there is no cache of v1alpha2 objects either.
 	Mirror  *metastore.Mirror
-	Locator *locate.Locator
+	Locator *lookup.Locator
 	Engine  *engine.Engine
 	Client  client.Client
 }
@@ -59,7 +59,7 @@ func (r Repository) Key() metastore.Key {
 
 // KeyOf returns the key of a revision's record.
 func (r Repository) KeyOf(key store.Key) metastore.Key {
-	return metastore.Key{Namespace: r.ID.Namespace, Name: naming.Name{Repository: r.ID.Name, Key: key}.String()}
+	return metastore.Key{Namespace: r.ID.Namespace, Name: revision.Name{Repository: r.ID.Name, Key: key}.String()}
 }
 
 // Entry is a revision and its record, in step. Without a Revision, the Record is nil or hidden.
@@ -147,7 +147,7 @@ func (c *Catalog) inherit(ctx context.Context, record *metastore.Record) error {
 		err = c.Locator.Live.Get(ctx, key, object)
 	}
 	if err == nil && object != nil {
-		carry.ToRecord(object, record)
+		migration.ToRecord(object, record)
 	}
 	return client.IgnoreNotFound(err)
 }
@@ -157,9 +157,9 @@ func (c *Catalog) Object(ctx context.Context, key metastore.Key) (*porchv1alpha2
 	if c.Mirror == nil {
 		return nil, nil
 	}
-	objects, err := c.Locator.Revisions(ctx, key.Namespace, locate.ByName, key.Name)
+	objects, err := c.Locator.Revisions(ctx, key.Namespace, lookup.ByName, key.Name)
 	for i := range objects {
-		if !locate.Terminating(objects[i]) {
+		if !lookup.Terminating(objects[i]) {
 			return &objects[i], nil
 		}
 	}

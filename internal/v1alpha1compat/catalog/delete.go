@@ -51,7 +51,7 @@ func (c *Catalog) Delete(ctx context.Context, repo Repository, entry Entry) (*me
 	return c.Store.Put(ctx, marked)
 }
 
-// Dependents implements locate.V1alpha1. While the store is down it goes by what this replica last knew.
+// Dependents implements lookup.V1alpha1. While the store is down it goes by what this replica last knew.
 func (c *Catalog) Dependents(ctx context.Context, upstream client.ObjectKey) ([]string, error) {
 	if !c.Mirror.Filled() {
 		return nil, c.checkAllMigrated(ctx, upstream.Namespace)

@@ -14,11 +14,10 @@ import (
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/kpt"
-	"github.com/porch-operator/porch/internal/naming"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
-	"github.com/porch-operator/porch/internal/v1alpha1compat/carry"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
+	"github.com/porch-operator/porch/internal/v1alpha1compat/migration"
 )
 
 // Bounds on what a package's author can put into a record.
@@ -51,7 +50,7 @@ func (r Repository) sightings(revisions []store.Revision) map[store.Key]sighting
 	found, latest := make(map[store.Key]sighting, len(revisions)), map[string]*store.Revision{}
 	for i := range revisions {
 		rev := &revisions[i]
-		if (naming.Name{Repository: r.ID.Name, Key: rev.Key}).Check() != nil {
+		if (revision.Name{Repository: r.ID.Name, Key: rev.Key}).Check() != nil {
 			continue
 		}
 		found[rev.Key] = sighting{rev: rev}
@@ -100,14 +99,14 @@ func (r Repository) observe(ctx context.Context, s sighting, into *metastore.Rec
 	lock := r.Lock(rev)
 	seen.Status.SelfLock = &porchv1alpha1.Locator{Type: "git", Git: (*porchv1alpha1.GitLock)(&lock)}
 	seen.Status.Deployment = r.Deployment
-	seen.Status.PublishedBy, seen.Status.PublishedAt = record.Clip(rev.PublishedBy, maxText), metav1.NewTime(rev.PublishedAt).Rfc3339Copy()
+	seen.Status.PublishedBy, seen.Status.PublishedAt = revision.Clip(rev.PublishedBy, maxText), metav1.NewTime(rev.PublishedAt).Rfc3339Copy()
 	into.Seen = &seen
 
 	if rev.State != store.Proposed {
 		into.ProposedBy, into.ProposedTree = "", ""
 	}
 	creation, err := r.Creation(ctx, rev)
-	into.Task = cmp.Or(carry.FromNote(creation), into.Task)
+	into.Task = cmp.Or(migration.FromNote(creation), into.Task)
 	return err
 }
 
@@ -116,15 +115,15 @@ func Summarize(summary kpt.Summary, merge store.MergeReport) metastore.Seen {
 	seen := metastore.Seen{Status: porchv1alpha1.PackageRevisionStatus{UpstreamLock: &porchv1alpha1.Locator{}}}
 	if lock := summary.Upstream; lock != nil {
 		seen.Status.UpstreamLock = &porchv1alpha1.Locator{Type: "git", Git: &porchv1alpha1.GitLock{
-			Repo: record.Clip(store.RedactURL(lock.Repo), maxText), Directory: record.Clip(lock.Directory, maxText),
-			Ref: record.Clip(lock.Ref, maxText), Commit: record.Clip(lock.Commit, maxText),
+			Repo: revision.Clip(store.RedactURL(lock.Repo), maxText), Directory: revision.Clip(lock.Directory, maxText),
+			Ref: revision.Clip(lock.Ref, maxText), Commit: revision.Clip(lock.Commit, maxText),
 		}}
 	}
 	for _, gate := range summary.Gates {
 		seen.Gates = append(seen.Gates, porchv1alpha1.ReadinessGate{ConditionType: gate})
 	}
 	for _, condition := range summary.Conditions {
-		condition.Message = record.Clip(condition.Message, maxText)
+		condition.Message = revision.Clip(condition.Message, maxText)
 		seen.Status.Conditions = append(seen.Status.Conditions, porchv1alpha1.Condition(condition))
 	}
 	if summary.Labels != nil || summary.Annotations != nil {
@@ -145,7 +144,7 @@ func setConflicts(status *porchv1alpha1.PackageRevisionStatus, report store.Merg
 	status.MergeConflicts, status.MergeConflictCount, status.MergeBlocking = nil, report.Total, report.Blocking
 	for _, conflict := range report.Conflicts {
 		for _, text := range []*string{&conflict.File, &conflict.Resource, &conflict.Field, &conflict.Base, &conflict.Local, &conflict.Upstream} {
-			*text = record.Clip(*text, maxText)
+			*text = revision.Clip(*text, maxText)
 		}
 		status.MergeConflicts = append(status.MergeConflicts, porchv1alpha1.MergeConflict(conflict))
 	}

@@ -14,8 +14,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/porch-operator/porch/internal/store"
-	"github.com/porch-operator/porch/internal/v1alpha1compat/carry"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
+	"github.com/porch-operator/porch/internal/v1alpha1compat/migration"
 )
 
 const (
@@ -114,7 +114,7 @@ func (c *Catalog) upToDate(ctx context.Context, repo Repository, record *metasto
 		return err == nil
 	}
 	next := record.Clone()
-	carry.ToRecord(object, next)
+	migration.ToRecord(object, next)
 	return next.Equal(record)
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/porch-operator/porch/internal/naming"
+	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -117,7 +117,7 @@ func (s *DB) List(ctx context.Context, query Query) (Page, error) {
 	}
 	var prefix string
 	if query.Repository != "" && query.Package != "" {
-		prefix = naming.Name{Repository: query.Repository, Key: store.Key{Package: query.Package}}.String()
+		prefix = revision.Name{Repository: query.Repository, Key: store.Key{Package: query.Package}}.String()
 	}
 	page := Page{Version: at.Version}
 	err := s.read(ctx, func(ctx context.Context, tx pgx.Tx) (err error) {

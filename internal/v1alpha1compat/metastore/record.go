@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
-	"github.com/porch-operator/porch/internal/naming"
+	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -90,8 +90,8 @@ func (r *Record) Visible() bool {
 }
 
 // Name is the revision that a record is for. It is empty if the record's name stands for none.
-func (r *Record) Name() naming.Name {
-	name, _ := naming.Parse(r.Key.Name)
+func (r *Record) Name() revision.Name {
+	name, _ := revision.ParseName(r.Key.Name)
 	return name
 }
 

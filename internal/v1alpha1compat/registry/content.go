@@ -14,8 +14,8 @@ import (
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/kpt"
-	"github.com/porch-operator/porch/internal/locate"
 	"github.com/porch-operator/porch/internal/prr"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
 )
@@ -40,7 +40,7 @@ func (r Registry) Metadata(ctx context.Context, object *configv1alpha1.Repositor
 }
 
 // Render implements prr.Extension.
-func (r Registry) Render(ctx context.Context, found locate.Found, files content.Files, dryRun bool) (prr.Rendered, error) {
+func (r Registry) Render(ctx context.Context, found lookup.Found, files content.Files, dryRun bool) (prr.Rendered, error) {
 	repo, key := catalog.Repository{Repository: found.Store, Object: found.Repository}, found.Revision.Key
 	entry, err := r.Catalog.Current(ctx, repo, key, nil)
 	if err != nil {

@@ -22,17 +22,17 @@ import (
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/kpt"
-	"github.com/porch-operator/porch/internal/naming"
 	"github.com/porch-operator/porch/internal/prr"
+	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
-	"github.com/porch-operator/porch/internal/v1alpha1compat/carry"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
+	"github.com/porch-operator/porch/internal/v1alpha1compat/migration"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/upstreamdb"
 )
 
-func nameOf(object *porchv1alpha1.PackageRevision) naming.Name {
-	return naming.Name{Repository: object.Spec.RepositoryName, Key: store.Key{Package: object.Spec.PackageName, Workspace: object.Spec.WorkspaceName}}
+func nameOf(object *porchv1alpha1.PackageRevision) revision.Name {
+	return revision.Name{Repository: object.Spec.RepositoryName, Key: store.Key{Package: object.Spec.PackageName, Workspace: object.Spec.WorkspaceName}}
 }
 
 // Create ignores the name that was sent.
@@ -72,11 +72,11 @@ func (r *revisions) create(ctx context.Context, sent *porchv1alpha1.PackageRevis
 		return nil, renderFailure(failure, false)
 	}
 	record := &metastore.Record{Key: repo.KeyOf(key), Repository: repo.ID.Name, Metadata: metastore.MetadataOf(sent.ObjectMeta)}
-	record.Details = metastore.Details{Created: catalog.Now(), Task: carry.Redacted(task), ManagedFields: sent.ManagedFields}
+	record.Details = metastore.Details{Created: catalog.Now(), Task: migration.Redacted(task), ManagedFields: sent.ManagedFields}
 	if dryRun {
 		return preview(ctx, record, plan, store.Draft)
 	}
-	plan.RecordCreation(carry.Note(record.Task))
+	plan.RecordCreation(migration.Note(record.Task))
 	return r.store(ctx, repo, current.Record, record, plan)
 }
 
@@ -168,18 +168,18 @@ func pushOf(ctx context.Context, plan *engine.Plan) func() error {
 	}
 }
 
-func exists(name naming.Name, format string, args ...any) error {
+func exists(name revision.Name, format string, args ...any) error {
 	return prr.NewStatus(resource, name.String(), http.StatusConflict, metav1.StatusReasonAlreadyExists, fmt.Errorf(format, args...))
 }
 
-func workspaceTaken(name naming.Name) error {
+func workspaceTaken(name revision.Name) error {
 	return exists(name, "package revision workspaceNames must be unique; package %q in repository %q already has workspace %q",
 		name.Package, name.Repository, name.Workspace)
 }
 
 // checkPlace refuses a workspace that is taken, and a new package where there is one already.
 func (r *revisions) checkPlace(ctx context.Context, repo catalog.Repository, key store.Key, task porchv1alpha1.TaskType) error {
-	name := naming.Name{Repository: repo.ID.Name, Key: key}
+	name := revision.Name{Repository: repo.ID.Name, Key: key}
 	if err := r.catalog.Package(repo, key.Package).CatchUp(ctx); err != nil {
 		return err
 	}

@@ -23,8 +23,8 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/naming"
 	"github.com/porch-operator/porch/internal/prr"
+	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
@@ -116,7 +116,7 @@ func (a *approval) Get(ctx context.Context, name string, options *metav1.GetOpti
 
 // open returns the Repository that a name points into. It reads uncached, so a flip holds from when it is acknowledged.
 func (r *revisions) open(ctx context.Context, name string) (catalog.Repository, store.Key, error) {
-	parsed, err := naming.Parse(name)
+	parsed, err := revision.ParseName(name)
 	if err != nil {
 		return catalog.Repository{}, store.Key{}, apierrors.NewNotFound(resource, name)
 	}

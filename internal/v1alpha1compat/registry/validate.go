@@ -19,8 +19,8 @@ import (
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/kpt"
-	"github.com/porch-operator/porch/internal/v1alpha1compat/carry"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
+	"github.com/porch-operator/porch/internal/v1alpha1compat/migration"
 )
 
 // maxAnnotationBytes leaves room for the server's own details, within what a PackageRev's annotations may hold.
@@ -114,8 +114,8 @@ func validateTask(task porchv1alpha1.Task, path *field.Path) (problems field.Err
 		types := []porchv1alpha1.TaskType{porchv1alpha1.TaskTypeInit, porchv1alpha1.TaskTypeClone, porchv1alpha1.TaskTypeEdit, porchv1alpha1.TaskTypeUpgrade}
 		return field.ErrorList{field.NotSupported(path.Child("type"), task.Type, types)}
 	}
-	if len(carry.Note(&task).Parameters) > carry.MaxTaskBytes {
-		problems = append(problems, field.TooLong(path, "", carry.MaxTaskBytes))
+	if len(migration.Note(&task).Parameters) > migration.MaxTaskBytes {
+		problems = append(problems, field.TooLong(path, "", migration.MaxTaskBytes))
 	}
 	return problems
 }
@@ -199,7 +199,7 @@ func splitTasks(sent *porchv1alpha1.PackageRevision) (kept []porchv1alpha1.Task,
 	// A manifest that is applied again has the task as it was first sent.
 	kept = slices.Clone(kept)
 	for i := range kept {
-		kept[i] = *carry.Redacted(trimmed(kept[i]))
+		kept[i] = *migration.Redacted(trimmed(kept[i]))
 	}
 	return kept, operation
 }

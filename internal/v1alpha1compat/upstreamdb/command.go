@@ -20,9 +20,9 @@ import (
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/kpt"
-	"github.com/porch-operator/porch/internal/locate"
 	"github.com/porch-operator/porch/internal/prr"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/store/git"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
@@ -106,12 +106,12 @@ func (c *command) connect(cache store.Opener, getenv func(string) string) error 
 	if err := errors.Join(corev1.AddToScheme(scheme), configv1alpha1.AddToScheme(scheme)); err != nil {
 		return err
 	}
-	live, err := client.NewWithWatch(config, client.Options{Scheme: scheme, FieldOwner: record.FieldManager})
+	live, err := client.NewWithWatch(config, client.Options{Scheme: scheme, FieldOwner: revision.FieldManager})
 	if err != nil {
 		return err
 	}
 	c.Catalog = &catalog.Catalog{
-		Locator: &locate.Locator{Cache: live, Live: live, Store: cache, UseCABundle: c.useCABundle},
+		Locator: &lookup.Locator{Cache: live, Live: live, Store: cache, UseCABundle: c.useCABundle},
 		Engine:  engine.New(engine.Options{Renderer: kpt.Renderer{Limits: c.limits}}),
 		Client:  live,
 	}

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/locate"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
@@ -106,7 +106,7 @@ func (i Importer) run(ctx context.Context, repo catalog.Repository, earlier meta
 		return err
 	}
 	j := job{Importer: i, repo: repo, earlier: earlier}
-	j.renames, _ = locate.Renames(repo.Object) // its controller reports the entries that are not sound
+	j.renames, _ = lookup.Renames(repo.Object) // its controller reports the entries that are not sound
 	if j.elsewhere, err = elsewhere(ctx, repo, rows, due); err != nil {
 		return err
 	}

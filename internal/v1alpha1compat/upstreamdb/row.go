@@ -15,11 +15,11 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/naming"
+	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
-	"github.com/porch-operator/porch/internal/v1alpha1compat/carry"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
+	"github.com/porch-operator/porch/internal/v1alpha1compat/migration"
 )
 
 // operation marks the commits of an import.
@@ -68,7 +68,7 @@ func (j job) importRow(ctx context.Context, r row) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if (naming.Name{Repository: j.repo.ID.Name, Key: r.Key}).Check() != nil {
+	if (revision.Name{Repository: j.repo.ID.Name, Key: r.Key}).Check() != nil {
 		return "", errUnnamed
 	}
 	metadata, err := j.importMetadata(ctx, r)
@@ -94,7 +94,7 @@ func (j job) importContent(ctx context.Context, r row, rev *store.Revision) (str
 	if err != nil {
 		return "", err
 	}
-	commit := store.Commit{Files: files, Subject: "Import " + r.Package + " from upstream Porch's database", Note: carry.Note(r.task())}
+	commit := store.Commit{Files: files, Subject: "Import " + r.Package + " from upstream Porch's database", Note: migration.Note(r.task())}
 	commit.Note.Operation = operation
 	change := store.Change{Key: r.Key, From: rev, Commits: []store.Commit{commit}, To: r.state}
 	if err := j.Catalog.Engine.CheckRestore(change); err != nil {
@@ -140,7 +140,7 @@ func (r row) task() *porchv1alpha1.Task {
 	if json.Unmarshal([]byte(r.tasks), &tasks) != nil || len(tasks) == 0 {
 		return nil
 	}
-	return carry.FromNote(carry.Note(&tasks[0]))
+	return migration.FromNote(migration.Note(&tasks[0]))
 }
 
 // importMetadata adds to what the revision has. It keeps an owner only if it is seen to be there: the garbage

@@ -27,7 +27,7 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/locate"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 )
 
 const (
@@ -88,7 +88,7 @@ type api interface {
 
 // Catalog opens packages.
 type Catalog struct {
-	locator   *locate.Locator
+	locator   *lookup.Locator
 	informers cache.Informers
 	client    client.Client
 	v1alpha1  *v1alpha1API
@@ -104,7 +104,7 @@ type Catalog struct {
 // +kubebuilder:rbac:groups=porch.kpt.dev,resources=packagerevisionresources,verbs=update
 
 // NewCatalog makes no request. The context ends its watch of v1alpha1.
-func NewCatalog(ctx context.Context, mgr ctrl.Manager, locator *locate.Locator) (*Catalog, error) {
+func NewCatalog(ctx context.Context, mgr ctrl.Manager, locator *lookup.Locator) (*Catalog, error) {
 	scheme := runtime.NewScheme()
 	if err := errors.Join(porchv1alpha1.AddToScheme(scheme), porchv1alpha2.AddToScheme(scheme)); err != nil {
 		return nil, err

@@ -17,8 +17,8 @@ import (
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/locate"
-	"github.com/porch-operator/porch/internal/naming"
+	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -37,8 +37,8 @@ type Package struct {
 func (p *Package) APIVersion() string { return p.api.version() }
 
 // NameOf returns the derived name of a workspace's revision.
-func (p *Package) NameOf(workspace string) naming.Name {
-	return naming.Name{Repository: p.Repository.Name, Key: store.Key{Package: p.Name, Workspace: workspace}}
+func (p *Package) NameOf(workspace string) revision.Name {
+	return revision.Name{Repository: p.Repository.Name, Key: store.Key{Package: p.Name, Workspace: workspace}}
 }
 
 // OnBranch reports whether a revision is the one that follows the branch.
@@ -95,7 +95,7 @@ func (r *Revision) describes(stored *store.Revision) bool {
 
 // Read returns a revision's content. It fails with ErrBehind if that has changed since the list was made.
 func (p *Package) Read(ctx context.Context, rev *Revision) (content.Files, engine.Description, error) {
-	stored, err := locate.Current(ctx, p.git, p.NameOf(rev.Workspace).Key, rev.describes)
+	stored, err := lookup.Current(ctx, p.git, p.NameOf(rev.Workspace).Key, rev.describes)
 	if err != nil {
 		return nil, engine.Description{}, err
 	}

@@ -13,7 +13,7 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	"github.com/porch-operator/porch/internal/kpt"
-	"github.com/porch-operator/porch/internal/locate"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -150,7 +150,7 @@ func numberOf(ref string) int {
 // lockedTree is empty for a remote that is not registered, which a variant never contacts of its own accord.
 func (u *Upstream) lockedTree(ctx context.Context, lock kpt.Lock) (string, error) {
 	c := u.pkg.catalog
-	key := fmt.Sprintf("%q", []string{u.Namespace, locate.NormalURL(lock.Repo), lock.Directory, lock.Ref, lock.Commit})
+	key := fmt.Sprintf("%q", []string{u.Namespace, lookup.NormalURL(lock.Repo), lock.Directory, lock.Ref, lock.Commit})
 	tree, err, _ := c.fetching.Do(key, func() (any, error) {
 		if tree, ok := c.trees.Get(key); ok {
 			return tree, nil

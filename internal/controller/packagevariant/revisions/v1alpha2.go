@@ -14,13 +14,13 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/controller/objects"
-	"github.com/porch-operator/porch/internal/locate"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 )
 
 // v1alpha2API reads from the manager's cache. Its writes are carried out later, by the revision's controller.
 type v1alpha2API struct {
-	locator *locate.Locator
+	locator *lookup.Locator
 	client  client.Client
 	// created maps a packageID to the name of its newest draft, until the cache has that.
 	created sync.Map
@@ -37,7 +37,7 @@ func (*v1alpha2API) object(metadata metav1.ObjectMeta) client.Object {
 func (a *v1alpha2API) list(ctx context.Context, repository *configv1alpha1.Repository, pkg string) ([]Revision, error) {
 	id := packageID{repository.Namespace, repository.Name, pkg}
 	created, pending := a.created.Load(id)
-	found, err := a.locator.Revisions(ctx, id.namespace, locate.ByPackage, locate.PackageKey(id.repository, pkg))
+	found, err := a.locator.Revisions(ctx, id.namespace, lookup.ByPackage, lookup.PackageKey(id.repository, pkg))
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func (a *v1alpha2API) list(ctx context.Context, repository *configv1alpha1.Repos
 	}
 	listed := make([]Revision, 0, len(found))
 	for i := range found {
-		if !locate.Outlived(&found[i], repository) {
+		if !lookup.Outlived(&found[i], repository) {
 			listed = append(listed, fromV1alpha2(&found[i]))
 		}
 	}
@@ -68,17 +68,17 @@ func fromV1alpha2(object *porchv1alpha2.PackageRevision) Revision {
 		ObjectMeta: object.ObjectMeta,
 		Repository: spec.RepositoryName, Package: spec.PackageName, Workspace: spec.WorkspaceName,
 		Wanted: spec.Lifecycle, State: status.Lifecycle, Number: status.Revision,
-		Commit: record.Commit(object), Tree: status.Tree,
-		contentVersion: record.Commit(object),
+		Commit: revision.Commit(object), Tree: status.Tree,
+		contentVersion: revision.Commit(object),
 	}
 	if !rev.State.IsPublished() {
-		rev.Busy = record.RenderRequest(object) != ""
+		rev.Busy = revision.RenderRequest(object) != ""
 	}
 	if spec.Source != nil && rev.State == "" {
-		rev.Upstream = locate.UpstreamName(spec.Source.CloneFrom, spec.Source.Upgrade)
+		rev.Upstream = lookup.UpstreamName(spec.Source.CloneFrom, spec.Source.Upgrade)
 	}
 	// The other reasons are between the revision and its approver.
-	switch ready := record.Condition(object, porchv1alpha2.ConditionReady); ready.Reason {
+	switch ready := revision.Condition(object, porchv1alpha2.ConditionReady); ready.Reason {
 	case porchv1alpha2.ReasonPending:
 		rev.Busy = rev.Busy || object.Annotations[porchv1alpha2.HoldAnnotation] == ""
 	case porchv1alpha2.ReasonNotMigrated:

@@ -13,13 +13,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/locate"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 )
 
 // Options configure the webhooks.
 type Options struct {
-	Locator *locate.Locator
+	Locator *lookup.Locator
 	// Operator is the user name of the manager itself.
 	Operator            string
 	AllowUnreadyPublish bool
@@ -48,5 +48,5 @@ func (o Options) fromOperator(req admission.Request) bool {
 	}
 	var options metav1.UpdateOptions
 	return req.Operation == admissionv1.Delete ||
-		(json.Unmarshal(req.Options.Raw, &options) == nil && options.FieldManager == record.FieldManager)
+		(json.Unmarshal(req.Options.Raw, &options) == nil && options.FieldManager == revision.FieldManager)
 }

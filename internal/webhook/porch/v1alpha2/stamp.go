@@ -22,8 +22,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/locate"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 )
 
 // stamper records on an object what only admission can see: who did what, and to which content.
@@ -60,11 +60,11 @@ func stamp(old, object *porchv1alpha2.PackageRevision, user string) {
 	created := old.UID == ""
 	restore(old, object)
 	if created {
-		record.Stamp(object, porchv1alpha2.CreatedByAnnotation, user)
+		revision.Stamp(object, porchv1alpha2.CreatedByAnnotation, user)
 		controllerutil.AddFinalizer(object, porchv1alpha2.Finalizer)
 		// A bad name is for the schema to refuse, with the field's own name.
 		if len(validation.IsValidLabelValue(object.Spec.RepositoryName)) == 0 {
-			record.Label(object, false)
+			revision.Label(object, false)
 		}
 	}
 	const draft = porchv1alpha2.LifecycleDraft
@@ -80,12 +80,12 @@ func restore(old, object *porchv1alpha2.PackageRevision) {
 	if _, kept := object.Labels[porchv1alpha2.RepositoryLabel]; !kept {
 		restoreReplaced(old, object)
 	}
-	for _, key := range record.Stamps {
-		record.Stamp(object, key, old.Annotations[key])
+	for _, key := range revision.Stamps {
+		revision.Stamp(object, key, old.Annotations[key])
 	}
-	maps.DeleteFunc(object.Labels, func(key, _ string) bool { return record.IsManagedLabel(key) })
+	maps.DeleteFunc(object.Labels, func(key, _ string) bool { return revision.IsManagedLabel(key) })
 	for key, value := range old.Labels {
-		if record.IsManagedLabel(key) {
+		if revision.IsManagedLabel(key) {
 			metav1.SetMetaDataLabel(&object.ObjectMeta, key, value)
 		}
 	}
@@ -97,11 +97,11 @@ func restoreReplaced(old, object *porchv1alpha2.PackageRevision) {
 	}
 	if len(object.OwnerReferences) == 0 {
 		object.OwnerReferences = slices.DeleteFunc(slices.Clone(old.OwnerReferences), func(owner metav1.OwnerReference) bool {
-			return !locate.IsRepository(owner, old.Spec.RepositoryName)
+			return !lookup.IsRepository(owner, old.Spec.RepositoryName)
 		})
 	}
 	if object.Annotations[porchv1alpha2.RenderRequestAnnotation] == "" {
-		record.Stamp(object, porchv1alpha2.RenderRequestAnnotation, old.Annotations[porchv1alpha2.RenderRequestAnnotation])
+		revision.Stamp(object, porchv1alpha2.RenderRequestAnnotation, old.Annotations[porchv1alpha2.RenderRequestAnnotation])
 	}
 }
 
@@ -112,22 +112,22 @@ func stampEdits(old, object *porchv1alpha2.PackageRevision, user string) {
 		return after != nil && (created || !maps.Equal(before, after))
 	}
 	var parts []string
-	before, after := record.Metadata(old), record.Metadata(object)
+	before, after := revision.Metadata(old), revision.Metadata(object)
 	if changed(before.Labels, after.Labels) {
-		parts = append(parts, record.PendingLabels)
+		parts = append(parts, revision.PendingLabels)
 	}
 	if changed(before.Annotations, after.Annotations) {
-		parts = append(parts, record.PendingAnnotations)
+		parts = append(parts, revision.PendingAnnotations)
 	}
 	if !slices.Equal(old.Spec.ReadinessGates, object.Spec.ReadinessGates) {
-		parts = append(parts, record.PendingGates)
+		parts = append(parts, revision.PendingGates)
 	}
-	record.AddPending(object, parts)
+	revision.AddPending(object, parts)
 	if created {
 		return
 	}
-	if len(parts) > 0 && record.RenderRequest(object) == "" {
-		record.Stamp(object, porchv1alpha2.RenderRequestAnnotation, record.MetadataRequest(time.Now()))
+	if len(parts) > 0 && revision.RenderRequest(object) == "" {
+		revision.Stamp(object, porchv1alpha2.RenderRequestAnnotation, revision.MetadataRequest(time.Now()))
 	}
 	operation := object.Spec.SubpackageOperation
 	newOperation := operation != nil && !equality.Semantic.DeepEqual(old.Spec.SubpackageOperation, operation)
@@ -136,20 +136,20 @@ func stampEdits(old, object *porchv1alpha2.PackageRevision, user string) {
 		delete(object.Annotations, porchv1alpha2.AcknowledgeConflictsAnnotation)
 	}
 	if len(parts) > 0 || newOperation {
-		record.AddEditor(object, user)
+		revision.AddEditor(object, user)
 	}
 }
 
 func stampTransition(old, object *porchv1alpha2.PackageRevision, user string) {
 	from, to := old.Spec.Lifecycle, object.Spec.Lifecycle
-	record.WithdrawStamps(object)
+	revision.WithdrawStamps(object)
 	if (from == porchv1alpha2.LifecycleDraft && to != from) || (from == "" && to == porchv1alpha2.LifecycleProposed) {
-		record.Stamp(object, porchv1alpha2.ProposedByAnnotation, user)
+		revision.Stamp(object, porchv1alpha2.ProposedByAnnotation, user)
 	}
 	if isApproval(old, object) {
-		record.Stamp(object, porchv1alpha2.ApprovedByAnnotation, user)
+		revision.Stamp(object, porchv1alpha2.ApprovedByAnnotation, user)
 		if contentSettled(object) && old.Status.Lifecycle == from {
-			record.Stamp(object, porchv1alpha2.ApprovedTreeAnnotation, old.Status.Tree)
+			revision.Stamp(object, porchv1alpha2.ApprovedTreeAnnotation, old.Status.Tree)
 		}
 	}
 }
@@ -160,7 +160,7 @@ func isApproval(old, object *porchv1alpha2.PackageRevision) bool {
 
 // contentSettled reports whether the status describes the content, with no edit waiting to change it.
 func contentSettled(object *porchv1alpha2.PackageRevision) bool {
-	return object.Status.Tree != "" && len(record.Pending(object)) == 0 && record.PendingOperation(object) == nil
+	return object.Status.Tree != "" && len(revision.Pending(object)) == 0 && revision.PendingOperation(object) == nil
 }
 
 // disownSpec keeps the operator from owning any of the spec. What it writes there only mirrors Git, and must never
@@ -182,7 +182,7 @@ func disownSpec(raw []byte) admission.Response {
 	}
 	var patch []webhook.JSONPatchOp
 	for i, entry := range object.Metadata.ManagedFields {
-		if entry.Manager == record.FieldManager && entry.Subresource == "" && entry.FieldsV1.Spec != nil {
+		if entry.Manager == revision.FieldManager && entry.Subresource == "" && entry.FieldsV1.Spec != nil {
 			patch = append(patch, webhook.JSONPatchOp{Operation: "remove", Path: fmt.Sprintf("/metadata/managedFields/%d/fieldsV1/f:spec", i)})
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/kpt"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
 )
 
 // transition is a user's change to spec.lifecycle.
@@ -78,11 +78,11 @@ func (v *validator) allowed(t transition) bool {
 // checkRenderRace lets an edit to the spec pass, since the engine carries that out in order, before the transition.
 func checkRenderRace(object *porchv1alpha2.PackageRevision) error {
 	const prefix = "render race prevention failed: cannot change lifecycle "
-	blocks := func(request string) bool { return request != "" && !record.IsMetadataRequest(request) }
+	blocks := func(request string) bool { return request != "" && !revision.IsMetadataRequest(request) }
 	switch {
 	case blocks(object.Status.RenderingPrrResourceVersion):
 		return errors.New(prefix + "while render is in progress")
-	case blocks(record.RenderRequest(object)):
+	case blocks(revision.RenderRequest(object)):
 		return errors.New(prefix + "until content is rendered")
 	}
 	return nil
@@ -100,7 +100,7 @@ func (v *validator) checkContent(t transition) error {
 	if v.AllowUnreadyPublish {
 		return nil
 	}
-	if rendered := record.Condition(object, porchv1alpha2.ConditionRendered); rendered.Reason == porchv1alpha2.ReasonRenderFailed {
+	if rendered := revision.Condition(object, porchv1alpha2.ConditionRendered); rendered.Reason == porchv1alpha2.ReasonRenderFailed {
 		return fmt.Errorf("the render failed: %s", rendered.Message)
 	}
 	// A render that is still to come may meet the gates.
@@ -111,7 +111,7 @@ func (v *validator) checkContent(t transition) error {
 	for i, condition := range status.PackageConditions {
 		conditions[i] = kpt.Condition(condition)
 	}
-	return engine.CheckGates(record.Gates(object), conditions)
+	return engine.CheckGates(revision.Gates(object), conditions)
 }
 
 func (v *validator) checkApprover(ctx context.Context, t transition) error {
@@ -120,7 +120,7 @@ func (v *validator) checkApprover(ctx context.Context, t transition) error {
 			return err
 		}
 	}
-	involved := append(record.Editors(t.object),
+	involved := append(revision.Editors(t.object),
 		t.object.Annotations[porchv1alpha2.CreatedByAnnotation], t.object.Annotations[porchv1alpha2.ProposedByAnnotation])
 	if t.policy.ForbidSelfApproval && slices.Contains(involved, t.user.Username) {
 		return engine.SelfApproved(t.user.Username)

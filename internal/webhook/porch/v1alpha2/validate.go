@@ -16,8 +16,8 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/locate"
-	"github.com/porch-operator/porch/internal/record"
+	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -49,12 +49,12 @@ func (v *validator) ValidateCreate(ctx context.Context, object *porchv1alpha2.Pa
 		return nil, err
 	}
 	if spec.Source == nil {
-		return nil, record.Name(object).Check()
+		return nil, revision.NameOf(object).Check()
 	}
 	if git := repository.Spec.Git; git != nil && git.Branch == spec.WorkspaceName {
 		return nil, fmt.Errorf("workspace uniqueness check failed: workspace %s is taken by the revision that follows the branch", git.Branch)
 	}
-	return credentialWarnings(spec.Source.CloneFrom), record.Name(object).CheckNew()
+	return credentialWarnings(spec.Source.CloneFrom), revision.NameOf(object).CheckNew()
 }
 
 func (v *validator) ValidateUpdate(ctx context.Context, old, object *porchv1alpha2.PackageRevision) (admission.Warnings, error) {
@@ -78,7 +78,7 @@ func (v *validator) ValidateUpdate(ctx context.Context, old, object *porchv1alph
 
 func (v *validator) ValidateDelete(ctx context.Context, object *porchv1alpha2.PackageRevision) (admission.Warnings, error) {
 	req, err := admission.RequestFromContext(ctx)
-	if err != nil || v.fromOperator(req) || locate.Terminating(*object) {
+	if err != nil || v.fromOperator(req) || lookup.Terminating(*object) {
 		return nil, err
 	}
 	objection := v.checkNoDependents(ctx, object)
@@ -113,10 +113,10 @@ func (v *validator) repository(ctx context.Context, object *porchv1alpha2.Packag
 }
 
 func (v *validator) checkUnique(ctx context.Context, object *porchv1alpha2.PackageRevision) error {
-	name := record.Name(object)
-	twins, err := v.Locator.Revisions(ctx, object.Namespace, locate.ByName, name.String())
+	name := revision.NameOf(object)
+	twins, err := v.Locator.Revisions(ctx, object.Namespace, lookup.ByName, name.String())
 	for i := range twins {
-		if twins[i].Name != object.Name && record.Name(&twins[i]) == name {
+		if twins[i].Name != object.Name && revision.NameOf(&twins[i]) == name {
 			return fmt.Errorf("workspace uniqueness check failed: workspace %s already exists for package %s", name.Workspace, name.Package)
 		}
 	}
@@ -141,7 +141,7 @@ func checkImmutable(old, object *porchv1alpha2.PackageRevision) error {
 }
 
 func (v *validator) checkNoDependents(ctx context.Context, object *porchv1alpha2.PackageRevision) error {
-	names, err := v.Locator.Dependents(ctx, object.Namespace, object.Name, record.Name(object).String())
+	names, err := v.Locator.Dependents(ctx, object.Namespace, object.Name, revision.NameOf(object).String())
 	if err != nil || len(names) == 0 {
 		return err
 	}

@@ -1,0 +1,24 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package lookup
+
+import (
+	"context"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/kpt"
+)
+
+// LockedFiles returns the files that an upstreamLock points to, or nil if no Repository in the namespace has its URL.
+func (l *Locator) LockedFiles(ctx context.Context, namespace string, lock kpt.Lock) (content.Files, error) {
+	var registered configv1alpha1.RepositoryList
+	err := l.Cache.List(ctx, &registered, client.InNamespace(namespace), client.MatchingFields{repositoriesByURL: NormalURL(lock.Repo)})
+	if err != nil || len(registered.Items) == 0 {
+		return nil, err
+	}
+	return origins{locator: l, namespace: namespace}.Locked(ctx, lock)
+}

@@ -1,0 +1,147 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+// Package lookup leads from Kubernetes objects and names to Git: a Repository to its store, and a name to its revision.
+package lookup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/store"
+)
+
+// ErrNotFound means that a name leads to no revision.
+var ErrNotFound = errors.New("not found")
+
+// Locator finds repositories and revisions.
+type Locator struct {
+	// Cache has the indexes of AddIndexes. Live reads from the API server.
+	Cache client.Reader
+	Live  client.Reader
+	Store store.Opener
+	// UseCABundle makes Repositories trust the Secret <namespace>-ca-bundle.
+	UseCABundle bool
+	// Shard is the name of this manager's shard, and empty for the default one.
+	Shard string
+	// V1alpha1 is nil if that API is turned off.
+	V1alpha1 V1alpha1
+}
+
+// Open returns the store of a Repository. It makes no request.
+func (l *Locator) Open(repository *configv1alpha1.Repository) (engine.Repository, error) {
+	git := repository.Spec.Git
+	switch kind := repository.Spec.Type; {
+	case kind != configv1alpha1.RepositoryTypeGit:
+		return engine.Repository{}, fmt.Errorf("%w: repository type %q is unsupported; spec.type must be git", store.ErrInvalid, kind)
+	case git == nil:
+		return engine.Repository{}, fmt.Errorf("%w: git property is required", store.ErrInvalid)
+	}
+	id := store.ID{Namespace: repository.Namespace, Name: repository.Name}
+	opened, err := l.Store.Open(store.Config{
+		ID:           id,
+		Remote:       l.remote(repository.Namespace, git.Repo, git.SecretRef.Name, l.UseCABundle),
+		Branch:       git.Branch,
+		Directory:    strings.Trim(git.Directory, "/"),
+		CreateBranch: git.CreateBranch,
+		Author:       store.Identity{Name: git.Author, Email: git.Email},
+	})
+	return engine.Repository{Repository: opened, ID: id, URL: store.RedactURL(git.Repo), Deployment: repository.Spec.Deployment}, err
+}
+
+// Found is a revision, with the objects that lead to it.
+type Found struct {
+	Repository *configv1alpha1.Repository
+	// Object is nil if the revision has none, or only one that a rollback left behind.
+	Object   *porchv1alpha2.PackageRevision
+	Store    engine.Repository
+	Revision store.Revision
+	// Metadata is that of the v1alpha1 PackageRevision, if there is one. MetadataErr says why it could not be read.
+	Metadata    metav1.ObjectMeta
+	MetadataErr error
+}
+
+// Find looks a revision up by its object's name or by its derived name. It sees every write that was acknowledged,
+// by any replica.
+func (l *Locator) Find(ctx context.Context, namespace, name string) (Found, error) {
+	object, id, err := l.object(ctx, namespace, name)
+	if err != nil {
+		return Found{}, err
+	}
+	found := Found{Repository: &configv1alpha1.Repository{}}
+	err = l.Live.Get(ctx, client.ObjectKey{Namespace: namespace, Name: id.Repository}, found.Repository)
+	if apierrors.IsNotFound(err) || !found.Repository.DeletionTimestamp.IsZero() {
+		return Found{}, fmt.Errorf("package revision %q %w: there is no Repository %q", name, ErrNotFound, id.Repository)
+	} else if err != nil {
+		return Found{}, err
+	}
+	if found.Store, err = l.Open(found.Repository); err != nil {
+		return Found{}, fmt.Errorf("package revision %q %w: %w", name, ErrNotFound, err)
+	}
+	var rev *store.Revision
+	if found.Repository.Migrated() {
+		found.Object = object
+		// A revision that has no object may just have been deleted.
+		rev, err = Current(ctx, found.Store, id.Key, func(rev *store.Revision) bool {
+			return object != nil && rev != nil && revision.Matches(object, rev)
+		})
+	} else {
+		rev, err = l.unmigrated(ctx, &found, id.Key)
+	}
+	if err != nil {
+		return Found{}, err
+	}
+	if rev == nil {
+		return Found{}, fmt.Errorf("package revision %q %w", name, ErrNotFound)
+	}
+	found.Revision = *rev
+	return found, nil
+}
+
+// Current returns a revision from the snapshot, or nil. It goes to the remote first if upToDate doubts the snapshot.
+func Current(ctx context.Context, repo engine.Repository, key store.Key, upToDate func(*store.Revision) bool) (*store.Revision, error) {
+	rev, err := repo.Find(ctx, key)
+	if err != nil || upToDate(rev) {
+		return rev, err
+	}
+	if err := repo.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	return repo.Find(ctx, key)
+}
+
+// object reads the PackageRevision that goes by a name, uncached. It is nil if there is none.
+func (l *Locator) object(ctx context.Context, namespace, name string) (*porchv1alpha2.PackageRevision, revision.Name, error) {
+	candidates := []string{name}
+	aliases, err := l.Revisions(ctx, namespace, ByName, name)
+	if err != nil {
+		return nil, revision.Name{}, err
+	}
+	for i := range aliases {
+		candidates = append(candidates, aliases[i].Name)
+	}
+	for _, candidate := range candidates {
+		object := &porchv1alpha2.PackageRevision{}
+		err := l.Live.Get(ctx, client.ObjectKey{Namespace: namespace, Name: candidate}, object)
+		if err == nil {
+			return object, revision.NameOf(object), nil
+		} else if !apierrors.IsNotFound(err) {
+			return nil, revision.Name{}, err
+		}
+	}
+	id, err := revision.ParseName(name)
+	if err != nil {
+		err = fmt.Errorf("package revision %q %w: %w", name, ErrNotFound, err)
+	}
+	return nil, id, err
+}

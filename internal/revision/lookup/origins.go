@@ -1,0 +1,124 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package lookup
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/store"
+)
+
+// Origins finds the packages that an object's source and subpackage operation name.
+func (l *Locator) Origins(object *porchv1alpha2.PackageRevision) engine.Origins {
+	return origins{l, object.Namespace, PackageKey(object.Spec.RepositoryName, object.Spec.PackageName)}
+}
+
+type origins struct {
+	locator    *Locator
+	namespace  string
+	packageKey string
+}
+
+func (o origins) Revision(ctx context.Context, name string) (engine.Repository, store.Revision, error) {
+	found, err := o.locator.Find(ctx, o.namespace, name)
+	if errors.Is(err, ErrNotFound) {
+		err = &engine.Refusal{Cause: engine.Invalid, Err: err}
+	}
+	return found.Store, found.Revision, err
+}
+
+func (o origins) Git(ctx context.Context, pkg engine.GitPackage) (content.Files, string, error) {
+	return o.locator.Store.Fetch(ctx, o.locator.remote(o.namespace, pkg.URL, pkg.Secret, true), pkg.Directory, pkg.Ref)
+}
+
+// Locked prefers a registered repository, which has the credentials and usually the commit.
+func (o origins) Locked(ctx context.Context, lock kpt.Lock) (content.Files, error) {
+	var registered configv1alpha1.RepositoryList
+	err := o.locator.Cache.List(ctx, &registered, client.InNamespace(o.namespace), client.MatchingFields{repositoriesByURL: NormalURL(lock.Repo)})
+	if err != nil {
+		return nil, err
+	}
+	var places []engine.GitPackage
+	for i := range registered.Items {
+		repository := &registered.Items[i]
+		git := repository.Spec.Git
+		for _, pkg := range lockedPackages(lock, strings.Trim(git.Directory, "/")) {
+			if files, ok := o.cached(ctx, repository, pkg, lock.Commit); ok {
+				return files, nil
+			}
+			places = append(places, engine.GitPackage{URL: git.Repo, Directory: path.Join(git.Directory, pkg), Secret: git.SecretRef.Name})
+		}
+	}
+	places = append(places, o.clonedFrom(ctx, lock))
+
+	var first error
+	for _, place := range places {
+		place.Ref = lock.Commit
+		files, _, err := o.Git(ctx, place)
+		if err == nil {
+			return files, nil
+		} else if first == nil {
+			first = err
+		}
+	}
+	return nil, first
+}
+
+// lockedPackages returns the packages of a Repository that a lock may mean. A lock that Porch writes leaves the
+// Repository's directory out, and one that kpt writes has it in.
+func lockedPackages(lock kpt.Lock, directory string) []string {
+	locked := strings.Trim(lock.Directory, "/")
+	packages := []string{locked}
+	if inner, ok := strings.CutPrefix(locked, directory+"/"); ok {
+		packages = append(packages, inner)
+	}
+	// A tag has the whole path, which tells the directories of one remote apart.
+	if tagged := path.Dir(lock.Ref); strings.HasSuffix("/"+tagged, "/"+locked) {
+		return slices.DeleteFunc(packages, func(pkg string) bool { return path.Join(directory, pkg) != tagged })
+	}
+	return packages
+}
+
+// cached treats a failure as a miss, since a fetch follows and reports it.
+func (o origins) cached(ctx context.Context, repository *configv1alpha1.Repository, pkg, commit string) (content.Files, bool) {
+	repo, err := o.locator.Open(repository)
+	if err != nil {
+		return nil, false
+	}
+	// By commit, since the revision may be deleted, or be the branch's own and have moved on.
+	files, err := repo.Files(ctx, store.Revision{Key: store.Key{Package: pkg}, Commit: commit})
+	return files, err == nil
+}
+
+// clonedFrom is the lock's own place, with the URL and Secret of the revision that first cloned it, if that is left.
+func (o origins) clonedFrom(ctx context.Context, lock kpt.Lock) engine.GitPackage {
+	place := engine.GitPackage{URL: lock.Repo, Directory: lock.Directory}
+	siblings, _ := o.locator.Revisions(ctx, o.namespace, ByPackage, o.packageKey)
+	for i := range siblings {
+		source := siblings[i].Spec.Source
+		if source == nil || source.CloneFrom == nil || source.CloneFrom.Git == nil {
+			continue
+		}
+		if git := source.CloneFrom.Git; NormalURL(git.Repo) == NormalURL(lock.Repo) {
+			place.URL, place.Secret = git.Repo, git.SecretRef.Name
+		}
+	}
+	return place
+}
+
+// NormalURL drops what a lock adds to a URL or leaves out of it.
+func NormalURL(url string) string {
+	return strings.TrimSuffix(strings.TrimRight(strings.TrimSuffix(store.RedactURL(url), ".git"), "/"), ".git")
+}

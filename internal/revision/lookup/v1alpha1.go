@@ -1,0 +1,73 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package lookup
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/store"
+)
+
+// V1alpha1 is what the rest of the product asks of the v1alpha1 API, whose revisions have no objects in the cluster.
+type V1alpha1 interface {
+	// Current returns a revision, or nil, and its metadata. It sees every write that was acknowledged.
+	Current(ctx context.Context, repository *configv1alpha1.Repository, key store.Key) (*store.Revision, metav1.ObjectMeta, error)
+	// Dependents names the v1alpha1 revisions that were cloned from a revision, or upgraded to it.
+	Dependents(ctx context.Context, upstream client.ObjectKey) ([]string, error)
+	// Sync is part of the full sync of every Repository, and comes before discovery.
+	Sync(ctx context.Context, repository *configv1alpha1.Repository) error
+	// CarryOver gives an object that discovery is about to create what its revision had under v1alpha1.
+	CarryOver(ctx context.Context, repo engine.Repository, rev store.Revision, object *porchv1alpha2.PackageRevision) error
+}
+
+// unmigrated finds a revision of a Repository that has no v1alpha2 objects. Without a record to compare the
+// snapshot with, it asks the remote.
+func (l *Locator) unmigrated(ctx context.Context, found *Found, key store.Key) (rev *store.Revision, err error) {
+	if l.V1alpha1 != nil {
+		if rev, found.Metadata, found.MetadataErr = l.V1alpha1.Current(ctx, found.Repository, key); found.MetadataErr == nil {
+			return rev, nil
+		}
+	}
+	return Current(ctx, found.Store, key, func(*store.Revision) bool { return false })
+}
+
+// Dependents names the revisions, of either API, that keep a revision from being deleted. It may go by several names.
+func (l *Locator) Dependents(ctx context.Context, namespace string, names ...string) ([]string, error) {
+	var dependents []string
+	for _, name := range names {
+		objects, err := l.Revisions(ctx, namespace, ByUpstream, name)
+		if err != nil {
+			return nil, fmt.Errorf("looking for dependents: %w", err)
+		}
+		for i := range objects {
+			if object := &objects[i]; !Terminating(*object) && !l.leftOver(ctx, object) {
+				dependents = append(dependents, object.Name)
+			}
+		}
+		if l.V1alpha1 != nil {
+			others, err := l.V1alpha1.Dependents(ctx, client.ObjectKey{Namespace: namespace, Name: name})
+			if err != nil {
+				return nil, fmt.Errorf("looking for v1alpha1 dependents: %w", err)
+			}
+			dependents = append(dependents, others...)
+		}
+	}
+	slices.Sort(dependents)
+	return slices.DeleteFunc(slices.Compact(dependents), func(name string) bool { return slices.Contains(names, name) }), nil
+}
+
+// leftOver reports whether an object's Repository has been rolled back, so that v1alpha1 speaks for its revision.
+func (l *Locator) leftOver(ctx context.Context, object *porchv1alpha2.PackageRevision) bool {
+	repository := &configv1alpha1.Repository{}
+	err := l.Cache.Get(ctx, client.ObjectKey{Namespace: object.Namespace, Name: object.Spec.RepositoryName}, repository)
+	return l.V1alpha1 != nil && err == nil && !repository.Migrated()
+}
