@@ -95,7 +95,7 @@ generate: $(CONTROLLER_GEN) ## Generate DeepCopy methods and the aggregated API'
 .PHONY: docs
 docs: ## Generate the references of porchctl's commands and the manager's flags.
 	go test ./internal/manager -run TestFlagReference -update
-	go run ./cmd/porchctl reference >docs/porchctl-reference.md
+	go run ./cmd/porchctl reference >docs/reference/porchctl-commands.md
 
 .PHONY: fmt
 fmt: ## Format the code.

@@ -3,7 +3,7 @@
 
 //go:build e2e
 
-// Package e2e tests the install in the cluster that KUBECONFIG names. See "Testing an install" in docs/operations.md.
+// Package e2e tests the install in the cluster that KUBECONFIG names. See CONTRIBUTING.md.
 package e2e
 
 import (

@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0
 
 // Package faults_test runs random operations against two replicas while it breaks what they depend on,
-// and then compares what the clients were told with what Git and the cluster hold. See docs/faults.md.
+// and then compares what the clients were told with what Git and the cluster hold. See docs/design/faults.md.
 package faults_test
 
 import (

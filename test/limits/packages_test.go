@@ -1,7 +1,7 @@
 // Copyright 2026 The Porch Operator Authors.
 // SPDX-License-Identifier: Apache-2.0
 
-// Package limits_test holds the product to docs/limits.md.
+// Package limits_test holds the product to docs/reference/limits.md.
 package limits_test
 
 import (

@@ -18,7 +18,7 @@ var codeBlock = regexp.MustCompile("(?ms)^```(sh|text)\n(.*?)^```$")
 
 var _ = Describe("The getting-started guide", func() {
 	It("runs as written, and prints what it shows", func() {
-		guide, err := os.ReadFile(filepath.Join(checkout, "docs", "getting-started.md"))
+		guide, err := os.ReadFile(filepath.Join(checkout, "docs", "guides", "getting-started.md"))
 		Expect(err).NotTo(HaveOccurred())
 		blocks := codeBlock.FindAllStringSubmatch(string(guide), -1)
 

@@ -73,7 +73,7 @@ var _ = Describe("The command line", func() {
 	})
 
 	It("has a reference that is up to date", func() {
-		committed, err := os.ReadFile(filepath.Join(checkout, "docs", "porchctl-reference.md"))
+		committed, err := os.ReadFile(filepath.Join(checkout, "docs", "reference", "porchctl-commands.md"))
 		Expect(err).NotTo(HaveOccurred())
 		Expect(must("reference")).To(Equal(string(committed)), "run `make docs`")
 	})

@@ -1,7 +1,7 @@
 // Copyright 2026 The Porch Operator Authors.
 // SPDX-License-Identifier: Apache-2.0
 
-// Package git keeps package revisions in Git remotes, in the format that docs/git.md describes.
+// Package git keeps package revisions in Git remotes, in the format that docs/reference/git.md describes.
 //
 // Each remote has an immutable snapshot, which readers use without waiting, and one worker,
 // which alone fetches, pushes and replaces the snapshot.
