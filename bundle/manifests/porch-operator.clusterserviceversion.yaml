@@ -171,17 +171,21 @@ spec:
         displayName: Approval
         path: approval
       - description: forbidSelfApproval refuses an approval from whoever wrote or
-          proposed the draft.
+          proposed the draft, or proposed the deletion.
         displayName: Forbid Self Approval
         path: approval.forbidSelfApproval
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
       - description: requirePermission demands the verb update on packagerevisions/approval
-          from whoever publishes a revision.
+          from whoever publishes a revision, or deletes a published one.
         displayName: Require Permission
         path: approval.requirePermission
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+      - description: validators run on the rendered content of every revision, which
+          is not proposed or published unless all pass.
+        displayName: Validators
+        path: approval.validators
       - description: content is deprecated.
         displayName: Content
         path: content
@@ -510,7 +514,8 @@ spec:
           if a render failed on it or left it unchanged.
         displayName: Checked Tree
         path: checkedTree
-      - description: conditions holds Ready and Rendered.
+      - description: conditions holds Ready, Rendered and, if the Repository has validators,
+          Validated.
         displayName: Conditions
         path: conditions
         x-descriptors:
@@ -542,6 +547,9 @@ spec:
           pass or fail.
         displayName: Observed Prr Resource Version
         path: observedPrrResourceVersion
+      - description: openFindings is how many of them nobody has accepted.
+        displayName: Open Findings
+        path: openFindings
       - description: proposedTree is the tree that was put up for approval.
         displayName: Proposed Tree
         path: proposedTree
@@ -564,6 +572,10 @@ spec:
       - description: tree is the Git tree of the package's directory.
         displayName: Tree
         path: tree
+      - description: validatedWith identifies the list of validators that the Validated
+          condition is about.
+        displayName: Validated With
+        path: validatedWith
       version: v1alpha2
     - description: PackageRev holds the labels, annotations, owners and finalizers
         of the v1alpha1 PackageRevision of the same name.

@@ -75,12 +75,115 @@ spec:
                 properties:
                   forbidSelfApproval:
                     description: forbidSelfApproval refuses an approval from whoever
-                      wrote or proposed the draft.
+                      wrote or proposed the draft, or proposed the deletion.
                     type: boolean
                   requirePermission:
-                    description: requirePermission demands the verb update on packagerevisions/approval
-                      from whoever publishes a revision.
+                    description: |-
+                      requirePermission demands the verb update on packagerevisions/approval from whoever publishes a revision,
+                      or deletes a published one.
                     type: boolean
+                  validators:
+                    description: |-
+                      validators run on the rendered content of every revision, which is not proposed or published unless all pass.
+                      They are not in the Kptfile, so an author cannot remove them.
+                    items:
+                      description: Validator is a function that checks a package.
+                        It fails by its exit code, or with a result of severity error.
+                      properties:
+                        config:
+                          description: config configures the function with a whole
+                            resource, which has an apiVersion, a kind and a name.
+                          type: object
+                          x-kubernetes-embedded-resource: true
+                          x-kubernetes-preserve-unknown-fields: true
+                        configMap:
+                          additionalProperties:
+                            type: string
+                          description: configMap configures the function with the
+                            data of a ConfigMap.
+                          type: object
+                        exclude:
+                          description: exclude hides resources from the function.
+                          items:
+                            description: ResourceSelector matches the resources of
+                              a package that have all of its values.
+                            properties:
+                              annotations:
+                                additionalProperties:
+                                  type: string
+                                description: annotations that the resource has.
+                                type: object
+                              apiVersion:
+                                description: apiVersion of the resource.
+                                type: string
+                              kind:
+                                description: kind of the resource.
+                                type: string
+                              labels:
+                                additionalProperties:
+                                  type: string
+                                description: labels that the resource has.
+                                type: object
+                              name:
+                                description: name of the resource.
+                                type: string
+                              namespace:
+                                description: namespace of the resource.
+                                type: string
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        image:
+                          description: image is the function.
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                        name:
+                          description: name stands for the step in results and refusals.
+                            The default is the image.
+                          maxLength: 253
+                          type: string
+                        selectors:
+                          description: selectors choose the resources that the function
+                            sees. The default is all.
+                          items:
+                            description: ResourceSelector matches the resources of
+                              a package that have all of its values.
+                            properties:
+                              annotations:
+                                additionalProperties:
+                                  type: string
+                                description: annotations that the resource has.
+                                type: object
+                              apiVersion:
+                                description: apiVersion of the resource.
+                                type: string
+                              kind:
+                                description: kind of the resource.
+                                type: string
+                              labels:
+                                additionalProperties:
+                                  type: string
+                                description: labels that the resource has.
+                                type: object
+                              name:
+                                description: name of the resource.
+                                type: string
+                              namespace:
+                                description: namespace of the resource.
+                                type: string
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - image
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set configMap or config, not both
+                        rule: '!(has(self.configMap) && has(self.config))'
+                    maxItems: 20
+                    type: array
+                    x-kubernetes-list-type: atomic
                 type: object
               content:
                 default: Package

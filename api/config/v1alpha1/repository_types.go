@@ -98,17 +98,6 @@ type RepositorySync struct {
 	RunOnceAt *metav1.Time `json:"runOnceAt,omitempty"`
 }
 
-// ApprovalPolicy restricts who may publish.
-type ApprovalPolicy struct {
-	// requirePermission demands the verb update on packagerevisions/approval from whoever publishes a revision.
-	// +optional
-	RequirePermission bool `json:"requirePermission,omitempty"`
-
-	// forbidSelfApproval refuses an approval from whoever wrote or proposed the draft.
-	// +optional
-	ForbidSelfApproval bool `json:"forbidSelfApproval,omitempty"`
-}
-
 // GitRepository is one branch and directory of a Git remote.
 // +kubebuilder:validation:XValidation:rule=`has(self.directory) && has(oldSelf.directory) ? self.directory == oldSelf.directory : (!has(self.directory) || self.directory in ["", "/"]) && (!has(oldSelf.directory) || oldSelf.directory in ["", "/"])`,message="spec.git.directory is immutable"
 type GitRepository struct {

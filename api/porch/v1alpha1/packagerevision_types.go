@@ -134,6 +134,29 @@ type PackageRevisionStatus struct {
 	// +optional
 	MergeConflictCount int `json:"mergeConflictCount,omitempty"`
 
+	// tree is the Git tree of the package's directory. It changes when, and only when, the content does.
+	// +optional
+	Tree string `json:"tree,omitempty"`
+
+	// findings are what an unpublished revision would lose or break, the open ones first.
+	// +optional
+	// +listType=atomic
+	Findings []Finding `json:"findings,omitempty"`
+
+	// openFindings is how many of them nobody has accepted. While there is one, the revision is not proposed.
+	// +optional
+	OpenFindings int `json:"openFindings,omitempty"`
+
+	// authors are all who caused an unpublished revision's content: by a push, a spec edit, a variant or a set.
+	// +optional
+	// +listType=atomic
+	Authors []string `json:"authors,omitempty"`
+
+	// editors are the authors who wrote to the revision themselves, through the API or with git.
+	// +optional
+	// +listType=atomic
+	Editors []string `json:"editors,omitempty"`
+
 	// mergeBlocking says that the draft needs the annotation porch.kpt.dev/acknowledge-conflicts=true to be proposed.
 	// +optional
 	MergeBlocking bool `json:"mergeBlocking,omitempty"`
@@ -163,6 +186,34 @@ type MergeConflict struct {
 	// upstream is the value in the new upstream.
 	// +optional
 	Upstream string `json:"upstream,omitempty"`
+}
+
+// Finding is something that publishing the revision would lose or break.
+type Finding struct {
+	// id is the same whenever the same thing is found.
+	ID string `json:"id"`
+
+	// kind is MergeConflict, LostEdit, DroppedValue, SecretChanged, FunctionError, Collision or InvalidResource.
+	Kind string `json:"kind"`
+
+	// file is the path in the package.
+	// +optional
+	File string `json:"file,omitempty"`
+
+	// resource is its kind and name.
+	// +optional
+	Resource string `json:"resource,omitempty"`
+
+	// field is a dotted path.
+	// +optional
+	Field string `json:"field,omitempty"`
+
+	// message says what is wrong, and names the cure.
+	Message string `json:"message"`
+
+	// acceptedBy is the user who accepted the finding. It is empty while the finding is open.
+	// +optional
+	AcceptedBy string `json:"acceptedBy,omitempty"`
 }
 
 // Locator is the place of a package.

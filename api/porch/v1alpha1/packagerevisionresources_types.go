@@ -8,6 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
+// TreeAnnotation is on every PackageRevisionResources. It is the Git tree of the revision whose files those are.
+const TreeAnnotation = "porch.kpt.dev/tree"
+
 // FileMode is the kind of a file.
 // +enum
 type FileMode string

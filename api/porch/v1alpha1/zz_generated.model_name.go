@@ -34,6 +34,11 @@ func (in File) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Finding) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.Finding"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in GitLock) OpenAPIModelName() string {
 	return "dev.kpt.porch.v1alpha1.GitLock"
 }

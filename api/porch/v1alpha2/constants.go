@@ -21,8 +21,32 @@ const (
 	RenderRequestAnnotation = "porch.kpt.dev/render-request"
 	// PushOnRenderFailureAnnotation, set to "true", stores the files of a failed render.
 	PushOnRenderFailureAnnotation = "porch.kpt.dev/push-on-render-failure"
-	// AcknowledgeConflictsAnnotation, set to "true", releases a draft that conflictPolicy block holds.
+	// AcknowledgeConflictsAnnotation accepts findings: "true" those that are open at that moment, and a list of IDs,
+	// with commas between them, only those. The operator removes it once Git has the acceptance.
 	AcknowledgeConflictsAnnotation = "porch.kpt.dev/acknowledge-conflicts"
+	// ReviewedTreeAnnotation, sent with an approval, names the only tree that the approval may publish.
+	ReviewedTreeAnnotation = "porch.kpt.dev/reviewed-tree"
+	// RebaseAnnotation, set to RebaseMerge or RebaseDiscard, brings a draft level with its package on the branch.
+	// The operator removes it once that is done.
+	RebaseAnnotation = "porch.kpt.dev/rebase"
+	// HoldAnnotation keeps a revision from being proposed, published or Ready. Its value says who is still at work.
+	HoldAnnotation = "porch.kpt.dev/hold"
+)
+
+// Values of RebaseAnnotation.
+const (
+	// RebaseMerge merges the branch's newer work into the draft.
+	RebaseMerge = "merge"
+	// RebaseDiscard leaves the draft as it is, and lets its publication drop that work.
+	RebaseDiscard = "discard"
+)
+
+// Annotations that a variant sets. Only the operator's own user can change them.
+const (
+	// OnBehalfOfAnnotation is a JSON list of the users whose variant or set causes the operator's edits.
+	OnBehalfOfAnnotation = "porch.kpt.dev/on-behalf-of"
+	// SupersededAnnotation keeps a revision from being proposed or published. Its value says why.
+	SupersededAnnotation = "porch.kpt.dev/superseded"
 )
 
 // Annotations that admission stamps. A value that a client sends is overwritten.
@@ -34,6 +58,13 @@ const (
 	ApprovedByAnnotation = "porch.kpt.dev/approved-by"
 	// ApprovedTreeAnnotation is status.tree at the time of the approval, if the content had settled by then.
 	ApprovedTreeAnnotation = "porch.kpt.dev/approved-tree"
+	// ApprovedAsEditorAnnotation is "true" if the approver may not update packagerevisions/approval.
+	ApprovedAsEditorAnnotation   = "porch.kpt.dev/approved-as-editor"
+	DeletionProposedByAnnotation = "porch.kpt.dev/deletion-proposed-by"
+	// DeletionApprovedByAnnotation names who deleted the object, for the finalizer that then deletes the revision.
+	DeletionApprovedByAnnotation = "porch.kpt.dev/deletion-approved-by"
+	// PendingAcceptanceAnnotation says, in JSON, who accepted which findings that Git still has as open.
+	PendingAcceptanceAnnotation = "porch.kpt.dev/pending-acceptance"
 	// PendingMetadataAnnotation lists the parts of the spec that are yet to be written to the Kptfile.
 	PendingMetadataAnnotation = "porch.kpt.dev/pending-metadata"
 	// DiscoveredAtAnnotation is the commit at which the revision was found in Git.
@@ -46,12 +77,15 @@ const (
 const (
 	ConditionReady    = "Ready"
 	ConditionRendered = "Rendered"
+	// ConditionValidated is on an unpublished revision of a Repository that has validators.
+	ConditionValidated = "Validated"
 )
 
 // Reasons of those conditions.
 const (
 	ReasonReady        = "Ready"
 	ReasonRendered     = "Rendered"
+	ReasonValidated    = "Validated"
 	ReasonPending      = "Pending"
 	ReasonRenderFailed = "RenderFailed"
 	// ReasonFailed covers a source, an operation or a transition that failed, and missing content.
@@ -62,6 +96,16 @@ const (
 	ReasonContentChanged = "ContentChanged"
 	ReasonSelfApproval   = "SelfApproval"
 	ReasonMergeConflicts = "MergeConflicts"
-	ReasonNotMigrated    = "NotMigrated"
-	ReasonSuspended      = "Suspended"
+	// ReasonNotPermitted is an approval by someone whom the Repository's policy does not let approve.
+	ReasonNotPermitted = "NotPermitted"
+	// ReasonOpenFindings is a proposal or an approval that waits until the findings are mended or accepted.
+	ReasonOpenFindings = "OpenFindings"
+	// ReasonOutdated is an approval that would erase newer work on the branch.
+	ReasonOutdated = "Outdated"
+	// ReasonSuperseded is a revision that its variant no longer wants.
+	ReasonSuperseded = "Superseded"
+	// ReasonValidationFailed is content that one of the Repository's validators refuses.
+	ReasonValidationFailed = "ValidationFailed"
+	ReasonNotMigrated      = "NotMigrated"
+	ReasonSuspended        = "Suspended"
 )

@@ -199,8 +199,8 @@ type PackageUpgradeSpec struct {
 	// +optional
 	Strategy PackageMergeStrategy `json:"strategy,omitempty"`
 
-	// conflictPolicy is upstream (the default) or local, for the side that wins a conflict; or block, which takes
-	// upstream's side and holds the draft until someone acknowledges the conflicts. They are reported either way.
+	// conflictPolicy is block by default: upstream's side is taken, and each conflict is a finding. With upstream or
+	// local, that side wins and nothing waits. Conflicts are reported either way.
 	// +optional
 	ConflictPolicy ConflictPolicy `json:"conflictPolicy,omitempty"`
 }

@@ -10,7 +10,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // It has one writer, and tracking an owner for each field would make every object a quarter larger.
 // +structType=atomic
 type PackageRevisionStatus struct {
-	// conditions holds Ready and Rendered.
+	// conditions holds Ready, Rendered and, if the Repository has validators, Validated.
 	// +optional
 	// +listType=map
 	// +listMapKey=type
@@ -102,6 +102,34 @@ type PackageRevisionStatus struct {
 	// +optional
 	MergeBlocking bool `json:"mergeBlocking,omitempty"`
 
+	// findings are what an unpublished revision would lose or break, the open ones first.
+	// +optional
+	// +listType=atomic
+	Findings []Finding `json:"findings,omitempty"`
+
+	// openFindings is how many of them nobody has accepted. While there is one, the revision is not proposed.
+	// +optional
+	OpenFindings int `json:"openFindings,omitempty"`
+
+	// authors are all who caused an unpublished revision's content: by a push, a spec edit, a variant or a set.
+	// +optional
+	// +listType=atomic
+	Authors []string `json:"authors,omitempty"`
+
+	// editors are the authors who wrote to the revision themselves, through the API or with git.
+	// +optional
+	// +listType=atomic
+	Editors []string `json:"editors,omitempty"`
+
+	// outdatedFiles are the first files with newer work on the branch, which publishing would erase.
+	// +optional
+	// +listType=atomic
+	OutdatedFiles []string `json:"outdatedFiles,omitempty"`
+
+	// validatedWith identifies the list of validators that the Validated condition is about.
+	// +optional
+	ValidatedWith string `json:"validatedWith,omitempty"`
+
 	// resourcesSizeBytes is the total size of the files.
 	// +optional
 	ResourcesSizeBytes int64 `json:"resourcesSizeBytes,omitempty"`
@@ -111,6 +139,34 @@ type PackageRevisionStatus struct {
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=1000
 	PackageConditions []PackageCondition `json:"packageConditions,omitempty"`
+}
+
+// Finding is something that publishing the revision would lose or break.
+type Finding struct {
+	// id is the same whenever the same thing is found.
+	ID string `json:"id"`
+
+	// kind is MergeConflict, LostEdit, DroppedValue, SecretChanged, FunctionError, Collision or InvalidResource.
+	Kind string `json:"kind"`
+
+	// file is the path in the package.
+	// +optional
+	File string `json:"file,omitempty"`
+
+	// resource is its kind and name.
+	// +optional
+	Resource string `json:"resource,omitempty"`
+
+	// field is a dotted path.
+	// +optional
+	Field string `json:"field,omitempty"`
+
+	// message says what is wrong, and names the cure.
+	Message string `json:"message"`
+
+	// acceptedBy is the user who accepted the finding. It is empty while the finding is open.
+	// +optional
+	AcceptedBy string `json:"acceptedBy,omitempty"`
 }
 
 // Locator is the place of a package.
@@ -170,6 +226,10 @@ type RenderStep struct {
 	// +optional
 	Image string `json:"image,omitempty"`
 
+	// fromRepository marks one of the Repository's validators, which is not in the Kptfile.
+	// +optional
+	FromRepository bool `json:"fromRepository,omitempty"`
+
 	// exitCode is 0 if the function passed.
 	ExitCode int `json:"exitCode"`
 
@@ -181,18 +241,18 @@ type RenderStep struct {
 	// +optional
 	ExecutionError string `json:"executionError,omitempty"`
 
-	// results are the function's first findings, errors first.
+	// results are the first that the function reported, errors first.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=20
 	Results []RenderResult `json:"results,omitempty"`
 
-	// resultCount is how many findings there are in all.
+	// resultCount is how many results there are in all.
 	// +optional
 	ResultCount int `json:"resultCount,omitempty"`
 }
 
-// RenderResult is one finding of a function.
+// RenderResult is one thing that a function reported.
 type RenderResult struct {
 	// message is the function's own text.
 	// +optional
@@ -202,7 +262,7 @@ type RenderResult struct {
 	// +optional
 	Severity string `json:"severity,omitempty"`
 
-	// file is the path that the finding is about.
+	// file is the path that the result is about.
 	// +optional
 	File string `json:"file,omitempty"`
 

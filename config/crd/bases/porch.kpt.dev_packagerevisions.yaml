@@ -286,8 +286,8 @@ spec:
                     properties:
                       conflictPolicy:
                         description: |-
-                          conflictPolicy is upstream (the default) or local, for the side that wins a conflict; or block, which takes
-                          upstream's side and holds the draft until someone acknowledges the conflicts. They are reported either way.
+                          conflictPolicy is block by default: upstream's side is taken, and each conflict is a finding. With upstream or
+                          local, that side wins and nothing waits. Conflicts are reported either way.
                         enum:
                         - upstream
                         - local
@@ -457,8 +457,8 @@ spec:
                     properties:
                       conflictPolicy:
                         description: |-
-                          conflictPolicy is upstream (the default) or local, for the side that wins a conflict; or block, which takes
-                          upstream's side and holds the draft until someone acknowledges the conflicts. They are reported either way.
+                          conflictPolicy is block by default: upstream's side is taken, and each conflict is a finding. With upstream or
+                          local, that side wins and nothing waits. Conflicts are reported either way.
                         enum:
                         - upstream
                         - local
@@ -531,12 +531,20 @@ spec:
           status:
             description: status is what Git holds.
             properties:
+              authors:
+                description: 'authors are all who caused an unpublished revision''s
+                  content: by a push, a spec edit, a variant or a set.'
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               checkedTree:
                 description: checkedTree is the tree that the Rendered condition is
                   about, if a render failed on it or left it unchanged.
                 type: string
               conditions:
-                description: conditions holds Ready and Rendered.
+                description: conditions holds Ready, Rendered and, if the Repository
+                  has validators, Validated.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -602,6 +610,50 @@ spec:
               deployment:
                 description: deployment is the Repository's spec.deployment.
                 type: boolean
+              editors:
+                description: editors are the authors who wrote to the revision themselves,
+                  through the API or with git.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
+              findings:
+                description: findings are what an unpublished revision would lose
+                  or break, the open ones first.
+                items:
+                  description: Finding is something that publishing the revision would
+                    lose or break.
+                  properties:
+                    acceptedBy:
+                      description: acceptedBy is the user who accepted the finding.
+                        It is empty while the finding is open.
+                      type: string
+                    field:
+                      description: field is a dotted path.
+                      type: string
+                    file:
+                      description: file is the path in the package.
+                      type: string
+                    id:
+                      description: id is the same whenever the same thing is found.
+                      type: string
+                    kind:
+                      description: kind is MergeConflict, LostEdit, DroppedValue,
+                        SecretChanged, FunctionError, Collision or InvalidResource.
+                      type: string
+                    message:
+                      description: message says what is wrong, and names the cure.
+                      type: string
+                    resource:
+                      description: resource is its kind and name.
+                      type: string
+                  required:
+                  - id
+                  - kind
+                  - message
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               lastSubpackageOperationHash:
                 description: lastSubpackageOperationHash identifies the last spec.subpackageOperation
                   that was carried out.
@@ -662,6 +714,17 @@ spec:
                 description: observedPrrResourceVersion is the last render request
                   that finished, pass or fail.
                 type: string
+              openFindings:
+                description: openFindings is how many of them nobody has accepted.
+                  While there is one, the revision is not proposed.
+                type: integer
+              outdatedFiles:
+                description: outdatedFiles are the first files with newer work on
+                  the branch, which publishing would erase.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               packageConditions:
                 description: packageConditions are the Kptfile's status.conditions.
                 items:
@@ -709,6 +772,10 @@ spec:
                     exitCode:
                       description: exitCode is 0 if the function passed.
                       type: integer
+                    fromRepository:
+                      description: fromRepository marks one of the Repository's validators,
+                        which is not in the Kptfile.
+                      type: boolean
                     image:
                       description: image is the function.
                       type: string
@@ -716,19 +783,19 @@ spec:
                       description: name is the step's name in the Kptfile.
                       type: string
                     resultCount:
-                      description: resultCount is how many findings there are in all.
+                      description: resultCount is how many results there are in all.
                       type: integer
                     results:
-                      description: results are the function's first findings, errors
-                        first.
+                      description: results are the first that the function reported,
+                        errors first.
                       items:
-                        description: RenderResult is one finding of a function.
+                        description: RenderResult is one thing that a function reported.
                         properties:
                           field:
                             description: field is its dotted path.
                             type: string
                           file:
-                            description: file is the path that the finding is about.
+                            description: file is the path that the result is about.
                             type: string
                           message:
                             description: message is the function's own text.
@@ -836,6 +903,10 @@ spec:
                     description: type is git.
                     type: string
                 type: object
+              validatedWith:
+                description: validatedWith identifies the list of validators that
+                  the Validated condition is about.
+                type: string
             type: object
             x-kubernetes-map-type: atomic
         required:

@@ -100,7 +100,7 @@ func newApproval(object *porchv1alpha2.PackageRevision, policy configv1alpha1.Ap
 		Tree:               cmp.Or(object.Annotations[porchv1alpha2.ApprovedTreeAnnotation], object.Status.ProposedTree, object.Status.Tree),
 		ForbidSelfApproval: policy.ForbidSelfApproval,
 	}
-	if policy != (configv1alpha1.ApprovalPolicy{}) {
+	if policy.RequirePermission || policy.ForbidSelfApproval {
 		// Git does not say who moved a branch, so it may have been the approver.
 		approval.ProposedTree = object.Status.ProposedTree
 	}

@@ -24,6 +24,7 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.EditTask{}.OpenAPIModelName():                       schema_porch_api_porch_v1alpha1_EditTask(ref),
 		v1alpha1.Field{}.OpenAPIModelName():                          schema_porch_api_porch_v1alpha1_Field(ref),
 		v1alpha1.File{}.OpenAPIModelName():                           schema_porch_api_porch_v1alpha1_File(ref),
+		v1alpha1.Finding{}.OpenAPIModelName():                        schema_porch_api_porch_v1alpha1_Finding(ref),
 		v1alpha1.GitLock{}.OpenAPIModelName():                        schema_porch_api_porch_v1alpha1_GitLock(ref),
 		v1alpha1.GitPackage{}.OpenAPIModelName():                     schema_porch_api_porch_v1alpha1_GitPackage(ref),
 		v1alpha1.InitTask{}.OpenAPIModelName():                       schema_porch_api_porch_v1alpha1_InitTask(ref),
@@ -261,6 +262,72 @@ func schema_porch_api_porch_v1alpha1_File(ref common.ReferenceCallback) common.O
 						},
 					},
 				},
+			},
+		},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_Finding(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Finding is something that publishing the revision would lose or break.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"id": {
+						SchemaProps: spec.SchemaProps{
+							Description: "id is the same whenever the same thing is found.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "kind is MergeConflict, LostEdit, DroppedValue, SecretChanged, FunctionError, Collision or InvalidResource.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"file": {
+						SchemaProps: spec.SchemaProps{
+							Description: "file is the path in the package.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"resource": {
+						SchemaProps: spec.SchemaProps{
+							Description: "resource is its kind and name.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"field": {
+						SchemaProps: spec.SchemaProps{
+							Description: "field is a dotted path.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"message": {
+						SchemaProps: spec.SchemaProps{
+							Description: "message says what is wrong, and names the cure.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"acceptedBy": {
+						SchemaProps: spec.SchemaProps{
+							Description: "acceptedBy is the user who accepted the finding. It is empty while the finding is open.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"id", "kind", "message"},
 			},
 		},
 	}
@@ -1088,6 +1155,76 @@ func schema_porch_api_porch_v1alpha1_PackageRevisionStatus(ref common.ReferenceC
 							Format:      "int32",
 						},
 					},
+					"tree": {
+						SchemaProps: spec.SchemaProps{
+							Description: "tree is the Git tree of the package's directory. It changes when, and only when, the content does.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"findings": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "findings are what an unpublished revision would lose or break, the open ones first.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.Finding{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+					"openFindings": {
+						SchemaProps: spec.SchemaProps{
+							Description: "openFindings is how many of them nobody has accepted. While there is one, the revision is not proposed.",
+							Type:        []string{"integer"},
+							Format:      "int32",
+						},
+					},
+					"authors": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "authors are all who caused an unpublished revision's content: by a push, a spec edit, a variant or a set.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
+					"editors": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "editors are the authors who wrote to the revision themselves, through the API or with git.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
 					"mergeBlocking": {
 						SchemaProps: spec.SchemaProps{
 							Description: "mergeBlocking says that the draft needs the annotation porch.kpt.dev/acknowledge-conflicts=true to be proposed.",
@@ -1099,7 +1236,7 @@ func schema_porch_api_porch_v1alpha1_PackageRevisionStatus(ref common.ReferenceC
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.Condition{}.OpenAPIModelName(), v1alpha1.Locator{}.OpenAPIModelName(), v1alpha1.MergeConflict{}.OpenAPIModelName(), v1.Time{}.OpenAPIModelName()},
+			v1alpha1.Condition{}.OpenAPIModelName(), v1alpha1.Finding{}.OpenAPIModelName(), v1alpha1.Locator{}.OpenAPIModelName(), v1alpha1.MergeConflict{}.OpenAPIModelName(), v1.Time{}.OpenAPIModelName()},
 	}
 }
 

@@ -16,7 +16,6 @@ import (
 	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/apiserver/pkg/util/dryrun"
 
-	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/engine"
@@ -226,7 +225,7 @@ func (u *update) request(ctx context.Context) (engine.Request, engine.Rewrite) {
 		ConflictsAcknowledged: u.sent.Annotations[porchv1alpha2.AcknowledgeConflictsAnnotation] == set,
 		Approval:              engine.Approval{ProposedBy: record.ProposedBy, ApprovedBy: userOf(ctx), Tree: u.reviewed, ForbidSelfApproval: policy.ForbidSelfApproval},
 	}
-	if policy != (configv1alpha1.ApprovalPolicy{}) {
+	if policy.RequirePermission || policy.ForbidSelfApproval {
 		request.Approval.ProposedTree = record.ProposedTree
 	}
 	if u.old.Spec.Lifecycle != draft || record.Deleted != nil {
