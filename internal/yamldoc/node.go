@@ -3,7 +3,7 @@
 
 // Package yamldoc reads YAML and JSON files, and writes changes back with the least damage to their text.
 //
-// Nodes are values here: they hold no aliases, are shared freely, and are never changed in place.
+// Nodes are values here: they hold no aliases, are shared freely, and only a Copy is changed in place.
 package yamldoc
 
 import (

@@ -10,7 +10,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/porch-operator/porch/internal/function/yamlnode"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 const configAPIVersion = "fn.kpt.dev/v1alpha1"
@@ -46,11 +46,11 @@ func (in *invocation) decodeConfig(typed, data any, kinds ...string) error {
 
 // decodeData reads the config's data, if it has any. Any kind with data will do for a ConfigMap.
 func (in *invocation) decodeData(into any) error {
-	data := yamlnode.Get(in.config, "data")
+	data := yamldoc.Get(in.config, "data")
 	if data == nil && in.hasConfig() && !in.hasConfigMap() {
 		return fmt.Errorf("the config must be of kind ConfigMap, not %s", resource{in.config}.kind())
 	}
-	if yamlnode.IsNull(data) {
+	if yamldoc.IsNull(data) {
 		return nil
 	}
 	return in.decode(data, into)

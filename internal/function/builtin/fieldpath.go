@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/utils"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/porch-operator/porch/internal/function/yamlnode"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 // splitFieldPath splits a replacement's path. Only segments that pick list elements keep their brackets.
@@ -43,7 +43,7 @@ func lookupSegment(node *yaml.Node, segment string, create bool) []*yaml.Node {
 	index, err := strconv.Atoi(segment)
 	isIndex := err == nil && index >= 0 && node.Kind != yaml.MappingNode
 	if create && (isIndex || yaml.IsListIndex(segment)) {
-		yamlnode.Become(node, yaml.SequenceNode)
+		yamldoc.Become(node, yaml.SequenceNode)
 	}
 	isList := node.Kind == yaml.SequenceNode
 
@@ -56,15 +56,15 @@ func lookupSegment(node *yaml.Node, segment string, create bool) []*yaml.Node {
 	case segment == "*" || yaml.IsListIndex(segment):
 	case isIndex && isList:
 		if create && index == len(node.Content) {
-			node.Content = append(node.Content, yamlnode.Null())
+			node.Content = append(node.Content, yamldoc.Null())
 		}
 		if index < len(node.Content) {
 			found = node.Content[index]
 		}
 	case create:
-		found = yamlnode.Ensure(node, segment)
+		found = yamldoc.Ensure(node, segment)
 	default:
-		found = yamlnode.Get(node, segment)
+		found = yamldoc.Get(node, segment)
 	}
 	if found == nil {
 		return nil
@@ -82,7 +82,7 @@ func matchingElements(list *yaml.Node, segment string, create bool) []*yaml.Node
 	}
 	having := func(matches func(string) bool) []*yaml.Node {
 		return slices.DeleteFunc(slices.Clone(list.Content), func(element *yaml.Node) bool {
-			value := yamlnode.Get(element, keys...)
+			value := yamldoc.Get(element, keys...)
 			return value == nil || isCollection(value) || !matches(value.Value)
 		})
 	}
@@ -92,8 +92,8 @@ func matchingElements(list *yaml.Node, segment string, create bool) []*yaml.Node
 		found = having(expression.MatchString)
 	}
 	if len(found) == 0 && create {
-		element := yamlnode.Null()
-		yamlnode.SetInferred(yamlnode.Ensure(element, keys...), want)
+		element := yamldoc.Null()
+		yamldoc.SetInferred(yamldoc.Ensure(element, keys...), want)
 		list.Content = append(list.Content, element)
 		found = append(found, element)
 	}

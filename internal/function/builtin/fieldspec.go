@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/utils"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/porch-operator/porch/internal/function/yamlnode"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 // fieldSpec locates a field in the resources of some kinds, as kustomize's does. An empty group,
@@ -91,7 +91,7 @@ type fieldSearch struct {
 func (s *fieldSearch) descend(at field, segments []string) error {
 	if at.value.Kind == yaml.SequenceNode {
 		for i, element := range at.value.Content {
-			if yamlnode.IsNull(element) {
+			if yamldoc.IsNull(element) {
 				continue
 			}
 			if err := s.descend(field{fmt.Sprintf("%s[%d]", at.path, i), at.parent, element}, segments); err != nil {
@@ -109,12 +109,12 @@ func (s *fieldSearch) descend(at field, segments []string) error {
 	}
 
 	key := strings.TrimSuffix(segments[0], "[]")
-	next := yamlnode.Get(at.value, key)
-	if yamlnode.IsNull(next) {
+	next := yamldoc.Get(at.value, key)
+	if yamldoc.IsNull(next) {
 		if !s.create || slices.ContainsFunc(segments, isListSegment) {
 			return nil
 		}
-		if next = yamlnode.Ensure(at.value, key); next == nil {
+		if next = yamldoc.Ensure(at.value, key); next == nil {
 			return fmt.Errorf("%s must be a map", at.path)
 		}
 	}
@@ -137,14 +137,14 @@ func (in *invocation) setEntries(item resource, specs []fieldSpec, entries map[s
 		return nil, err
 	}
 	for _, target := range fields {
-		if !yamlnode.Become(target.value, yaml.MappingNode) {
+		if !yamldoc.Become(target.value, yaml.MappingNode) {
 			return nil, fmt.Errorf("%s: %s must be a map", item, target.path)
 		}
 		for _, key := range sortedKeys(entries) {
 			if err := in.growth.add(2*nodeBytes + len(key) + len(entries[key])); err != nil {
 				return nil, err
 			}
-			yamlnode.SetString(yamlnode.Ensure(target.value, key), entries[key])
+			yamldoc.SetString(yamldoc.Ensure(target.value, key), entries[key])
 		}
 	}
 	return fields, nil

@@ -12,7 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/porch-operator/porch/internal/function/yamlnode"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 // FuzzSetterPattern reads values back as a regular expression with greedy groups does.
@@ -59,18 +59,18 @@ func FuzzSetterValue(f *testing.F) {
 		}
 		g := NewWithT(t)
 		call := callOf("apply-setters", testCase{config: configMap("a: x"), items: widget(fields[int(style)%len(fields)], "next: same")})
-		yamlnode.SetString(yamlnode.Get(call.Config.YNode(), "data", "a"), value)
+		yamldoc.SetString(yamldoc.Get(call.Config.YNode(), "data", "a"), value)
 		output, err := New(Options{}).Run(t.Context(), call)
 		g.Expect(output.ExitCode, err).To(BeZero(), output.Stderr)
 		text, err := output.Items[0].String()
 		g.Expect(err).NotTo(HaveOccurred())
 		item, err := yaml.Parse(text)
 		g.Expect(err).NotTo(HaveOccurred(), text)
-		spec := yamlnode.Get(item.YNode(), "spec")
+		spec := yamldoc.Get(item.YNode(), "spec")
 		g.Expect(spec.Content).To(HaveLen(4), text)
-		g.Expect(yamlnode.Text(spec, "next")).To(Equal("same"), text)
-		if yamlnode.TagOf(value) != yaml.NodeTagNull {
-			g.Expect(yamlnode.Text(spec, "field")).To(Equal(value), text)
+		g.Expect(yamldoc.Text(spec, "next")).To(Equal("same"), text)
+		if yamldoc.TagOf(value) != yaml.NodeTagNull {
+			g.Expect(yamldoc.Text(spec, "field")).To(Equal(value), text)
 		}
 	})
 }

@@ -13,10 +13,10 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/function/yamlnode"
 	"github.com/porch-operator/porch/internal/generator/helm"
 	"github.com/porch-operator/porch/internal/generator/helm/fetch"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 // pullHelmCharts vendors each chart that has a repo, unless the package has it as pinned.
@@ -81,11 +81,11 @@ func (in *invocation) chartCredentials(ref *helm.Reference) (store.Credentials, 
 	}
 	secret, err := in.referenced(*ref)
 	read := func(key string) string {
-		data, invalid := base64.StdEncoding.DecodeString(yamlnode.Text(secret.node, "data", key))
+		data, invalid := base64.StdEncoding.DecodeString(yamldoc.Text(secret.node, "data", key))
 		if invalid != nil {
 			err = fmt.Errorf("data.%s is not base64", key)
 		}
-		return strings.TrimRight(cmp.Or(yamlnode.Text(secret.node, "stringData", key), string(data)), "\r\n")
+		return strings.TrimRight(cmp.Or(yamldoc.Text(secret.node, "stringData", key), string(data)), "\r\n")
 	}
 	credentials := store.Credentials{Username: read("username"), Password: read("password"), BearerToken: read("bearerToken"), CA: []byte(read("ca.crt"))}
 	return credentials, err

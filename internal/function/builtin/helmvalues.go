@@ -13,7 +13,6 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/function/yamlnode"
 	"github.com/porch-operator/porch/internal/generator/helm"
 	"github.com/porch-operator/porch/internal/generator/helm/chart"
 	"github.com/porch-operator/porch/internal/yamldoc"
@@ -116,7 +115,7 @@ func valuesText(field *yaml.Node, target string, isText bool) (string, error) {
 
 func typedAsSet(text string) *yaml.Node {
 	if notText.MatchString(text) {
-		return &yaml.Node{Kind: yaml.ScalarNode, Tag: yamlnode.TagOf(text), Value: text}
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: yamldoc.TagOf(text), Value: text}
 	}
 	return yamldoc.String(text)
 }

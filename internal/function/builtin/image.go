@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/function/yamlnode"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 var imageFields = below(
@@ -50,12 +50,12 @@ func setImage(_ context.Context, in *invocation) error {
 			return err
 		}
 		for _, image := range fields {
-			old := yamlnode.Text(image.value)
+			old := yamldoc.Text(image.value)
 			if updated := change.apply(old); updated != old {
 				if err := in.growth.add(len(updated)); err != nil {
 					return err
 				}
-				yamlnode.SetString(image.value, updated)
+				yamldoc.SetString(image.value, updated)
 				count++
 			}
 		}

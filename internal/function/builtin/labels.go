@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/function/yamlnode"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 const (
@@ -140,8 +140,8 @@ func updateSelectors(item resource, labels map[string]string) (int, error) {
 	count := 0
 	for _, selector := range selectors {
 		for key, value := range labels {
-			if node := yamlnode.Get(selector.value, key); node != nil {
-				yamlnode.SetString(node, value)
+			if node := yamldoc.Get(selector.value, key); node != nil {
+				yamldoc.SetString(node, value)
 				count++
 			}
 		}

@@ -10,7 +10,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/porch-operator/porch/internal/function/yamlnode"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 const (
@@ -103,7 +103,7 @@ func followRenames(items []resource, moves map[identity]identity) error {
 					known = anywhere
 				}
 				if to, renamed := known[target]; ok && renamed {
-					yamlnode.SetString(reference.value, to.name)
+					yamldoc.SetString(reference.value, to.name)
 				}
 			}
 		}
@@ -117,8 +117,8 @@ func referent(item resource, reference field, kind groupKind) (identity, bool) {
 	target := identity{groupKind: kind, name: reference.value.Value}
 	var statedKind, statedNamespace string
 	if strings.HasSuffix(reference.path, "."+yaml.NameField) {
-		statedKind = yamlnode.Text(reference.parent, yaml.KindField)
-		statedNamespace = yamlnode.Text(reference.parent, yaml.NamespaceField)
+		statedKind = yamldoc.Text(reference.parent, yaml.KindField)
+		statedNamespace = yamldoc.Text(reference.parent, yaml.NamespaceField)
 	}
 	switch {
 	case clusterKinds[kind]:

@@ -13,7 +13,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/porch-operator/porch/internal/function/yamlnode"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 const (
@@ -87,11 +87,11 @@ func ensureNameSubstring(_ context.Context, in *invocation) error {
 }
 
 func (c substringConfig) ensureIn(node *yaml.Node) {
-	switch name := yamlnode.Text(node); {
+	switch name := yamldoc.Text(node); {
 	case strings.Contains(name, c.Substring):
 	case c.EditMode == modeAppend:
-		yamlnode.SetString(node, name+c.Substring)
+		yamldoc.SetString(node, name+c.Substring)
 	default:
-		yamlnode.SetString(node, c.Substring+name)
+		yamldoc.SetString(node, c.Substring+name)
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/function/yamlnode"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 const (
@@ -125,7 +125,7 @@ func (m namespaceMove) run(in *invocation) error {
 		if m.from != "" && m.from != old && m.from != origin {
 			return
 		}
-		if yamlnode.SetString(node(), m.to) {
+		if yamldoc.SetString(node(), m.to) {
 			replaced[old] = true
 			count++
 		}
@@ -134,8 +134,8 @@ func (m namespaceMove) run(in *invocation) error {
 	for _, item := range items {
 		before := item.identity()
 		if key := ownNamespaceKey(item); key != "" {
-			set(yamlnode.Text(item.node, yaml.MetadataField, key), upstreamNamespace(item), func() *yaml.Node {
-				return yamlnode.Ensure(item.node, yaml.MetadataField, key)
+			set(yamldoc.Text(item.node, yaml.MetadataField, key), upstreamNamespace(item), func() *yaml.Node {
+				return yamldoc.Ensure(item.node, yaml.MetadataField, key)
 			})
 		}
 		moves[before] = item.identity()

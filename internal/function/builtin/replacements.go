@@ -13,7 +13,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/porch-operator/porch/internal/function/yamlnode"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 const defaultFieldPath = "metadata.name"
@@ -110,7 +110,7 @@ func (s *replacementSource) read(items []resource) (*yaml.Node, error) {
 	}
 	path := cmp.Or(s.FieldPath, defaultFieldPath)
 	found := lookupPath(matches[0].node, splitFieldPath(path), false)
-	if len(found) == 0 || yamlnode.IsNull(found[0]) || isCollection(found[0]) && len(found[0].Content) == 0 {
+	if len(found) == 0 || yamldoc.IsNull(found[0]) || isCollection(found[0]) && len(found[0].Content) == 0 {
 		return nil, fmt.Errorf("the field %q is missing from the source, %s", path, matches[0])
 	}
 	value := yaml.CopyYNode(found[0])
@@ -147,7 +147,7 @@ func (r replacer) writeItem(item resource, target replacementTarget, value *yaml
 				return fmt.Errorf("%s: %w", path, err)
 			}
 			if !isCollection(node) && stringOnlyPath.MatchString(strings.Join(segments, ".")) {
-				yamlnode.SetString(node, node.Value)
+				yamldoc.SetString(node, node.Value)
 			}
 		}
 	}
@@ -159,15 +159,15 @@ func (r replacer) write(node, value *yaml.Node, options fieldOptions) error {
 		if isCollection(node) || isCollection(value) {
 			return errors.New("a delimiter needs a scalar source and a scalar target")
 		}
-		joined := options.splice(yamlnode.Text(node), value.Value)
+		joined := options.splice(yamldoc.Text(node), value.Value)
 		value = yaml.CopyYNode(value)
 		setKeepingType(value, joined)
 	}
 	switch {
-	case isCollection(node) || isCollection(value) || yamlnode.IsNull(node):
-		yamlnode.Replace(node, value)
+	case isCollection(node) || isCollection(value) || yamldoc.IsNull(node):
+		yamldoc.Replace(node, value)
 	case r.lenient && !sameType(node, value):
-		yamlnode.Replace(node, value)
+		yamldoc.Replace(node, value)
 	case node.Value != value.Value:
 		setKeepingType(node, value.Value)
 	}
@@ -180,7 +180,7 @@ func sameType(a, b *yaml.Node) bool {
 }
 
 func isBareKeyword(node *yaml.Node) bool {
-	return node.Style == 0 && yamlnode.IsOldKeyword(node.Value)
+	return node.Style == 0 && yamldoc.IsOldKeyword(node.Value)
 }
 
 // splice replaces one piece of text. An index before the first piece prepends, and one past the last appends.
@@ -200,8 +200,8 @@ func (o fieldOptions) splice(text, piece string) string {
 // setKeepingType keeps a string a string. Any other scalar takes the type that the text can have.
 func setKeepingType(node *yaml.Node, text string) {
 	if node.ShortTag() == yaml.NodeTagString && !isBareKeyword(node) {
-		yamlnode.SetString(node, text)
+		yamldoc.SetString(node, text)
 	} else {
-		yamlnode.SetInferred(node, text)
+		yamldoc.SetInferred(node, text)
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/function/yamlnode"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 const (
@@ -32,19 +32,19 @@ const (
 // resource is one item of the package.
 type resource struct{ node *yaml.Node }
 
-func (r resource) apiVersion() string { return yamlnode.Text(r.node, yaml.APIVersionField) }
-func (r resource) kind() string       { return yamlnode.Text(r.node, yaml.KindField) }
-func (r resource) name() string       { return yamlnode.Text(r.node, yaml.MetadataField, yaml.NameField) }
+func (r resource) apiVersion() string { return yamldoc.Text(r.node, yaml.APIVersionField) }
+func (r resource) kind() string       { return yamldoc.Text(r.node, yaml.KindField) }
+func (r resource) name() string       { return yamldoc.Text(r.node, yaml.MetadataField, yaml.NameField) }
 
 func (r resource) namespace() string {
-	return yamlnode.Text(r.node, yaml.MetadataField, yaml.NamespaceField)
+	return yamldoc.Text(r.node, yaml.MetadataField, yaml.NamespaceField)
 }
 
 func (r resource) annotations() *yaml.Node {
-	return yamlnode.Get(r.node, yaml.MetadataField, yaml.AnnotationsField)
+	return yamldoc.Get(r.node, yaml.MetadataField, yaml.AnnotationsField)
 }
 
-func (r resource) annotation(key string) string { return yamlnode.Text(r.annotations(), key) }
+func (r resource) annotation(key string) string { return yamldoc.Text(r.annotations(), key) }
 
 func (r resource) groupKind() groupKind {
 	group, _ := resid.ParseGroupVersion(r.apiVersion())
@@ -102,8 +102,8 @@ func (r resource) identity() identity {
 // followMoves updates the depends-on annotations that name a resource whose identity changed.
 func followMoves(items []resource, moves map[identity]identity) {
 	for _, item := range items {
-		node := yamlnode.Get(item.annotations(), dependsOnAnnotation)
-		if yamlnode.Text(node) == "" {
+		node := yamldoc.Get(item.annotations(), dependsOnAnnotation)
+		if yamldoc.Text(node) == "" {
 			continue
 		}
 		references := strings.Split(node.Value, ",")
@@ -111,7 +111,7 @@ func followMoves(items []resource, moves map[identity]identity) {
 			trimmed := strings.TrimSpace(reference)
 			references[i] = strings.Replace(reference, trimmed, moveDependency(trimmed, moves), 1)
 		}
-		yamlnode.SetString(node, strings.Join(references, ","))
+		yamldoc.SetString(node, strings.Join(references, ","))
 	}
 }
 

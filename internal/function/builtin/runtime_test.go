@@ -14,7 +14,7 @@ import (
 	sigsyaml "sigs.k8s.io/yaml"
 
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/function/yamlnode"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 const catalogPrefix = function.DefaultImagePrefix + "/"
@@ -91,7 +91,7 @@ func TestKubernetesReadsAnyLabelAsItsText(t *testing.T) {
 		g := NewWithT(rt)
 		text := texts.Draw(rt, "text")
 		call := callOf("set-labels", testCase{config: configMap("k: v"), items: docs("kind: A\nmetadata:\n  labels:\n    k: old\n")})
-		yamlnode.Replace(yamlnode.Get(call.Config.YNode(), "data", "k"), yamlnode.String(text))
+		yamldoc.SetString(yamldoc.Get(call.Config.YNode(), "data", "k"), text)
 		output, err := New(Options{}).Run(t.Context(), call)
 		g.Expect(err).NotTo(HaveOccurred())
 

@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/function/yamlnode"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 var captureReference = regexp.MustCompile(`\$\{\d+\}`)
@@ -141,10 +141,10 @@ func (s *search) searchItem(in *invocation, item resource) error {
 	path := strings.TrimPrefix(s.byPath, ".")
 	keys := strings.Split(path, ".")
 	// A Kptfile with a section that kpt does not know can no longer be read.
-	if slices.Contains(keys, "") || item.groupKind() == kptfileKind && yamlnode.Get(item.node, keys[0]) == nil {
+	if slices.Contains(keys, "") || item.groupKind() == kptfileKind && yamldoc.Get(item.node, keys[0]) == nil {
 		return nil
 	}
-	if node := yamlnode.Ensure(item.node, keys...); node != nil {
+	if node := yamldoc.Ensure(item.node, keys...); node != nil {
 		return visit(path, nil, node)
 	}
 	return nil

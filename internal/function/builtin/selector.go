@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/resid"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/porch-operator/porch/internal/function/yamlnode"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 // resourceID matches the resources that have each of its fields that is set.
@@ -52,7 +52,7 @@ type selector struct {
 }
 
 func (s selector) matchesMetadata(item resource) bool {
-	return s.Labels.matches(yamlnode.Get(item.node, yaml.MetadataField, yaml.LabelsField)) &&
+	return s.Labels.matches(yamldoc.Get(item.node, yaml.MetadataField, yaml.LabelsField)) &&
 		s.Annotations.matches(item.annotations())
 }
 

@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/function/yamlnode"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 var (
@@ -100,7 +100,7 @@ func (s setters) set(path string, key, node *yaml.Node, pattern string) (string,
 		}
 		return s[name], setList(key, node, s[name])
 	}
-	text, err := s.expand(pattern, yamlnode.Text(node))
+	text, err := s.expand(pattern, yamldoc.Text(node))
 	if err != nil {
 		return "", err
 	}

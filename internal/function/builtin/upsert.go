@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/porch-operator/porch/internal/function/yamlnode"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 // targetPathAnnotation names the file that a resource belongs in. Its own path is only where the config lives.
@@ -24,8 +24,8 @@ func upsertResource(_ context.Context, in *invocation) error {
 	}
 	wanted := []*yaml.Node{in.config}
 	if kind := (resource{in.config}).kind(); kind == "List" || kind == "ResourceList" {
-		list := yamlnode.Get(in.config, "items")
-		if !yamlnode.Become(list, yaml.SequenceNode) {
+		list := yamldoc.Get(in.config, "items")
+		if !yamldoc.Become(list, yaml.SequenceNode) {
 			return fmt.Errorf("the config, a %s, must have a list of items", kind)
 		}
 		wanted = list.Content
@@ -35,7 +35,7 @@ func upsertResource(_ context.Context, in *invocation) error {
 		if source.apiVersion() == "" || source.kind() == "" || source.name() == "" {
 			return fmt.Errorf("the resource to upsert, %s, needs an apiVersion, a kind and a metadata.name", source)
 		}
-		if notes := source.annotations(); !yamlnode.IsNull(notes) && notes.Kind != yaml.MappingNode {
+		if notes := source.annotations(); !yamldoc.IsNull(notes) && notes.Kind != yaml.MappingNode {
 			return fmt.Errorf("%s: metadata.annotations must be a map", source)
 		}
 		in.upsert(source)
@@ -75,14 +75,14 @@ func bookkeepingOf(item resource) map[string]string {
 // placedCopy copies the source, with the given annotations instead of those that say where it was.
 func placedCopy(source resource, place map[string]string) resource {
 	item := resource{yaml.CopyYNode(source.node)}
-	annotations := yamlnode.Ensure(item.node, yaml.MetadataField, yaml.AnnotationsField)
-	yamlnode.Become(annotations, yaml.MappingNode)
+	annotations := yamldoc.Ensure(item.node, yaml.MetadataField, yaml.AnnotationsField)
+	yamldoc.Become(annotations, yaml.MappingNode)
 	deleteKeys(annotations, func(key string) bool { return isBookkeeping(key) || key == targetPathAnnotation })
 	for _, key := range sortedKeys(place) {
-		yamlnode.SetString(yamlnode.Ensure(annotations, key), place[key])
+		yamldoc.SetString(yamldoc.Ensure(annotations, key), place[key])
 	}
 	if len(annotations.Content) == 0 {
-		deleteKeys(yamlnode.Get(item.node, yaml.MetadataField), func(key string) bool { return key == yaml.AnnotationsField })
+		deleteKeys(yamldoc.Get(item.node, yaml.MetadataField), func(key string) bool { return key == yaml.AnnotationsField })
 	}
 	return item
 }

@@ -10,7 +10,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/porch-operator/porch/internal/function/yamlnode"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 // visitor is called with a value and its dotted path. The key is nil for an element of a list.
@@ -49,9 +49,9 @@ var stringOnlyPath = regexp.MustCompile(`(^|\.)(metadata\.(name|namespace|(label
 // retype writes text over a scalar and infers its type anew, except where Kubernetes takes only strings.
 func retype(path string, node *yaml.Node, text string) {
 	if stringOnlyPath.MatchString(path) {
-		yamlnode.SetString(node, text)
+		yamldoc.SetString(node, text)
 	} else {
-		yamlnode.SetInferred(node, text)
+		yamldoc.SetInferred(node, text)
 	}
 }
 
@@ -60,7 +60,7 @@ func stringMap(node *yaml.Node) map[string]string {
 	entries := map[string]string{}
 	if node != nil && node.Kind == yaml.MappingNode {
 		for pair := range slices.Chunk(node.Content, 2) {
-			entries[pair[0].Value] = yamlnode.Text(pair[1])
+			entries[pair[0].Value] = yamldoc.Text(pair[1])
 		}
 	}
 	return entries

@@ -10,7 +10,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/porch-operator/porch/internal/function/yamlnode"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 // originals are the lists and maps that a script was given, in the order of their Origin.
@@ -142,7 +142,7 @@ func restoreScalar(v value, was *yaml.Node) *yaml.Node {
 	text := v.Text
 	switch v.Kind {
 	case kindString:
-		yamlnode.SetString(node, text)
+		yamldoc.SetString(node, text)
 		return node
 	case kindNull:
 		text = "null"
@@ -150,7 +150,7 @@ func restoreScalar(v value, was *yaml.Node) *yaml.Node {
 		text = spellFloat(text)
 	}
 	node.Style = 0
-	yamlnode.SetInferred(node, text)
+	yamldoc.SetInferred(node, text)
 	return node
 }
 
