@@ -4,7 +4,6 @@
 package builtin
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -49,44 +48,10 @@ var catalog = map[string][]release{
 // unversioned lists the functions that answer to any tag or digest.
 var unversioned = map[string]builtin{helm.RenderFunction: renderHelmCharts, helm.PullFunction: pullHelmCharts}
 
-// imageRef is an image reference in its parts.
-type imageRef struct{ name, tag, digest string }
-
-func parseImage(image string) imageRef {
-	var ref imageRef
-	ref.name, ref.digest, _ = strings.Cut(image, "@")
-	// A colon before the last slash belongs to the registry's port.
-	if colon := strings.LastIndex(ref.name, ":"); colon > strings.LastIndex(ref.name, "/") {
-		ref.name, ref.tag = ref.name[:colon], ref.name[colon+1:]
-	}
-	return ref
-}
-
-func (r imageRef) String() string {
-	text := r.name
-	if r.tag != "" {
-		text += ":" + r.tag
-	}
-	if r.digest != "" {
-		text += "@" + r.digest
-	}
-	return text
-}
-
 // resolve returns the full reference of a step's image, even with an error, and the builtin for it.
 func (r *runtime) resolve(image, tag string) (string, builtin, error) {
-	ref := parseImage(image)
-	if !strings.Contains(ref.name, "/") {
-		ref.name = r.prefix + "/" + ref.name
-	}
-	if tag != "" {
-		ref.tag, ref.digest = tag, ""
-	}
-	if ref.digest == "" {
-		ref.tag = cmp.Or(ref.tag, tagLatest)
-	}
-
-	prefix, name := path.Split(ref.name)
+	ref := function.StepImage(image, tag, r.prefix)
+	prefix, name := path.Split(ref.Name)
 	releases := catalog[name]
 	inCatalog := slices.Contains([]string{r.prefix + "/", function.DefaultImagePrefix + "/", legacyPrefix + "/"}, prefix)
 	if run := unversioned[name]; run != nil && inCatalog {
@@ -95,14 +60,14 @@ func (r *runtime) resolve(image, tag string) (string, builtin, error) {
 	if releases == nil || !inCatalog {
 		return ref.String(), nil, fmt.Errorf("%w: %s is not a builtin function", function.ErrUnknownImage, ref)
 	}
-	if ref.digest != "" {
+	if ref.Digest != "" {
 		return ref.String(), nil, unknownVersion(ref, "a builtin has no digest", releases)
 	}
-	if run := byTag(releases, ref.tag); run != nil {
+	if run := byTag(releases, ref.Tag); run != nil {
 		return ref.String(), run, nil
 	}
-	constraint, err := semver.NewConstraint(tag)
-	if _, notVersion := semver.NewVersion(tag); tag == "" || err != nil || notVersion == nil {
+	constraint := ref.Constraint()
+	if constraint == nil {
 		return ref.String(), nil, unknownVersion(ref, "this version is not built in", releases)
 	}
 	version, run := newest(releases, func(v string) bool { return constraint.Check(semver.MustParse(v)) })
@@ -110,7 +75,7 @@ func (r *runtime) resolve(image, tag string) (string, builtin, error) {
 		reason := fmt.Sprintf("no tag could be found matching the version constraint %q", tag)
 		return ref.String(), nil, unknownVersion(ref, reason, releases)
 	}
-	ref.tag = version
+	ref.Tag = version
 	return ref.String(), run, nil
 }
 
@@ -135,7 +100,7 @@ func newest(releases []release, matches func(version string) bool) (string, buil
 	return "", nil
 }
 
-func unknownVersion(ref imageRef, reason string, releases []release) error {
+func unknownVersion(ref function.Image, reason string, releases []release) error {
 	var tags []string
 	for _, known := range releases {
 		tags = append(tags, known.versions...)

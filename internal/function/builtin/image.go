@@ -66,16 +66,16 @@ func setImage(_ context.Context, in *invocation) error {
 
 // apply returns the new reference, or the old one if it is of another image.
 func (c imageChange) apply(image string) string {
-	ref := parseImage(image)
-	if ref.name != c.Name && image != c.Name {
+	ref := function.ParseImage(image)
+	if ref.Name != c.Name && image != c.Name {
 		return image
 	}
-	ref.name = cmp.Or(c.NewName, ref.name)
+	ref.Name = cmp.Or(c.NewName, ref.Name)
 	switch {
 	case c.Digest != "":
-		ref.tag, ref.digest = "", c.Digest
+		ref.Tag, ref.Digest = "", c.Digest
 	case c.NewTag != "":
-		ref.tag, ref.digest = c.NewTag, ""
+		ref.Tag, ref.Digest = c.NewTag, ""
 	}
 	return ref.String()
 }
