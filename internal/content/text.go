@@ -10,12 +10,16 @@ import (
 	"golang.org/x/text/transform"
 )
 
-var plainLineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
-// Text reads what an editor saved: it follows and drops a byte-order mark, and ends each line in LF.
-// It is for files that are only read, since it does not keep their form.
-func Text(data []byte) string {
+// Decode returns what an editor saved as UTF-8: it follows and drops a byte-order mark.
+// Call it once, where a user's text comes in.
+func Decode(data []byte) []byte {
 	// These decoders replace what they cannot read, and do not fail.
 	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return plainLineEnds.Replace(string(decoded))
+	return decoded
 }
+
+var plainLineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Text is Decode for formats whose readers know only LF as the end of a line, such as PEM and known_hosts.
+// It is for files that are only read, since it does not keep their form.
+func Text(data []byte) string { return plainLineEnds.Replace(string(Decode(data))) }

@@ -110,7 +110,7 @@ func (c *Client) DockerConfig() ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the registry credentials: %w", err)
 	}
-	return []byte(content.Text(data)), nil
+	return content.Decode(data), nil
 }
 
 func (c *Client) authenticator(registry name.Registry) (authn.Authenticator, error) {

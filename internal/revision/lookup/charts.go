@@ -57,7 +57,7 @@ func (o origins) importedWith(ctx context.Context, chart engine.Chart) string {
 
 func registryLogin(secret *corev1.Secret, host string) (authn.AuthConfig, error) {
 	var config struct{ Auths map[string]authn.AuthConfig }
-	if json.Unmarshal([]byte(content.Text(secret.Data[corev1.DockerConfigJsonKey])), &config) != nil {
+	if json.Unmarshal(content.Decode(secret.Data[corev1.DockerConfigJsonKey]), &config) != nil {
 		return authn.AuthConfig{}, fmt.Errorf("its %s is not a Docker configuration", corev1.DockerConfigJsonKey)
 	}
 	for server, login := range config.Auths {

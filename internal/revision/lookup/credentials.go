@@ -66,19 +66,23 @@ func (l *Locator) remote(namespace, url, secretName string, useCABundle bool) st
 
 func parseSecret(secret *corev1.Secret) (store.Credentials, error) {
 	// Most values were read from a file, and so end in a line break.
-	text := func(key string) string { return content.Text(secret.Data[key]) }
+	value := func(key string) string { return string(content.Decode(secret.Data[key])) }
+	file := func(key string) []byte { return []byte(content.Text(secret.Data[key])) }
 	// Spaces may belong to a password.
-	password, _, _ := strings.Cut(text(corev1.BasicAuthPasswordKey), "\n")
+	password := value(corev1.BasicAuthPasswordKey)
+	if end := strings.IndexAny(password, "\r\n"); end >= 0 {
+		password = password[:end]
+	}
 	credentials := store.Credentials{
-		Username:    strings.TrimSpace(text(corev1.BasicAuthUsernameKey)),
+		Username:    strings.TrimSpace(value(corev1.BasicAuthUsernameKey)),
 		Password:    password,
-		BearerToken: strings.TrimSpace(text(bearerKey)),
-		Identity:    []byte(text(identityKey)),
-		KnownHosts:  []byte(text(hostsKey)),
-		CA:          []byte(text(caKey)),
-		ClientCert:  []byte(text(corev1.TLSCertKey)),
-		ClientKey:   []byte(text(corev1.TLSPrivateKeyKey)),
-		Proxy:       strings.TrimSpace(text(proxyKey)),
+		BearerToken: strings.TrimSpace(value(bearerKey)),
+		Identity:    file(identityKey),
+		KnownHosts:  file(hostsKey),
+		CA:          file(caKey),
+		ClientCert:  file(corev1.TLSCertKey),
+		ClientKey:   file(corev1.TLSPrivateKeyKey),
+		Proxy:       strings.TrimSpace(value(proxyKey)),
 	}
 	var problem string
 	switch {

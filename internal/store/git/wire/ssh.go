@@ -83,7 +83,7 @@ func parseKnownHosts(data []byte, scratch string) (*knownhosts.HostKeyDB, error)
 		return nil, err
 	}
 	defer func() { _ = os.Remove(file.Name()) }()
-	_, err = file.WriteString(strings.TrimPrefix(string(data), "\ufeff"))
+	_, err = file.Write(data)
 	if err := errors.Join(err, file.Close()); err != nil {
 		return nil, err
 	}
