@@ -8,7 +8,8 @@ import "strings"
 // RedactURL returns a Git URL without the credentials typed into it, and otherwise as it is.
 // The user of an SSH URL stays. That of any other may be a token, so it goes, and so does a query.
 func RedactURL(url string) string {
-	// This is not net/url, which rewrites what it parses and rejects the URLs most likely to be in an error.
+	// Neither go-git's endpoint nor net/url fits. They respell what they parse, so a caller could not tell a clean URL
+	// by comparing, and they reject or misread a password with a slash, as in the URLs most likely to be in an error.
 	scheme, rest, ok := strings.Cut(url, "://")
 	if !ok {
 		scheme, rest = "", url

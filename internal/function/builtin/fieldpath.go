@@ -27,6 +27,8 @@ func splitFieldPath(path string) []string {
 }
 
 // lookupPath returns the nodes at a path. With create, it adds a missing one as a null.
+//
+// Kyaml's PathMatcher is not used. It takes [name=web] for a regular expression that "web-canary" matches too.
 func lookupPath(root *yaml.Node, segments []string, create bool) []*yaml.Node {
 	nodes := []*yaml.Node{root}
 	for _, segment := range segments {

@@ -18,6 +18,9 @@ import (
 
 // fieldSpec locates a field in the resources of some kinds, as kustomize's does. An empty group,
 // version or kind matches any. The path runs through lists, and a segment ending in [] is never created.
+//
+// Kustomize's filter for these is not used. It gives neither the list positions that results name nor the map around
+// a reference, and it leaves empty maps behind on the way to a list that is missing.
 type fieldSpec struct {
 	Group   string `yaml:"group"`
 	Version string `yaml:"version"`

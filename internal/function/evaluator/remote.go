@@ -4,12 +4,14 @@
 package evaluator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
 
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/porch-operator/porch/internal/function"
 )
@@ -37,20 +39,19 @@ type Remote struct {
 func (r Remote) Evaluate(ctx context.Context, request Request) (Response, error) {
 	ctx, cancel := context.WithTimeout(ctx, request.Timeout+r.Patience)
 	defer cancel()
-	for attempt := 0; ; attempt++ {
-		response, err := r.attempt(ctx, request)
-		if !errors.Is(err, ErrUnreachable) {
-			return response, err
-		}
-		if err = function.Unavailable(err); attempt >= r.Retries {
-			return response, err
-		}
-		select {
-		case <-time.After(retryDelay):
-		case <-ctx.Done():
-			return response, err
-		}
+	var response Response
+	var err error
+	// The last attempt's error says more than the one that ends the wait. gRPC's own retries are not used, since
+	// they stop at five and repeat no call whose answer has begun.
+	backoff := wait.Backoff{Duration: retryDelay, Steps: r.Retries + 1}
+	stopped := wait.ExponentialBackoffWithContext(ctx, backoff, func(ctx context.Context) (bool, error) {
+		response, err = r.attempt(ctx, request)
+		return !errors.Is(err, ErrUnreachable), nil
+	})
+	if errors.Is(err, ErrUnreachable) {
+		return response, function.Unavailable(err)
 	}
+	return response, cmp.Or(err, stopped)
 }
 
 func (r Remote) attempt(ctx context.Context, request Request) (Response, error) {
