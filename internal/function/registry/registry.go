@@ -17,6 +17,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"syscall"
 	"time"
 
@@ -50,7 +51,7 @@ type Options struct {
 type Image struct {
 	// Image always has a digest.
 	function.Image
-	// Command is the entrypoint, or else the default command.
+	// Command is the entrypoint and then the default command, as a container runtime joins them.
 	Command []string
 	User    string
 }
@@ -246,10 +247,7 @@ func describe(image function.Image, descriptor *remote.Descriptor) (Image, error
 	if err != nil {
 		return Image{}, err
 	}
-	command := file.Config.Entrypoint
-	if len(command) == 0 {
-		command = file.Config.Cmd
-	}
+	command := slices.Concat(file.Config.Entrypoint, file.Config.Cmd)
 	if len(command) == 0 {
 		return Image{}, errors.New("the image has neither an entrypoint nor a command")
 	}

@@ -56,7 +56,8 @@ func TestARegistryWithAPrivateCA(t *testing.T) {
 	g.Expect(remote.WriteIndex(tag, index, remote.WithTransport(server.Client().Transport))).To(Succeed())
 	digest, err := index.Digest()
 	g.Expect(err).NotTo(HaveOccurred())
-	found := And(HaveField("Digest", digest.String()), HaveField("Command", ConsistOf("/"+runtime.GOARCH)), HaveField("User", "7"))
+	found := And(HaveField("Digest", digest.String()), HaveField("User", "7"),
+		HaveField("Command", HaveExactElements("/"+runtime.GOARCH, "--help")))
 
 	client, err := New(Options{})
 	g.Expect(err).NotTo(HaveOccurred())
