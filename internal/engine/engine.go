@@ -9,13 +9,11 @@ import (
 	"context"
 	"fmt"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/generator/helm/fetch"
 	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/subprocess/turns"
 )
 
 // Options configure an Engine.
@@ -32,18 +30,12 @@ type Options struct {
 // Engine carries out the lifecycle. It holds no state about any revision.
 type Engine struct {
 	options Options
-	renders *function.Slots
-	// large holds the bytes of the large packages that are being rendered.
-	large *semaphore.Weighted
+	renders *turns.Slots
 }
 
 // New returns an Engine.
 func New(options Options) *Engine {
-	engine := &Engine{options: options, large: semaphore.NewWeighted(maxLargeBytes)}
-	if options.MaxConcurrentRenders > 0 {
-		engine.renders = function.NewSlots(options.MaxConcurrentRenders)
-	}
-	return engine
+	return &Engine{options: options, renders: turns.NewSlots(options.MaxConcurrentRenders)}
 }
 
 // Edit replaces a draft's files, without parsing them. Files that are already there make no commit.

@@ -29,10 +29,8 @@ func (e *Engine) Plan(ctx context.Context, repo Repository, req Request, rewrite
 		return &Plan{w, req.To}, nil
 	}
 	rewriteFiles := func(ctx context.Context) error { return w.rewrite(ctx, rewrite) }
-	for _, step := range []func(context.Context) error{w.start, w.operate, w.setMetadata, rewriteFiles, w.render} {
-		if err := step(ctx); err != nil {
-			return nil, err
-		}
+	if err := w.whileWanted(ctx, w.start, w.operate, w.setMetadata, rewriteFiles, w.render); err != nil {
+		return nil, err
 	}
 	to, err := w.reachable(ctx)
 	return &Plan{w, to}, err

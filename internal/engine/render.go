@@ -12,13 +12,6 @@ import (
 	"github.com/porch-operator/porch/internal/store"
 )
 
-// A render takes many times its package's size in memory. So packages past largeBytes share
-// maxLargeBytes, and one that is larger than that waits until it is the only one.
-const (
-	largeBytes    = 1 << 20
-	maxLargeBytes = 16 << 20
-)
-
 // render gives the content a verdict, and commits the pipeline's output.
 func (w *work) render(ctx context.Context) error {
 	known := w.knownVerdict()
@@ -30,7 +23,7 @@ func (w *work) render(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	rendering, err := w.engine.runPipeline(function.WithTenant(ctx, w.repo.ID.Namespace), files)
+	rendering, err := w.engine.runPipeline(ctx, files)
 	if err != nil {
 		return err
 	}
@@ -99,19 +92,10 @@ func saysRendered(files content.Files) bool {
 }
 
 func (e *Engine) runPipeline(ctx context.Context, files content.Files) (kpt.Rendering, error) {
-	if size := min(files.Size(), maxLargeBytes); size > largeBytes {
-		if err := e.large.Acquire(ctx, size); err != nil {
-			return kpt.Rendering{}, err
-		}
-		defer e.large.Release(size)
+	ctx, release, err := e.renders.Acquire(ctx, files.Size())
+	if err != nil {
+		return kpt.Rendering{}, err
 	}
-	if e.renders != nil {
-		slotted, release, err := e.renders.Acquire(ctx, files.Size())
-		if err != nil {
-			return kpt.Rendering{}, err
-		}
-		defer release()
-		ctx = slotted
-	}
+	defer release()
 	return e.options.Renderer.Render(ctx, files)
 }

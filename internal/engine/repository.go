@@ -17,6 +17,8 @@ type Repository struct {
 	// URL goes into locks, so it holds no credentials.
 	URL        string
 	Deployment bool
+	// Deleted ends the renders of a repository that is no longer registered.
+	Deleted Probe
 }
 
 // Find returns nil if the snapshot has no such revision.

@@ -26,6 +26,8 @@ type Request struct {
 
 	// Origins finds the packages that Source and Operation name.
 	Origins Origins
+	// Withdrawn ends a render that its caller no longer needs.
+	Withdrawn Probe
 
 	Render RenderMode
 	// Checked is an earlier render that left no trace in Git.

@@ -3,17 +3,17 @@
 
 package function
 
-import "context"
+import (
+	"context"
 
-type tenantKey struct{}
+	"github.com/porch-operator/porch/internal/subprocess/turns"
+)
 
-// WithTenant says which namespace a render is for. Pods and cached results are never shared between namespaces.
+// WithTenant says which namespace a render is for. Namespaces take turns at slots and workers, and never share pods
+// or cached results.
 func WithTenant(ctx context.Context, namespace string) context.Context {
-	return context.WithValue(ctx, tenantKey{}, namespace)
+	return turns.For(ctx, namespace)
 }
 
 // Tenant returns what WithTenant was given, or nothing.
-func Tenant(ctx context.Context) string {
-	namespace, _ := ctx.Value(tenantKey{}).(string)
-	return namespace
-}
+func Tenant(ctx context.Context) string { return turns.Namespace(ctx) }

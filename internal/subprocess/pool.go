@@ -16,6 +16,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/porch-operator/porch/internal/subprocess/turns"
 )
 
 // The limits that a job can pass. Each fails only that job.
@@ -45,10 +47,10 @@ type Options struct {
 // room to work on an 8 MB package of small resources, which takes about 240 MiB to load.
 var Defaults = Options{Workers: 2, MemoryBytes: 320 << 20, Timeout: 20 * time.Second}
 
-// Pool bounds how many workers run, and what each may use.
+// Pool bounds how many workers run, and what each may use. Namespaces take turns at them.
 type Pool struct {
 	options Options
-	slots   chan struct{}
+	workers *turns.Queue
 }
 
 // NewPool returns a pool. It holds no process while it is idle.
@@ -56,7 +58,7 @@ func NewPool(options Options) *Pool {
 	options.Workers = cmp.Or(max(options.Workers, 0), Defaults.Workers)
 	options.MemoryBytes = cmp.Or(max(options.MemoryBytes, 0), Defaults.MemoryBytes)
 	options.Timeout = cmp.Or(max(options.Timeout, 0), Defaults.Timeout)
-	return &Pool{options: options, slots: make(chan struct{}, options.Workers)}
+	return &Pool{options: options, workers: turns.NewQueue(int64(options.Workers))}
 }
 
 // MemoryBytes is the cap of each job.
@@ -74,13 +76,15 @@ func (p *Pool) Run(ctx context.Context, job string, input io.Reader) (Result, er
 	if !serving.Load() {
 		return Result{}, errors.New("this program cannot start a worker: its main does not serve worker jobs")
 	}
-	select {
-	case p.slots <- struct{}{}:
-		defer func() { <-p.slots }()
-	case <-ctx.Done():
-		return Result{}, fmt.Errorf("waiting for a free worker: %w", ctx.Err())
+	var result Result
+	var failure error
+	if err := p.workers.Do(ctx, func() { result, failure = p.run(ctx, job, input) }); err != nil && failure == nil {
+		return Result{}, fmt.Errorf("waiting for a free worker: %w", err)
 	}
+	return result, failure
+}
 
+func (p *Pool) run(ctx context.Context, job string, input io.Reader) (Result, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	deadline := time.AfterFunc(p.options.Timeout, func() {

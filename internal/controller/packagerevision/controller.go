@@ -252,6 +252,7 @@ func (r *Reconciler) announceRender(ctx context.Context, p *pass) error {
 func (r *Reconciler) advance(ctx context.Context, p *pass) error {
 	p.request = newRequest(p.object, p.repository, p.revision)
 	p.request.Origins = r.Locator.Origins(p.object)
+	p.request.Withdrawn = r.withdrawn(p)
 	outcome, err := r.Engine.Advance(ctx, p.repo, p.request)
 	if err != nil {
 		return err

@@ -11,10 +11,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/evaluator"
+	"github.com/porch-operator/porch/internal/subprocess/turns"
 )
 
 // Options configure a Directory.
@@ -29,14 +28,14 @@ type Options struct {
 // Directory runs the programs that the operator has put in one place.
 type Directory struct {
 	options Options
-	slots   *semaphore.Weighted
+	slots   *turns.Queue
 }
 
 // NewDirectory does not need the directory to exist.
 func NewDirectory(options Options) (*Directory, error) {
 	var err error
 	options.Path, err = filepath.Abs(options.Path)
-	return &Directory{options: options, slots: semaphore.NewWeighted(int64(options.MaxParallel))}, err
+	return &Directory{options: options, slots: turns.NewQueue(int64(options.MaxParallel))}, err
 }
 
 // locate returns the full path of a program, which must lie in the directory.
@@ -77,10 +76,11 @@ type entry struct {
 
 // Evaluate gives the program an empty directory, and none of this process's environment.
 func (e entry) Evaluate(ctx context.Context, request evaluator.Request) (evaluator.Response, error) {
-	if err := e.slots.Acquire(ctx, 1); err != nil {
+	release, err := e.slots.Acquire(ctx, 1)
+	if err != nil {
 		return evaluator.Response{}, err
 	}
-	defer e.slots.Release(1)
+	defer release()
 	dir, err := os.MkdirTemp("", "function-")
 	if err != nil {
 		return evaluator.Response{}, err

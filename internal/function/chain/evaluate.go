@@ -23,6 +23,7 @@ func (c *Chain) Evaluate(ctx context.Context, request evaluator.Request) (evalua
 	if request.Tenant != "" && len(validation.IsDNS1123Label(request.Tenant)) > 0 {
 		return evaluator.Response{}, fmt.Errorf("%w: the tenant %q is not the name of a namespace", evaluator.ErrBadRequest, request.Tenant)
 	}
+	ctx = function.WithTenant(ctx, request.Tenant)
 	plan, err := c.options.Rules.Plan(ctx, request.Image)
 	if err != nil {
 		return evaluator.Response{}, err

@@ -16,6 +16,7 @@ import (
 	"github.com/porch-operator/porch/internal/function/evaluator"
 	"github.com/porch-operator/porch/internal/function/resourcelist"
 	"github.com/porch-operator/porch/internal/function/rules"
+	"github.com/porch-operator/porch/internal/subprocess/turns"
 	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
@@ -48,7 +49,7 @@ func (c *Chain) runExternal(ctx context.Context, plan rules.Plan, call function.
 	if err != nil {
 		return function.Output{}, err
 	}
-	resume := function.Yield(ctx)
+	resume := turns.Yield(ctx)
 	response, err := c.external(ctx, plan, evaluator.Request{Tenant: tenant, ResourceList: input}, declined)
 	err = cmp.Or(err, resume())
 	output := function.Output{Image: response.Image, Stderr: string(response.Log), ExitCode: response.ExitCode}

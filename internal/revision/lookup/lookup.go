@@ -56,7 +56,10 @@ func (l *Locator) Open(repository *configv1alpha1.Repository) (engine.Repository
 		CreateBranch: git.CreateBranch,
 		Author:       store.Identity{Name: git.Author, Email: git.Email},
 	})
-	return engine.Repository{Repository: opened, ID: id, URL: store.RedactURL(git.Repo), Deployment: repository.Spec.Deployment}, err
+	return engine.Repository{
+		Repository: opened, ID: id, URL: store.RedactURL(git.Repo), Deployment: repository.Spec.Deployment,
+		Deleted: l.deleted(repository),
+	}, err
 }
 
 // Found is a revision, with the objects that lead to it.
