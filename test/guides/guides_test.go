@@ -146,6 +146,7 @@ func (m machine) environment(t *testing.T, home, work string) []string {
 		"KUBECONFIG="+kubeconfig, "KUBECACHEDIR="+m.kubeCache,
 		"PORCH_GIT_URL="+m.Git.URL, "PORCH_GIT_ROOT="+m.Git.Root,
 		"CHART_REPO="+charts.URL,
+		"GIT_AUTHOR_NAME=reader", "GIT_COMMITTER_NAME=reader", "EMAIL=reader@example.com",
 	)
 }
 
