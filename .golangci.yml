@@ -49,6 +49,7 @@ linters:
             - "**/internal/engine/**"
             - "**/internal/function/**"
             - "!**/internal/function/pod/**"
+            - "**/internal/generator/**"
             - "**/internal/kpt/**"
             - "**/internal/store/**"
             - "**/internal/subprocess/**"
@@ -66,6 +67,23 @@ linters:
               desc: &local porchctl renders with the builtins alone
             - pkg: github.com/porch-operator/porch/internal/function/pod
               desc: *local
+        rendering-and-merging-know-no-generator:
+          files: ["**/internal/kpt/**", "!$test"]
+          deny:
+            - pkg: github.com/porch-operator/porch/internal/generator/helm
+              desc: &interface use the interface in internal/generator
+            - pkg: github.com/porch-operator/porch/internal/generator/kustomize
+              desc: *interface
+        kpt-is-above-functions:
+          files: ["**/internal/function/**", "**/internal/generator/**", "**/internal/content/**", "!$test"]
+          deny:
+            - pkg: github.com/porch-operator/porch/internal/kpt
+              desc: &model share code through internal/content/krm
+        functions-are-above-generators:
+          files: ["**/internal/generator/**", "**/internal/content/**", "!$test"]
+          deny:
+            - pkg: github.com/porch-operator/porch/internal/function
+              desc: *model
         engine-uses-the-store-interface:
           files: ["**/internal/engine/**", "!$test"]
           deny:
@@ -101,6 +119,7 @@ linters:
       dot-import-whitelist:
         - github.com/onsi/ginkgo/v2
         - github.com/onsi/gomega
+        - github.com/porch-operator/porch/test/harness/kpttest
     goconst:
       # A table case reads best with its values spelled out.
       ignore-tests: true

@@ -8,7 +8,7 @@ import (
 	"fmt"
 
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -97,7 +97,7 @@ func (w *work) setMetadata(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	edited, err := kpt.SetMetadata(files, *w.req.Metadata)
+	edited, err := kptfile.SetMetadata(files, *w.req.Metadata)
 	if err != nil {
 		// The edit stays pending, and arrives with the push that mends the Kptfile.
 		w.hold(refuse(RenderFailed, "cannot write the metadata: %w", err))

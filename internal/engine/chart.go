@@ -8,9 +8,10 @@ import (
 	"fmt"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/generator/helm"
 	"github.com/porch-operator/porch/internal/generator/helm/fetch"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/merge"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -26,16 +27,16 @@ type ChartOrigins interface {
 }
 
 func (w *work) importChart(ctx context.Context, chart Chart) (origin, error) {
-	pulled, err := w.pull(ctx, chart, kpt.VendoredChart{})
+	pulled, err := w.pull(ctx, chart, helm.VendoredChart{})
 	if err != nil {
 		return origin{}, err
 	}
-	files, err := kpt.ImportChart(chart.Name, pulled)
+	files, err := helm.ImportChart(chart.Name, pulled, function.DefaultImagePrefix)
 	return origin{files: files, chart: fmt.Sprintf("chart %s %s", chart.Name, pulled.Lock.Version)}, invalid(err)
 }
 
 func (w *work) upgradeChart(ctx context.Context, files content.Files, chart Chart) (store.Commit, error) {
-	old, err := kpt.FindChart(files, chart.Name)
+	old, err := helm.FindChart(files, chart.Name)
 	if err != nil {
 		return store.Commit{}, refuse(Invalid, "copyFrom.helm: %w", err)
 	}
@@ -44,12 +45,19 @@ func (w *work) upgradeChart(ctx context.Context, files content.Files, chart Char
 	if err != nil {
 		return store.Commit{}, err
 	}
-	files, conflicts, err := kpt.ReplaceChart(files, old, pulled)
+	files, lost, err := helm.ReplaceChart(files, old, pulled)
+	conflicts := make([]merge.Conflict, len(lost))
+	for i, edit := range lost {
+		conflicts[i] = merge.Conflict{
+			File: edit.File, Base: old.Lock.Version, Local: old.Lock.Version + " with local edits",
+			Upstream: pulled.Lock.Version,
+		}
+	}
 	subject := fmt.Sprintf("Upgrade %s to chart %s %s", w.req.Package, chart.Name, pulled.Lock.Version)
 	return mergeCommit(subject, files, conflicts, Upgrade{}), invalid(err)
 }
 
-func (w *work) pull(ctx context.Context, chart Chart, old kpt.VendoredChart) (helm.Pulled, error) {
+func (w *work) pull(ctx context.Context, chart Chart, old helm.VendoredChart) (helm.Pulled, error) {
 	origins, ok := w.req.Origins.(ChartOrigins)
 	if !ok || w.engine.options.Charts == nil {
 		return helm.Pulled{}, refuse(Invalid, "a Helm chart cannot be a source here")

@@ -7,13 +7,14 @@ import (
 	"context"
 	"strings"
 
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/content/krm"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/store"
 )
 
 // Description is what a revision's content says about it.
 type Description struct {
-	kpt.Summary
+	kptfile.Summary
 	// KptfileError is why Summary is empty.
 	KptfileError error
 	Size         int64
@@ -30,9 +31,9 @@ func (r Repository) Describe(ctx context.Context, rev store.Revision) (Descripti
 		return Description{}, err
 	}
 	description := Description{Size: files.Size()}
-	description.Summary, description.KptfileError = kpt.Summarize(files[kpt.KptfileName].Data)
+	description.Summary, description.KptfileError = kptfile.Summarize(files[krm.KptfileName].Data)
 	for path := range files {
-		if dir, ok := strings.CutSuffix(path, "/"+kpt.KptfileName); ok {
+		if dir, ok := strings.CutSuffix(path, "/"+krm.KptfileName); ok {
 			description.Subpackages = append(description.Subpackages, dir)
 		}
 	}

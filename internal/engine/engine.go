@@ -10,15 +10,16 @@ import (
 	"fmt"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/generator/helm/fetch"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/render"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/subprocess/turns"
 )
 
 // Options configure an Engine.
 type Options struct {
-	Renderer kpt.Renderer
+	Renderer render.Renderer
 	// Charts pulls the charts that sources name. Without it, such a source is refused.
 	Charts *fetch.Client
 	// MaxConcurrentRenders is unlimited if it is 0.
@@ -86,7 +87,7 @@ func (e *Engine) checkContent(files content.Files) error {
 	if err := e.options.Renderer.Limits.Check(files); err != nil {
 		return err
 	}
-	if file, ok := files[kpt.KptfileName]; !ok || file.Mode == content.Symlink {
+	if file, ok := files[krm.KptfileName]; !ok || file.Mode == content.Symlink {
 		return refuse(Invalid, "package must contain Kptfile at root")
 	}
 	return nil

@@ -8,7 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/content/krm"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -80,7 +81,7 @@ func (w *work) guardPublication(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	summary, err := kpt.Summarize(files[kpt.KptfileName].Data)
+	summary, err := kptfile.Summarize(files[krm.KptfileName].Data)
 	if err != nil {
 		w.hold(&Refusal{Cause: RenderFailed, Err: err})
 	} else if err := CheckGates(summary.Gates, summary.Conditions); err != nil {
@@ -117,7 +118,7 @@ func wrote(user string, history []store.LogEntry) bool {
 }
 
 // UnmetGates returns the gates that have no True condition.
-func UnmetGates(gates []string, conditions []kpt.Condition) []string {
+func UnmetGates(gates []string, conditions []kptfile.Condition) []string {
 	met := map[string]bool{}
 	for _, condition := range conditions {
 		met[condition.Type] = condition.Status == "True"
@@ -126,7 +127,7 @@ func UnmetGates(gates []string, conditions []kpt.Condition) []string {
 }
 
 // CheckGates names the gates that stand in the way of publishing.
-func CheckGates(gates []string, conditions []kpt.Condition) error {
+func CheckGates(gates []string, conditions []kptfile.Condition) error {
 	if unmet := UnmetGates(gates, conditions); len(unmet) > 0 {
 		return refuse(GateNotMet, "readiness conditions not met: each readiness gate needs a True condition "+
 			"in the Kptfile's status, and these have none: %s", strings.Join(unmet, ", "))

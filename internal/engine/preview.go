@@ -7,10 +7,10 @@ import (
 	"context"
 
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/render"
 )
 
 // Preview renders files, and stores nothing.
-func (e *Engine) Preview(ctx context.Context, files content.Files) (kpt.Rendering, error) {
+func (e *Engine) Preview(ctx context.Context, files content.Files) (render.Rendering, error) {
 	return e.runPipeline(ctx, files)
 }

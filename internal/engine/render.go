@@ -7,8 +7,10 @@ import (
 	"context"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
+	"github.com/porch-operator/porch/internal/kpt/render"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -32,7 +34,7 @@ func (w *work) render(ctx context.Context) error {
 	}
 	w.outcome.Rendered, w.outcome.Steps = true, rendering.Steps
 	passed := rendering.Failure == nil
-	w.reshaped = passed && !kpt.SameButStatus(files, rendering.Files)
+	w.reshaped = passed && !kptfile.SameButStatus(files, rendering.Files)
 
 	if w.storesOutput(rendering, known) {
 		err = w.commit(store.Commit{
@@ -76,7 +78,7 @@ func (w *work) mustRender(known Verdict) bool {
 
 // storesOutput is false where a commit would only reword the Kptfile's status, on content that should stay as it
 // is: content that has passed before, a copy, an upgrade with nothing new, or a proposal under review.
-func (w *work) storesOutput(rendering kpt.Rendering, known Verdict) bool {
+func (w *work) storesOutput(rendering render.Rendering, known Verdict) bool {
 	if rendering.Failure != nil {
 		return w.req.StoreFailedRender && w.state() == store.Draft
 	}
@@ -87,14 +89,14 @@ func (w *work) storesOutput(rendering kpt.Rendering, known Verdict) bool {
 }
 
 func saysRendered(files content.Files) bool {
-	summary, err := kpt.Summarize(files[kpt.KptfileName].Data)
+	summary, err := kptfile.Summarize(files[krm.KptfileName].Data)
 	return err == nil && len(UnmetGates([]string{"Rendered"}, summary.Conditions)) == 0
 }
 
-func (e *Engine) runPipeline(ctx context.Context, files content.Files) (kpt.Rendering, error) {
+func (e *Engine) runPipeline(ctx context.Context, files content.Files) (render.Rendering, error) {
 	ctx, release, err := e.renders.Acquire(ctx, files.Size())
 	if err != nil {
-		return kpt.Rendering{}, err
+		return render.Rendering{}, err
 	}
 	defer release()
 	return e.options.Renderer.Render(ctx, files)

@@ -6,7 +6,7 @@ package engine
 import (
 	"context"
 
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -33,6 +33,6 @@ func (r Repository) Find(ctx context.Context, key store.Key) (*store.Revision, e
 }
 
 // Lock returns the place of a revision.
-func (r Repository) Lock(rev store.Revision) kpt.Lock {
-	return kpt.Lock{Repo: r.URL, Directory: rev.Package, Ref: rev.Ref, Commit: rev.Commit}
+func (r Repository) Lock(rev store.Revision) kptfile.Lock {
+	return kptfile.Lock{Repo: r.URL, Directory: rev.Package, Ref: rev.Ref, Commit: rev.Commit}
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
+	"github.com/porch-operator/porch/internal/kpt/merge"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -21,7 +23,7 @@ type Request struct {
 
 	// Operation and Metadata are edits. They were asked of a draft, and a published revision ignores them.
 	Operation *Operation
-	Metadata  *kpt.Metadata
+	Metadata  *kptfile.Metadata
 	Editor    string
 
 	// Origins finds the packages that Source and Operation name.
@@ -78,7 +80,7 @@ type Outcome struct {
 	Verdict Verdict
 	// Rendered says that the pipeline ran, with these Steps.
 	Rendered bool
-	Steps    []kpt.Step
+	Steps    []kptfile.Step
 	// Edited says that the request's Metadata or Operation changed the content.
 	Edited bool
 	// MetadataDone and OperationDone say that the content holds that edit.
@@ -116,7 +118,7 @@ type GitPackage struct {
 type Upgrade struct {
 	// Old is optional: the current package's lock is the default.
 	Old, New, Current string
-	Strategy          kpt.Strategy
+	Strategy          merge.Strategy
 	PreferLocal       bool
 	Block             bool
 }
@@ -136,5 +138,5 @@ type Origins interface {
 	Revision(ctx context.Context, name string) (Repository, store.Revision, error)
 	Git(ctx context.Context, pkg GitPackage) (files content.Files, commit string, err error)
 	// Locked returns the files that an upstreamLock points to.
-	Locked(ctx context.Context, lock kpt.Lock) (content.Files, error)
+	Locked(ctx context.Context, lock kptfile.Lock) (content.Files, error)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -18,7 +19,7 @@ import (
 type origin struct {
 	files content.Files
 	// lock is zero for a chart, and then chart names it.
-	lock  kpt.Lock
+	lock  kptfile.Lock
 	chart string
 }
 
@@ -126,7 +127,7 @@ func (w *work) upstream(ctx context.Context, upstream Upstream) (origin, error) 
 		return w.published(ctx, "upstream", upstream.Name)
 	case git != nil:
 		files, commit, err := w.req.Origins.Git(ctx, *git)
-		lock := kpt.Lock{Repo: store.RedactURL(git.URL), Directory: git.Directory, Ref: git.Ref, Commit: commit}
+		lock := kptfile.Lock{Repo: store.RedactURL(git.URL), Directory: git.Directory, Ref: git.Ref, Commit: commit}
 		if err != nil {
 			return origin{}, fmt.Errorf("upstream %s: %w", lock.Repo, err)
 		}

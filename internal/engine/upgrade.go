@@ -9,7 +9,9 @@ import (
 	"fmt"
 
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/content/krm"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
+	"github.com/porch-operator/porch/internal/kpt/merge"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -26,15 +28,15 @@ func (w *work) upgrade(ctx context.Context, upgrade Upgrade) (store.Commit, erro
 		return store.Commit{}, err
 	}
 	options.Deployment = w.repo.Deployment
-	files, conflicts, err := w.engine.options.Renderer.Upgrade(ctx, options)
-	w.relocked = err == nil && kpt.SameButUpstream(local.files, files)
+	files, conflicts, err := merge.Upgrade(ctx, w.engine.options.Renderer, options)
+	w.relocked = err == nil && kptfile.SameButUpstream(local.files, files)
 	subject := fmt.Sprintf("Upgrade %s to %s", w.req.Package, options.Lock.Ref)
 	return mergeCommit(subject, files, conflicts, upgrade), cmp.Or(ctx.Err(), invalid(err))
 }
 
 func (w *work) upgradeSubpackage(ctx context.Context, parent content.Files, dir string, upgrade Upgrade) (store.Commit, error) {
 	local := parent.Sub(dir)
-	if _, ok := local[kpt.KptfileName]; !ok {
+	if _, ok := local[krm.KptfileName]; !ok {
 		return store.Commit{}, refuse(Invalid, "subpackage %q not found in package %s", dir, w.req.Package)
 	}
 	repo, rev, err := w.req.Origins.Revision(ctx, upgrade.Current)
@@ -48,18 +50,18 @@ func (w *work) upgradeSubpackage(ctx context.Context, parent content.Files, dir 
 	if err != nil {
 		return store.Commit{}, err
 	}
-	files, conflicts, err := w.engine.options.Renderer.UpgradeSubpackage(ctx, parent, dir, options)
+	files, conflicts, err := merge.UpgradeSubpackage(ctx, w.engine.options.Renderer, parent, dir, options)
 	subject := fmt.Sprintf("Upgrade subpackage %s to %s", dir, options.Lock.Ref)
 	return mergeCommit(subject, files, conflicts, upgrade), cmp.Or(ctx.Err(), invalid(err))
 }
 
-func (w *work) mergeInputs(ctx context.Context, upgrade Upgrade, local content.Files) (kpt.UpgradeOptions, error) {
+func (w *work) mergeInputs(ctx context.Context, upgrade Upgrade, local content.Files) (merge.Options, error) {
 	base, err := w.mergeBase(ctx, upgrade.Old, local)
 	if err != nil {
-		return kpt.UpgradeOptions{}, err
+		return merge.Options{}, err
 	}
 	upstream, err := w.published(ctx, "new upstream", upgrade.New)
-	return kpt.UpgradeOptions{
+	return merge.Options{
 		Base:        base,
 		Upstream:    upstream.files,
 		Local:       local,
@@ -74,7 +76,7 @@ func (w *work) mergeBase(ctx context.Context, name string, local content.Files) 
 		base, err := w.published(ctx, "old upstream", name)
 		return base.files, err
 	}
-	summary, err := kpt.Summarize(local[kpt.KptfileName].Data)
+	summary, err := kptfile.Summarize(local[krm.KptfileName].Data)
 	if err != nil {
 		return nil, refuse(Invalid, "current package: %w", err)
 	}
@@ -89,7 +91,7 @@ func (w *work) mergeBase(ctx context.Context, name string, local content.Files) 
 }
 
 // mergeCommit puts the report into the commit, so that no crash and no lost object makes a conflict silent.
-func mergeCommit(subject string, files content.Files, conflicts []kpt.Conflict, upgrade Upgrade) store.Commit {
+func mergeCommit(subject string, files content.Files, conflicts []merge.Conflict, upgrade Upgrade) store.Commit {
 	commit := store.Commit{Files: files, Subject: subject}
 	if len(conflicts) > 0 {
 		report := &store.MergeReport{Total: len(conflicts), Blocking: upgrade.Block}

@@ -10,21 +10,25 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/kpt"
+	. "github.com/porch-operator/porch/test/harness/kpttest"
 )
 
-// overwritten matches what a merge key takes the place of, and so is a real change: trailing space, and empty annotations.
+// overwritten matches what a merge key takes the place of, and so is a real change: trailing space, and empty
+// annotations.
 var overwritten = regexp.MustCompile(`(?m)^ *annotations: *(\{\})?\n| +$`)
 
 func TestCorpusCloneShowsAReviewerOnlyItsKptfile(t *testing.T) {
-	eachNephioPackage(t, func(t *testing.T, name string, files content.Files) {
+	EachNephioPackage(t, func(t *testing.T, name string, files content.Files) {
 		g := NewWithT(t)
-		clone, err := kpt.Clone(files, kpt.CloneOptions{Name: name, Upstream: lockV1})
+		clone, err := kpt.Clone(files, kpt.CloneOptions{Name: name, Upstream: LockV1})
 		g.Expect(err).NotTo(HaveOccurred())
 		before, after := kpt.WithoutBookkeeping(files), kpt.WithoutBookkeeping(clone)
 		for _, path := range after.Paths() {
-			if path != kpt.KptfileName {
-				g.Expect(overwritten.ReplaceAllString(textOf(after, path), "")).To(Equal(overwritten.ReplaceAllString(textOf(before, path), "")), path)
+			if path != krm.KptfileName {
+				g.Expect(overwritten.ReplaceAllString(TextOf(after, path), "")).
+					To(Equal(overwritten.ReplaceAllString(TextOf(before, path), "")), path)
 			}
 		}
 	})

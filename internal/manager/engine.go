@@ -10,7 +10,7 @@ import (
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/builtin"
 	"github.com/porch-operator/porch/internal/generator/helm/fetch"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/render"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store/git"
 	"github.com/porch-operator/porch/internal/subprocess"
@@ -43,7 +43,7 @@ func (p *parts) buildEngine(cache *git.Cache) error {
 	}
 	p.locator = &lookup.Locator{Cache: p.mgr.GetCache(), Live: lookup.ShareReads(p.mgr.GetAPIReader()), Store: cache, UseCABundle: p.useCABundle}
 	p.engine = engine.New(engine.Options{
-		Renderer:             kpt.Renderer{Runtime: runtimes, Limits: p.limits, Observe: telemetry.Render},
+		Renderer:             render.Renderer{Runtime: runtimes, Limits: p.limits, Observe: telemetry.Render},
 		Charts:               charts,
 		MaxConcurrentRenders: p.renders,
 		AllowUnreadyPublish:  p.allowUnreadyPublish,

@@ -19,7 +19,8 @@ import (
 
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/content/krm"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
 )
@@ -133,7 +134,7 @@ func (s Selector) matchesContent(files content.Files) bool {
 	if len(s.kptfileLabels) == 0 {
 		return true
 	}
-	summary, err := kpt.Summarize(files[kpt.KptfileName].Data)
+	summary, err := kptfile.Summarize(files[krm.KptfileName].Data)
 	return err == nil && matches(s.kptfileLabels, summary.Labels)
 }
 

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
 )
 
 // The bounds of spec.readinessGates.
@@ -31,7 +31,7 @@ func Label(object *porchv1alpha2.PackageRevision, latest bool) {
 
 // Mirror copies a Kptfile's metadata into the object's spec and labels.
 // It leaves out what an object cannot hold, since the author of a package chooses all of it.
-func Mirror(object *porchv1alpha2.PackageRevision, from kpt.Metadata) {
+func Mirror(object *porchv1alpha2.PackageRevision, from kptfile.Metadata) {
 	mirrorLabels(object, from.Labels)
 
 	metadata := Metadata(object)

@@ -12,35 +12,38 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/builtin"
 	"github.com/porch-operator/porch/internal/generator/helm"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/render"
 	"github.com/porch-operator/porch/test/harness/helmtest"
 )
 
 // BenchmarkRender times a whole render of an imported chart beside helm template. It is in this package because this
 // binary holds the whole manager, so its workers take as long to start as the real ones.
 func BenchmarkRender(b *testing.B) {
-	renderer := kpt.Renderer{Runtime: builtin.New(builtin.Options{})}
-	render := func(b *testing.B, files content.Files) content.Files {
+	renderer := render.Renderer{Runtime: builtin.New(builtin.Options{})}
+	rendered := func(b *testing.B, files content.Files) content.Files {
 		rendering, err := renderer.Render(b.Context(), files)
 		NewWithT(b).Expect(rendering.Failure, err).To(Succeed())
 		return rendering.Files
 	}
 	for _, dir := range append(helmtest.CorpusCharts(), greeterDir) {
-		imported, err := kpt.ImportChart("app", helm.Pulled{Files: helmtest.ReadDir(b, dir)})
+		imported, err := helm.ImportChart("app", helm.Pulled{Files: helmtest.ReadDir(b, dir)},
+			function.DefaultImagePrefix)
 		NewWithT(b).Expect(err).NotTo(HaveOccurred())
 		for _, from := range []struct {
 			name  string
 			files content.Files
-		}{{"first", imported}, {"again", render(b, imported)}} {
+		}{{"first", imported}, {"again", rendered(b, imported)}} {
 			b.Run(filepath.Base(dir)+"/"+from.name, func(b *testing.B) {
-				measure(b, func() { render(b, from.files) })
+				measure(b, func() { rendered(b, from.files) })
 			})
 		}
 		b.Run(filepath.Base(dir)+"/helm", func(b *testing.B) {
 			measure(b, func() {
-				NewWithT(b).Expect(helmtest.Template(b, dir, "--name-template", "app", "--skip-tests", "--include-crds").Output()).NotTo(BeEmpty())
+				NewWithT(b).Expect(helmtest.Template(b, dir, "--name-template", "app", "--skip-tests",
+					"--include-crds").Output()).NotTo(BeEmpty())
 			})
 		})
 	}

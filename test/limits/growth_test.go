@@ -16,7 +16,7 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/function/builtin"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/render"
 	"github.com/porch-operator/porch/internal/sandbox"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/store/git"
@@ -94,7 +94,7 @@ func cpuTime() (total time.Duration) {
 
 func rendering(pkg func(size int) files) func(*testing.B, int) func() {
 	return func(b *testing.B, size int) func() {
-		input, renderer := content.Files{}, kpt.Renderer{Runtime: builtin.New(builtin.Options{})}
+		input, renderer := content.Files{}, render.Renderer{Runtime: builtin.New(builtin.Options{})}
 		for name, text := range pkg(size) {
 			input[name] = content.File{Data: []byte(text)}
 		}

@@ -14,6 +14,8 @@ import (
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
+	"github.com/porch-operator/porch/internal/kpt/merge"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
 )
@@ -107,12 +109,12 @@ func newApproval(object *porchv1alpha2.PackageRevision, policy configv1alpha1.Ap
 	return approval
 }
 
-func pendingMetadata(object *porchv1alpha2.PackageRevision) *kpt.Metadata {
+func pendingMetadata(object *porchv1alpha2.PackageRevision) *kptfile.Metadata {
 	pending := revision.Pending(object)
 	if len(pending) == 0 {
 		return nil
 	}
-	metadata := &kpt.Metadata{}
+	metadata := &kptfile.Metadata{}
 	if slices.Contains(pending, revision.PendingLabels) {
 		metadata.Labels = revision.Metadata(object).Labels
 	}
@@ -194,7 +196,7 @@ func newUpgrade(upgrade *porchv1alpha2.PackageUpgradeSpec) *engine.Upgrade {
 		Old:         upgrade.OldUpstream.Name,
 		New:         upgrade.NewUpstream.Name,
 		Current:     upgrade.CurrentPackage.Name,
-		Strategy:    kpt.Strategy(upgrade.Strategy),
+		Strategy:    merge.Strategy(upgrade.Strategy),
 		PreferLocal: upgrade.ConflictPolicy == porchv1alpha2.ConflictPolicyLocal,
 		Block:       upgrade.ConflictPolicy == porchv1alpha2.ConflictPolicyBlock,
 	}

@@ -13,7 +13,7 @@ import (
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
@@ -151,7 +151,7 @@ func setConflicts(status *porchv1alpha2.PackageRevisionStatus, report store.Merg
 	}
 }
 
-func newLocator(lock kpt.Lock) *porchv1alpha2.Locator {
+func newLocator(lock kptfile.Lock) *porchv1alpha2.Locator {
 	return &porchv1alpha2.Locator{Type: "git", Git: &porchv1alpha2.GitLock{
 		Repo:      revision.Clip(store.RedactURL(lock.Repo), maxFunctionText),
 		Directory: revision.Clip(lock.Directory, maxFunctionText),
@@ -161,7 +161,7 @@ func newLocator(lock kpt.Lock) *porchv1alpha2.Locator {
 }
 
 // newSteps favours the end of the pipeline, since that is where a failure is.
-func newSteps(steps []kpt.Step) []porchv1alpha2.RenderStep {
+func newSteps(steps []kptfile.Step) []porchv1alpha2.RenderStep {
 	var converted []porchv1alpha2.RenderStep
 	allowance := maxResults
 	for _, step := range slices.Backward(steps[max(len(steps)-maxSteps, 0):]) {

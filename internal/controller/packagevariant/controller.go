@@ -25,7 +25,7 @@ import (
 	"github.com/porch-operator/porch/internal/controller/clusterobjects"
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/render"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 )
 
@@ -40,7 +40,7 @@ const (
 
 // Previewer renders a package, and stores nothing.
 type Previewer interface {
-	Preview(context.Context, content.Files) (kpt.Rendering, error)
+	Preview(context.Context, content.Files) (render.Rendering, error)
 }
 
 // Reconciler keeps a PackageVariant's downstream package in step with its upstream and its spec.

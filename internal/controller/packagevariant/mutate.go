@@ -23,7 +23,8 @@ import (
 	"github.com/porch-operator/porch/internal/controller/clusterobjects"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
+	"github.com/porch-operator/porch/internal/kpt/variant"
 )
 
 // maxPushes ends the game with a pipeline that never leaves the variant's changes as they were.
@@ -39,12 +40,12 @@ type change struct {
 // plan returns nil if the revision has all that the spec asks for.
 func (p *pass) plan(ctx context.Context, rev *revisions.Revision, files content.Files) (*change, error) {
 	in := &injection{injectors: p.variant.Spec.Injectors, objects: p.objects, values: sha256.New()}
-	variant := newVariant(p.variant)
-	variant.Inject = func(point kpt.InjectionPoint) (kpt.Injection, error) { return in.choose(ctx, point) }
+	edits := newVariant(p.variant)
+	edits.Inject = func(point variant.InjectionPoint) (variant.Injection, error) { return in.choose(ctx, point) }
 	// A reworded message is not worth a new revision.
-	variant.KeepMessages = !editable(rev)
+	edits.KeepMessages = !editable(rev)
 
-	changed, err := variant.Apply(files)
+	changed, err := edits.Apply(files)
 	if in.err != nil {
 		return nil, in.err
 	} else if err != nil {
@@ -61,27 +62,27 @@ func (p *pass) plan(ctx context.Context, rev *revisions.Revision, files content.
 	}
 	// A function may edit what the variant sets. Setting it again would then make commits and drafts without end.
 	rendering, err := p.Previewer.Preview(function.WithTenant(ctx, p.variant.Namespace), changed)
-	if err != nil || (rendering.Failure == nil && kpt.Undone(files, changed, rendering.Files)) {
+	if err != nil || (rendering.Failure == nil && variant.Undone(files, changed, rendering.Files)) {
 		return nil, err
 	}
 	return planned, nil
 }
 
-func newVariant(object *configv1alpha1.PackageVariant) kpt.Variant {
-	variant := kpt.Variant{Name: object.Name}
+func newVariant(object *configv1alpha1.PackageVariant) variant.Variant {
+	edits := variant.Variant{Name: object.Name}
 	if packageContext := object.Spec.PackageContext; packageContext != nil {
-		variant.Context, variant.RemoveKeys = packageContext.Data, packageContext.RemoveKeys
+		edits.Context, edits.RemoveKeys = packageContext.Data, packageContext.RemoveKeys
 	}
 	if pipeline := object.Spec.Pipeline; pipeline != nil {
-		variant.Mutators, variant.Validators = newFunctions(pipeline.Mutators), newFunctions(pipeline.Validators)
+		edits.Mutators, edits.Validators = newFunctions(pipeline.Mutators), newFunctions(pipeline.Validators)
 	}
-	return variant
+	return edits
 }
 
-func newFunctions(functions []configv1alpha1.Function) []kpt.Function {
-	converted := make([]kpt.Function, len(functions))
+func newFunctions(functions []configv1alpha1.Function) []kptfile.Function {
+	converted := make([]kptfile.Function, len(functions))
 	for i, f := range functions {
-		converted[i] = kpt.Function{
+		converted[i] = kptfile.Function{
 			Image: f.Image, Exec: f.Exec, ConfigPath: f.ConfigPath, ConfigMap: f.ConfigMap, Name: f.Name, Tag: f.Tag, When: f.When,
 			Selectors: newSelectors(f.Selectors), Exclude: newSelectors(f.Exclude),
 		}
@@ -89,10 +90,10 @@ func newFunctions(functions []configv1alpha1.Function) []kpt.Function {
 	return converted
 }
 
-func newSelectors(selectors []configv1alpha1.ResourceSelector) []kpt.ResourceSelector {
-	converted := make([]kpt.ResourceSelector, len(selectors))
+func newSelectors(selectors []configv1alpha1.ResourceSelector) []kptfile.Selector {
+	converted := make([]kptfile.Selector, len(selectors))
 	for i, selector := range selectors {
-		converted[i] = kpt.ResourceSelector(selector)
+		converted[i] = kptfile.Selector(selector)
 	}
 	return converted
 }
@@ -110,8 +111,8 @@ type injection struct {
 	err error
 }
 
-func (in *injection) choose(ctx context.Context, point kpt.InjectionPoint) (kpt.Injection, error) {
-	var chosen kpt.Injection
+func (in *injection) choose(ctx context.Context, point variant.InjectionPoint) (variant.Injection, error) {
+	var chosen variant.Injection
 	chosen, in.err = in.find(ctx, point)
 	in.points++
 	in.values.Write(chosen.Value)
@@ -121,11 +122,11 @@ func (in *injection) choose(ctx context.Context, point kpt.InjectionPoint) (kpt.
 	return chosen, in.err
 }
 
-func (in *injection) find(ctx context.Context, point kpt.InjectionPoint) (kpt.Injection, error) {
+func (in *injection) find(ctx context.Context, point variant.InjectionPoint) (variant.Injection, error) {
 	if len(in.injectors) == 0 {
-		return kpt.Injection{Problem: "no injectors defined"}, nil
+		return variant.Injection{Problem: "no injectors defined"}, nil
 	}
-	noMatch := kpt.Injection{Problem: "no resource matched any injection selector for this injection point"}
+	noMatch := variant.Injection{Problem: "no resource matched any injection selector for this injection point"}
 	kind := schema.FromAPIVersionAndKind(point.APIVersion, point.Kind)
 	names := in.namesFor(kind)
 	found, anyOfKind, err := in.objects.Select(ctx, kind, func(object *unstructured.Unstructured) bool { return slices.Contains(names, object.GetName()) })
@@ -134,11 +135,11 @@ func (in *injection) find(ctx context.Context, point kpt.InjectionPoint) (kpt.In
 		return noMatch, nil
 	case ok:
 		in.notGranted = in.notGranted || unreadable.Cause == clusterobjects.NotGranted
-		return kpt.Injection{Problem: err.Error(), Unsure: true}, nil
+		return variant.Injection{Problem: err.Error(), Unsure: true}, nil
 	case err != nil:
-		return kpt.Injection{}, err
+		return variant.Injection{}, err
 	case !anyOfKind:
-		return kpt.Injection{Problem: fmt.Sprintf("no in-cluster resources of type %s.%s", point.APIVersion, point.Kind)}, nil
+		return variant.Injection{Problem: fmt.Sprintf("no in-cluster resources of type %s.%s", point.APIVersion, point.Kind)}, nil
 	case len(found) == 0:
 		return noMatch, nil
 	}
@@ -147,10 +148,10 @@ func (in *injection) find(ctx context.Context, point kpt.InjectionPoint) (kpt.In
 	})
 	value := first.Object[point.Field()]
 	if value == nil {
-		return kpt.Injection{Problem: fmt.Sprintf("field %q not found in resource %q", point.Field(), first.GetName())}, nil
+		return variant.Injection{Problem: fmt.Sprintf("field %q not found in resource %q", point.Field(), first.GetName())}, nil
 	}
 	encoded, err := json.Marshal(value)
-	return kpt.Injection{Name: first.GetName(), Value: encoded}, err
+	return variant.Injection{Name: first.GetName(), Value: encoded}, err
 }
 
 // namesFor returns the names that the injectors offer to a kind, in order.

@@ -8,25 +8,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
-	"regexp"
 	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/function"
+	"github.com/porch-operator/porch/internal/generator"
 	"github.com/porch-operator/porch/internal/generator/helm"
 	"github.com/porch-operator/porch/internal/generator/helm/chart"
 	"github.com/porch-operator/porch/internal/yamldoc"
 )
-
-const (
-	outputDir   = "generated"
-	maxFileName = 200
-)
-
-var unsafeInName = regexp.MustCompile(`[^a-z0-9._-]+|^\.`)
 
 // renderHelmCharts adds the output of each chart. The renderer has set the earlier output aside, and it also
 // settles what a user's own resource replaces, since it alone sees what later functions make of both.
@@ -57,9 +48,11 @@ func (in *invocation) renderRelease(ctx context.Context, r helm.Release) error {
 	namespace, folder := cmp.Or(options.Namespace, defaultNamespace), cmp.Or(options.ReleaseName, r.Chart.Name)
 	randomKey := helm.RandomNote + strings.Join([]string{r.Chart.Name, namespace, folder}, ".")
 	result, err := chart.Render(ctx, in.pool, chart.Request{
-		Source: source, Limits: in.pkg.Limits, Values: values, Recording: in.pkg.Notes[randomKey], Dropped: lock.Dropped,
+		Source: source, Limits: in.pkg.Limits, Values: values, Recording: in.pkg.Notes[randomKey],
+		Dropped:     lock.Dropped,
 		ReleaseName: options.ReleaseName, NameTemplate: options.NameTemplate, Namespace: namespace,
-		KubeVersion: options.KubeVersion, APIVersions: options.APIVersions, IncludeCRDs: options.IncludeCRDs, SkipTests: options.SkipTests,
+		KubeVersion: options.KubeVersion, APIVersions: options.APIVersions, IncludeCRDs: options.IncludeCRDs,
+		SkipTests: options.SkipTests,
 	})
 	if _, fault := errors.AsType[chart.Fault](err); fault {
 		return err
@@ -67,7 +60,8 @@ func (in *invocation) renderRelease(ctx context.Context, r helm.Release) error {
 		return interruptedError{err}
 	}
 	if _, fits := helm.Pick(r.Chart.Version, result.Version); !fits && r.Chart.Version != "" {
-		return fmt.Errorf("%s is version %s, and the config asks for %s; get that version with source.copyFrom.helm or %s, or correct the config",
+		return fmt.Errorf("%s is version %s, and the config asks for %s; get that version with source.copyFrom.helm "+
+			"or %s, or correct the config",
 			source.Path, result.Version, r.Chart.Version, helm.PullFunction)
 	}
 	if result.Recording != "" {
@@ -77,7 +71,9 @@ func (in *invocation) renderRelease(ctx context.Context, r helm.Release) error {
 		in.report(function.SeverityWarning, "chart %s %s: %s", r.Chart.Name, result.Version, warning)
 	}
 
-	output := helmOutput{in: in, release: r, name: namespace + "/" + result.ReleaseName, dir: path.Join(outputDir, fileName(folder))}
+	output := helmOutput{
+		in: in, release: r, name: namespace + "/" + result.ReleaseName, dir: generator.OutputDir(folder),
+	}
 	before := len(in.items)
 	if err := output.addAll(result.Manifests); err != nil {
 		return err
@@ -86,7 +82,8 @@ func (in *invocation) renderRelease(ctx context.Context, r helm.Release) error {
 	if lock.Version == result.Version && source.Archive == nil {
 		origin = fmt.Sprintf("%s (%s)", lock.Repo, lock.Digest)
 	}
-	in.report(function.SeverityInfo, "chart %s %s from %s gave %d resource(s) in %s", r.Chart.Name, result.Version, origin, len(in.items)-before, output.dir)
+	in.report(function.SeverityInfo, "chart %s %s from %s gave %d resource(s) in %s", r.Chart.Name, result.Version,
+		origin, len(in.items)-before, output.dir)
 	return nil
 }
 
@@ -139,20 +136,12 @@ func (o helmOutput) add(n *yaml.Node) error {
 		if name = strings.TrimRight(yamldoc.Text(n, yaml.MetadataField, "generateName"), "-."); name == "" {
 			return fmt.Errorf("the %s has no metadata.name", item.kind())
 		}
-		o.in.report(function.SeverityWarning, "chart %s: a %s has only generateName, and a package needs names, so it is named %q", o.release.Chart.Name, item.kind(), name)
+		o.in.report(function.SeverityWarning,
+			"chart %s: a %s has only generateName, and a package needs names, so it is named %q", o.release.Chart.Name,
+			item.kind(), name)
 		n = yamldoc.Set(n, yamldoc.String(name), yaml.MetadataField, yaml.NameField)
 	}
-	file := path.Join(o.dir, fileName(item.kind()+"_"+name)+".yaml")
-	marks := yamldoc.Map(helm.ChartAnnotation, o.release.Chart.Name, helm.ReleaseAnnotation, o.name, kioutil.PathAnnotation, file)
-	for key := range yamldoc.Fields(item.annotations()) {
-		// A chart does not get to choose files, or to pass for another resource.
-		if isBookkeeping(key.Value) || strings.HasPrefix(key.Value, helm.Prefix) {
-			n = yamldoc.Set(n, nil, yaml.MetadataField, yaml.AnnotationsField, key.Value)
-		}
-	}
-	for key, value := range yamldoc.Fields(marks) {
-		n = yamldoc.Set(n, value, yaml.MetadataField, yaml.AnnotationsField, key.Value)
-	}
+	n = helm.Terms.Place(n, o.dir, helm.ChartAnnotation, o.release.Chart.Name, helm.ReleaseAnnotation, o.name)
 	o.in.items = append(o.in.items, resource{n})
 	return nil
 }
@@ -160,10 +149,4 @@ func (o helmOutput) add(n *yaml.Node) error {
 func (o helmOutput) skipsHook(item resource) bool {
 	events := yamldoc.Get(item.annotations(), helm.HookAnnotation)
 	return events != nil && helm.SkipsHook(events.Value, o.release.Options.SkipTests)
-}
-
-// fileName makes text safe on every file system. Resources that end up with the same name share a file.
-func fileName(text string) string {
-	text = unsafeInName.ReplaceAllString(strings.ToLower(text), "-")
-	return text[:min(len(text), maxFileName)]
 }

@@ -28,8 +28,6 @@ const (
 	ChartAnnotation = Prefix + "chart"
 	// ReleaseAnnotation is <namespace>/<name>.
 	ReleaseAnnotation = Prefix + "release"
-	// ChecksumAnnotation records the file and the content that a render left.
-	ChecksumAnnotation = Prefix + "checksum"
 )
 
 // Notes are annotations of the Kptfile. These keys are completed by a name.
@@ -41,9 +39,6 @@ const (
 	// ValuesNote holds where a valuesFrom resource is, for when a later function renames it.
 	ValuesNote = Prefix + "values."
 )
-
-// OutputNote is a checksum of the list of generated resources.
-const OutputNote = Prefix + "output"
 
 // Pick returns the version that is wanted, or else the newest in that semver range.
 // An empty range is any version but a pre-release.

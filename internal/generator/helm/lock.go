@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/content/finding"
 )
 
 // Lock says where a vendored chart came from.
@@ -60,6 +61,19 @@ func (l Lock) Note() string {
 // Edited reports whether the chart's files are no longer those that were unpacked.
 func (l Lock) Edited(files content.Files) bool {
 	return l.Checksum != "" && len(files) > 0 && l.Checksum != Checksum(files)
+}
+
+// LostEdits reports that a version replaces the chart in dir, if its files were edited.
+func (l Lock) LostEdits(dir string, files content.Files, version string) []finding.Finding {
+	if !l.Edited(files) {
+		return nil
+	}
+	return []finding.Finding{{
+		Kind: finding.LostEdit, File: dir, Cause: Checksum(files),
+		Message: fmt.Sprintf("the chart had edits of its own, and version %s has replaced them. Git's history has "+
+			"them; "+
+			"to keep one, make it in the values or with a function after %s", version, RenderFunction),
+	}}
 }
 
 // Checksum identifies the names and text of files, whatever their line endings.

@@ -15,14 +15,15 @@ import (
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/builtin"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
+	"github.com/porch-operator/porch/internal/kpt/render"
 )
 
-var renderer kpt.Renderer
+var renderer render.Renderer
 
 func TestMain(m *testing.M) {
 	builtin.ServeWorker()
-	renderer = kpt.Renderer{Runtime: builtin.New(builtin.Options{})}
+	renderer = render.Renderer{Runtime: builtin.New(builtin.Options{})}
 	m.Run()
 }
 
@@ -66,7 +67,7 @@ func replaced(g Gomega, files content.Files, name, old, text string) content.Fil
 	return with(files, texts{name: strings.Replace(textOf(files, name), old, text, 1)})
 }
 
-func kptfile(steps ...string) string {
+func mutating(steps ...string) string {
 	return "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: pkg\n" + localConfig +
 		"pipeline:\n  mutators:\n  - " + strings.Join(steps, "\n  - ") + "\n"
 }
@@ -83,7 +84,8 @@ func appEntry(values string) string {
 }
 
 func configMap(name, data string) string {
-	return "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: " + name + "\ndata:\n  " + strings.ReplaceAll(data, "\n", "\n  ") + "\n"
+	return "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: " + name + "\ndata:\n  " +
+		strings.ReplaceAll(data, "\n", "\n  ") + "\n"
 }
 
 func local(resource string) string {
@@ -97,7 +99,8 @@ func appChart(version string) content.Files {
 		"values.yaml": "replicas: 1\nservice: {enabled: true, port: 80}\nshow: {}\n",
 		"templates/deployment.yaml": "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: {{ .Release.Name }}\n" +
 			"  labels:\n    version: {{ .Chart.Version }}\nspec:\n  replicas: {{ .Values.replicas }}\n",
-		"templates/service.yaml": "{{ if .Values.service.enabled }}\napiVersion: v1\nkind: Service\nmetadata:\n  name: {{ .Release.Name }}\n" +
+		"templates/service.yaml": "{{ if .Values.service.enabled }}\napiVersion: v1\nkind: Service\nmetadata:\n" +
+			"  name: {{ .Release.Name }}\n" +
 			"  namespace: {{ .Release.Namespace }}\nspec:\n  ports:\n  - port: {{ .Values.service.port }}\n{{ end }}\n",
 		"templates/show.yaml": configMap("{{ .Release.Name }}", "show: {{ toJson .Values.show | squote }}"),
 	})
@@ -106,7 +109,7 @@ func appChart(version string) content.Files {
 // appPackage renders appChart with values.yaml, and then runs the later steps.
 func appPackage(later ...string) content.Files {
 	return withFolder(with(nil, texts{
-		"Kptfile":     kptfile(append([]string{helmStep}, later...)...),
+		"Kptfile":     mutating(append([]string{helmStep}, later...)...),
 		".krmignore":  "charts/\nvalues.yaml\n",
 		"helm.yaml":   config(appEntry("valuesFiles: [values.yaml]")),
 		"values.yaml": "# Ours.\n",
@@ -123,13 +126,13 @@ func generated(files content.Files) []string {
 	return slices.DeleteFunc(files.Paths(), func(name string) bool { return !strings.Contains(name, "generated/") })
 }
 
-func attempt(g Gomega, r kpt.Renderer, files content.Files) kpt.Rendering {
+func attempt(g Gomega, r render.Renderer, files content.Files) render.Rendering {
 	rendering, err := r.Render(context.Background(), files)
 	g.ExpectWithOffset(2, err).NotTo(HaveOccurred())
 	return rendering
 }
 
-func messages(rendering kpt.Rendering, severity string) []string {
+func messages(rendering render.Rendering, severity string) []string {
 	var found []string
 	for _, step := range rendering.Steps {
 		for _, result := range step.Results {
@@ -141,20 +144,20 @@ func messages(rendering kpt.Rendering, severity string) []string {
 	return found
 }
 
-// render returns a package after a render that passes, and its warnings.
-func render(g Gomega, files content.Files) (content.Files, []string) {
+// rendered returns a package after a render that passes, and its warnings.
+func rendered(g Gomega, files content.Files) (content.Files, []string) {
 	rendering := attempt(g, renderer, files)
 	g.ExpectWithOffset(1, rendering.Failure).NotTo(HaveOccurred())
 	return rendering.Files, messages(rendering, function.SeverityWarning)
 }
 
-// settled is render for a package that has no warnings, and that a second render must leave alone.
+// settled is rendered for a package that has no warnings, and that a second render must leave alone.
 func settled(g Gomega, files content.Files) content.Files {
-	first, warnings := render(g, files)
+	first, warnings := rendered(g, files)
 	g.ExpectWithOffset(1, warnings).To(BeEmpty())
-	second, warnings := render(g, first)
+	second, warnings := rendered(g, first)
 	g.ExpectWithOffset(1, warnings).To(BeEmpty())
-	if !kpt.SameButStatus(first, second) {
+	if !kptfile.SameButStatus(first, second) {
 		expectSame(g, second, first)
 	}
 	return first
@@ -163,6 +166,7 @@ func settled(g Gomega, files content.Files) content.Files {
 func expectSame(g Gomega, got, want content.Files) {
 	g.ExpectWithOffset(1, got.Paths()).To(Equal(want.Paths()))
 	for name := range want {
-		g.ExpectWithOffset(1, strings.Split(textOf(got, name), "\n")).To(Equal(strings.Split(textOf(want, name), "\n")), name)
+		g.ExpectWithOffset(1, strings.Split(textOf(got, name), "\n")).
+			To(Equal(strings.Split(textOf(want, name), "\n")), name)
 	}
 }

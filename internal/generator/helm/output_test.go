@@ -16,7 +16,8 @@ import (
 )
 
 func starlark(source string) string {
-	return `{image: starlark, configMap: {source: "for r in ctx.resource_list['items']:\n  if r['kind'] == 'Deployment': ` + source + `"}}`
+	return `{image: starlark, configMap: {source: "for r in ctx.resource_list['items']:\n  if r['kind'] == ` +
+		`'Deployment': ` + source + `"}}`
 }
 
 func TestOutputIsMarkedAndReadable(t *testing.T) {
@@ -44,20 +45,24 @@ func TestASecondRenderChangesNothing(t *testing.T) {
 		before, after []string
 		want          string
 	}{
-		"namespace":             {after: []string{namespaceStep}, want: "namespace: prod"},
-		"rename":                {after: []string{renameStep, namespaceStep}, want: "name: eu-app"},
-		"not idempotent":        {after: []string{starlark("r['spec']['replicas'] += 1")}, want: "replicas: 2"},
-		"annotations replaced":  {after: []string{starlark("r['metadata']['annotations'] = {'team': 'a'}")}, want: "team: a"},
+		"namespace":      {after: []string{namespaceStep}, want: "namespace: prod"},
+		"rename":         {after: []string{renameStep, namespaceStep}, want: "name: eu-app"},
+		"not idempotent": {after: []string{starlark("r['spec']['replicas'] += 1")}, want: "replicas: 2"},
+		"annotations replaced": {
+			after: []string{starlark("r['metadata']['annotations'] = {'team': 'a'}")}, want: "team: a",
+		},
 		"a function before it":  {before: []string{starlark("fail('it saw the last output')")}, want: "replicas: 1"},
 		"an annotation for all": {after: []string{"{image: set-annotations, configMap: {team: a}}"}, want: "team: a"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
-			files, _ := render(g, with(appPackage(), texts{"Kptfile": kptfile(append(append(c.before, helmStep), c.after...)...)}))
-			again, warnings := render(g, files)
+			files, _ := rendered(g, with(appPackage(),
+				texts{"Kptfile": mutating(append(append(c.before, helmStep), c.after...)...)}))
+			again, warnings := rendered(g, files)
 			g.Expect(warnings).To(BeEmpty())
 			expectSame(g, again, files)
-			g.Expect(textOf(files, deploymentFile) + textOf(files, "deployment_app.yaml")).To(And(ContainSubstring(c.want), ContainSubstring(helm.ChartAnnotation)))
+			g.Expect(textOf(files, deploymentFile) + textOf(files, "deployment_app.yaml")).
+				To(And(ContainSubstring(c.want), ContainSubstring(helm.ChartAnnotation)))
 		})
 	}
 }
@@ -77,7 +82,8 @@ func TestEachRenderReplacesTheOutput(t *testing.T) {
 	withoutNamespace := settled(g, replaced(g, first, "Kptfile", "  - "+namespaceStep+"\n", ""))
 	g.Expect(textOf(withoutNamespace, serviceFile)).To(ContainSubstring("namespace: default"))
 
-	selective := settled(g, replaced(g, off, "Kptfile", "configPath: helm.yaml", "configPath: helm.yaml, selectors: [{kind: Secret}]"))
+	selective := settled(g, replaced(g, off, "Kptfile", "configPath: helm.yaml",
+		"configPath: helm.yaml, selectors: [{kind: Secret}]"))
 	g.Expect(generated(selective)).To(Equal(generated(off)))
 
 	ejected := settled(g, replaced(g, first, "Kptfile", "  - "+helmStep+"\n", ""))
@@ -89,28 +95,33 @@ func TestSeveralCharts(t *testing.T) {
 	umbrella := helmtest.ReadDir(t, "testdata/umbrella")
 	delete(umbrella, "templates/old.yaml.bak")
 	second := "{chartArgs: {name: app}, templateOptions: {releaseName: second}}"
-	files := with(appPackage("{image: 'gcr.io/kpt-fn/render-helm-chart:v9', configMap: {name: umbrella, version: ^1, chartHome: vendor, skipTests: 'true'}}"), texts{
+	files := with(appPackage("{image: 'gcr.io/kpt-fn/render-helm-chart:v9', configMap: {name: umbrella, version: ^1, "+
+		"chartHome: vendor, skipTests: 'true'}}"), texts{
 		"helm.yaml":                 config(appEntry(""), second),
 		"vendor/umbrella-1.0.0.tgz": string(helmtest.Archive(t, "umbrella", umbrella)),
 	})
 	files = settled(g, files)
 	g.Expect(generated(files)).To(ContainElements(serviceFile, "generated/second/service_second.yaml",
-		"generated/umbrella/service_release-name-cache.yaml", "generated/umbrella/widget_system-widget.yaml", "generated/umbrella/job_migrate.yaml"))
+		"generated/umbrella/service_release-name-cache.yaml", "generated/umbrella/widget_system-widget.yaml",
+		"generated/umbrella/job_migrate.yaml"))
 	g.Expect(generated(files)).NotTo(ContainElement(ContainSubstring("smoke")))
 
 	fewer := settled(g, with(files, texts{"helm.yaml": config(second)}))
 	g.Expect(generated(fewer)).To(And(HaveLen(len(generated(files))-3), Not(ContainElement(serviceFile))))
 
-	shared, warnings := render(g, with(files, texts{"charts/app/templates/shared.yaml": configMap("shared", "from: {{ .Release.Name }}")}))
-	g.Expect(warnings).To(ConsistOf(ContainSubstring("ConfigMap/shared comes from both chart app (release default/app) and chart app (release default/second)")))
+	shared, warnings := rendered(g,
+		with(files, texts{"charts/app/templates/shared.yaml": configMap("shared", "from: {{ .Release.Name }}")}))
+	g.Expect(warnings).To(ConsistOf(ContainSubstring("ConfigMap/shared comes from both chart app (release " +
+		"default/app) and chart app (release default/second)")))
 	g.Expect(generated(shared)).To(HaveLen(len(generated(files)) + 1))
 }
 
 func TestAChartInASubpackage(t *testing.T) {
 	g := NewWithT(t)
-	files := settled(g, withFolder(with(nil, texts{"Kptfile": kptfile(namespaceStep)}), "web", appPackage()))
+	files := settled(g, withFolder(with(nil, texts{"Kptfile": mutating(namespaceStep)}), "web", appPackage()))
 	g.Expect(textOf(files, "web/"+serviceFile)).To(ContainSubstring("namespace: prod"))
-	g.Expect(settled(g, with(files, texts{"web/values.yaml": "service: {enabled: false}"}))).NotTo(HaveKey("web/" + serviceFile))
+	g.Expect(settled(g, with(files, texts{"web/values.yaml": "service: {enabled: false}"}))).
+		NotTo(HaveKey("web/" + serviceFile))
 }
 
 func TestTheUsersResourceWins(t *testing.T) {
@@ -121,24 +132,30 @@ func TestTheUsersResourceWins(t *testing.T) {
 		changes texts
 		file    string
 	}{
-		"written anew":       {texts{"mine.yaml": mine}, "mine.yaml"},
-		"copied":             {texts{"mine.yaml": edited}, "mine.yaml"},
-		"moved":              {texts{"mine.yaml": edited, serviceFile: ""}, "mine.yaml"},
-		"annotation removed": {texts{serviceFile: strings.Replace(edited, "    "+helm.ChartAnnotation+": app\n", "", 1)}, serviceFile},
+		"written anew": {texts{"mine.yaml": mine}, "mine.yaml"},
+		"copied":       {texts{"mine.yaml": edited}, "mine.yaml"},
+		"moved":        {texts{"mine.yaml": edited, serviceFile: ""}, "mine.yaml"},
+		"annotation removed": {
+			texts{serviceFile: strings.Replace(edited, "    "+helm.ChartAnnotation+": app\n", "", 1)}, serviceFile,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
-			files := settled(g, with(settled(g, with(base, c.changes)), texts{"values.yaml": "replicas: 2\nservice: {port: 81}\n"}))
+			files := settled(g, with(settled(g, with(base, c.changes)),
+				texts{"values.yaml": "replicas: 2\nservice: {port: 81}\n"}))
 			var services []string
 			for _, file := range files.Paths() {
-				if text := textOf(files, file); !strings.HasPrefix(file, "charts/") && file != "Kptfile" && strings.Contains(text, "kind: Service\n") {
+				if text := textOf(files, file); !strings.HasPrefix(file, "charts/") && file != "Kptfile" &&
+					strings.Contains(text, "kind: Service\n") {
 					services = append(services, text)
 				}
 			}
 			g.Expect(services).To(ConsistOf(textOf(files, c.file)))
-			g.Expect(services[0]).To(And(ContainSubstring("port: 8080"), Not(ContainSubstring("port: 81")), Not(ContainSubstring(helm.Prefix))))
+			g.Expect(services[0]).To(And(ContainSubstring("port: 8080"), Not(ContainSubstring("port: 81")),
+				Not(ContainSubstring(helm.Prefix))))
 			g.Expect(textOf(files, deploymentFile)).To(ContainSubstring("replicas: 2"))
-			g.Expect(messages(attempt(g, renderer, files), function.SeverityInfo)).To(ContainElement(ContainSubstring(c.file + " takes the place")))
+			g.Expect(messages(attempt(g, renderer, files), function.SeverityInfo)).
+				To(ContainElement(ContainSubstring(c.file + " takes the place")))
 		})
 	}
 }
@@ -146,7 +163,8 @@ func TestTheUsersResourceWins(t *testing.T) {
 func TestHandEditsAreReported(t *testing.T) {
 	g := NewWithT(t)
 	base := settled(g, with(appPackage(namespaceStep), texts{
-		"charts/app/templates/secret.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: app\nstringData:\n  password: old\n",
+		"charts/app/templates/secret.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: app\nstringData:\n" +
+			"  password: old\n",
 	}))
 	edited := replaced(g, base, deploymentFile, "replicas: 1", "replicas: 5")
 	for name, c := range map[string]struct {
@@ -155,17 +173,20 @@ func TestHandEditsAreReported(t *testing.T) {
 	}{
 		"a field":                {edited, deploymentFile + " was overwritten (spec.replicas was 5). To keep it"},
 		"with a change of value": {with(edited, texts{"values.yaml": "replicas: 2"}), "(spec.replicas was 5)"},
-		"a secret":               {replaced(g, base, "generated/app/secret_app.yaml", "password: old", "password: hunter2"), "(stringData.password)"},
+		"a secret": {replaced(g, base, "generated/app/secret_app.yaml", "password: old",
+			"password: hunter2"), "(stringData.password)"},
 		"and switched off": {
-			with(replaced(g, base, serviceFile, "port: 80", "port: 1"), texts{"values.yaml": "service: {enabled: false}"}), "the chart no longer makes it",
+			with(replaced(g, base, serviceFile, "port: 80", "port: 1"),
+				texts{"values.yaml": "service: {enabled: false}"}), "the chart no longer makes it",
 		},
-		"a deletion":      {with(base, texts{serviceFile: ""}), "deleted by hand, and is back (" + serviceFile},
-		"with its value":  {files: with(edited, texts{"values.yaml": "replicas: 5"})},
-		"only formatting": {files: with(base, texts{serviceFile: "\uFEFF# Mine.\r\n" + strings.NewReplacer("\n", "\r\n", "prod", `"prod"`).Replace(textOf(base, serviceFile))})},
+		"a deletion":     {with(base, texts{serviceFile: ""}), "deleted by hand, and is back (" + serviceFile},
+		"with its value": {files: with(edited, texts{"values.yaml": "replicas: 5"})},
+		"only formatting": {files: with(base, texts{serviceFile: "\uFEFF# Mine.\r\n" +
+			strings.NewReplacer("\n", "\r\n", "prod", `"prod"`).Replace(textOf(base, serviceFile))})},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
-			files, warnings := render(g, c.files)
+			files, warnings := rendered(g, c.files)
 			if c.want == "" {
 				g.Expect(warnings).To(BeEmpty())
 			} else {
@@ -180,7 +201,8 @@ func TestHandEditsAreReported(t *testing.T) {
 func TestAFailedRenderKeepsTheOutput(t *testing.T) {
 	g := NewWithT(t)
 	base := replaced(g, settled(g, appPackage()), "values.yaml", "# Ours.", "[")
-	saving := replaced(g, base, "Kptfile", "  annotations:\n", "  annotations:\n    kpt.dev/save-on-render-failure: \"true\"\n")
+	saving := replaced(g, base, "Kptfile", "  annotations:\n",
+		"  annotations:\n    kpt.dev/save-on-render-failure: \"true\"\n")
 	for _, files := range []content.Files{base, saving} {
 		rendering := attempt(g, renderer, files)
 		g.Expect(rendering.Failure).To(MatchError(ContainSubstring("values.yaml must be a YAML mapping")))
@@ -190,8 +212,12 @@ func TestAFailedRenderKeepsTheOutput(t *testing.T) {
 
 func TestOddOutput(t *testing.T) {
 	g := NewWithT(t)
-	files, warnings := render(g, withTemplate("apiVersion: batch/v1\nkind: Job\nmetadata:\n  generateName: seed-\n---\n"+
-		"apiVersion: v1\nkind: Pod\nmetadata:\n  name: ../../Kptfile\n  annotations:\n    config.kubernetes.io/path: Kptfile\n"))
-	g.Expect(warnings).To(ConsistOf(ContainSubstring(`only generateName, and a package needs names, so it is named "seed"`)))
-	g.Expect(generated(files)).To(ContainElements("generated/app/job_seed.yaml", "generated/app/pod_..-..-kptfile.yaml"))
+	files, warnings := rendered(g,
+		withTemplate("apiVersion: batch/v1\nkind: Job\nmetadata:\n  generateName: seed-\n---\n"+
+			"apiVersion: v1\nkind: Pod\nmetadata:\n  name: ../../Kptfile\n  annotations:\n"+
+			"    config.kubernetes.io/path: Kptfile\n"))
+	g.Expect(warnings).To(
+		ConsistOf(ContainSubstring(`only generateName, and a package needs names, so it is named "seed"`)))
+	g.Expect(generated(files)).
+		To(ContainElements("generated/app/job_seed.yaml", "generated/app/pod_..-..-kptfile.yaml"))
 }

@@ -10,14 +10,15 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/generator/helm"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/merge"
 	"github.com/porch-operator/porch/test/harness/helmtest"
 )
 
 // pulling is the smallest package.
 func pulling(repo, version string) content.Files {
-	return with(nil, texts{"Kptfile": kptfile(
+	return with(nil, texts{"Kptfile": mutating(
 		fmt.Sprintf("{image: pull-helm-chart, configMap: {repo: '%s', name: app, version: '%s'}}", repo, version),
 		"{image: render-helm-chart, configMap: {name: app, releaseName: app}}",
 	)})
@@ -29,13 +30,13 @@ func TestPullFetchesOnlyWhenThePinChanges(t *testing.T) {
 	server.Add("app", "2.0.0", helmtest.Archive(t, "app", appChart("2.0.0")))
 	for _, repo := range []string{server.Repository, server.Registry} {
 		g := NewWithT(t)
-		files, _ := render(g, pulling(repo, "^1"))
+		files, _ := rendered(g, pulling(repo, "^1"))
 		g.Expect(textOf(files, deploymentFile)).To(ContainSubstring("version: 1.0.0"))
 		g.Expect(textOf(files, "Kptfile")).To(ContainSubstring(`"version":"1.0.0","digest":"` + digest))
 		g.Expect(textOf(files, ".krmignore")).To(Equal("/charts/app/\n"))
 
 		requests := server.Requests()
-		again, _ := render(g, files)
+		again, _ := rendered(g, files)
 		expectSame(g, again, files)
 		site := settled(g, clone(g, files))
 		g.Expect(server.Requests()).To(Equal(requests))
@@ -44,12 +45,13 @@ func TestPullFetchesOnlyWhenThePinChanges(t *testing.T) {
 		expectSame(g, next.Sub("charts/app"), appChart("2.0.0"))
 
 		requests = server.Requests()
-		upgraded, conflicts := upgrade(g, kpt.UpgradeOptions{Base: files, Upstream: next, Local: site})
+		upgraded, conflicts := upgrade(g, merge.Options{Base: files, Upstream: next, Local: site})
 		g.Expect(conflicts).To(BeEmpty())
 		g.Expect(textOf(settled(g, upgraded), deploymentFile)).To(ContainSubstring("version: 2.0.0"))
 		g.Expect(server.Requests()).To(Equal(requests))
 
-		_, warnings := render(g, with(replaced(g, files, "Kptfile", "version: '^1'", "version: '2.0.0'"), texts{"charts/app/old.txt": "mine"}))
+		_, warnings := rendered(g, with(replaced(g, files, "Kptfile", "version: '^1'", "version: '2.0.0'"),
+			texts{"charts/app/old.txt": "mine"}))
 		g.Expect(warnings).To(ConsistOf(ContainSubstring("charts/app had changes of its own")))
 	}
 }
@@ -67,16 +69,18 @@ func TestPullWithASharedConfig(t *testing.T) {
 		server.Add("app", version, helmtest.Archive(t, "app", with(appChart(version), dump)))
 	}
 	files := settled(g, with(nil, texts{
-		"Kptfile": kptfile("{image: pull-helm-chart, configPath: helm.yaml}", helmStep),
-		"helm.yaml": config("{chartArgs: {name: app, version: 1.0.0, repo: '" + server.Registry + "', auth: {kind: Secret, name: login}}, " +
+		"Kptfile": mutating("{image: pull-helm-chart, configPath: helm.yaml}", helmStep),
+		"helm.yaml": config("{chartArgs: {name: app, version: 1.0.0, repo: '" + server.Registry +
+			"', auth: {kind: Secret, name: login}}, " +
 			"templateOptions: {values: {valuesInline: {legacy: {color: blue}}}}}"),
 		"login.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: login\n" + localConfig +
 			"stringData: {username: " + helmtest.Username + ", password: " + helmtest.Password + "}\n",
 	}))
 	var warnings []string
 	for _, move := range [][2]string{{"1.0.0", "2.0.0"}, {"2.0.0", "3.0.0"}} {
-		files, warnings = render(g, replaced(g, files, "helm.yaml", move[0], move[1]))
-		g.Expect(warnings).To(ConsistOf("chart app " + move[1] + ": this version no longer has the value legacy.color, which the package sets"))
+		files, warnings = rendered(g, replaced(g, files, "helm.yaml", move[0], move[1]))
+		g.Expect(warnings).To(ConsistOf("chart app " + move[1] +
+			": this version no longer has the value legacy.color, which the package sets"))
 	}
 }
 
@@ -85,7 +89,8 @@ func TestPullKeepsOffThePackagesResources(t *testing.T) {
 	server := helmtest.NewServer(t)
 	server.Add("app", "1.0.0", helmtest.Archive(t, "app", appChart("1.0.0")))
 	files := with(pulling(server.Repository, ""), texts{"charts/app/mine.yaml": configMap("mine", "a: b")})
-	g.Expect(attempt(g, renderer, files).Failure).To(MatchError(ContainSubstring("has resources there, such as charts/app/mine.yaml")))
+	g.Expect(attempt(g, renderer, files).Failure).
+		To(MatchError(ContainSubstring("has resources there, such as charts/app/mine.yaml")))
 }
 
 func TestReplaceChart(t *testing.T) {
@@ -95,10 +100,11 @@ func TestReplaceChart(t *testing.T) {
 		files := appChart(version)
 		return helm.Pulled{Files: files, Lock: helm.Lock{Repo: repo, Version: version, Checksum: helm.Checksum(files)}}
 	}
-	imported, err := kpt.ImportChart("app", pulled("1.0.0"))
+	imported, err := helm.ImportChart("app", pulled("1.0.0"), function.DefaultImagePrefix)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	byHand := with(nil, texts{
-		"Kptfile":              kptfile("{image: render-helm-chart, configMap: {name: app, releaseName: app, version: 1.0.0, repo: '" + repo + "'}}"),
+		"Kptfile": mutating("{image: render-helm-chart, configMap: {name: app, releaseName: app, " +
+			"version: 1.0.0, repo: '" + repo + "'}}"),
 		"charts/app-1.0.0.tgz": string(helmtest.Archive(t, "app", appChart("1.0.0"))),
 	})
 	for name, c := range map[string]struct {
@@ -112,10 +118,10 @@ func TestReplaceChart(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
-			old, err := kpt.FindChart(c.files, "")
+			old, err := helm.FindChart(c.files, "")
 			g.Expect(err).NotTo(HaveOccurred())
 			g.Expect(old.Lock.Repo).To(Equal(repo))
-			files, conflicts, err := kpt.ReplaceChart(c.files, old, pulled("2.0.0"))
+			files, conflicts, err := helm.ReplaceChart(c.files, old, pulled("2.0.0"))
 			g.Expect(err).NotTo(HaveOccurred())
 			g.Expect(conflicts).To(HaveLen(c.conflicts))
 			expectSame(g, files.Sub("charts"), withFolder(nil, "app", appChart("2.0.0")))
@@ -127,8 +133,9 @@ func TestReplaceChart(t *testing.T) {
 func TestFindChartSaysWhatIsMissing(t *testing.T) {
 	g := NewWithT(t)
 	two := with(appPackage(), texts{"helm.yaml": config(appEntry(""), "{chartArgs: {name: db}}")})
-	g.Expect(kpt.FindChart(two, "")).Error().To(MatchError(ContainSubstring("several charts (charts/app, charts/db)")))
-	g.Expect(kpt.FindChart(two, "web")).Error().To(MatchError(ContainSubstring(`no chart "web", only app, db`)))
-	g.Expect(kpt.FindChart(two, "app")).Error().To(MatchError(ContainSubstring("give its repo")))
-	g.Expect(kpt.FindChart(with(nil, texts{"Kptfile": kptfile(namespaceStep)}), "")).Error().To(MatchError(ContainSubstring("no render-helm-chart step")))
+	g.Expect(helm.FindChart(two, "")).Error().To(MatchError(ContainSubstring("several charts (charts/app, charts/db)")))
+	g.Expect(helm.FindChart(two, "web")).Error().To(MatchError(ContainSubstring(`no chart "web", only app, db`)))
+	g.Expect(helm.FindChart(two, "app")).Error().To(MatchError(ContainSubstring("give its repo")))
+	g.Expect(helm.FindChart(with(nil, texts{"Kptfile": mutating(namespaceStep)}), "")).Error().
+		To(MatchError(ContainSubstring("no render-helm-chart step")))
 }

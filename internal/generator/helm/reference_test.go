@@ -39,7 +39,8 @@ resources: {requests: null, limits: {memory: 1Gi}}
 
 func chartPackage(t testing.TB, dir, options, values string) content.Files {
 	entry := "{chartArgs: {name: c}, templateOptions: {" + options + ", values: {valuesFiles: [values.yaml]}}}"
-	files := texts{"Kptfile": kptfile(helmStep), ".krmignore": "charts\nvalues.yaml\n", "helm.yaml": config(entry), "values.yaml": values}
+	files := texts{"Kptfile": mutating(helmStep), ".krmignore": "charts\nvalues.yaml\n", "helm.yaml": config(entry),
+		"values.yaml": values}
 	return withFolder(with(nil, files), "charts/c", helmtest.ReadDir(t, dir))
 }
 
@@ -81,13 +82,13 @@ func expectAsHelm(t *testing.T, dir, values, options string, flags ...string) {
 	want, err := cmd.Output()
 	g.Expect(err).NotTo(HaveOccurred())
 
-	files, _ := render(g, chartPackage(t, dir, options, values))
+	files, _ := rendered(g, chartPackage(t, dir, options, values))
 	var got strings.Builder
 	for _, name := range generated(files) {
 		got.WriteString("---\n" + textOf(files, name))
 	}
 	g.Expect(objects(g, got.String())).To(And(Not(BeEmpty()), Equal(objects(g, string(want)))))
-	again, _ := render(g, files)
+	again, _ := rendered(g, files)
 	expectSame(g, again, files)
 }
 
@@ -115,6 +116,8 @@ func TestOutputIsThatOfHelmTemplate(t *testing.T) {
 
 func TestOptionsAreThoseOfHelmTemplate(t *testing.T) {
 	expectAsHelm(t, "testdata/umbrella", "{}",
-		`nameTemplate: '{{ "shop" | upper | lower }}', namespace: team, includeCRDs: true, kubeVersion: 1.30, apiVersions: [example.com/v1/Widget]`,
-		"--name-template", "shop", "--namespace", "team", "--include-crds", "--kube-version", "1.30", "--api-versions", "example.com/v1/Widget")
+		`nameTemplate: '{{ "shop" | upper | lower }}', namespace: team, includeCRDs: true, kubeVersion: 1.30, `+
+			`apiVersions: [example.com/v1/Widget]`,
+		"--name-template", "shop", "--namespace", "team", "--include-crds", "--kube-version", "1.30", "--api-versions",
+		"example.com/v1/Widget")
 }

@@ -15,7 +15,7 @@ import (
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/revision"
 )
 
@@ -29,7 +29,7 @@ type Content struct {
 	metav1.ObjectMeta
 	Files content.Files
 	// Steps and RenderError tell of a render that ran inside the request.
-	Steps       []kpt.Step
+	Steps       []kptfile.Step
 	RenderError string
 
 	// selector finds the PackageRevision, whose name may differ.
@@ -146,8 +146,8 @@ func newContent(object *porchv1alpha1.PackageRevisionResources) *Content {
 	return converted
 }
 
-func newStep(item porchv1alpha1.Result) kpt.Step {
-	step := kpt.Step{Image: item.Image, ExitCode: item.ExitCode, Stderr: item.Stderr}
+func newStep(item porchv1alpha1.Result) kptfile.Step {
+	step := kptfile.Step{Image: item.Image, ExitCode: item.ExitCode, Stderr: item.Stderr}
 	for _, finding := range item.Results {
 		result := function.Result{Message: finding.Message, Severity: finding.Severity}
 		if ref := finding.ResourceRef; ref != nil {

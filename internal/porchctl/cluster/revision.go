@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/revision"
 )
 
@@ -64,7 +64,7 @@ type Revision struct {
 	// Failure is why the server could not do what was last asked, or nil.
 	Failure *Failure
 	// Steps are the functions of a render that ran in the background.
-	Steps []kpt.Step
+	Steps []kptfile.Step
 
 	api    revisionAPI
 	object client.Object

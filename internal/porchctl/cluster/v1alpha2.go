@@ -19,7 +19,7 @@ import (
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/porchctl/terminal"
 	"github.com/porch-operator/porch/internal/revision"
 )
@@ -269,10 +269,10 @@ func newMerge(object client.Object, conflicts []porchv1alpha2.MergeConflict, tot
 	return Merge{Conflicts: conflicts, Total: total, Blocked: blocking && !acknowledged}
 }
 
-func newSteps(recorded []porchv1alpha2.RenderStep) []kpt.Step {
-	steps := make([]kpt.Step, len(recorded))
+func newSteps(recorded []porchv1alpha2.RenderStep) []kptfile.Step {
+	steps := make([]kptfile.Step, len(recorded))
 	for i, step := range recorded {
-		steps[i] = kpt.Step{Name: step.Name, Image: step.Image, ExitCode: step.ExitCode, Stderr: step.Stderr}
+		steps[i] = kptfile.Step{Name: step.Name, Image: step.Image, ExitCode: step.ExitCode, Stderr: step.Stderr}
 		for _, result := range step.Results {
 			steps[i].Results = append(steps[i].Results, function.Result{
 				Message: result.Message, Severity: result.Severity,

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/kpt"
 )
 
@@ -48,7 +49,7 @@ func (m Metadata) StartsFrom(files content.Files) bool {
 func digest(resourceVersion string, files content.Files) string {
 	// A render that only records its outcome is nobody's change.
 	files = maps.Clone(files)
-	maps.Copy(files, kpt.WithoutBookkeeping(content.Files{kpt.KptfileName: files[kpt.KptfileName]}))
+	maps.Copy(files, kpt.WithoutBookkeeping(content.Files{krm.KptfileName: files[krm.KptfileName]}))
 	hash := sha256.New()
 	_, _ = fmt.Fprintf(hash, "%q\n", resourceVersion)
 	for _, name := range files.Paths() {

@@ -12,7 +12,7 @@ import (
 	jsonyaml "sigs.k8s.io/yaml"
 
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/stream"
 )
 
 // streamGrowth allows for the annotations and the indentation that a ResourceList adds to a package.
@@ -28,13 +28,13 @@ func EncodeStream(metadata Metadata, files content.Files) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	stream := kpt.NewStream(files)
-	stream[MetadataName] = []*yaml.Node{item.YNode()}
-	return stream.Encode()
+	carried := stream.New(files)
+	carried[MetadataName] = []*yaml.Node{item.YNode()}
+	return carried.Encode()
 }
 
 // ReadStream is the inverse of EncodeStream. It returns an fs.ErrNotExist if the stream has no metadata.
-func ReadStream(in io.Reader, limits content.Limits) (Metadata, kpt.Stream, error) {
+func ReadStream(in io.Reader, limits content.Limits) (Metadata, stream.Stream, error) {
 	data, err := io.ReadAll(io.LimitReader(in, (limits.Bytes+1)*streamGrowth))
 	if err == nil {
 		err = limits.CheckTotals(0, int64(len(data))/streamGrowth)
@@ -42,19 +42,19 @@ func ReadStream(in io.Reader, limits content.Limits) (Metadata, kpt.Stream, erro
 	if err != nil {
 		return Metadata{}, nil, fmt.Errorf("reading the stream: %w", err)
 	}
-	stream, err := kpt.ParseStream([]byte(content.Text(data)))
+	carried, err := stream.Parse([]byte(content.Text(data)))
 	if err != nil {
 		return Metadata{}, nil, err
 	}
-	items := stream[MetadataName]
+	items := carried[MetadataName]
 	if len(items) == 0 {
 		return Metadata{}, nil, fs.ErrNotExist
 	}
-	delete(stream, MetadataName)
+	delete(carried, MetadataName)
 	text, err := yaml.Marshal(items[0])
 	if err != nil {
 		return Metadata{}, nil, err
 	}
 	metadata, err := ParseMetadata(text)
-	return metadata, stream, err
+	return metadata, carried, err
 }

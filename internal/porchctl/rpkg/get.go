@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
 	"github.com/porch-operator/porch/internal/porchctl/listing"
 	"github.com/porch-operator/porch/internal/porchctl/session"
@@ -78,7 +78,7 @@ func (g *get) run(ctx context.Context, c *cluster.Client, names []string) error 
 	if err != nil {
 		return err
 	}
-	kptfile, ok := stored.Files[kpt.KptfileName]
+	kptfile, ok := stored.Files[krm.KptfileName]
 	if !ok {
 		return fmt.Errorf("%s has no root Kptfile", names[0])
 	}

@@ -13,7 +13,8 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
+	"github.com/porch-operator/porch/internal/kpt/stream"
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
 	"github.com/porch-operator/porch/internal/porchctl/folder"
 	"github.com/porch-operator/porch/internal/porchctl/session"
@@ -30,7 +31,7 @@ type push struct {
 	// dir is empty for a stream.
 	dir      string
 	metadata folder.Metadata
-	stream   kpt.Stream
+	stream   stream.Stream
 	files    content.Files
 }
 
@@ -123,7 +124,7 @@ func (p *push) write(ctx context.Context) (*cluster.Content, error) {
 		return written, nil
 	}
 	// The files may be stored all the same: the reply was lost, or v1alpha1 was told to keep a failed render.
-	if after, readErr := p.client.Read(ctx, p.name); readErr == nil && kpt.SameButStatus(after.Files, p.files) {
+	if after, readErr := p.client.Read(ctx, p.name); readErr == nil && kptfile.SameButStatus(after.Files, p.files) {
 		err = errors.Join(err, p.rebase(after))
 	}
 	return nil, err
@@ -163,7 +164,7 @@ func (p *push) awaitRender(ctx context.Context, written *cluster.Content) error 
 		rendered, err := p.client.Read(ctx, p.name)
 		// Any other version holds someone else's change.
 		if err == nil && rendered.ResourceVersion == rendering.Commit {
-			if !kpt.SameButStatus(rendered.Files, p.files) {
+			if !kptfile.SameButStatus(rendered.Files, p.files) {
 				p.Hintf("The render changed files. To get them: porchctl rpkg pull %s %s", p.name, p.dir)
 			}
 			err = p.rebase(rendered)

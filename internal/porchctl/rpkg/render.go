@@ -13,13 +13,14 @@ import (
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/builtin"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
+	"github.com/porch-operator/porch/internal/kpt/render"
 	"github.com/porch-operator/porch/internal/porchctl/folder"
 	"github.com/porch-operator/porch/internal/porchctl/session"
 	"github.com/porch-operator/porch/internal/subprocess"
 )
 
-type render struct {
+type localRender struct {
 	*session.Session
 	view *diffView
 
@@ -30,7 +31,7 @@ type render struct {
 }
 
 func newRender(s *session.Session) *cobra.Command {
-	r := &render{Session: s}
+	r := &localRender{Session: s}
 	cmd := &cobra.Command{
 		Use:   "render DIR",
 		Short: "Run a package's pipeline on this machine",
@@ -54,14 +55,14 @@ file, unless the Kptfile has the annotation kpt.dev/save-on-render-failure.`,
 	return cmd
 }
 
-func (r *render) run(ctx context.Context, dir string) error {
+func (r *localRender) run(ctx context.Context, dir string) error {
 	files, err := folder.Read(dir, r.limits)
 	if err != nil {
 		return err
 	}
 	runtime := builtin.New(builtin.Options{DefaultImagePrefix: r.imagePrefix, Pool: subprocess.NewPool(r.workers)})
 	r.Progress("Rendering " + dir)
-	rendering, err := kpt.Renderer{Runtime: runtime, Limits: r.limits}.Render(ctx, files)
+	rendering, err := render.Renderer{Runtime: runtime, Limits: r.limits}.Render(ctx, files)
 	if err != nil {
 		return err
 	}
@@ -71,7 +72,7 @@ func (r *render) run(ctx context.Context, dir string) error {
 		failure = fmt.Errorf("%w; only builtin functions run on this machine, so push the package to a draft to render it", failure)
 	}
 	switch {
-	case failure != nil && kpt.SameButStatus(files, rendering.Files):
+	case failure != nil && kptfile.SameButStatus(files, rendering.Files):
 		return failure
 	case r.dryRun:
 		return errors.Join(failure, r.view.show(files, rendering.Files))

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
 	"github.com/porch-operator/porch/internal/porchctl/session"
 )
@@ -34,7 +34,7 @@ func outcome(s *session.Session, rev *cluster.Revision) error {
 	return rev.Err()
 }
 
-func verdict(step kpt.Step) string {
+func verdict(step kptfile.Step) string {
 	word := "PASS"
 	if step.Skipped {
 		word = "SKIP"
@@ -45,7 +45,7 @@ func verdict(step kpt.Step) string {
 }
 
 // showSteps prints each function with all that it said.
-func showSteps(s *session.Session, steps []kpt.Step) {
+func showSteps(s *session.Session, steps []kptfile.Step) {
 	for _, step := range steps {
 		s.Notef("%s", verdict(step))
 		printed := strings.TrimSpace(step.Stderr)
@@ -65,7 +65,7 @@ func showSteps(s *session.Session, steps []kpt.Step) {
 }
 
 // showRenderStatus prints the steps of a v1alpha1 push as scripts know them, with no line end after the results.
-func showRenderStatus(s *session.Session, steps []kpt.Step) {
+func showRenderStatus(s *session.Session, steps []kptfile.Step) {
 	for _, step := range steps {
 		s.Notef("[RUNNING] %q \n%s", step.Image, verdict(step))
 		if len(step.Results) == 0 {

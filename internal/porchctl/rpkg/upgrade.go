@@ -14,7 +14,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/content/krm"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
 	"github.com/porch-operator/porch/internal/porchctl/lineage"
 	"github.com/porch-operator/porch/internal/porchctl/session"
@@ -140,11 +141,11 @@ func (u *upgrade) part(ctx context.Context, c *cluster.Client, parent *cluster.R
 	if err != nil {
 		return nil, err
 	}
-	kptfile, ok := stored.Files[path.Join(u.subpackage, kpt.KptfileName)]
+	file, ok := stored.Files[path.Join(u.subpackage, krm.KptfileName)]
 	if !ok {
 		return nil, fmt.Errorf("subpackage %q not found in package %q", u.subpackage, parent.Name)
 	}
-	summary, err := kpt.Summarize(kptfile.Data)
+	summary, err := kptfile.Summarize(file.Data)
 	if err != nil {
 		return nil, err
 	}

@@ -10,11 +10,11 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
 )
 
 // LockedFiles returns the files that an upstreamLock points to, or nil if no Repository in the namespace has its URL.
-func (l *Locator) LockedFiles(ctx context.Context, namespace string, lock kpt.Lock) (content.Files, error) {
+func (l *Locator) LockedFiles(ctx context.Context, namespace string, lock kptfile.Lock) (content.Files, error) {
 	var registered configv1alpha1.RepositoryList
 	err := l.Cache.List(ctx, &registered, client.InNamespace(namespace), client.MatchingFields{repositoriesByURL: NormalURL(lock.Repo)})
 	if err != nil || len(registered.Items) == 0 {

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/store/git"
 	"github.com/porch-operator/porch/test/harness/gittest"
 )
@@ -50,7 +50,7 @@ func TestALockedCommitWithoutARevisionComesFromTheCache(t *testing.T) {
 	g.Expect(repo.Refresh(t.Context())).To(Succeed())
 	requests := server.Requests("blueprints")
 
-	files, err := origins{locator: locator}.Locked(t.Context(), kpt.Lock{Repo: url, Directory: "web", Ref: "catalog/web/v1", Commit: old})
+	files, err := origins{locator: locator}.Locked(t.Context(), kptfile.Lock{Repo: url, Directory: "web", Ref: "catalog/web/v1", Commit: old})
 	g.Expect(files["Kptfile"].Data, err).To(BeEquivalentTo("old"))
 	g.Expect(server.Requests("blueprints")).To(Equal(requests))
 }

@@ -16,7 +16,7 @@ import (
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -44,7 +44,7 @@ func (o origins) Git(ctx context.Context, pkg engine.GitPackage) (content.Files,
 }
 
 // Locked prefers a registered repository, which has the credentials and usually the commit.
-func (o origins) Locked(ctx context.Context, lock kpt.Lock) (content.Files, error) {
+func (o origins) Locked(ctx context.Context, lock kptfile.Lock) (content.Files, error) {
 	var registered configv1alpha1.RepositoryList
 	err := o.locator.Cache.List(ctx, &registered, client.InNamespace(o.namespace), client.MatchingFields{repositoriesByURL: NormalURL(lock.Repo)})
 	if err != nil {
@@ -78,7 +78,7 @@ func (o origins) Locked(ctx context.Context, lock kpt.Lock) (content.Files, erro
 
 // lockedPackages returns the packages of a Repository that a lock may mean. A lock that Porch writes leaves the
 // Repository's directory out, and one that kpt writes has it in.
-func lockedPackages(lock kpt.Lock, directory string) []string {
+func lockedPackages(lock kptfile.Lock, directory string) []string {
 	locked := strings.Trim(lock.Directory, "/")
 	packages := []string{locked}
 	if inner, ok := strings.CutPrefix(locked, directory+"/"); ok {
@@ -103,7 +103,7 @@ func (o origins) cached(ctx context.Context, repository *configv1alpha1.Reposito
 }
 
 // clonedFrom is the lock's own place, with the URL and Secret of the revision that first cloned it, if that is left.
-func (o origins) clonedFrom(ctx context.Context, lock kpt.Lock) engine.GitPackage {
+func (o origins) clonedFrom(ctx context.Context, lock kptfile.Lock) engine.GitPackage {
 	place := engine.GitPackage{URL: lock.Repo, Directory: lock.Directory}
 	siblings, _ := o.locator.Revisions(ctx, o.namespace, ByPackage, o.packageKey)
 	for i := range siblings {

@@ -13,7 +13,7 @@ import (
 
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
@@ -111,7 +111,7 @@ func (r Repository) observe(ctx context.Context, s sighting, into *metastore.Rec
 }
 
 // Summarize returns the parts of Seen that come from the Kptfile and from upgrades.
-func Summarize(summary kpt.Summary, merge store.MergeReport) metastore.Seen {
+func Summarize(summary kptfile.Summary, merge store.MergeReport) metastore.Seen {
 	seen := metastore.Seen{Status: porchv1alpha1.PackageRevisionStatus{UpstreamLock: &porchv1alpha1.Locator{}}}
 	if lock := summary.Upstream; lock != nil {
 		seen.Status.UpstreamLock = &porchv1alpha1.Locator{Type: "git", Git: &porchv1alpha1.GitLock{

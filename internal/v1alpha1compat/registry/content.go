@@ -13,7 +13,7 @@ import (
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/prr"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
@@ -76,7 +76,7 @@ func (r Registry) Render(ctx context.Context, found lookup.Found, files content.
 }
 
 // renderStatus describes a render that passed. It is empty if no function ran.
-func renderStatus(steps []kpt.Step) porchv1alpha1.RenderStatus {
+func renderStatus(steps []kptfile.Step) porchv1alpha1.RenderStatus {
 	var list porchv1alpha1.ResultList
 	for _, step := range steps {
 		if step.Skipped {

@@ -20,8 +20,9 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
+	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/prr"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
@@ -232,7 +233,7 @@ func preview(ctx context.Context, record *metastore.Record, plan *engine.Plan, t
 		if err != nil {
 			return nil, err
 		}
-		summary, _ := kpt.Summarize(files[kpt.KptfileName].Data) // an unreadable Kptfile says nothing
+		summary, _ := kptfile.Summarize(files[krm.KptfileName].Data) // an unreadable Kptfile says nothing
 		planned := catalog.Summarize(summary, plan.Merge())
 		if status := planned.Status; status.MergeConflictCount > 0 {
 			seen.Status.MergeConflicts, seen.Status.MergeConflictCount, seen.Status.MergeBlocking = status.MergeConflicts, status.MergeConflictCount, status.MergeBlocking

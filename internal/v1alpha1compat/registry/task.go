@@ -15,8 +15,11 @@ import (
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
+	"github.com/porch-operator/porch/internal/kpt/merge"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
 )
@@ -64,7 +67,7 @@ func sourceOf(task porchv1alpha1.Task) *engine.Source {
 	upgrade := task.Upgrade
 	policy := porchv1alpha2.ConflictPolicy(upgrade.ConflictPolicy)
 	return &engine.Source{Upgrade: &engine.Upgrade{
-		Old: upgrade.OldUpstream.Name, New: upgrade.NewUpstream.Name, Current: upgrade.Local.Name, Strategy: kpt.Strategy(upgrade.Strategy),
+		Old: upgrade.OldUpstream.Name, New: upgrade.NewUpstream.Name, Current: upgrade.Local.Name, Strategy: merge.Strategy(upgrade.Strategy),
 		PreferLocal: policy == porchv1alpha2.ConflictPolicyLocal, Block: policy == porchv1alpha2.ConflictPolicyBlock,
 	}}
 }
@@ -147,21 +150,21 @@ func initialKptfile(sent *porchv1alpha1.PackageRevision) engine.Rewrite {
 		return all
 	}
 	return func(files content.Files) (content.Files, error) {
-		summary, err := kpt.Summarize(files[kpt.KptfileName].Data)
+		summary, err := kptfile.Summarize(files[krm.KptfileName].Data)
 		if err != nil {
 			return nil, err
 		}
-		edit := kpt.Metadata{Labels: merged(summary.Labels, metadata.Labels), Annotations: merged(summary.Annotations, metadata.Annotations)}
+		edit := kptfile.Metadata{Labels: merged(summary.Labels, metadata.Labels), Annotations: merged(summary.Annotations, metadata.Annotations)}
 		if len(gates) > 0 {
 			edit.Gates = gateNames(gates)
 		}
-		return kpt.SetMetadata(files, edit)
+		return kptfile.SetMetadata(files, edit)
 	}
 }
 
 // editedKptfile writes the parts of the Kptfile that an update sets to something new. It is nil if there are none.
 func editedKptfile(old, sent *porchv1alpha1.PackageRevision) engine.Rewrite {
-	var edit kpt.Metadata
+	var edit kptfile.Metadata
 	before, after := packageMetadata(old), packageMetadata(sent)
 	if !maps.Equal(before.Labels, after.Labels) {
 		edit.Labels = after.Labels
@@ -177,14 +180,14 @@ func editedKptfile(old, sent *porchv1alpha1.PackageRevision) engine.Rewrite {
 		return nil
 	}
 	return func(files content.Files) (content.Files, error) {
-		files, err := kpt.SetMetadata(files, edit)
+		files, err := kptfile.SetMetadata(files, edit)
 		if err != nil || !newConditions {
 			return files, err
 		}
-		conditions := make([]kpt.Condition, len(sent.Status.Conditions))
+		conditions := make([]kptfile.Condition, len(sent.Status.Conditions))
 		for i, condition := range sent.Status.Conditions {
-			conditions[i] = kpt.Condition(condition)
+			conditions[i] = kptfile.Condition(condition)
 		}
-		return kpt.ReplaceConditions(files, conditions)
+		return kptfile.ReplaceConditions(files, conditions)
 	}
 }

@@ -18,7 +18,7 @@ import (
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/merge"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/migration"
 )
@@ -40,7 +40,7 @@ var (
 	lifecyclePath = specPath.Child("lifecycle")
 	tasksPath     = specPath.Child("tasks")
 
-	strategies = []kpt.Strategy{kpt.ResourceMerge, kpt.FastForward, kpt.ForceDeleteReplace, kpt.CopyMerge}
+	strategies = []merge.Strategy{merge.ResourceMerge, merge.FastForward, merge.ForceDeleteReplace, merge.CopyMerge}
 	policies   = []porchv1alpha2.ConflictPolicy{porchv1alpha2.ConflictPolicyUpstream, porchv1alpha2.ConflictPolicyLocal, porchv1alpha2.ConflictPolicyBlock}
 )
 

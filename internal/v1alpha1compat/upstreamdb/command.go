@@ -19,7 +19,7 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/render"
 	"github.com/porch-operator/porch/internal/prr"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/lookup"
@@ -112,7 +112,7 @@ func (c *command) connect(cache store.Opener, getenv func(string) string) error 
 	}
 	c.Catalog = &catalog.Catalog{
 		Locator: &lookup.Locator{Cache: live, Live: live, Store: cache, UseCABundle: c.useCABundle},
-		Engine:  engine.New(engine.Options{Renderer: kpt.Renderer{Limits: c.limits}}),
+		Engine:  engine.New(engine.Options{Renderer: render.Renderer{Limits: c.limits}}),
 		Client:  live,
 	}
 	c.Catalog.Store, err = metastore.Open(c.cacheType, live, getenv)

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 )
@@ -122,7 +122,7 @@ func choose(want configv1alpha1.Upstream, candidates []store.Revision) (*store.R
 }
 
 // Differs reports whether a package with this upstreamLock, which may be nil, is due an upgrade.
-func (u *Upstream) Differs(ctx context.Context, lock *kpt.Lock) (bool, error) {
+func (u *Upstream) Differs(ctx context.Context, lock *kptfile.Lock) (bool, error) {
 	switch {
 	case lock == nil:
 		return false, nil
@@ -148,7 +148,7 @@ func numberOf(ref string) int {
 }
 
 // lockedTree is empty for a remote that is not registered, which a variant never contacts of its own accord.
-func (u *Upstream) lockedTree(ctx context.Context, lock kpt.Lock) (string, error) {
+func (u *Upstream) lockedTree(ctx context.Context, lock kptfile.Lock) (string, error) {
 	c := u.pkg.catalog
 	key := fmt.Sprintf("%q", []string{u.Namespace, lookup.NormalURL(lock.Repo), lock.Directory, lock.Ref, lock.Commit})
 	tree, err, _ := c.fetching.Do(key, func() (any, error) {
@@ -170,7 +170,7 @@ func (u *Upstream) lockedTree(ctx context.Context, lock kpt.Lock) (string, error
 
 // Locked names the numbered revision of the same package that a lock points to, or is empty.
 // A lock with the URL of a mirror still finds its revision that way.
-func (u *Upstream) Locked(lock *kpt.Lock) string {
+func (u *Upstream) Locked(lock *kptfile.Lock) string {
 	for i := range u.pkg.Revisions {
 		rev := &u.pkg.Revisions[i]
 		sameCommit := lock.Commit == "" || lock.Commit == rev.Commit

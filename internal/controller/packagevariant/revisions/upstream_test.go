@@ -11,7 +11,7 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -53,16 +53,16 @@ func TestASelectionMeansOneRevisionInAnyOrder(t *testing.T) {
 func TestALockTellsWhetherAnUpgradeIsDue(t *testing.T) {
 	upstream := &Upstream{Stored: store.Revision{Key: store.Key{Package: "app"}, Ref: "app/v2", Number: 2, Commit: "bbbb"}}
 	for name, test := range map[string]struct {
-		lock *kpt.Lock
+		lock *kptfile.Lock
 		due  bool
 	}{
 		"no lock":                     {nil, false},
-		"the same tag":                {&kpt.Lock{Directory: "/app", Ref: "app/v2", Commit: "bbbb"}, false},
-		"the same number, with no v":  {&kpt.Lock{Directory: "app", Ref: "app/2"}, false},
-		"an older tag":                {&kpt.Lock{Directory: "/app", Ref: "app/v1", Commit: "aaaa"}, true},
-		"a newer tag":                 {&kpt.Lock{Directory: "/app", Ref: "app/v3", Commit: "cccc"}, true},
-		"the branch":                  {&kpt.Lock{Directory: "/app", Ref: "main", Commit: "bbbb"}, true},
-		"a draft that ends like ours": {&kpt.Lock{Directory: "/app", Ref: "drafts/app/v2", Commit: "bbbb"}, true},
+		"the same tag":                {&kptfile.Lock{Directory: "/app", Ref: "app/v2", Commit: "bbbb"}, false},
+		"the same number, with no v":  {&kptfile.Lock{Directory: "app", Ref: "app/2"}, false},
+		"an older tag":                {&kptfile.Lock{Directory: "/app", Ref: "app/v1", Commit: "aaaa"}, true},
+		"a newer tag":                 {&kptfile.Lock{Directory: "/app", Ref: "app/v3", Commit: "cccc"}, true},
+		"the branch":                  {&kptfile.Lock{Directory: "/app", Ref: "main", Commit: "bbbb"}, true},
+		"a draft that ends like ours": {&kptfile.Lock{Directory: "/app", Ref: "drafts/app/v2", Commit: "bbbb"}, true},
 	} {
 		t.Run(name, func(t *testing.T) { NewWithT(t).Expect(upstream.Differs(t.Context(), test.lock)).To(Equal(test.due)) })
 	}

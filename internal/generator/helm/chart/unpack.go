@@ -71,8 +71,9 @@ func unpack(request UnpackRequest) (Unpacked, error) {
 	return Unpacked{Version: c.Metadata.Version, Files: files, Dropped: stillDropped(dropped, c)}, nil
 }
 
-// readArchive returns what is in the archive's one folder. Unlike Helm's reader, it counts files, refuses links, and
-// names the entry that it refuses.
+// readArchive returns what is in the archive's one folder. Helm's LoadArchiveFiles would not keep our bounds: it
+// reads any number of files, turns a link into an empty file, and names neither the entry nor the limit that it
+// refuses.
 func readArchive(data []byte, limits content.Limits) (content.Files, error) {
 	unzipped, err := gzip.NewReader(bytes.NewReader(data))
 	if err != nil {
@@ -114,7 +115,8 @@ func entryName(header *tar.Header) (string, error) {
 	case top == "" || !inFolder || slices.Contains(strings.Split(whole, "/"), "..") || path.IsAbs(name):
 		return "", fmt.Errorf("entry %q is outside the chart's folder", header.Name)
 	case header.Typeflag != tar.TypeReg:
-		return "", fmt.Errorf("entry %q is a link or a device, which could lead outside the chart's folder", header.Name)
+		return "", fmt.Errorf("entry %q is a link or a device, which could lead outside the chart's folder",
+			header.Name)
 	}
 	return path.Clean(name), nil
 }

@@ -15,7 +15,7 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/kpt"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/revision"
 )
 
@@ -107,9 +107,9 @@ func (v *validator) checkContent(t transition) error {
 	if !isApproval(t.old, object) || status.Lifecycle != t.old.Spec.Lifecycle {
 		return nil
 	}
-	conditions := make([]kpt.Condition, len(status.PackageConditions))
+	conditions := make([]kptfile.Condition, len(status.PackageConditions))
 	for i, condition := range status.PackageConditions {
-		conditions[i] = kpt.Condition(condition)
+		conditions[i] = kptfile.Condition(condition)
 	}
 	return engine.CheckGates(revision.Gates(object), conditions)
 }

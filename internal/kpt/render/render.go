@@ -1,0 +1,255 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+// Package render runs the pipelines of a package, and writes what they change back into its files.
+package render
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/content/krm"
+	"github.com/porch-operator/porch/internal/function"
+	"github.com/porch-operator/porch/internal/kpt/kptfile"
+)
+
+const (
+	breadthFirstAnnotation  = "kpt.dev/bfs-rendering"
+	saveOnFailureAnnotation = "kpt.dev/save-on-render-failure"
+)
+
+// Renderer runs the pipelines of packages.
+type Renderer struct {
+	Runtime function.Runtime
+	// Limits bound the result. The zero value means content.DefaultLimits.
+	Limits content.Limits
+	// Observe, if set, is called as a render starts, and the function that it returns as the render ends.
+	Observe func(context.Context) (context.Context, func(error))
+}
+
+// Rendering is the outcome of a render.
+type Rendering struct {
+	// Files is the package with its new status. After a failure it has no other change,
+	// unless the Kptfile asks for the output of the steps that succeeded.
+	Files content.Files
+	// Steps are as the status records them.
+	Steps []kptfile.Step
+	// Failure is what is wrong with the package, or nil.
+	Failure error
+}
+
+// Render runs the pipelines of a package and its subpackages. It returns an error only if ctx ends.
+func (r Renderer) Render(ctx context.Context, files content.Files) (rendering Rendering, err error) {
+	if r.Observe != nil {
+		var done func(error)
+		ctx, done = r.Observe(ctx)
+		defer func() { done(errors.Join(err, rendering.Failure)) }()
+	}
+	run := r.run(ctx, files)
+	if err := ctx.Err(); err != nil {
+		return Rendering{}, err
+	}
+	steps, failure := kptfile.BoundSteps(run.steps), run.failure
+	if failure == nil {
+		rendered, err := run.finish(steps, nil)
+		if err == nil {
+			return Rendering{Files: rendered, Steps: steps}, nil
+		}
+		failure = err
+	}
+	failure = boundedError{failure}
+	if run.tree != nil && run.savesOnFailure() {
+		if partial, err := run.finish(steps, failure); err == nil {
+			return Rendering{Files: partial, Steps: steps, Failure: failure}, nil
+		}
+	}
+	if marked, err := kptfile.WriteStatus(files, steps, failure); err == nil && run.limits.Check(marked) == nil {
+		files = marked
+	}
+	return Rendering{Files: files, Steps: steps, Failure: failure}, nil
+}
+
+// CheckLimits refuses a package that is too large to render.
+func (r Renderer) CheckLimits(files content.Files) error { return r.limits().Check(files) }
+
+func (r Renderer) limits() content.Limits { return cmp.Or(r.Limits, content.DefaultLimits) }
+
+// run is the state of one render.
+type run struct {
+	runtime function.Runtime
+	limits  content.Limits
+	// tree is nil if the package could not be read.
+	tree    *tree
+	steps   []kptfile.Step
+	failure error
+}
+
+func (r Renderer) run(ctx context.Context, files content.Files) *run {
+	state := &run{runtime: r.Runtime, limits: r.limits()}
+	if state.failure = state.limits.Check(files); state.failure != nil {
+		return state
+	}
+	if state.tree, state.failure = readTree(files); state.failure != nil {
+		return state
+	}
+	for _, p := range state.tree.packages {
+		p.startGenerators()
+	}
+	defer state.finishGenerators()
+	root := state.tree.packages[krm.Root]
+	order := root.childrenFirst(nil)
+	if krm.AnnotationOf(root.kptfile, breadthFirstAnnotation) == krm.Enabled {
+		order = root.breadthFirst()
+	}
+	for _, p := range order {
+		if state.failure = state.pipeline(ctx, p); state.failure != nil {
+			break
+		}
+	}
+	return state
+}
+
+func (r *run) savesOnFailure() bool {
+	return krm.AnnotationOf(r.tree.packages[krm.Root].kptfile, saveOnFailureAnnotation) == krm.Enabled
+}
+
+// finish returns the package with the output so far and its status.
+func (r *run) finish(steps []kptfile.Step, failure error) (content.Files, error) {
+	files, err := r.tree.write(failure != nil)
+	if err != nil {
+		return nil, err
+	}
+	if files, err = kptfile.WriteStatus(files, steps, failure); err != nil {
+		return nil, err
+	}
+	if err := r.limits.Check(files); err != nil {
+		return nil, fmt.Errorf("after rendering: %w", err)
+	}
+	return files, nil
+}
+
+func (r *run) pipeline(ctx context.Context, p *pkg) error {
+	if len(p.steps) == 0 {
+		return nil
+	}
+	resources := p.gather(nil)
+	defer func() { r.tree.distribute(p, resources) }()
+	for _, s := range p.steps {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		image := function.StepImage(s.Image, s.Tag, function.DefaultImagePrefix).String()
+		record := kptfile.Step{Name: s.Name, Image: image, Validator: s.validator, When: s.When}
+		output, err := r.step(ctx, &exchange{tree: r.tree, pkg: p, step: s, resources: resources}, &record)
+		if err != nil && record.ExitCode == 0 {
+			record.ExitCode, record.ExecutionError = 1, err.Error()
+		}
+		r.steps = append(r.steps, record)
+		if err != nil {
+			label := record.Label()
+			if s.configFile != "" {
+				label += " with " + s.configFile
+			}
+			return fmt.Errorf("%s (%s): %w", s.where, label, err)
+		}
+		resources = output
+	}
+	return nil
+}
+
+// step returns the resources as they are after one function, and fills in its record.
+func (r *run) step(ctx context.Context, x *exchange, record *kptfile.Step) ([]*resource, error) {
+	items := x.items()
+	if x.step.when != nil {
+		wanted, err := evaluateWhen(ctx, x.step.when, items)
+		if err != nil {
+			return nil, fmt.Errorf("when: %w", err)
+		}
+		if record.Skipped = !wanted; record.Skipped {
+			return x.resources, nil
+		}
+	}
+	output, err := r.call(ctx, x, items)
+	record.Image = cmp.Or(output.Image, record.Image)
+	record.ExitCode, record.Stderr, record.Results = output.ExitCode, output.Stderr, output.Results
+	switch {
+	case err != nil:
+		return nil, err
+	case output.ExitCode != 0:
+		return nil, exitError(output)
+	case x.step.validator:
+		return x.resources, nil
+	}
+	resources, err := x.accept(output.Items, r.limits)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.acceptGenerated(x, output); err != nil {
+		return nil, err
+	}
+	return r.tree.withoutShadowed(keepMarks(x.selected, resources)), nil
+}
+
+func (r *run) call(ctx context.Context, x *exchange, items []*yaml.RNode) (function.Output, error) {
+	if r.runtime == nil {
+		return function.Output{}, function.ErrUnknownImage
+	}
+	call := function.Call{
+		Image: x.step.Image, Tag: x.step.Tag, Items: items, Config: x.config(), Validator: x.step.validator,
+	}
+	if g := x.generation(); g != nil {
+		call.Package = function.Package{Files: krm.FilesOf(r.tree.files, x.pkg.dir), Notes: g.notes, Limits: r.limits}
+	}
+	return r.runtime.Run(ctx, call)
+}
+
+// exitError carries the function's own words.
+func exitError(output function.Output) error {
+	parts := []string{fmt.Sprintf("exit code %d", output.ExitCode)}
+	results := kptfile.ErrorResults(output.Results)
+	stderr := strings.TrimSpace(output.Stderr)
+	if len(results) == 0 && stderr == "" {
+		results = output.Results
+	}
+	for _, result := range results[:min(len(results), kptfile.MaxResults)] {
+		if result.File != nil && result.File.Path != "" {
+			result.Message = result.File.Path + ": " + result.Message
+		}
+		parts = append(parts, result.Message)
+	}
+	if stderr != "" && !slices.Contains(parts, stderr) {
+		parts = append(parts, content.ClipMiddle(stderr, kptfile.MaxText))
+	}
+	if len(parts) == 1 {
+		return errors.New(parts[0])
+	}
+	return errors.New(parts[0] + ": " + strings.Join(parts[1:], "; "))
+}
+
+// Probe returns files after as much of their pipelines as succeeds. A step that fails only makes
+// an upgrade more careful, because what it would have changed then counts as edited.
+func (r Renderer) Probe(ctx context.Context, files content.Files) content.Files {
+	if run := r.run(ctx, files); run.tree != nil {
+		if rendered, err := run.tree.write(false); err == nil {
+			return rendered
+		}
+	}
+	return files
+}
+
+// maxFailure bounds the message of a failed render, which ends up in a Git commit and in a Kubernetes object.
+const maxFailure = 4096
+
+// boundedError has a short message, and still unwraps to its cause.
+type boundedError struct{ error }
+
+func (e boundedError) Error() string { return content.ClipMiddle(e.error.Error(), maxFailure) }
+
+func (e boundedError) Unwrap() error { return e.error }
