@@ -14,7 +14,7 @@ import (
 
 	api "github.com/porch-operator/porch/api/porch/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/v1alpha1compat/migration"
+	"github.com/porch-operator/porch/internal/revision/apis"
 	"github.com/porch-operator/porch/test/harness"
 )
 
@@ -42,7 +42,7 @@ var (
 		remove: func(name string) { Expect(remove(name)).To(Succeed()) },
 	}
 	throughV1alpha2 = driver{
-		create: func(name string, task api.Task) { t.Draft(name, migration.Source(&task)) },
+		create: func(name string, task api.Task) { t.Draft(name, apis.Source(&task)) },
 		edit:   func(name string, content files) { t.Edit(name, content) },
 		move:   func(name string, to api.Lifecycle) { t.Move(name, porchv1alpha2.Lifecycle(to)) },
 		remove: func(name string) {

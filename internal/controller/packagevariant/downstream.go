@@ -19,6 +19,7 @@ import (
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
+	"github.com/porch-operator/porch/internal/revision/apis"
 )
 
 const workspacePrefix = "packagevariant-"
@@ -194,7 +195,8 @@ func (d downstream) create(ctx context.Context, draft revisions.Draft, what stri
 		return err
 	}
 	d.event(corev1.EventTypeNormal, "DraftCreated", fmt.Sprintf("Created %s, %s", name, what))
-	d.recordOwned(d.pkg, append(slices.Clone(d.owned), &revisions.Revision{Workspace: draft.Workspace}))
+	created := &revisions.Revision{View: apis.View{Workspace: draft.Workspace}}
+	d.recordOwned(d.pkg, append(slices.Clone(d.owned), created))
 	d.status.DownstreamTargets = []configv1alpha1.DownstreamTarget{{Name: name, Lifecycle: porchv1alpha2.LifecycleDraft}}
 	return pending(name)
 }

@@ -41,7 +41,7 @@ func (c *Client) GetSettled(ctx context.Context, name string) (*Revision, error)
 // Create makes a draft. If its source fails, nothing is left, so the command can be corrected and run again.
 func (c *Client) Create(ctx context.Context, draft Draft) (*Revision, error) {
 	rev, err := c.submit(ctx, draft)
-	if err != nil || !rev.failedWith(porchv1alpha2.ReasonFailed) || rev.Self.Commit != "" {
+	if err != nil || !rev.failedWith(porchv1alpha2.ReasonFailed) || rev.SelfLock.Commit != "" {
 		return rev, err
 	}
 	// The precondition spares a draft whose source has worked since.
@@ -73,14 +73,14 @@ func (c *Client) Move(ctx context.Context, rev *Revision, move Move) error {
 		return err
 	}
 	moved, err := c.Settle(ctx, asked)
-	if err != nil || moved.Failure == nil || moved.Stored == move.To {
+	if err != nil || moved.Failure == nil || moved.State == move.To {
 		return err
 	}
 	// Left in the spec, a request that was reported as failed could take effect at any later time.
 	withdrawal := retry.RetryOnConflict(ConflictBackoff, func() error {
 		current, err := rev.api.get(ctx, rev.Name)
-		if err == nil && current.Lifecycle == move.To && current.Stored != move.To {
-			_, err = rev.api.move(ctx, current, Move{To: rev.Lifecycle})
+		if err == nil && current.Wanted == move.To && current.State != move.To {
+			_, err = rev.api.move(ctx, current, Move{To: rev.Wanted})
 		}
 		return err
 	})
@@ -108,8 +108,8 @@ func (c *Client) ChangeSubpackage(ctx context.Context, name string, operation po
 		if err != nil {
 			return err
 		}
-		if rev.Lifecycle != porchv1alpha2.LifecycleDraft {
-			return fmt.Errorf("subpackage operations are only allowed on Draft packages, and %s is %s", name, rev.Lifecycle)
+		if rev.Wanted != porchv1alpha2.LifecycleDraft {
+			return fmt.Errorf("subpackage operations are only allowed on Draft packages, and %s is %s", name, rev.Wanted)
 		}
 		changed, err = rev.api.changeSubpackage(ctx, rev, operation)
 		return err

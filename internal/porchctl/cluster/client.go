@@ -13,7 +13,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -22,6 +21,7 @@ import (
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/porchctl/terminal"
+	"github.com/porch-operator/porch/internal/revision/apis"
 )
 
 const revisionsResource = "packagerevisions"
@@ -74,7 +74,9 @@ func New(config *rest.Config, out *terminal.Console, options Options) (*Client, 
 	if c.rest, err = rest.UnversionedRESTClientForConfigAndClient(config, httpClient); err != nil {
 		return nil, err
 	}
-	c.Kube, err = client.NewWithWatch(config, client.Options{Scheme: scheme, Mapper: knownKinds(), HTTPClient: httpClient})
+	mapper := apis.Mapper()
+	mapper.Add(corev1.SchemeGroupVersion.WithKind("Secret"), meta.RESTScopeNamespace)
+	c.Kube, err = client.NewWithWatch(config, client.Options{Scheme: scheme, Mapper: mapper, HTTPClient: httpClient})
 	return c, err
 }
 
@@ -83,22 +85,6 @@ type warnings struct{ console *terminal.Console }
 
 func (w warnings) HandleWarningHeaderWithContext(_ context.Context, _ int, _, text string) {
 	w.console.Notef("Warning: %s", text)
-}
-
-// knownKinds saves discovery, which is slow in a large cluster and fails while an aggregated API is down.
-func knownKinds() meta.RESTMapper {
-	mapper := meta.NewDefaultRESTMapper(nil)
-	for kind, resource := range map[schema.GroupVersionKind]string{
-		corev1.SchemeGroupVersion.WithKind("Secret"):                    "secrets",
-		configv1alpha1.GroupVersion.WithKind("Repository"):              Repositories.Resource,
-		porchv1alpha1.GroupVersion.WithKind("PackageRevision"):          revisionsResource,
-		porchv1alpha2.GroupVersion.WithKind("PackageRevision"):          revisionsResource,
-		porchv1alpha1.GroupVersion.WithKind("PackageRevisionResources"): "packagerevisionresources",
-	} {
-		plural := kind.GroupVersion().WithResource(resource)
-		mapper.AddSpecific(kind, plural, plural, meta.RESTScopeNamespace)
-	}
-	return mapper
 }
 
 // Key is the key of an object in the client's namespace.

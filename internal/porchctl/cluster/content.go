@@ -17,6 +17,7 @@ import (
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/apis"
 )
 
 var modeNames = map[content.Mode]porchv1alpha1.FileMode{
@@ -112,7 +113,7 @@ func (c *Client) AwaitRender(ctx context.Context, written *Content) (*Rendering,
 	}
 	rendering := &Rendering{Revision: v1alpha2API{c}.convert(object)}
 	if alone && object.Status.ObservedPrrResourceVersion == written.ResourceVersion {
-		rendering.Commit = rendering.Self.Commit
+		rendering.Commit = rendering.SelfLock.Commit
 	}
 	return rendering, nil
 }
@@ -135,8 +136,8 @@ func newContent(object *porchv1alpha1.PackageRevisionResources) *Content {
 	for path, data := range spec.BinaryResources {
 		add(path, data)
 	}
-	selector := InPackage(spec.RepositoryName, spec.PackageName)
-	selector[workspaceField] = spec.WorkspaceName
+	selector := apis.InPackage(spec.RepositoryName, spec.PackageName)
+	selector[apis.WorkspaceField] = spec.WorkspaceName
 
 	status := object.Status.RenderStatus
 	converted := &Content{ObjectMeta: object.ObjectMeta, Files: files, RenderError: status.Err, selector: selector}

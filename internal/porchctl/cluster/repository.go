@@ -15,6 +15,7 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/revision/apis"
 )
 
 // AwaitSync waits until a Repository has been synced as its spec asks, and its revisions can be used.
@@ -79,7 +80,8 @@ func (c *Client) awaitRevisions(ctx context.Context, repository *configv1alpha1.
 	defer cancel()
 	for {
 		list := &porchv1alpha2.PackageRevisionList{}
-		if err := c.Kube.List(ctx, list, client.InNamespace(repository.Namespace), client.MatchingFields{repositoryField: repository.Name}); err != nil {
+		own := client.MatchingFields{apis.RepositoryField: repository.Name}
+		if err := c.Kube.List(ctx, list, client.InNamespace(repository.Namespace), own); err != nil {
 			return err
 		}
 		// The controller takes them roughly in order, so few lists are needed.

@@ -5,9 +5,7 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -16,6 +14,7 @@ import (
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/apis"
 )
 
 // revisionAPI is what differs between the API versions. Writes return once the server has accepted them.
@@ -45,18 +44,13 @@ type Draft struct {
 	OCIImage string
 }
 
+func (d Draft) in(namespace string) apis.Draft {
+	return apis.Draft{Metadata: metav1.ObjectMeta{Namespace: namespace}, Name: d.Name, Source: d.Source}
+}
+
 // Revision is a PackageRevision of either API version.
 type Revision struct {
-	Name                           string
-	Repository, Package, Workspace string
-	// Number is 0 until the revision is published, and -1 for the one that follows the branch.
-	Number  int
-	Created time.Time
-	// Lifecycle is the state that was asked for, and Stored the one in Git.
-	Lifecycle, Stored porchv1alpha2.Lifecycle
-	Self, Upstream    porchv1alpha2.GitLock
-	// Follows names the upstream of a clone or an upgrade, and CopyOf the source of a copy.
-	Follows, CopyOf string
+	apis.View
 	// SubpackagesFollow names the upstreams of subpackage operations.
 	SubpackagesFollow []string
 	UnmetGates        []string
@@ -127,6 +121,3 @@ func NewName(repository, pkg, workspace string) revision.Name {
 
 // isTrue is the status of a Kptfile condition that meets its gate.
 const isTrue = string(metav1.ConditionTrue)
-
-// errNeedsV1alpha2 marks a request that v1alpha1 has no fields for.
-var errNeedsV1alpha2 = errors.New("needs the v1alpha2 API")

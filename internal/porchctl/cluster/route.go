@@ -14,6 +14,7 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/revision/apis"
 )
 
 // pinned returns the API that the user asked for, or nil.
@@ -27,8 +28,8 @@ func (c *Client) pinned() revisionAPI {
 	return c.v1alpha1
 }
 
-// apis returns those that a list covers.
-func (c *Client) apis() []revisionAPI {
+// covered returns the APIs that a list covers.
+func (c *Client) covered() []revisionAPI {
 	if api := c.pinned(); api != nil {
 		return []revisionAPI{api}
 	}
@@ -36,7 +37,7 @@ func (c *Client) apis() []revisionAPI {
 }
 
 // Covers reports whether a revision is on an API version that the client uses.
-func (c *Client) Covers(rev *Revision) bool { return slices.Contains(c.apis(), rev.api) }
+func (c *Client) Covers(rev *Revision) bool { return slices.Contains(c.covered(), rev.api) }
 
 // apiOf reads which API serves a Repository. Not every user may.
 func (c *Client) apiOf(ctx context.Context, name string) (revisionAPI, error) {
@@ -101,7 +102,8 @@ func (c *Client) submit(ctx context.Context, draft Draft) (*Revision, error) {
 	}
 	// v1alpha1 answers 410 for a migrated repository, 404 if it is turned off, and 503 without its database.
 	rev, err := c.v1alpha1.create(ctx, draft)
-	if !apierrors.IsGone(err) && !apierrors.IsNotFound(err) && !apierrors.IsServiceUnavailable(err) && !errors.Is(err, errNeedsV1alpha2) {
+	if !apierrors.IsGone(err) && !apierrors.IsNotFound(err) && !apierrors.IsServiceUnavailable(err) &&
+		!errors.Is(err, apis.ErrNeedsV1alpha2) {
 		return rev, err
 	}
 	rev, newerErr := c.v1alpha2.create(ctx, draft)
@@ -112,19 +114,14 @@ func (c *Client) submit(ctx context.Context, draft Draft) (*Revision, error) {
 	return rev, newerErr
 }
 
-// InPackage selects the revisions of one package.
-func InPackage(repository, pkg string) client.MatchingFields {
-	return client.MatchingFields{repositoryField: repository, packageField: pkg}
-}
-
 // InPackagesNamed selects the revisions of the packages that have a name, in any repository.
 func InPackagesNamed(pkg string) client.MatchingFields {
-	return client.MatchingFields{packageField: pkg}
+	return client.MatchingFields{apis.PackageField: pkg}
 }
 
 // List returns the namespace's revisions, in the order of their names.
 func (c *Client) List(ctx context.Context, options ...client.ListOption) ([]*Revision, error) {
-	return c.listIn(ctx, c.apis(), options...)
+	return c.listIn(ctx, c.covered(), options...)
 }
 
 // ListBoth is List across both APIs whatever the user asked for, since an upstream may be in either.
@@ -132,14 +129,16 @@ func (c *Client) ListBoth(ctx context.Context, options ...client.ListOption) ([]
 	return c.listIn(ctx, []revisionAPI{c.v1alpha1, c.v1alpha2}, options...)
 }
 
-func (c *Client) listIn(ctx context.Context, apis []revisionAPI, options ...client.ListOption) ([]*Revision, error) {
+func (c *Client) listIn(
+	ctx context.Context, versions []revisionAPI, options ...client.ListOption,
+) ([]*Revision, error) {
 	var all []*Revision
-	err := c.inEach(apis, func(api revisionAPI) error {
+	err := c.inEach(versions, func(api revisionAPI) error {
 		revisions, err := api.list(ctx, append(options, client.InNamespace(c.Namespace))...)
 		all = append(all, revisions...)
 		return err
 	})
-	if len(apis) > 1 {
+	if len(versions) > 1 {
 		all = slices.DeleteFunc(all, isLeftover)
 	}
 	// Of two with one name, the v1alpha1 revision is first, and the other is a leftover that is yet to be marked.
@@ -148,9 +147,9 @@ func (c *Client) listIn(ctx context.Context, apis []revisionAPI, options ...clie
 }
 
 // inEach fails only if no API answers. One may be turned off, which is silent, or down, which gets a warning.
-func (c *Client) inEach(apis []revisionAPI, read func(revisionAPI) error) error {
-	errs := make([]error, len(apis))
-	for i, api := range apis {
+func (c *Client) inEach(versions []revisionAPI, read func(revisionAPI) error) error {
+	errs := make([]error, len(versions))
+	for i, api := range versions {
 		errs[i] = read(api)
 	}
 	if !slices.Contains(errs, nil) {
@@ -159,7 +158,7 @@ func (c *Client) inEach(apis []revisionAPI, read func(revisionAPI) error) error 
 	}
 	for i, err := range errs {
 		if client.IgnoreNotFound(err) != nil {
-			c.console.Notef("Warning: %s package revisions are left out: %v", apis[i].version(), err)
+			c.console.Notef("Warning: %s package revisions are left out: %v", versions[i].version(), err)
 		}
 	}
 	return nil

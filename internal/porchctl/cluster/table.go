@@ -23,13 +23,10 @@ import (
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/porchctl/terminal"
+	"github.com/porch-operator/porch/internal/revision/apis"
 )
 
 const (
-	repositoryField = "spec.repository"
-	packageField    = "spec.packageName"
-	workspaceField  = "spec.workspaceName"
-
 	acceptTable = "application/json;as=Table;v=v1;g=meta.k8s.io"
 	pageSize    = "500"
 )
@@ -101,13 +98,13 @@ func (f Filter) selector(numberField string) string {
 	var field, value string
 	switch {
 	case f.Package != "":
-		field, value = packageField, f.Package
+		field, value = apis.PackageField, f.Package
 	case f.Workspace != "":
-		field, value = workspaceField, f.Workspace
+		field, value = apis.WorkspaceField, f.Workspace
 	case f.Number != nil && *f.Number != 0:
 		field, value = numberField, strconv.Itoa(*f.Number)
 	case f.Repository != "":
-		field, value = repositoryField, f.Repository
+		field, value = apis.RepositoryField, f.Repository
 	default:
 		return ""
 	}
@@ -121,9 +118,9 @@ func (f Filter) matches(rev *Revision) bool {
 
 // RevisionTable is Table for the revisions of the client's API versions.
 func (c *Client) RevisionTable(ctx context.Context, query Query, filter Filter) (*metav1.Table, error) {
-	apis := c.apis()
+	versions := c.covered()
 	var tables []*metav1.Table
-	err := c.inEach(apis, func(api revisionAPI) error {
+	err := c.inEach(versions, func(api revisionAPI) error {
 		query.fields = filter.selector(api.numberField())
 		resource := schema.GroupVersionResource{Group: porchv1alpha2.GroupVersion.Group, Version: api.version(), Resource: revisionsResource}
 		table, err := c.Table(ctx, resource, query)
@@ -139,7 +136,7 @@ func (c *Client) RevisionTable(ctx context.Context, query Query, filter Filter) 
 			if err != nil {
 				return err
 			}
-			if filter.matches(rev) && (len(apis) == 1 || !isLeftover(rev)) {
+			if filter.matches(rev) && (len(versions) == 1 || !isLeftover(rev)) {
 				rows = append(rows, row)
 			}
 		}

@@ -5,10 +5,8 @@ package cluster
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -16,6 +14,7 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/revision/apis"
 )
 
 // v1alpha1API is the aggregated API. Its writes return once Git has them, so there is nothing to wait for.
@@ -52,57 +51,19 @@ func (a v1alpha1API) list(ctx context.Context, options ...client.ListOption) ([]
 }
 
 func (a v1alpha1API) create(ctx context.Context, draft Draft) (*Revision, error) {
-	task, err := newTask(draft)
+	if draft.OCIImage != "" {
+		draft.Source.CloneFrom = &porchv1alpha2.UpstreamPackage{}
+	}
+	object, err := draft.in(a.c.Namespace).V1alpha1()
 	if err != nil {
 		return nil, err
 	}
-	object := &porchv1alpha1.PackageRevision{
-		ObjectMeta: metav1.ObjectMeta{Namespace: a.c.Namespace},
-		Spec: porchv1alpha1.PackageRevisionSpec{
-			RepositoryName: draft.Name.Repository,
-			PackageName:    draft.Name.Package,
-			WorkspaceName:  draft.Name.Workspace,
-			Tasks:          []porchv1alpha1.Task{task},
-		},
+	if draft.OCIImage != "" {
+		object.Spec.Tasks[0].Clone.Upstream = porchv1alpha1.UpstreamPackage{
+			Type: string(configv1alpha1.RepositoryTypeOCI), Oci: &porchv1alpha1.OciPackage{Image: draft.OCIImage},
+		}
 	}
 	return a.result(object, a.c.Kube.Create(ctx, object))
-}
-
-func needsV1alpha2(what, repository string) error {
-	return fmt.Errorf("%s %w; annotate Repository %q with %s=true", what, errNeedsV1alpha2, repository, configv1alpha1.MigrationAnnotation)
-}
-
-func newTask(draft Draft) (porchv1alpha1.Task, error) {
-	switch source := draft.Source; {
-	case source.CloneFrom != nil && source.CloneFrom.Helm != nil, source.CopyFrom != nil && source.CopyFrom.Helm != nil:
-		return porchv1alpha1.Task{}, needsV1alpha2("importing or upgrading a Helm chart", draft.Name.Repository)
-	case source.Init != nil:
-		return porchv1alpha1.Task{Type: porchv1alpha1.TaskTypeInit, Init: new(porchv1alpha1.InitTask(*source.Init))}, nil
-	case source.CopyFrom != nil:
-		edit := &porchv1alpha1.EditTask{Source: &porchv1alpha1.PackageRevisionRef{Name: source.CopyFrom.Name}}
-		return porchv1alpha1.Task{Type: porchv1alpha1.TaskTypeEdit, Edit: edit}, nil
-	case source.Upgrade != nil:
-		return porchv1alpha1.Task{Type: porchv1alpha1.TaskTypeUpgrade, Upgrade: &porchv1alpha1.UpgradeTask{
-			OldUpstream:    porchv1alpha1.PackageRevisionRef(source.Upgrade.OldUpstream),
-			NewUpstream:    porchv1alpha1.PackageRevisionRef(source.Upgrade.NewUpstream),
-			Local:          porchv1alpha1.PackageRevisionRef(source.Upgrade.CurrentPackage),
-			Strategy:       string(source.Upgrade.Strategy),
-			ConflictPolicy: string(source.Upgrade.ConflictPolicy),
-		}}, nil
-	}
-	return porchv1alpha1.Task{Type: porchv1alpha1.TaskTypeClone, Clone: &porchv1alpha1.CloneTask{Upstream: newUpstream(draft)}}, nil
-}
-
-func newUpstream(draft Draft) porchv1alpha1.UpstreamPackage {
-	if draft.OCIImage != "" {
-		return porchv1alpha1.UpstreamPackage{Type: string(configv1alpha1.RepositoryTypeOCI), Oci: &porchv1alpha1.OciPackage{Image: draft.OCIImage}}
-	}
-	clone := draft.Source.CloneFrom
-	upstream := porchv1alpha1.UpstreamPackage{Type: clone.Type, UpstreamRef: (*porchv1alpha1.PackageRevisionRef)(clone.UpstreamRef)}
-	if git := clone.Git; git != nil {
-		upstream.Git = &porchv1alpha1.GitPackage{Repo: git.Repo, Ref: git.Ref, Directory: git.Directory, SecretRef: porchv1alpha1.SecretRef(git.SecretRef)}
-	}
-	return upstream
 }
 
 func (a v1alpha1API) move(ctx context.Context, rev *Revision, move Move) (*Revision, error) {
@@ -116,10 +77,8 @@ func (a v1alpha1API) move(ctx context.Context, rev *Revision, move Move) (*Revis
 }
 
 func (a v1alpha1API) changeSubpackage(ctx context.Context, rev *Revision, operation porchv1alpha2.SubpackageOperation) (*Revision, error) {
-	task, err := newTask(Draft{
-		Name:   NewName(rev.Repository, rev.Package, rev.Workspace),
-		Source: porchv1alpha2.PackageSource{CloneFrom: operation.CloneFrom, Upgrade: operation.Upgrade},
-	})
+	source := porchv1alpha2.PackageSource{CloneFrom: operation.CloneFrom, Upgrade: operation.Upgrade}
+	task, err := apis.TaskIn(rev.Repository, source)
 	if err != nil {
 		return nil, err
 	}
@@ -142,21 +101,7 @@ func (a v1alpha1API) result(object *porchv1alpha1.PackageRevision, err error) (*
 
 func (a v1alpha1API) convert(object *porchv1alpha1.PackageRevision) *Revision {
 	spec, status := &object.Spec, &object.Status
-	lifecycle := porchv1alpha2.Lifecycle(spec.Lifecycle)
-	rev := &Revision{
-		Name: object.Name, Repository: spec.RepositoryName, Package: spec.PackageName, Workspace: spec.WorkspaceName,
-		Number: spec.Revision, Created: object.CreationTimestamp.Time,
-		Lifecycle: lifecycle, Stored: lifecycle,
-		Self: newLock(status.SelfLock), Upstream: newLock(status.UpstreamLock),
-		api: a, object: object,
-	}
-	if len(spec.Tasks) > 0 {
-		task := &spec.Tasks[0]
-		rev.Follows = task.UpstreamName()
-		if task.Edit != nil && task.Edit.Source != nil {
-			rev.CopyOf = task.Edit.Source.Name
-		}
-	}
+	rev := &Revision{View: apis.FromV1alpha1(object), api: a, object: object}
 	conflicts := make([]porchv1alpha2.MergeConflict, len(status.MergeConflicts))
 	for i, conflict := range status.MergeConflicts {
 		conflicts[i] = porchv1alpha2.MergeConflict(conflict)
@@ -168,11 +113,4 @@ func (a v1alpha1API) convert(object *porchv1alpha1.PackageRevision) *Revision {
 		}
 	}
 	return rev
-}
-
-func newLock(locator *porchv1alpha1.Locator) porchv1alpha2.GitLock {
-	if locator == nil || locator.Git == nil {
-		return porchv1alpha2.GitLock{}
-	}
-	return porchv1alpha2.GitLock(*locator.Git)
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/porchctl/terminal"
 	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/apis"
 )
 
 // v1alpha2API is the CRD. A controller acts on its objects in the background.
@@ -58,16 +59,7 @@ func (a v1alpha2API) create(ctx context.Context, draft Draft) (*Revision, error)
 	if err := a.checkNewPackage(ctx, draft); err != nil {
 		return nil, err
 	}
-	object := &porchv1alpha2.PackageRevision{
-		ObjectMeta: metav1.ObjectMeta{Namespace: a.c.Namespace, Name: draft.Name.String()},
-		Spec: porchv1alpha2.PackageRevisionSpec{
-			RepositoryName: draft.Name.Repository,
-			PackageName:    draft.Name.Package,
-			WorkspaceName:  draft.Name.Workspace,
-			Lifecycle:      porchv1alpha2.LifecycleDraft,
-			Source:         &draft.Source,
-		},
-	}
+	object := draft.in(a.c.Namespace).V1alpha2()
 	if err := a.c.Kube.Create(ctx, object); err != nil || !a.c.Wait {
 		return a.result(object, err)
 	}
@@ -116,7 +108,7 @@ func (a v1alpha2API) checkNewPackage(ctx context.Context, draft Draft) error {
 	} else if draft.Source.Init == nil {
 		return nil
 	}
-	siblings, err := a.list(ctx, client.InNamespace(a.c.Namespace), InPackage(name.Repository, name.Package))
+	siblings, err := a.list(ctx, client.InNamespace(a.c.Namespace), apis.InPackage(name.Repository, name.Package))
 	if err == nil && len(siblings) > 0 {
 		return terminal.KubectlErrorf("`%s` cannot create a new revision for package %q that already exists in repo %q; "+
 			"make subsequent revisions using `copy`", command, name.Package, name.Repository)
@@ -226,30 +218,12 @@ func (a v1alpha2API) result(object *porchv1alpha2.PackageRevision, err error) (*
 }
 
 func (a v1alpha2API) convert(object *porchv1alpha2.PackageRevision) *Revision {
-	spec, status := &object.Spec, &object.Status
+	status := &object.Status
 	rev := &Revision{
-		Name: object.Name, Repository: spec.RepositoryName, Package: spec.PackageName, Workspace: spec.WorkspaceName,
-		Number: status.Revision, Created: object.CreationTimestamp.Time,
-		Lifecycle: spec.Lifecycle, Stored: status.Lifecycle,
+		View:  apis.FromV1alpha2(object),
 		Merge: newMerge(object, status.MergeConflicts, status.MergeConflictCount, status.MergeBlocking),
 		Steps: newSteps(status.RenderSteps),
 		api:   a, object: object,
-	}
-	if lock := status.SelfLock; lock != nil && lock.Git != nil {
-		rev.Self = *lock.Git
-	}
-	if lock := status.UpstreamLock; lock != nil && lock.Git != nil {
-		rev.Upstream = *lock.Git
-	}
-	if source := revision.Source(object); source != nil {
-		switch {
-		case source.CloneFrom != nil && source.CloneFrom.UpstreamRef != nil:
-			rev.Follows = source.CloneFrom.UpstreamRef.Name
-		case source.Upgrade != nil:
-			rev.Follows = source.Upgrade.NewUpstream.Name
-		case source.CopyFrom != nil:
-			rev.CopyOf = source.CopyFrom.Name
-		}
 	}
 	for _, upstream := range status.SubpackageUpstreams {
 		rev.SubpackagesFollow = append(rev.SubpackagesFollow, upstream.Name)

@@ -7,16 +7,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
+	"sync/atomic"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
+	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
-
-// pollInterval is the pause after a watch that ended or was refused.
-const pollInterval = 250 * time.Millisecond
 
 // errGone means that the object of a wait was deleted.
 var errGone = errors.New("was deleted")
@@ -29,80 +30,66 @@ func await[T any, P interface {
 	*T
 	client.Object
 }](ctx context.Context, c *Client, start P, list client.ObjectList, check pending[T]) (P, error) {
+	defer c.console.Progress("")
+	key, latest := client.ObjectKeyFromObject(start), start
+	var waiting atomic.Value
+	settled := func() bool {
+		reason := check(latest)
+		if waiting.Store(reason); reason != "" {
+			c.console.Progress(fmt.Sprintf("Waiting for %s: %s", key.Name, reason))
+		}
+		return reason == ""
+	}
+	if settled() {
+		return latest, nil
+	}
 	ctx, cancel := c.deadline(ctx)
 	defer cancel()
-	defer c.console.Progress("")
+	// The informer retries every failure, and would log each to the user's terminal.
+	following, giveUp := context.WithCancelCause(klog.NewContext(ctx, klog.Logger{}))
+	defer giveUp(nil)
+	gone := fmt.Errorf("%s %w", key.Name, errGone)
 
-	w := waiter[T, P]{client: c, start: start, list: list, check: check}
-	w.see(start)
-	for w.waiting != "" {
-		err := w.follow(ctx)
-		switch {
-		case errors.Is(err, errGone):
-			return nil, fmt.Errorf("%s %w", start.GetName(), err)
-		case apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err):
-			return nil, fmt.Errorf("cannot wait for %s; use --wait=false: %w", start.GetName(), err)
-		case err != nil && ctx.Err() == nil:
-			w.waiting = err.Error()
+	source := oneObject{&cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
+			object := P(new(T))
+			err := c.Kube.Get(ctx, key, object)
+			switch {
+			case apierrors.IsNotFound(err):
+				giveUp(gone)
+			case apierrors.IsForbidden(err), apierrors.IsUnauthorized(err):
+				giveUp(fmt.Errorf("cannot wait for %s; use --wait=false: %w", key.Name, err))
+			case err != nil && ctx.Err() == nil:
+				waiting.Store(err.Error())
+			}
+			version := metav1.ListMeta{ResourceVersion: object.GetResourceVersion()}
+			return &metav1.List{ListMeta: version, Items: []runtime.RawExtension{{Object: object}}}, err
+		},
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			named := client.MatchingFields{metav1.ObjectNameField: key.Name}
+			return c.Kube.Watch(ctx, list, &client.ListOptions{Namespace: key.Namespace, Raw: &options}, named)
+		},
+	}}
+	_, err := watchtools.UntilWithSync(following, source, start, nil, func(event watch.Event) (bool, error) {
+		if latest = event.Object.(P); event.Type == watch.Deleted || latest.GetUID() != start.GetUID() {
+			return false, gone
 		}
-		if w.waiting == "" {
-			break
-		}
-		select {
-		case <-ctx.Done():
-			return nil, fmt.Errorf("%w waiting for %s: %s", context.Cause(ctx), start.GetName(), w.waiting)
-		case <-time.After(pollInterval):
-		}
+		return settled(), nil
+	})
+	switch {
+	case err == nil:
+		return latest, nil
+	case ctx.Err() != nil:
+		return nil, fmt.Errorf("%w waiting for %s: %s", context.Cause(ctx), key.Name, waiting.Load())
+	case following.Err() != nil:
+		return nil, context.Cause(following)
 	}
-	return w.latest, nil
+	return nil, err
 }
 
-type waiter[T any, P interface {
-	*T
-	client.Object
-}] struct {
-	client        *Client
-	list          client.ObjectList
-	check         pending[T]
-	start, latest P
-	waiting       string
-}
+// oneObject lists with a get. That is never older than our own write, as an informer's first list may be, and it
+// serves a user who may not list. One who may not watch either ends up polling.
+type oneObject struct{ *cache.ListWatch }
 
-func (w *waiter[T, P]) see(object P) {
-	if w.latest, w.waiting = object, w.check(object); w.waiting != "" {
-		w.client.console.Progress(fmt.Sprintf("Waiting for %s: %s", object.GetName(), w.waiting))
-	}
-}
-
-// follow reads the object, then watches it for as long as one watch lasts. A user who may not watch ends up polling.
-func (w *waiter[T, P]) follow(ctx context.Context) error {
-	key, object := client.ObjectKeyFromObject(w.start), P(new(T))
-	switch err := w.client.Kube.Get(ctx, key, object); {
-	case apierrors.IsNotFound(err), err == nil && object.GetUID() != w.start.GetUID():
-		return errGone
-	case err != nil:
-		return err
-	}
-	if w.see(object); w.waiting == "" {
-		return nil
-	}
-	events, err := w.client.Kube.Watch(ctx, w.list, client.InNamespace(key.Namespace), client.MatchingFields{"metadata.name": key.Name},
-		&client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: object.GetResourceVersion()}})
-	if err != nil {
-		return nil
-	}
-	defer events.Stop()
-	for event := range events.ResultChan() {
-		object, ok := event.Object.(P)
-		switch {
-		case !ok:
-			return nil
-		case event.Type == watch.Deleted:
-			return errGone
-		}
-		if w.see(object); w.waiting == "" {
-			break
-		}
-	}
-	return nil
-}
+// IsWatchListSemanticsUnSupported keeps the informer from starting with a watch in place of the list.
+func (oneObject) IsWatchListSemanticsUnSupported() bool { return true }

@@ -44,7 +44,7 @@ func New(revisions []*cluster.Revision) *Index {
 	for _, rev := range revisions {
 		x.byName[rev.DerivedName()], x.byName[rev.Name] = rev, rev
 		x.byPackage[rev.PackageKey()] = append(x.byPackage[rev.PackageKey()], rev)
-		x.byPlace[placeOf(rev.Self)] = append(x.byPlace[placeOf(rev.Self)], rev)
+		x.byPlace[placeOf(rev.SelfLock)] = append(x.byPlace[placeOf(rev.SelfLock)], rev)
 	}
 	return x
 }
@@ -88,20 +88,20 @@ func (x *Index) Origin(rev *cluster.Revision) (Origin, error) {
 	source := rev
 	// Names can be used again, so copies can form a ring.
 	for range x.Revisions {
-		copied := x.Named(source.CopyOf)
-		if source.CopyOf == "" || copied == nil {
+		copied := x.Named(source.CopyOf())
+		if source.CopyOf() == "" || copied == nil {
 			break
 		}
 		source = copied
 	}
-	if name := source.Follows; name != "" {
+	if name := source.Follows(); name != "" {
 		upstream := x.Named(name)
 		if upstream == nil {
 			return Origin{}, fmt.Errorf("upstream package revision %s no longer exists", name)
 		}
-		return x.originAt(upstream, rev.Upstream), nil
+		return x.originAt(upstream, rev.UpstreamLock), nil
 	}
-	if origin, ok := x.Locked(rev.Upstream); ok {
+	if origin, ok := x.Locked(rev.UpstreamLock); ok {
 		return origin, nil
 	}
 	return Origin{}, fmt.Errorf("upstream source not found for package revision %q", rev.Name)
@@ -122,11 +122,11 @@ func (x *Index) Locked(lock porchv1alpha2.GitLock) (Origin, bool) {
 		switch drafted := strings.HasPrefix(lock.Ref, "drafts/") || strings.HasPrefix(lock.Ref, "proposed/"); {
 		case drafted && path.Base(lock.Ref) == rev.Workspace:
 			return Origin{Revision: rev, Moved: true, Version: fmt.Sprintf("(draft %q)", rev.Workspace)}, true
-		case rev.Self.Ref == lock.Ref, rev.Self.Ref == path.Join(directory, lock.Ref):
+		case rev.SelfLock.Ref == lock.Ref, rev.SelfLock.Ref == path.Join(directory, lock.Ref):
 			return x.originAt(rev, lock), true
-		case rev.Number > 0 && rev.Self.Commit == lock.Commit:
+		case rev.Number > 0 && rev.SelfLock.Commit == lock.Commit:
 			sameCommit = rev
-		case rev.Number > 0 && path.Dir(rev.Self.Ref) == path.Dir(lock.Ref):
+		case rev.Number > 0 && path.Dir(rev.SelfLock.Ref) == path.Dir(lock.Ref):
 			samePackage = rev
 		}
 	}
@@ -142,7 +142,7 @@ func (x *Index) Locked(lock porchv1alpha2.GitLock) (Origin, bool) {
 func (x *Index) originAt(upstream *cluster.Revision, lock porchv1alpha2.GitLock) Origin {
 	if upstream.Number < 0 {
 		for _, published := range x.Published(upstream) {
-			if published.Self.Commit == lock.Commit {
+			if published.SelfLock.Commit == lock.Commit {
 				upstream = published
 			}
 		}
@@ -152,7 +152,8 @@ func (x *Index) originAt(upstream *cluster.Revision, lock porchv1alpha2.GitLock)
 
 // Dependencies returns the names of the revisions that cannot be deleted while rev exists. A copy has none.
 func Dependencies(rev *cluster.Revision) []string {
-	names := slices.DeleteFunc(append([]string{rev.Follows}, rev.SubpackagesFollow...), func(name string) bool { return name == "" })
+	names := append([]string{rev.Follows()}, rev.SubpackagesFollow...)
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
 	slices.Sort(names)
 	return slices.Compact(names)
 }

@@ -8,14 +8,15 @@ import (
 	"strings"
 
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
+	"github.com/porch-operator/porch/internal/revision/apis"
 )
 
 // Trace finds a revision's origin. The index covers the upstream's package, and may lack others.
 func Trace(ctx context.Context, c *cluster.Client, rev *cluster.Revision) (*Index, Origin, error) {
 	// The lock's directory is the upstream's name, unless kpt wrote it. So a script that upgrades a fleet need not list
 	// the namespace for each package.
-	revisions, err := c.ListBoth(ctx, cluster.InPackage(rev.Repository, rev.Package))
-	if name := strings.Trim(rev.Upstream.Directory, "/"); err == nil && name != "" {
+	revisions, err := c.ListBoth(ctx, apis.InPackage(rev.Repository, rev.Package))
+	if name := strings.Trim(rev.UpstreamLock.Directory, "/"); err == nil && name != "" {
 		var namesakes []*cluster.Revision
 		namesakes, err = c.ListBoth(ctx, cluster.InPackagesNamed(name))
 		for _, other := range namesakes {

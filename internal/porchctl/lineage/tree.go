@@ -55,7 +55,8 @@ func (x *Index) Forest() []*Node {
 
 func (x *Index) newNode(revisions []*cluster.Revision) *Node {
 	node := &Node{Revision: slices.MaxFunc(revisions, func(a, b *cluster.Revision) int {
-		return cmp.Or(cmp.Compare(max(a.Number, 0), max(b.Number, 0)), cmp.Compare(b.Number, a.Number), a.Created.Compare(b.Created))
+		return cmp.Or(cmp.Compare(max(a.Number, 0), max(b.Number, 0)), cmp.Compare(b.Number, a.Number),
+			a.CreationTimestamp.Compare(b.CreationTimestamp.Time))
 	})}
 	origin, err := x.Origin(node.Revision)
 	if err != nil {

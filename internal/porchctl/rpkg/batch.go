@@ -14,6 +14,7 @@ import (
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
 	"github.com/porch-operator/porch/internal/porchctl/session"
 	"github.com/porch-operator/porch/internal/porchctl/terminal"
+	"github.com/porch-operator/porch/internal/revision/apis"
 )
 
 // atOnce is how many changes are in flight. The server puts those that arrive together into one push.
@@ -44,7 +45,8 @@ func selected(ctx context.Context, c *cluster.Client, selector string, state por
 	if err != nil {
 		return nil, fmt.Errorf("invalid --selector: %w", err)
 	}
-	revisions, err := c.List(ctx, client.MatchingLabelsSelector{Selector: parsed}, client.MatchingFields{"spec.lifecycle": string(state)})
+	inState := client.MatchingFields{apis.LifecycleField: string(state)}
+	revisions, err := c.List(ctx, client.MatchingLabelsSelector{Selector: parsed}, inState)
 	targets := make([]target, len(revisions))
 	for i, rev := range revisions {
 		targets[i] = target{rev.Name, rev.PackageKey()}

@@ -16,10 +16,11 @@ import (
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
-	"github.com/porch-operator/porch/internal/porchctl/diff"
 	"github.com/porch-operator/porch/internal/porchctl/folder"
 	"github.com/porch-operator/porch/internal/porchctl/lineage"
 	"github.com/porch-operator/porch/internal/porchctl/session"
+	"github.com/porch-operator/porch/internal/review"
+	"github.com/porch-operator/porch/internal/revision/apis"
 )
 
 const (
@@ -58,7 +59,7 @@ func (v *diffView) show(before, after content.Files) error {
 	if !v.raw {
 		before, after = kpt.WithoutBookkeeping(before), kpt.WithoutBookkeeping(after)
 	}
-	d := diff.Compare(before, after)
+	d := review.Compare(before, after)
 	d.Terminal = v.OutIsTerminal()
 	d.Color = v.color == colorAlways || (v.color == colorAuto && d.Terminal && os.Getenv("NO_COLOR") == "")
 	if d.Empty() {
@@ -156,7 +157,7 @@ func (d *comparison) base(ctx context.Context, c *cluster.Client, name string) (
 		return nil, err
 	}
 	if !d.upstream {
-		siblings, err := c.List(ctx, cluster.InPackage(rev.Repository, rev.Package))
+		siblings, err := c.List(ctx, apis.InPackage(rev.Repository, rev.Package))
 		return lineage.New(siblings).Latest(rev), err
 	}
 	_, origin, err := lineage.Trace(ctx, c, rev)

@@ -42,7 +42,7 @@ type transition struct {
 
 func newPropose(s *session.Session) *cobra.Command {
 	t := &transition{Session: s, gated: true, selects: draft, decide: func(rev *cluster.Revision) (decision, error) {
-		switch rev.Lifecycle {
+		switch rev.Wanted {
 		case draft:
 			if rev.Merge.Blocked {
 				return decision{}, errors.New(blocked(rev))
@@ -51,7 +51,7 @@ func newPropose(s *session.Session) *cobra.Command {
 		case proposed:
 			return decision{report: report{text: "is already proposed", aside: true}}, nil
 		}
-		return decision{}, fmt.Errorf("cannot propose %s package", rev.Lifecycle)
+		return decision{}, fmt.Errorf("cannot propose %s package", rev.Wanted)
 	}}
 	return t.complete(&cobra.Command{
 		Use:   "propose REVISION...",
@@ -64,7 +64,7 @@ func newPropose(s *session.Session) *cobra.Command {
 func newApprove(s *session.Session) *cobra.Command {
 	t := &transition{Session: s, gated: true, selects: proposed, decide: func(rev *cluster.Revision) (decision, error) {
 		approved := report{text: "approved"}
-		switch rev.Lifecycle {
+		switch rev.Wanted {
 		case draft:
 			return decision{}, fmt.Errorf("cannot change approval from %s to %s", draft, published)
 		case published:
@@ -85,12 +85,12 @@ func newReject(s *session.Session) *cobra.Command {
 	t := &transition{Session: s, selects: proposed, decide: func(rev *cluster.Revision) (decision, error) {
 		switch {
 		// An approval that the server holds back can still be withdrawn.
-		case rev.Lifecycle == proposed, rev.Lifecycle == published && rev.Stored == proposed && rev.Failure != nil:
+		case rev.Wanted == proposed, rev.Wanted == published && rev.State == proposed && rev.Failure != nil:
 			return decision{cluster.Move{To: draft, Verdict: true}, report{text: "no longer proposed for approval"}}, nil
-		case rev.Lifecycle == deletionProposed:
+		case rev.Wanted == deletionProposed:
 			return decision{cluster.Move{To: published}, report{text: "no longer proposed for deletion"}}, nil
 		}
-		return decision{}, fmt.Errorf("cannot reject %s with lifecycle '%s'", rev.Name, rev.Lifecycle)
+		return decision{}, fmt.Errorf("cannot reject %s with lifecycle '%s'", rev.Name, rev.Wanted)
 	}}
 	return t.complete(&cobra.Command{
 		Use:   "reject REVISION...",
@@ -103,7 +103,7 @@ func newReject(s *session.Session) *cobra.Command {
 
 func newProposeDelete(s *session.Session) *cobra.Command {
 	t := &transition{Session: s, decide: func(rev *cluster.Revision) (decision, error) {
-		switch rev.Lifecycle {
+		switch rev.Wanted {
 		case published:
 			return decision{cluster.Move{To: deletionProposed}, report{text: "proposed for deletion"}}, nil
 		case deletionProposed:
@@ -195,7 +195,7 @@ func (t *transition) apply(ctx context.Context, c *cluster.Client, name string) 
 	case d.move.To != "":
 		d.move.DryRun = t.dryRun
 		err = c.Move(ctx, rev, d.move)
-	case rev.Stored != rev.Lifecycle:
+	case rev.State != rev.Wanted:
 		// The state was asked for earlier, and may have been refused.
 		err = rev.Err()
 	}

@@ -67,7 +67,7 @@ func treeRows(node *lineage.Node, branch, indent string) [][]string {
 }
 
 func standing(node *lineage.Node) (upstream, status string) {
-	switch lock := node.Revision.Upstream; {
+	switch lock := node.Revision.UpstreamLock; {
 	case node.Origin == nil && lock.Repo == "":
 		return "", ""
 	case node.Origin == nil:

@@ -19,6 +19,7 @@ import (
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
 	"github.com/porch-operator/porch/internal/porchctl/lineage"
 	"github.com/porch-operator/porch/internal/porchctl/session"
+	"github.com/porch-operator/porch/internal/revision/apis"
 )
 
 var (
@@ -115,8 +116,8 @@ func (u *upgrade) run(ctx context.Context, c *cluster.Client, args []string) err
 }
 
 func (u *upgrade) whole(ctx context.Context, c *cluster.Client, current *cluster.Revision) (*cluster.Revision, error) {
-	if !current.Lifecycle.IsPublished() {
-		return nil, fmt.Errorf("to upgrade a package, it must be in a published state, not %q", current.Lifecycle)
+	if !current.Wanted.IsPublished() {
+		return nil, fmt.Errorf("to upgrade a package, it must be in a published state, not %q", current.Wanted)
 	}
 	index, origin, err := lineage.Trace(ctx, c, current)
 	if err != nil {
@@ -150,9 +151,10 @@ func (u *upgrade) part(ctx context.Context, c *cluster.Client, parent *cluster.R
 		return nil, err
 	}
 	// A subpackage has no object, so only its lock tells of its upstream.
-	subpackage := &cluster.Revision{Name: parent.Name + "/" + u.subpackage, Repository: parent.Repository, Package: parent.Package}
+	subpackage := &cluster.Revision{View: apis.View{Repository: parent.Repository, Package: parent.Package}}
+	subpackage.Name = parent.Name + "/" + u.subpackage
 	if summary.Upstream != nil {
-		subpackage.Upstream = porchv1alpha2.GitLock(*summary.Upstream)
+		subpackage.UpstreamLock = porchv1alpha2.GitLock(*summary.Upstream)
 	}
 	index, origin, err := lineage.Trace(ctx, c, subpackage)
 	if err != nil {

@@ -35,7 +35,7 @@ func (s *Session) Revisions(states ...porchv1alpha2.Lifecycle) cobra.CompletionF
 	return s.complete(func(ctx context.Context, c *cluster.Client) ([]string, error) {
 		revisions, err := c.List(ctx)
 		revisions = slices.DeleteFunc(revisions, func(rev *cluster.Revision) bool {
-			return len(states) > 0 && !slices.Contains(states, rev.Lifecycle)
+			return len(states) > 0 && !slices.Contains(states, rev.Wanted)
 		})
 		return collect(revisions, func(rev *cluster.Revision) string { return rev.Name }), err
 	})

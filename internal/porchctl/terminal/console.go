@@ -12,9 +12,10 @@ import (
 	"os"
 	"strings"
 	"sync"
-	"unicode"
 
 	"golang.org/x/term"
+
+	"github.com/porch-operator/porch/internal/content"
 )
 
 const eraseLine = "\r\x1b[K"
@@ -68,7 +69,7 @@ func (c *Console) Notef(format string, args ...any) {
 // Note writes text to stderr.
 func (c *Console) Note(text string) {
 	if c.Interactive() {
-		text = Visible(text)
+		text = content.Visible(text)
 	}
 	c.write(c.err, text, false)
 }
@@ -83,7 +84,7 @@ func (c *Console) Hintf(format string, args ...any) {
 // Progress shows what is being waited for, on a terminal, until the next output. Empty text removes it.
 func (c *Console) Progress(text string) {
 	if columns := width(c.err); columns > 0 {
-		line := []rune(Visible(strings.Join(strings.Fields(text), " ")))
+		line := []rune(content.Visible(strings.Join(strings.Fields(text), " ")))
 		c.write(c.err, string(line[:min(len(line), columns-1)]), text != "")
 	}
 }
@@ -96,17 +97,4 @@ func (c *Console) write(to io.Writer, text string, progressing bool) {
 	}
 	c.progressing = progressing
 	_, _ = io.WriteString(to, text)
-}
-
-// Visible spells out the characters with which a package's author could redraw or reorder a reviewer's screen.
-func Visible(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			out.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"k8s.io/cli-runtime/pkg/printers"
+
+	"github.com/porch-operator/porch/internal/content"
 )
 
 var oneLine = strings.NewReplacer("\n", `\n`, "\t", `\t`)
@@ -19,7 +21,7 @@ func Table(rows [][]string) string {
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = oneLine.Replace(Visible(cell))
+			cells[i] = oneLine.Replace(content.Visible(cell))
 		}
 		_, _ = io.WriteString(table, strings.Join(cells, "\t")+"\n")
 	}

@@ -17,6 +17,7 @@ import (
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/apis"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
@@ -51,7 +52,7 @@ func ToObject(from *metastore.Record, object *porchv1alpha2.PackageRevision) {
 	if from.ProposedBy != "" {
 		revision.Stamp(object, porchv1alpha2.ProposedByAnnotation, from.ProposedBy)
 	}
-	SetSource(object, Source(from.Task))
+	SetSource(object, apis.Source(from.Task))
 }
 
 // SetSource keeps the origin of a revision that v1alpha1 created, so that it goes on counting as a dependent.
@@ -83,8 +84,8 @@ func inheritDetails(object *porchv1alpha2.PackageRevision, into *metastore.Recor
 	if into.Version == 0 {
 		into.Created = metav1.MicroTime(object.CreationTimestamp)
 	}
-	if into.Task == nil {
-		into.Task = Task(revision.Source(object))
+	if task := apis.Task(revision.Source(object)); into.Task == nil && task != nil {
+		into.Task = Redacted(*task)
 	}
 	if into.Seen != nil && into.Seen.State == store.Proposed && into.ProposedBy == "" {
 		into.ProposedBy, into.ProposedTree = object.Annotations[porchv1alpha2.ProposedByAnnotation], object.Status.ProposedTree

@@ -13,6 +13,7 @@ import (
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/revision/apis"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
@@ -30,7 +31,7 @@ func (r *Reconciler) CarryOver(ctx context.Context, repo engine.Repository, rev 
 		}
 	}
 	creation, err := repo.Creation(ctx, rev)
-	migration.SetSource(object, migration.Source(migration.FromNote(creation)))
+	migration.SetSource(object, apis.Source(migration.FromNote(creation)))
 	return err
 }
 

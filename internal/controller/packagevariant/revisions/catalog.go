@@ -16,7 +16,6 @@ import (
 
 	"golang.org/x/sync/singleflight"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/lru"
@@ -27,6 +26,7 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/revision/apis"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 )
 
@@ -49,13 +49,7 @@ var (
 
 // Revision is a PackageRevision of either version. Its maps and slices may be shared with a cache.
 type Revision struct {
-	metav1.ObjectMeta
-	Repository, Package, Workspace string
-	// Wanted is spec.lifecycle. State is the one in Git, and empty until the object has content.
-	Wanted, State porchv1alpha2.Lifecycle
-	Number        int
-	// Commit is where the object last saw its content. Tree is empty where the API does not tell.
-	Commit, Tree string
+	apis.View
 	// Busy says that an edit or a render is under way.
 	Busy bool
 	// Failure is why Git has not done what the object asks.
@@ -77,13 +71,30 @@ type Draft struct {
 	ConflictPolicy porchv1alpha2.ConflictPolicy
 }
 
+func (d Draft) source() porchv1alpha2.PackageSource {
+	upstream := porchv1alpha2.PackageRevisionRef{Name: d.Upstream}
+	switch {
+	case d.Current == "":
+		return porchv1alpha2.PackageSource{CloneFrom: &porchv1alpha2.UpstreamPackage{UpstreamRef: &upstream}}
+	case d.Upstream == "":
+		return porchv1alpha2.PackageSource{CopyFrom: &porchv1alpha2.PackageCopySpec{Name: d.Current}}
+	}
+	return porchv1alpha2.PackageSource{Upgrade: &porchv1alpha2.PackageUpgradeSpec{
+		OldUpstream:    porchv1alpha2.PackageRevisionRef{Name: d.OldUpstream},
+		NewUpstream:    upstream,
+		CurrentPackage: porchv1alpha2.PackageRevisionRef{Name: d.Current},
+		Strategy:       porchv1alpha2.ResourceMerge,
+		ConflictPolicy: d.ConflictPolicy,
+	}}
+}
+
 // api is what differs between the versions of PackageRevision.
 type api interface {
 	version() string
 	// object returns a revision that has only this metadata.
 	object(metav1.ObjectMeta) client.Object
 	list(ctx context.Context, repository *configv1alpha1.Repository, pkg string) ([]Revision, error)
-	create(ctx context.Context, repository *configv1alpha1.Repository, pkg string, draft Draft) error
+	create(ctx context.Context, repository *configv1alpha1.Repository, draft apis.Draft) error
 }
 
 // Catalog opens packages.
@@ -109,14 +120,8 @@ func NewCatalog(ctx context.Context, mgr ctrl.Manager, locator *lookup.Locator) 
 	if err := errors.Join(porchv1alpha1.AddToScheme(scheme), porchv1alpha2.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
-	// Discovery would fail for as long as this very process does not serve v1alpha1.
-	mapper := meta.NewDefaultRESTMapper(nil)
-	mapper.Add(porchv1alpha1.GroupVersion.WithKind("PackageRevision"), meta.RESTScopeNamespace)
-	mapper.Add(porchv1alpha2.GroupVersion.WithKind("PackageRevision"), meta.RESTScopeNamespace)
-	resources := porchv1alpha1.GroupVersion.WithResource("packagerevisionresources")
-	mapper.AddSpecific(porchv1alpha1.GroupVersion.WithKind("PackageRevisionResources"), resources, resources, meta.RESTScopeNamespace)
-
-	live, err := client.NewWithWatch(mgr.GetConfig(), client.Options{HTTPClient: mgr.GetHTTPClient(), Scheme: scheme, Mapper: mapper})
+	options := client.Options{HTTPClient: mgr.GetHTTPClient(), Scheme: scheme, Mapper: apis.Mapper()}
+	live, err := client.NewWithWatch(mgr.GetConfig(), options)
 	if err != nil {
 		return nil, err
 	}

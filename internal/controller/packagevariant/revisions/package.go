@@ -18,6 +18,7 @@ import (
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/apis"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 )
@@ -113,7 +114,8 @@ func (p *Package) Read(ctx context.Context, rev *Revision) (content.Files, engin
 // Create makes a draft, under its derived name.
 func (p *Package) Create(ctx context.Context, draft Draft) error {
 	draft.Namespace, draft.Name = p.Repository.Namespace, p.NameOf(draft.Workspace).String()
-	if err := p.api.create(ctx, p.Repository, p.Name, draft); err != nil {
+	request := apis.Draft{Metadata: draft.ObjectMeta, Name: p.NameOf(draft.Workspace), Source: draft.source()}
+	if err := p.api.create(ctx, p.Repository, request); err != nil {
 		return fmt.Errorf("creating %s: %w", draft.Name, err)
 	}
 	return nil

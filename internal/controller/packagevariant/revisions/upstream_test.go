@@ -12,6 +12,7 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
+	"github.com/porch-operator/porch/internal/revision/apis"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -75,13 +76,14 @@ func TestAChangeConcernsOnlyTheSelectionsThatCouldMeanIt(t *testing.T) {
 	concerned := func(change Change) []*configv1alpha1.Upstream {
 		return slices.DeleteFunc(slices.Clone(all), func(want *configv1alpha1.Upstream) bool { return !change.Moved() || !change.Concerns(want) })
 	}
-	draft := Revision{Workspace: "next", State: porchv1alpha2.LifecycleDraft}
-	published := Revision{Workspace: "next", State: porchv1alpha2.LifecyclePublished, Number: 2}
+	draft := Revision{View: apis.View{Workspace: "next", State: porchv1alpha2.LifecycleDraft}}
+	published := Revision{View: apis.View{Workspace: "next", State: porchv1alpha2.LifecyclePublished, Number: 2}}
 	relabelled := published
 	relabelled.Labels = map[string]string{"team": "blue"}
 
 	g.Expect(concerned(Change{Revision: draft})).To(BeEmpty())
 	g.Expect(concerned(Change{Revision: published, Before: &draft})).To(ConsistOf(latest, second))
 	g.Expect(concerned(Change{Revision: relabelled, Before: &published})).To(BeEmpty())
-	g.Expect(concerned(Change{Revision: Revision{Workspace: "main", Number: store.Unnumbered}})).To(ConsistOf(branch))
+	onBranch := Revision{View: apis.View{Workspace: "main", Number: store.Unnumbered}}
+	g.Expect(concerned(Change{Revision: onBranch})).To(ConsistOf(branch))
 }

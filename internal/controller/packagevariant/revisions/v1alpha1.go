@@ -18,6 +18,7 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/revision/apis"
 )
 
 // v1alpha1API reads uncached, and its writes are done when they return.
@@ -49,8 +50,7 @@ func (*v1alpha1API) object(metadata metav1.ObjectMeta) client.Object {
 
 func (a *v1alpha1API) list(ctx context.Context, repository *configv1alpha1.Repository, pkg string) ([]Revision, error) {
 	var list porchv1alpha1.PackageRevisionList
-	err := a.client.List(ctx, &list, client.InNamespace(repository.Namespace),
-		client.MatchingFields{"spec.repository": repository.Name, "spec.packageName": pkg})
+	err := a.client.List(ctx, &list, client.InNamespace(repository.Namespace), apis.InPackage(repository.Name, pkg))
 	if apierrors.IsNotFound(err) {
 		return nil, fmt.Errorf("%w; annotate the Repository with %s=true", ErrNotServed, configv1alpha1.MigrationAnnotation)
 	} else if err != nil {
@@ -65,46 +65,19 @@ func (a *v1alpha1API) list(ctx context.Context, repository *configv1alpha1.Repos
 }
 
 func fromV1alpha1(object *porchv1alpha1.PackageRevision) Revision {
-	spec, state := &object.Spec, porchv1alpha2.Lifecycle(object.Spec.Lifecycle)
-	rev := Revision{
-		ObjectMeta: object.ObjectMeta,
-		Repository: spec.RepositoryName, Package: spec.PackageName, Workspace: spec.WorkspaceName,
-		Wanted: state, State: state, Number: spec.Revision,
-		contentVersion: object.ResourceVersion,
-	}
-	if lock := object.Status.SelfLock; lock != nil && lock.Git != nil {
-		rev.Commit = lock.Git.Commit
-	}
+	rev := Revision{View: apis.FromV1alpha1(object), contentVersion: object.ResourceVersion}
 	for _, condition := range object.Status.Conditions {
-		if condition.Reason == porchv1alpha2.ReasonRenderFailed && !state.IsPublished() {
+		if condition.Reason == porchv1alpha2.ReasonRenderFailed && !rev.State.IsPublished() {
 			rev.RenderFailure = condition.Message
 		}
 	}
 	return rev
 }
 
-func (a *v1alpha1API) create(ctx context.Context, repository *configv1alpha1.Repository, pkg string, draft Draft) error {
-	upstream, current := porchv1alpha1.PackageRevisionRef{Name: draft.Upstream}, porchv1alpha1.PackageRevisionRef{Name: draft.Current}
-	var task porchv1alpha1.Task
-	switch {
-	case draft.Current == "":
-		task.Type, task.Clone = porchv1alpha1.TaskTypeClone, &porchv1alpha1.CloneTask{Upstream: porchv1alpha1.UpstreamPackage{UpstreamRef: &upstream}}
-	case draft.Upstream == "":
-		task.Type, task.Edit = porchv1alpha1.TaskTypeEdit, &porchv1alpha1.EditTask{Source: &current}
-	default:
-		task.Type, task.Upgrade = porchv1alpha1.TaskTypeUpgrade, &porchv1alpha1.UpgradeTask{
-			OldUpstream:    porchv1alpha1.PackageRevisionRef{Name: draft.OldUpstream},
-			NewUpstream:    upstream,
-			Local:          current,
-			Strategy:       string(porchv1alpha2.ResourceMerge),
-			ConflictPolicy: string(draft.ConflictPolicy),
-		}
+func (a *v1alpha1API) create(ctx context.Context, _ *configv1alpha1.Repository, draft apis.Draft) error {
+	object, err := draft.V1alpha1()
+	if err != nil {
+		return err
 	}
-	return a.client.Create(ctx, &porchv1alpha1.PackageRevision{ObjectMeta: draft.ObjectMeta, Spec: porchv1alpha1.PackageRevisionSpec{
-		RepositoryName: repository.Name,
-		PackageName:    pkg,
-		WorkspaceName:  draft.Workspace,
-		Lifecycle:      porchv1alpha1.LifecycleDraft,
-		Tasks:          []porchv1alpha1.Task{task},
-	}})
+	return a.client.Create(ctx, object)
 }

@@ -15,6 +15,7 @@ import (
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/apis"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 )
 
@@ -63,19 +64,12 @@ func (a *v1alpha2API) list(ctx context.Context, repository *configv1alpha1.Repos
 }
 
 func fromV1alpha2(object *porchv1alpha2.PackageRevision) Revision {
-	spec, status := &object.Spec, &object.Status
-	rev := Revision{
-		ObjectMeta: object.ObjectMeta,
-		Repository: spec.RepositoryName, Package: spec.PackageName, Workspace: spec.WorkspaceName,
-		Wanted: spec.Lifecycle, State: status.Lifecycle, Number: status.Revision,
-		Commit: revision.Commit(object), Tree: status.Tree,
-		contentVersion: revision.Commit(object),
-	}
+	rev := Revision{View: apis.FromV1alpha2(object), contentVersion: revision.Commit(object)}
 	if !rev.State.IsPublished() {
 		rev.Busy = revision.RenderRequest(object) != ""
 	}
-	if spec.Source != nil && rev.State == "" {
-		rev.Upstream = lookup.UpstreamName(spec.Source.CloneFrom, spec.Source.Upgrade)
+	if object.Spec.Source != nil && rev.State == "" {
+		rev.Upstream = rev.Follows()
 	}
 	// The other reasons are between the revision and its approver.
 	switch ready := revision.Condition(object, porchv1alpha2.ConditionReady); ready.Reason {
@@ -92,33 +86,12 @@ func fromV1alpha2(object *porchv1alpha2.PackageRevision) Revision {
 	return rev
 }
 
-func (a *v1alpha2API) create(ctx context.Context, repository *configv1alpha1.Repository, pkg string, draft Draft) error {
-	upstream, source := porchv1alpha2.PackageRevisionRef{Name: draft.Upstream}, &porchv1alpha2.PackageSource{}
-	switch {
-	case draft.Current == "":
-		source.CloneFrom = &porchv1alpha2.UpstreamPackage{UpstreamRef: &upstream}
-	case draft.Upstream == "":
-		source.CopyFrom = &porchv1alpha2.PackageCopySpec{Name: draft.Current}
-	default:
-		source.Upgrade = &porchv1alpha2.PackageUpgradeSpec{
-			OldUpstream:    porchv1alpha2.PackageRevisionRef{Name: draft.OldUpstream},
-			NewUpstream:    upstream,
-			CurrentPackage: porchv1alpha2.PackageRevisionRef{Name: draft.Current},
-			Strategy:       porchv1alpha2.ResourceMerge,
-			ConflictPolicy: draft.ConflictPolicy,
-		}
-	}
-	object := &porchv1alpha2.PackageRevision{ObjectMeta: draft.ObjectMeta, Spec: porchv1alpha2.PackageRevisionSpec{
-		RepositoryName: repository.Name,
-		PackageName:    pkg,
-		WorkspaceName:  draft.Workspace,
-		Lifecycle:      porchv1alpha2.LifecycleDraft,
-		Source:         source,
-	}}
+func (a *v1alpha2API) create(ctx context.Context, repository *configv1alpha1.Repository, draft apis.Draft) error {
+	object := draft.V1alpha2()
 	objects.Own(object, repository)
 	if err := a.client.Create(ctx, object); err != nil {
 		return err
 	}
-	a.created.Store(packageID{repository.Namespace, repository.Name, pkg}, object.Name)
+	a.created.Store(packageID{repository.Namespace, repository.Name, draft.Name.Package}, object.Name)
 	return nil
 }

@@ -1,8 +1,8 @@
 // Copyright 2026 The Porch Operator Authors.
 // SPDX-License-Identifier: Apache-2.0
 
-// Package diff shows how two packages differ.
-package diff
+// Package review says what a change means to a reader. It knows no cluster and no terminal.
+package review
 
 import (
 	"bytes"
@@ -16,7 +16,6 @@ import (
 	linediff "github.com/rogpeppe/go-internal/diff"
 
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/porchctl/terminal"
 )
 
 // A color is the parameter of an ANSI escape sequence.
@@ -183,7 +182,7 @@ func count(n int, noun string) string {
 
 func (d Diff) paint(shade color, text string) string {
 	if d.Color || d.Terminal {
-		text = terminal.Visible(text)
+		text = content.Visible(text)
 	}
 	if !d.Color || shade == "" || text == "" {
 		return text

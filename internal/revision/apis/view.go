@@ -1,0 +1,91 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package apis
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/revision"
+)
+
+// View is what a PackageRevision of either version says. It shares its maps and slices with the object.
+type View struct {
+	metav1.ObjectMeta
+	Repository, Package, Workspace string
+	// Wanted is spec.lifecycle. State is the one in Git, and empty until the object has content.
+	Wanted, State porchv1alpha2.Lifecycle
+	// Number is 0 until the revision is published, and -1 for the one that follows the branch.
+	Number int
+	// Commit is where the object last saw its content. Tree is empty where the API does not tell.
+	Commit, Tree           string
+	SelfLock, UpstreamLock porchv1alpha2.GitLock
+	// Source is where the revision came from, or nil.
+	Source *porchv1alpha2.PackageSource
+}
+
+// FromV1alpha1 reads an object of the aggregated API, which answers only once Git has a change.
+func FromV1alpha1(object *porchv1alpha1.PackageRevision) View {
+	spec, status := &object.Spec, &object.Status
+	state := porchv1alpha2.Lifecycle(spec.Lifecycle)
+	view := View{
+		ObjectMeta: object.ObjectMeta,
+		Repository: spec.RepositoryName, Package: spec.PackageName, Workspace: spec.WorkspaceName,
+		Wanted: state, State: state, Number: spec.Revision,
+		SelfLock: lockOfV1alpha1(status.SelfLock), UpstreamLock: lockOfV1alpha1(status.UpstreamLock),
+	}
+	view.Commit = view.SelfLock.Commit
+	if len(spec.Tasks) > 0 {
+		view.Source = Source(&spec.Tasks[0])
+	}
+	return view
+}
+
+// FromV1alpha2 reads an object of the CRD.
+func FromV1alpha2(object *porchv1alpha2.PackageRevision) View {
+	spec, status := &object.Spec, &object.Status
+	return View{
+		ObjectMeta: object.ObjectMeta,
+		Repository: spec.RepositoryName, Package: spec.PackageName, Workspace: spec.WorkspaceName,
+		Wanted: spec.Lifecycle, State: status.Lifecycle, Number: status.Revision,
+		Commit: revision.Commit(object), Tree: status.Tree,
+		SelfLock: lockOfV1alpha2(status.SelfLock), UpstreamLock: lockOfV1alpha2(status.UpstreamLock),
+		Source: revision.Source(object),
+	}
+}
+
+func lockOfV1alpha1(locator *porchv1alpha1.Locator) porchv1alpha2.GitLock {
+	if locator == nil || locator.Git == nil {
+		return porchv1alpha2.GitLock{}
+	}
+	return porchv1alpha2.GitLock(*locator.Git)
+}
+
+func lockOfV1alpha2(locator *porchv1alpha2.Locator) porchv1alpha2.GitLock {
+	if locator == nil || locator.Git == nil {
+		return porchv1alpha2.GitLock{}
+	}
+	return *locator.Git
+}
+
+// Follows names the upstream revision of a clone or an upgrade, or is empty.
+func (v *View) Follows() string {
+	switch source := v.Source; {
+	case source == nil:
+	case source.CloneFrom != nil && source.CloneFrom.UpstreamRef != nil:
+		return source.CloneFrom.UpstreamRef.Name
+	case source.Upgrade != nil:
+		return source.Upgrade.NewUpstream.Name
+	}
+	return ""
+}
+
+// CopyOf names the source of a copy, or is empty.
+func (v *View) CopyOf() string {
+	if v.Source == nil || v.Source.CopyFrom == nil {
+		return ""
+	}
+	return v.Source.CopyFrom.Name
+}
