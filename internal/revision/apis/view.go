@@ -9,6 +9,7 @@ import (
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/store"
 )
 
 // View is what a PackageRevision of either version says. It shares its maps and slices with the object.
@@ -19,7 +20,7 @@ type View struct {
 	Wanted, State porchv1alpha2.Lifecycle
 	// Number is 0 until the revision is published, and -1 for the one that follows the branch.
 	Number int
-	// Commit is where the object last saw its content. Tree is empty where the API does not tell.
+	// Commit is where the object last saw its content. Tree identifies that content.
 	Commit, Tree           string
 	SelfLock, UpstreamLock porchv1alpha2.GitLock
 	// Source is where the revision came from, or nil.
@@ -33,7 +34,7 @@ func FromV1alpha1(object *porchv1alpha1.PackageRevision) View {
 	view := View{
 		ObjectMeta: object.ObjectMeta,
 		Repository: spec.RepositoryName, Package: spec.PackageName, Workspace: spec.WorkspaceName,
-		Wanted: state, State: state, Number: spec.Revision,
+		Wanted: state, State: state, Number: spec.Revision, Tree: status.Tree,
 		SelfLock: lockOfV1alpha1(status.SelfLock), UpstreamLock: lockOfV1alpha1(status.UpstreamLock),
 	}
 	view.Commit = view.SelfLock.Commit
@@ -68,6 +69,14 @@ func lockOfV1alpha2(locator *porchv1alpha2.Locator) porchv1alpha2.GitLock {
 		return porchv1alpha2.GitLock{}
 	}
 	return *locator.Git
+}
+
+// Release is the revision's place among its package's tags, or empty.
+func (v *View) Release() revision.Version {
+	// A tag has its package's directory before the workspace, and the branch is the workspace alone.
+	onBranch := v.SelfLock.Ref == v.Workspace
+	key := store.Key{Package: v.Package, Workspace: v.Workspace}
+	return revision.VersionOf(store.Revision{Key: key, Number: v.Number, OnBranch: onBranch})
 }
 
 // Follows names the upstream revision of a clone or an upgrade, or is empty.
