@@ -37,6 +37,7 @@ func (p *parts) addContentServer(context.Context) error {
 		CertFile:    filepath.Join(p.certDir, corev1.TLSCertKey),
 		KeyFile:     filepath.Join(p.certDir, corev1.TLSPrivateKeyKey),
 		Kubeconfig:  p.kubeconfig,
+		Cluster:     p.mgr.GetConfig(),
 		Client:      p.mgr.GetClient(),
 		Locator:     p.locator,
 		Engine:      p.engine,

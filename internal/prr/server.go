@@ -23,6 +23,7 @@ import (
 	genericserver "k8s.io/apiserver/pkg/server"
 	genericoptions "k8s.io/apiserver/pkg/server/options"
 	"k8s.io/apiserver/pkg/util/compatibility"
+	restclient "k8s.io/client-go/rest"
 	"k8s.io/component-base/tracing"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -40,6 +41,8 @@ type Options struct {
 	CertFile, KeyFile string
 	// Kubeconfig leads to the server that authenticates and authorizes. Empty means the pod's own cluster.
 	Kubeconfig string
+	// Cluster is where the admission policies and webhook configurations are read.
+	Cluster *restclient.Config
 
 	Client  client.Client
 	Locator *lookup.Locator
@@ -66,7 +69,11 @@ func NewServer(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	generic, err := config.Complete(nil).New("porch", genericserver.NewEmptyDelegate())
+	policies, err := addAdmission(config, options.Cluster)
+	if err != nil {
+		return nil, err
+	}
+	generic, err := config.Complete(policies).New("porch", genericserver.NewEmptyDelegate())
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +86,9 @@ func NewServer(options Options) (*Server, error) {
 	}
 	group.VersionedResourcesStorageMap[porchv1alpha1.GroupVersion.Version] = resources
 	server := &Server{generic: generic}
-	started := func(genericserver.PostStartHookContext) error {
+	started := func(ctx genericserver.PostStartHookContext) error {
+		policies.Start(ctx.Done())
+		policies.WaitForCacheSync(ctx.Done())
 		server.serving.Store(true)
 		return nil
 	}
@@ -94,7 +103,7 @@ func (s *Server) Start(ctx context.Context) error {
 // Ready is a readiness check. The manager starts the server only once its caches are filled.
 func (s *Server) Ready(*http.Request) error {
 	if !s.serving.Load() {
-		return errors.New("the aggregated API has not started")
+		return errors.New("the aggregated API has not started, or cannot list the cluster's admission policies")
 	}
 	return nil
 }

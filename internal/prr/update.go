@@ -40,18 +40,20 @@ type edit struct {
 	dryRun         bool
 	user           string
 	info           rest.UpdatedObjectInfo
+	validate       rest.ValidateObjectUpdateFunc
 }
 
 // Update implements rest.Updater. A patch without a resourceVersion that loses a race is applied again, to the
 // newer content. With one, the second try fails on it.
 func (s *storage) Update(ctx context.Context, fullName string, info rest.UpdatedObjectInfo, _ rest.ValidateObjectFunc,
-	_ rest.ValidateObjectUpdateFunc, _ bool, updateOptions *metav1.UpdateOptions,
+	validate rest.ValidateObjectUpdateFunc, _ bool, updateOptions *metav1.UpdateOptions,
 ) (runtime.Object, bool, error) {
 	name, options, err := parseName(fullName, optionPartial)
 	if err != nil {
 		return nil, false, apierrors.NewBadRequest(err.Error())
 	}
 	e := edit{fullName: fullName, name: name, partial: options.partial, dryRun: dryrun.IsDryRun(updateOptions.DryRun), info: info}
+	e.validate = validate
 	if user, ok := request.UserFrom(ctx); ok {
 		e.user = user.GetName()
 	}
@@ -79,6 +81,9 @@ func (s *storage) tryUpdate(ctx context.Context, e edit) (runtime.Object, error)
 	}
 	if err := s.checkWritable(found); err != nil {
 		return nil, apierrors.NewBadRequest(err.Error())
+	}
+	if err := admit(ctx, e.validate, found, stored, files); err != nil {
+		return nil, err
 	}
 	result := Rendered{Files: files}
 	switch {

@@ -37,7 +37,9 @@ func nameOf(object *porchv1alpha1.PackageRevision) revision.Name {
 }
 
 // Create ignores the name that was sent.
-func (r *revisions) Create(ctx context.Context, body runtime.Object, _ rest.ValidateObjectFunc, options *metav1.CreateOptions) (runtime.Object, error) {
+func (r *revisions) Create(
+	ctx context.Context, body runtime.Object, validate rest.ValidateObjectFunc, options *metav1.CreateOptions,
+) (runtime.Object, error) {
 	sent := body.(*porchv1alpha1.PackageRevision)
 	name := nameOf(sent).String()
 	leave, err := r.busy.Enter(ctx, resource, name)
@@ -45,12 +47,17 @@ func (r *revisions) Create(ctx context.Context, body runtime.Object, _ rest.Vali
 		return nil, err
 	}
 	defer leave()
-	created, err := r.create(ctx, sent, dryrun.IsDryRun(options.DryRun))
+	created, err := r.create(ctx, sent, validate, dryrun.IsDryRun(options.DryRun))
 	return created, fail(name, err)
 }
 
-func (r *revisions) create(ctx context.Context, sent *porchv1alpha1.PackageRevision, dryRun bool) (runtime.Object, error) {
+func (r *revisions) create(
+	ctx context.Context, sent *porchv1alpha1.PackageRevision, validate rest.ValidateObjectFunc, dryRun bool,
+) (runtime.Object, error) {
 	repo, err := r.target(ctx, sent)
+	if err == nil {
+		err = admitCreate(ctx, validate, sent)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -30,6 +30,7 @@ type update struct {
 	*revisions
 	name     string
 	info     rest.UpdatedObjectInfo
+	admit    rest.ValidateObjectUpdateFunc
 	approval bool
 	dryRun   bool
 	// reviewed is the content at the first try. An approval that is tried again must not publish any other.
@@ -43,32 +44,30 @@ type update struct {
 
 // Update implements rest.Updater. Only a server-side apply may create.
 func (r *revisions) Update(ctx context.Context, name string, info rest.UpdatedObjectInfo, authorizeCreate rest.ValidateObjectFunc,
-	_ rest.ValidateObjectUpdateFunc, mayCreate bool, options *metav1.UpdateOptions,
+	admit rest.ValidateObjectUpdateFunc, mayCreate bool, options *metav1.UpdateOptions,
 ) (runtime.Object, bool, error) {
-	u := &update{revisions: r, name: name, info: info, dryRun: dryrun.IsDryRun(options.DryRun)}
+	u := &update{revisions: r, name: name, info: info, admit: admit, dryRun: dryrun.IsDryRun(options.DryRun)}
 	updated, err := u.run(ctx)
 	if !mayCreate || !apierrors.IsNotFound(err) {
 		return updated, false, err
 	}
 	body, err := info.UpdatedObject(ctx, r.New())
-	if err == nil {
-		err = authorizeCreate(ctx, body)
-	}
 	if err != nil {
 		return nil, false, err
 	}
 	if derived := nameOf(body.(*porchv1alpha1.PackageRevision)).String(); derived != name {
 		return nil, false, apierrors.NewBadRequest(fmt.Sprintf("the spec gives the name %q, not %q", derived, name))
 	}
-	created, err := r.Create(ctx, body, nil, &metav1.CreateOptions{DryRun: options.DryRun})
+	created, err := r.Create(ctx, body, authorizeCreate, &metav1.CreateOptions{DryRun: options.DryRun})
 	return created, err == nil, err
 }
 
 // Update implements rest.Updater.
 func (a *approval) Update(ctx context.Context, name string, info rest.UpdatedObjectInfo, _ rest.ValidateObjectFunc,
-	_ rest.ValidateObjectUpdateFunc, _ bool, options *metav1.UpdateOptions,
+	admit rest.ValidateObjectUpdateFunc, _ bool, options *metav1.UpdateOptions,
 ) (runtime.Object, bool, error) {
 	u := &update{revisions: a.main, name: name, info: info, approval: true, dryRun: dryrun.IsDryRun(options.DryRun)}
+	u.admit = admit
 	updated, err := u.run(ctx)
 	return updated, false, err
 }
@@ -122,7 +121,7 @@ func (u *update) read(ctx context.Context) (err error) {
 	if problems := append(validateUpdate(u.old, u.sent), validate(u.old, u.sent)...); len(problems) > 0 {
 		return apierrors.NewInvalid(kind, u.name, problems)
 	}
-	return nil
+	return admitUpdate(ctx, u.admit, u.old, u.sent)
 }
 
 func (u *update) write(ctx context.Context) (runtime.Object, error) {
@@ -271,7 +270,9 @@ func (u *update) finalize(ctx context.Context, next *metastore.Record) (runtime.
 }
 
 // Delete implements rest.GracefulDeleter.
-func (r *revisions) Delete(ctx context.Context, name string, _ rest.ValidateObjectFunc, options *metav1.DeleteOptions) (runtime.Object, bool, error) {
+func (r *revisions) Delete(
+	ctx context.Context, name string, admit rest.ValidateObjectFunc, options *metav1.DeleteOptions,
+) (runtime.Object, bool, error) {
 	gone := false
 	object, err := r.exclusively(ctx, name, func() (runtime.Object, error) {
 		repo, entry, err := r.current(ctx, name)
@@ -281,6 +282,9 @@ func (r *revisions) Delete(ctx context.Context, name string, _ rest.ValidateObje
 		object := catalog.PackageRevision(entry.Record)
 		if err := checkPreconditions(object, options.Preconditions); err != nil || entry.Record.Deleted != nil {
 			return object, err
+		}
+		if err := admit(ctx, object); err != nil {
+			return nil, err
 		}
 		if err := cmp.Or(r.catalog.CheckDelete(ctx, entry), checkNotSuspended(repo.Object)); err != nil {
 			return nil, err
