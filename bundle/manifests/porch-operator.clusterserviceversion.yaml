@@ -152,11 +152,11 @@ spec:
     owned:
     - containerPort: 4443
       deploymentName: porch-controllers
-      description: The files of one revision of a package.
-      displayName: Package Revision Resources
+      description: A package, with the number of its latest revision.
+      displayName: Porch Package
       group: porch.kpt.dev
-      kind: PackageRevisionResources
-      name: packagerevisionresources
+      kind: PorchPackage
+      name: packages
       version: v1alpha1
   cleanup:
     enabled: false
@@ -217,7 +217,7 @@ spec:
       - description: email is the address of author.
         displayName: Email
         path: git.email
-      - description: repo is an http, https or ssh URL.
+      - description: repo is an http, https or ssh URL, with no password in it.
         displayName: Repo
         path: git.repo
       - description: secretRef names a Secret in this namespace, with the keys username
@@ -230,7 +230,7 @@ spec:
       - description: oci locates a repository of type oci.
         displayName: Oci
         path: oci
-      - description: registry is the address.
+      - description: registry is the address, with no password in it.
         displayName: Registry
         path: oci.registry
       - description: secretRef names a Secret in this namespace.
@@ -696,14 +696,19 @@ spec:
           - ""
           resources:
           - namespaces
-          verbs:
-          - get
-        - apiGroups:
-          - ""
-          resources:
           - secrets
           verbs:
           - get
+          - list
+          - watch
+        - apiGroups:
+          - admissionregistration.k8s.io
+          resources:
+          - mutatingwebhookconfigurations
+          - validatingadmissionpolicies
+          - validatingadmissionpolicybindings
+          - validatingwebhookconfigurations
+          verbs:
           - list
           - watch
         - apiGroups:
@@ -1120,6 +1125,7 @@ spec:
       operations:
       - CREATE
       - UPDATE
+      - DELETE
       resources:
       - repositories
     sideEffects: None

@@ -19,6 +19,13 @@ rules:
   - patch
   - delete
 - apiGroups:
+  - config.porch.kpt.dev
+  resources:
+  - repositories/policy
+  verbs:
+  - update
+  - delete
+- apiGroups:
   - porch.kpt.dev
   resources:
   - packagerevisions

@@ -4,7 +4,6 @@ metadata:
   labels:
     app.kubernetes.io/name: porch
     app.kubernetes.io/part-of: porch-operator
-    rbac.authorization.k8s.io/aggregate-to-view: "true"
   name: porch-viewer
 rules:
 - apiGroups:

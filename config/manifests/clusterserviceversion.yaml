@@ -29,6 +29,7 @@ spec:
     4. Set its `spec.lifecycle` to `Proposed`, and then to `Published`.
 
     The ClusterRoles `porch-viewer`, `porch-author`, `porch-approver` and `porch-repository-admin` are for users.
+    Only the last can weaken a Repository's approval policy.
 
     ## Uninstalling
 
@@ -50,6 +51,7 @@ spec:
   - {type: AllNamespaces, supported: true}
   apiservicedefinitions:
     owned:
-    - name: packagerevisionresources
-      kind: PackageRevisionResources
-      description: The files of one revision of a package.
+    # OLM adds each resource listed here to the role view, so packagerevisionresources must stay out.
+    - name: packages
+      kind: PorchPackage
+      description: A package, with the number of its latest revision.

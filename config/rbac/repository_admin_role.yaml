@@ -1,5 +1,4 @@
-# Registers repositories and sets their approval policy. A Repository can use
-# any Secret in its namespace, so grant this as you would access to those.
+# Registers repositories, and sets or lifts their approval policy.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -8,6 +7,10 @@ rules:
 - apiGroups: [config.porch.kpt.dev]
   resources: [repositories]
   verbs: [get, list, watch, create, update, patch, delete]
+# The webhook asks for this before a policy is weakened, or its Repository deleted.
+- apiGroups: [config.porch.kpt.dev]
+  resources: [repositories/policy]
+  verbs: [update, delete]
 - apiGroups: [porch.kpt.dev]
   resources: [packagerevisions]
   verbs: [get, list, watch]

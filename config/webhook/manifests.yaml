@@ -69,6 +69,7 @@ webhooks:
     operations:
     - CREATE
     - UPDATE
+    - DELETE
     resources:
     - repositories
   sideEffects: None

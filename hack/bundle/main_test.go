@@ -54,6 +54,8 @@ func TestBundle(t *testing.T) {
 	t.Run("gives the API and the webhooks different ports of OLM's one Service", func(t *testing.T) {
 		g := NewWithT(t)
 		g.Expect(spec.APIServiceDefinitions.Owned).To(HaveEach(HaveField("ContainerPort", BeEquivalentTo(4443))))
+		// OLM lets the role view read what is listed here.
+		g.Expect(spec.APIServiceDefinitions.Owned).NotTo(ContainElement(HaveField("Name", "packagerevisionresources")))
 		g.Expect(spec.WebhookDefinitions).To(HaveEach(And(
 			HaveField("ContainerPort", BeEquivalentTo(8443)), HaveField("TargetPort.IntVal", BeEquivalentTo(9443)))))
 	})

@@ -1,7 +1,7 @@
 // Copyright 2026 The Porch Operator Authors.
 // SPDX-License-Identifier: Apache-2.0
 
-package fetch_test
+package egress_test
 
 import (
 	"net"
@@ -10,7 +10,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/porch-operator/porch/internal/generator/helm/fetch"
+	"github.com/porch-operator/porch/internal/egress"
 )
 
 // Check opens no connection, so these addresses are only data.
@@ -39,9 +39,9 @@ func TestHostsCheck(t *testing.T) {
 			g := NewWithT(t)
 			host, port, err := net.SplitHostPort(c.target)
 			g.Expect(err).NotTo(HaveOccurred())
-			var hosts fetch.Hosts
-			g.Expect(hosts.Set(c.list)).To(Succeed())
-			if err := hosts.Check(host, port, netip.MustParseAddr(c.address)); c.refusal == "" {
+			guard := egress.Guard{Flag: egress.HelmFlag}
+			g.Expect(guard.Hosts.Set(c.list)).To(Succeed())
+			if err := guard.Check(host, port, netip.MustParseAddr(c.address)); c.refusal == "" {
 				g.Expect(err).NotTo(HaveOccurred())
 			} else {
 				g.Expect(err).To(MatchError(And(ContainSubstring(c.refusal), ContainSubstring("--helm-allowed-hosts"))))
@@ -52,6 +52,6 @@ func TestHostsCheck(t *testing.T) {
 
 func TestHostsRefuseWhatIsNoHost(t *testing.T) {
 	for _, entry := range []string{"https://charts.example", "charts.example/stable", "charts.example:https", "a.*.example", "10.0.0.0/33"} {
-		NewWithT(t).Expect(new(fetch.Hosts).Set(entry)).To(MatchError(ContainSubstring("is not a host")), entry)
+		NewWithT(t).Expect(new(egress.Hosts).Set(entry)).To(MatchError(ContainSubstring("is not a host")), entry)
 	}
 }

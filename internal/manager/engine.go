@@ -6,6 +6,7 @@ package manager
 import (
 	"flag"
 
+	"github.com/porch-operator/porch/internal/egress"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/builtin"
@@ -21,7 +22,7 @@ import (
 type functionSettings struct {
 	imagePrefix string
 	workers     subprocess.Options
-	chartHosts  fetch.Hosts
+	chartHosts  egress.Hosts
 }
 
 func (s *functionSettings) addFlags(flags *flag.FlagSet) {
@@ -29,7 +30,7 @@ func (s *functionSettings) addFlags(flags *flag.FlagSet) {
 	flags.IntVar(&s.workers.Workers, "function-workers", subprocess.Defaults.Workers, "Scripts and charts that run at once, each in its own process.")
 	flags.Int64Var(&s.workers.MemoryBytes, "function-memory-bytes", subprocess.Defaults.MemoryBytes, "Memory of one script or chart.")
 	flags.DurationVar(&s.workers.Timeout, "function-timeout", subprocess.Defaults.Timeout, "Time of one script or chart.")
-	flags.Var(&s.chartHosts, fetch.HostsFlag, "Comma-separated hosts that Helm charts may come from: name, name:port, *.domain or a network. "+
+	flags.Var(&s.chartHosts, egress.HelmFlag, "Comma-separated hosts that Helm charts may come from: name, name:port, *.domain or a network. "+
 		"Empty allows all but link-local addresses.")
 }
 
@@ -42,6 +43,7 @@ func (p *parts) buildEngine(cache *git.Cache) error {
 		return err
 	}
 	p.locator = &lookup.Locator{Cache: p.mgr.GetCache(), Live: lookup.ShareReads(p.mgr.GetAPIReader()), Store: cache, UseCABundle: p.useCABundle}
+	p.locator.Access.Client = p.mgr.GetClient()
 	p.engine = engine.New(engine.Options{
 		Renderer:             render.Renderer{Runtime: runtimes, Limits: p.limits, Observe: telemetry.Render},
 		Charts:               charts,

@@ -18,6 +18,7 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/repository"
+	"github.com/porch-operator/porch/internal/egress"
 	"github.com/porch-operator/porch/internal/store/git"
 )
 
@@ -112,6 +113,8 @@ func (s *settings) addRepositoryFlags(flags *flag.FlagSet) {
 	flags.DurationVar(&options.HealthCheckFrequency, "repositories.health-check-frequency", 5*time.Minute, "Time between health checks.")
 	flags.DurationVar(&options.FullSyncFrequency, "repositories.full-sync-frequency", time.Hour, "Time between full syncs of a Repository with no schedule.")
 	flags.DurationVar(&options.SyncTimeout, "repositories.sync-stale-timeout", 20*time.Minute, "Time after which a sync is abandoned.")
+	flags.Var(&s.cache.CloneHosts, egress.GitFlag, "Comma-separated hosts that a clone by URL or an upstreamLock may "+
+		"lead to: name, name:port, *.domain or a network. Empty allows all but link-local addresses.")
 	flags.BoolVar(&s.useCABundle, "repositories.use-user-defined-ca-bundle", false, "Trust ca.crt of the Secret <namespace>-ca-bundle.")
 }
 

@@ -160,7 +160,7 @@ func (p *parts) addWebhooks(ctx context.Context) error {
 	}
 	return errors.Join(
 		p.mgr.AddReadyzCheck("webhooks", p.mgr.GetWebhookServer().StartedChecker()),
-		repositorywebhook.SetupRepositoryWebhookWithManager(p.mgr),
+		repositorywebhook.SetupRepositoryWebhookWithManager(p.mgr, p.locator),
 		revisionwebhook.SetupPackageRevisionWebhookWithManager(p.mgr, revisionwebhook.Options{
 			Locator:                p.locator,
 			Operator:               self.Status.UserInfo.Username,

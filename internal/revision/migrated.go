@@ -19,6 +19,7 @@ var Stamps = []string{
 	porchv1alpha2.PendingMetadataAnnotation,
 	porchv1alpha2.DiscoveredAtAnnotation,
 	porchv1alpha2.MigratedSourceAnnotation,
+	porchv1alpha2.SecretGrantsAnnotation,
 }
 
 // Source returns where a revision came from, whichever API created it, or nil. Only spec.source is ever carried out.

@@ -18,8 +18,8 @@ func testRoles(t *testing.T, s *Sandbox) {
 	read := []string{
 		"get repositories", "list repositories", "watch repositories",
 		"get packagerevisions", "list packagerevisions", "watch packagerevisions",
-		"get packagerevisionresources", "list packagerevisionresources",
 	}
+	files := []string{"get packagerevisionresources", "list packagerevisionresources"}
 	write := []string{
 		"create packagerevisions", "update packagerevisions", "patch packagerevisions", "delete packagerevisions",
 		"update packagerevisionresources", "patch packagerevisionresources",
@@ -30,10 +30,14 @@ func testRoles(t *testing.T, s *Sandbox) {
 		"porch-author":           write,
 		"edit":                   write,
 		"porch-approver":         {"update packagerevisions", "patch packagerevisions", "get packagerevisions/approval", "update packagerevisions/approval", "patch packagerevisions/approval"},
-		"porch-repository-admin": {"create repositories", "update repositories", "patch repositories", "delete repositories"},
+		"porch-repository-admin": {"create repositories", "update repositories", "patch repositories", "delete repositories", "update repositories/policy", "delete repositories/policy"},
 	} {
 		t.Run(role, func(t *testing.T) {
 			g := NewWithT(t)
+			// A package may hold Secrets, which view does not show.
+			if role != "view" {
+				beyondReading = slices.Concat(files, beyondReading)
+			}
 			g.Expect(shell(s, "kubectl create rolebinding "+role+" --user "+role+" --clusterrole "+role)).Error().NotTo(HaveOccurred())
 			g.Eventually(func(g Gomega) []string { return permissions(t, g, s, role) }).Should(ConsistOf(slices.Concat(read, beyondReading)))
 		})
@@ -43,6 +47,7 @@ func testRoles(t *testing.T, s *Sandbox) {
 func permissions(t *testing.T, g Gomega, s *Sandbox, user string) (allowed []string) {
 	for path, group := range map[string]string{
 		"repositories":              repositories.Group,
+		"repositories/policy":       repositories.Group,
 		"repositories/status":       repositories.Group,
 		"packagerevisions":          porchGroup,
 		"packagerevisions/status":   porchGroup,

@@ -44,6 +44,8 @@ type Config struct {
 // Remote is a Git URL and the means to reach it.
 type Remote struct {
 	URL string
+	// Registered tells Fetch that a Repository has the URL. Any other is an author's choice, and is not trusted.
+	Registered bool
 	// Secret names the credentials. A cache is shared only within one namespace, URL and Secret.
 	Secret string
 	// Credentials is called for each exchange with the server, so a rotation applies at once. Nil is anonymous.

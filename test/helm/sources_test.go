@@ -4,11 +4,8 @@
 package helm_test
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"net/url"
-	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -87,19 +84,6 @@ var _ = Describe("A chart's source", func() {
 		t.Draft(second, chartUpgradeOf(first, ""))
 		Expect(t.Files(second)).To(And(haveFile(deploymentFile, "nginx:1.29"), HaveEach(Not(ContainSubstring(helmtest.Password)))))
 	}, Entry("from a basic-auth Secret", false), Entry("from an image pull Secret", true))
-
-	It("gets a warning for a login in its URL, which stays out of the package", func() {
-		repo := strings.Replace(private.Repository, "://", "://"+helmtest.Username+":"+helmtest.Password+"@", 1)
-		draft := t.NewDraft(first, importOf(repo, "greeter", ""))
-		draft.APIVersion, draft.Kind = "porch.kpt.dev/v1alpha2", "PackageRevision"
-		text, err := json.Marshal(draft)
-		Expect(err).NotTo(HaveOccurred())
-		create := t.KubectlCommand("create", "-f", "-")
-		create.Stdin = bytes.NewReader(text)
-		Expect(create.CombinedOutput()).To(ContainSubstring("use cloneFrom.helm.secretRef"))
-		t.Ready(first)
-		Expect(t.Files(first)).To(HaveEach(Not(ContainSubstring(helmtest.Password))))
-	})
 
 	It("must be a host that the operator allows", func() {
 		other := helmtest.NewServer(GinkgoTB())

@@ -152,7 +152,9 @@ var _ = Describe("The cluster's admission", func() {
 		for _, write := range []func() error{
 			func() error { return ann.Client.Create(t.Ctx, newDraft()) },
 			func() error { return ann.Client.Update(t.Ctx, to(porchv1alpha1.LifecycleProposed)) },
-			func() error { return ann.Client.SubResource("approval").Update(t.Ctx, to(porchv1alpha1.LifecycleDraft)) },
+			func() error {
+				return ann.Client.SubResource("approval").Update(t.Ctx, to(porchv1alpha1.LifecycleDraft))
+			},
 			func() error { return ann.Client.Delete(t.Ctx, object) },
 			func() error {
 				apply := client.RawPatch("application/apply-patch+yaml", manifest)

@@ -5,6 +5,7 @@ package integration_test
 
 import (
 	"crypto/tls"
+	"fmt"
 	"net/http"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/util/cert"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	api "github.com/porch-operator/porch/api/porch/v1alpha2"
@@ -52,6 +54,20 @@ func everythingShown(remote harness.Remote) string {
 	GinkgoHelper()
 	return cluster.Logs() + remote.Git("log", "--all", "--patch") +
 		t.Kubectl("get", "events", "--output=yaml") + t.Kubectl("get", "repo,rpkg", "--output=jsonpath={.items[*].status}")
+}
+
+// suspendValidation lets the namespace get objects as an earlier release admitted them.
+func suspendValidation() (restore func()) {
+	set := func(selector string) {
+		GinkgoHelper()
+		for _, kind := range []string{"packagerevision", "repository"} {
+			t.Kubectl("patch", "validatingwebhookconfiguration", kind+"-validating-webhook-configuration", "--type=json",
+				`--patch=[{"op":"replace","path":"/webhooks/0/namespaceSelector","value":`+selector+`}]`)
+		}
+	}
+	set(fmt.Sprintf(`{"matchExpressions":[{"key":%q,"operator":"NotIn","values":[%q]}]}`,
+		corev1.LabelMetadataName, t.Namespace))
+	return func() { set("{}") }
 }
 
 var _ = Describe("Credentials", func() {
@@ -100,16 +116,36 @@ var _ = Describe("Credentials", func() {
 		t.Draft("repo.other.v2", source)
 	})
 
-	It("shows no password that was typed into a URL", func() {
+	It("shows no password in the URL of an older object, and lets it be taken out", func() {
 		remote := t.NewRemote("repo")
 		remote.Intercept(gittest.BasicAuth("porch", "typed-s3cret"))
 		as := func(password string) string { return strings.Replace(remote.URL, "://", "://porch:"+password+"@", 1) }
+		typed := t.NewRepository("repo", as("typed-s3cret"))
+		restore := suspendValidation()
+		Eventually(func() error { return t.Client.Create(t.Ctx, typed) }).Should(Succeed())
 		failing(t.NewRepository("wrong", as("mistyped-s3cret")))
-		Expect(t.Client.Create(t.Ctx, t.NewRepository("repo", as("typed-s3cret")))).To(Succeed())
 		t.Release("repo.app.v1", harness.Init(), nil)
+		t.Draft("repo.by-url.v1", cloneOfURL(as("typed-s3cret"), "app", "v1"))
+		restore()
+		Eventually(func() error {
+			return t.Client.Create(t.Ctx, t.NewRepository("new", as("s3cret")), client.DryRunAll)
+		}).Should(failWith("holds a password"))
+
+		t.Sync("repo")
+		t.Publish("repo.by-url.v1")
 		t.Release("repo.by-name.v1", harness.CloneOf("repo.app.v1"), nil)
-		t.Release("repo.by-url.v1", cloneOfURL(as("typed-s3cret"), "app", "v1"), nil)
 		Expect(everythingShown(remote)).NotTo(ContainSubstring("s3cret"))
+
+		addPassword("typed-s3cret")
+		git := func(url string) string { return fmt.Sprintf(`{"git":{"repo":%q,"secretRef":{"name":"auth"}}}`, url) }
+		setRepository := func(url string) error { return t.MergePatch(typed, `{"spec":`+git(url)+`}`) }
+		setSource := func(url string) error {
+			return t.PatchRevision("repo.by-url.v1", `{"spec":{"source":{"cloneFrom":`+git(url)+`}}}`)
+		}
+		Expect([]error{setRepository(remote.URL + "2"), setSource(remote.URL + "2")}).To(HaveEach(failWith("immutable")))
+		Expect([]error{setRepository(remote.URL), setSource(remote.URL)}).To(HaveEach(Succeed()))
+		t.Ready("repo.by-url.v1")
+		t.Release("repo.app.v2", harness.CopyOf("repo.app.v1"), nil)
 	})
 
 	It("shares no cache between namespaces (rule 8)", func() {

@@ -101,10 +101,10 @@ type RepositorySync struct {
 // GitRepository is one branch and directory of a Git remote.
 // +kubebuilder:validation:XValidation:rule=`has(self.directory) && has(oldSelf.directory) ? self.directory == oldSelf.directory : (!has(self.directory) || self.directory in ["", "/"]) && (!has(oldSelf.directory) || oldSelf.directory in ["", "/"])`,message="spec.git.directory is immutable"
 type GitRepository struct {
-	// repo is an http, https or ssh URL. It cannot be changed.
+	// repo is an http, https or ssh URL, with no password in it. It cannot be changed, except to take one out.
 	// +required
 	// +kubebuilder:validation:MaxLength=2048
-	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="spec.git.repo is immutable"
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf || oldSelf.contains('@')",message="spec.git.repo is immutable"
 	Repo string `json:"repo"`
 
 	// branch receives published packages. It cannot be changed.
@@ -126,7 +126,8 @@ type GitRepository struct {
 
 	// secretRef names a Secret in this namespace, with the keys username and password (of type
 	// kubernetes.io/basic-auth), bearerToken, or identity and known_hosts. It may add ca.crt, tls.crt and
-	// tls.key, and proxy. Without it, access is anonymous.
+	// tls.key, and proxy. Without it, access is anonymous. Whoever sets it must be allowed to get the Secret,
+	// unless the Secret's annotation porch.kpt.dev/allowed-hosts lists the host.
 	// +optional
 	SecretRef SecretRef `json:"secretRef,omitzero"`
 
@@ -143,10 +144,10 @@ type GitRepository struct {
 
 // OciRepository is a path in an OCI registry.
 type OciRepository struct {
-	// registry is the address. It cannot be changed.
+	// registry is the address, with no password in it. It cannot be changed, except to take one out.
 	// +required
 	// +kubebuilder:validation:MaxLength=2048
-	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="spec.oci.registry is immutable"
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf || oldSelf.contains('@')",message="spec.oci.registry is immutable"
 	Registry string `json:"registry"`
 
 	// secretRef names a Secret in this namespace.

@@ -229,17 +229,19 @@ spec:
                     maxLength: 256
                     type: string
                   repo:
-                    description: repo is an http, https or ssh URL. It cannot be changed.
+                    description: repo is an http, https or ssh URL, with no password
+                      in it. It cannot be changed, except to take one out.
                     maxLength: 2048
                     type: string
                     x-kubernetes-validations:
                     - message: spec.git.repo is immutable
-                      rule: self == oldSelf
+                      rule: self == oldSelf || oldSelf.contains('@')
                   secretRef:
                     description: |-
                       secretRef names a Secret in this namespace, with the keys username and password (of type
                       kubernetes.io/basic-auth), bearerToken, or identity and known_hosts. It may add ca.crt, tls.crt and
-                      tls.key, and proxy. Without it, access is anonymous.
+                      tls.key, and proxy. Without it, access is anonymous. Whoever sets it must be allowed to get the Secret,
+                      unless the Secret's annotation porch.kpt.dev/allowed-hosts lists the host.
                     properties:
                       name:
                         description: name of the Secret. Empty means none.
@@ -261,12 +263,13 @@ spec:
                 description: oci locates a repository of type oci.
                 properties:
                   registry:
-                    description: registry is the address. It cannot be changed.
+                    description: registry is the address, with no password in it.
+                      It cannot be changed, except to take one out.
                     maxLength: 2048
                     type: string
                     x-kubernetes-validations:
                     - message: spec.oci.registry is immutable
-                      rule: self == oldSelf
+                      rule: self == oldSelf || oldSelf.contains('@')
                   secretRef:
                     description: secretRef names a Secret in this namespace.
                     properties:

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/egress"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/script"
 	"github.com/porch-operator/porch/internal/generator/helm/chart"
@@ -51,7 +52,7 @@ func New(options Options) function.Runtime {
 		options.Pool = subprocess.NewPool(subprocess.Options{})
 	}
 	if options.Charts == nil {
-		options.Charts = fetch.New(fetch.Hosts{}, options.Pool, content.DefaultLimits)
+		options.Charts = fetch.New(egress.Hosts{}, options.Pool, content.DefaultLimits)
 	}
 	prefix := cmp.Or(options.DefaultImagePrefix, function.DefaultImagePrefix)
 	return &runtime{prefix: strings.TrimSuffix(prefix, "/"), pool: options.Pool, charts: options.Charts}

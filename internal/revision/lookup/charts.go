@@ -24,6 +24,9 @@ func (o origins) ChartCredentials(ctx context.Context, chart engine.Chart) (stor
 	if chart.Secret == "" {
 		chart.Secret = o.importedWith(ctx, chart)
 	}
+	if err := o.locator.CheckSecretUse(ctx, o.namespace, SecretUse{chart.Secret, chart.Repo}, o.mayGet); err != nil {
+		return store.Credentials{}, err
+	}
 	// What is no image pull Secret is read as a Repository's is, which also reports one that is missing.
 	secret := &corev1.Secret{}
 	key := client.ObjectKey{Namespace: o.namespace, Name: chart.Secret}
@@ -48,7 +51,8 @@ func (o origins) importedWith(ctx context.Context, chart engine.Chart) string {
 		if source == nil || source.CloneFrom == nil || source.CloneFrom.Helm == nil {
 			continue
 		}
-		if imported := source.CloneFrom.Helm; imported.SecretRef.Name != "" && NormalURL(imported.Repo) == NormalURL(chart.Repo) {
+		imported := source.CloneFrom.Helm
+		if imported.SecretRef.Name != "" && store.PlaceOf(imported.Repo) == store.PlaceOf(chart.Repo) {
 			return imported.SecretRef.Name
 		}
 	}
@@ -70,10 +74,13 @@ func registryLogin(secret *corev1.Secret, host string) (authn.AuthConfig, error)
 
 // hostOf takes a URL, with or without its scheme. Docker Hub has several names.
 func hostOf(url string) string {
-	if _, rest, ok := strings.Cut(store.RedactURL(url), "://"); ok {
+	if _, rest, ok := strings.Cut(url, "://"); ok {
 		url = rest
 	}
-	host, _, _ := strings.Cut(strings.ToLower(url), "/")
+	if end := strings.IndexAny(url, "/?#"); end >= 0 {
+		url = url[:end]
+	}
+	host := strings.ToLower(url[strings.LastIndex(url, "@")+1:])
 	if strings.HasSuffix(host, ".docker.io") {
 		return "docker.io"
 	}

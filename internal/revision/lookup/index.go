@@ -136,9 +136,6 @@ func awaited(object *porchv1alpha2.PackageRevision) []string {
 		if upgrade != nil {
 			names = append(names, upgrade.OldUpstream.Name, upgrade.CurrentPackage.Name)
 		}
-		if clone != nil && clone.Git != nil {
-			keys = append(keys, AwaitedSecret(clone.Git.SecretRef.Name))
-		}
 	}
 	if source := object.Spec.Source; source != nil && object.Status.CreationSource == "" {
 		add(source.CloneFrom, source.Upgrade)
@@ -148,6 +145,15 @@ func awaited(object *porchv1alpha2.PackageRevision) []string {
 	}
 	if operation := revision.PendingOperation(object); operation != nil {
 		add(operation.CloneFrom, operation.Upgrade)
+	}
+	pending := porchv1alpha2.PackageRevisionSpec{SubpackageOperation: revision.PendingOperation(object)}
+	if object.Status.CreationSource == "" {
+		pending.Source = object.Spec.Source
+	}
+	for _, remote := range revision.Remotes(pending) {
+		if remote.Secret != "" {
+			keys = append(keys, AwaitedSecret(remote.Secret))
+		}
 	}
 	for _, name := range names {
 		keys = append(keys, AwaitedRevision(name))

@@ -6,9 +6,11 @@ package lookup
 import (
 	"context"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 )
@@ -20,5 +22,5 @@ func (l *Locator) LockedFiles(ctx context.Context, namespace string, lock kptfil
 	if err != nil || len(registered.Items) == 0 {
 		return nil, err
 	}
-	return origins{locator: l, namespace: namespace}.Locked(ctx, lock)
+	return l.Origins(&porchv1alpha2.PackageRevision{ObjectMeta: metav1.ObjectMeta{Namespace: namespace}}).Locked(ctx, lock)
 }

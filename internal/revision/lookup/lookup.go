@@ -18,6 +18,7 @@ import (
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/access"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -29,7 +30,9 @@ type Locator struct {
 	// Cache has the indexes of AddIndexes. Live reads from the API server.
 	Cache client.Reader
 	Live  client.Reader
-	Store store.Opener
+	// Access says what a user may do.
+	Access access.Reviewer
+	Store  store.Opener
 	// UseCABundle makes Repositories trust the Secret <namespace>-ca-bundle.
 	UseCABundle bool
 	// Shard is the name of this manager's shard, and empty for the default one.

@@ -4,6 +4,7 @@
 package lookup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path"
@@ -22,13 +23,19 @@ import (
 
 // Origins finds the packages that an object's source and subpackage operation name.
 func (l *Locator) Origins(object *porchv1alpha2.PackageRevision) engine.Origins {
-	return origins{l, object.Namespace, PackageKey(object.Spec.RepositoryName, object.Spec.PackageName)}
+	return l.OriginsFor(object, granted(object))
+}
+
+// OriginsFor is Origins for a user who is at hand, and so has left no stamp on the object.
+func (l *Locator) OriginsFor(object *porchv1alpha2.PackageRevision, mayGet MayGet) engine.Origins {
+	return origins{l, object.Namespace, PackageKey(object.Spec.RepositoryName, object.Spec.PackageName), mayGet}
 }
 
 type origins struct {
 	locator    *Locator
 	namespace  string
 	packageKey string
+	mayGet     MayGet
 }
 
 func (o origins) Revision(ctx context.Context, name string) (engine.Repository, store.Revision, error) {
@@ -40,7 +47,16 @@ func (o origins) Revision(ctx context.Context, name string) (engine.Repository, 
 }
 
 func (o origins) Git(ctx context.Context, pkg engine.GitPackage) (content.Files, string, error) {
-	return o.locator.Store.Fetch(ctx, o.locator.remote(o.namespace, pkg.URL, pkg.Secret, true), pkg.Directory, pkg.Ref)
+	if err := o.locator.CheckSecretUse(ctx, o.namespace, SecretUse{pkg.Secret, pkg.URL}, o.mayGet); err != nil {
+		return nil, "", err
+	}
+	return o.fetch(ctx, pkg, false)
+}
+
+func (o origins) fetch(ctx context.Context, pkg engine.GitPackage, registered bool) (content.Files, string, error) {
+	remote := o.locator.remote(o.namespace, pkg.URL, pkg.Secret, true)
+	remote.Registered = registered
+	return o.locator.Store.Fetch(ctx, remote, pkg.Directory, pkg.Ref)
 }
 
 // Locked prefers a registered repository, which has the credentials and usually the commit.
@@ -61,19 +77,21 @@ func (o origins) Locked(ctx context.Context, lock kptfile.Lock) (content.Files, 
 			places = append(places, engine.GitPackage{URL: git.Repo, Directory: path.Join(git.Directory, pkg), Secret: git.SecretRef.Name})
 		}
 	}
-	places = append(places, o.clonedFrom(ctx, lock))
 
 	var first error
 	for _, place := range places {
 		place.Ref = lock.Commit
-		files, _, err := o.Git(ctx, place)
+		files, _, err := o.fetch(ctx, place, true)
 		if err == nil {
 			return files, nil
-		} else if first == nil {
-			first = err
 		}
+		first = cmp.Or(first, err)
 	}
-	return nil, first
+	files, _, err := o.Git(ctx, o.clonedFrom(ctx, lock))
+	if err != nil {
+		return nil, cmp.Or(first, err)
+	}
+	return files, nil
 }
 
 // lockedPackages returns the packages of a Repository that a lock may mean. A lock that Porch writes leaves the
@@ -104,7 +122,7 @@ func (o origins) cached(ctx context.Context, repository *configv1alpha1.Reposito
 
 // clonedFrom is the lock's own place, with the URL and Secret of the revision that first cloned it, if that is left.
 func (o origins) clonedFrom(ctx context.Context, lock kptfile.Lock) engine.GitPackage {
-	place := engine.GitPackage{URL: lock.Repo, Directory: lock.Directory}
+	place := engine.GitPackage{URL: lock.Repo, Directory: lock.Directory, Ref: lock.Commit}
 	siblings, _ := o.locator.Revisions(ctx, o.namespace, ByPackage, o.packageKey)
 	for i := range siblings {
 		source := siblings[i].Spec.Source

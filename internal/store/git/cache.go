@@ -20,6 +20,7 @@ import (
 	"sync/atomic"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/egress"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/store/git/objects"
 	"github.com/porch-operator/porch/internal/store/git/wire"
@@ -55,20 +56,23 @@ type Options struct {
 	MaxFetchBytes, MaxFetchObjects int64
 	// Attempts is how often a change is pushed while other writers keep getting there first.
 	Attempts int
+	// CloneHosts are all that Fetch reaches for a remote that is not registered. Empty allows all but link-local ones.
+	CloneHosts egress.Hosts
 	// Observer hears of each exchange with a server. It is called from many goroutines, and must not block.
 	Observer func(Exchange)
 }
 
 // Cache implements store.Opener.
 type Cache struct {
-	root      string
-	limits    content.Limits
-	attempts  int
-	observer  func(Exchange)
-	timeouts  wire.Timeouts
-	diskSlack int64
-	memory    *objects.Memory
-	folders   atomic.Int64
+	root       string
+	limits     content.Limits
+	attempts   int
+	observer   func(Exchange)
+	timeouts   wire.Timeouts
+	diskSlack  int64
+	memory     *objects.Memory
+	folders    atomic.Int64
+	cloneHosts egress.Hosts
 	// fetches serve the registered remotes. Clones have a lane of their own, so that slow ones hold up no writer.
 	fetches, clones lane
 
@@ -117,6 +121,7 @@ func NewCache(opts Options) (*Cache, error) {
 		remotes:   map[remoteKey]*remote{},
 		opened:    map[store.ID]*remote{},
 	}
+	c.cloneHosts = opts.CloneHosts
 	c.ctx, c.cancel = context.WithCancelCause(context.Background())
 	return c, nil
 }

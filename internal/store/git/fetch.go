@@ -34,6 +34,9 @@ func (c *Cache) Fetch(ctx context.Context, from store.Remote, directory, ref str
 		return nil, "", err
 	}
 	defer client.Close()
+	if !from.Registered {
+		client.Distrust(c.cloneHosts)
+	}
 
 	if !c.enter() {
 		return nil, "", errClosed

@@ -25,6 +25,7 @@ import (
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/prr"
 	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
@@ -185,9 +186,10 @@ func fail(name string, err error) error {
 		return err
 	}
 	_, objection := errors.AsType[catalog.Objection](err)
+	_, secret := errors.AsType[lookup.SecretRefusal](err)
 	refusal := engine.AsRefusal(err)
 	switch {
-	case objection, refusal != nil && refusal.Cause != engine.Invalid && refusal.Cause != engine.RenderFailed:
+	case objection, secret, refusal != nil && refusal.Cause != engine.Invalid && refusal.Cause != engine.RenderFailed:
 		return apierrors.NewForbidden(resource, name, err)
 	case raced(err):
 		return prr.Modified(resource, name)

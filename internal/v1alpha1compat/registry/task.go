@@ -95,7 +95,7 @@ func originsOf(c *catalog.Catalog, repo catalog.Repository, key store.Key, task 
 		ObjectMeta: metav1.ObjectMeta{Namespace: repo.ID.Namespace},
 		Spec:       porchv1alpha2.PackageRevisionSpec{RepositoryName: repo.ID.Name, PackageName: key.Package, WorkspaceName: key.Workspace},
 	}
-	return origins{c.Locator.Origins(subject), task, repo.ID, key.Package}
+	return origins{c.Locator.OriginsFor(subject, askCluster(c.Locator)), task, repo.ID, key.Package}
 }
 
 func (o origins) Revision(ctx context.Context, name string) (engine.Repository, store.Revision, error) {

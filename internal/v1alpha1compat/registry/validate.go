@@ -117,7 +117,7 @@ func validateTask(task porchv1alpha1.Task, path *field.Path) (problems field.Err
 	if len(migration.Note(&task).Parameters) > migration.MaxTaskBytes {
 		problems = append(problems, field.TooLong(path, "", migration.MaxTaskBytes))
 	}
-	return problems
+	return append(problems, validateURLs(task, path)...)
 }
 
 // oneOf accepts the empty value, which means the default.

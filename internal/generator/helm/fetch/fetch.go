@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/egress"
 	"github.com/porch-operator/porch/internal/generator/helm"
 	"github.com/porch-operator/porch/internal/generator/helm/chart"
 	"github.com/porch-operator/porch/internal/store"
@@ -35,14 +36,14 @@ const (
 
 // Client pulls charts. It is safe for concurrent use.
 type Client struct {
-	hosts  Hosts
+	hosts  egress.Hosts
 	pool   *subprocess.Pool
 	limits content.Limits
 	pulls  *semaphore.Weighted
 }
 
 // New returns a client that reads what it downloads in a worker of the pool.
-func New(hosts Hosts, pool *subprocess.Pool, limits content.Limits) *Client {
+func New(hosts egress.Hosts, pool *subprocess.Pool, limits content.Limits) *Client {
 	return &Client{hosts: hosts, pool: pool, limits: cmp.Or(limits, content.DefaultLimits), pulls: semaphore.NewWeighted(maxPulls)}
 }
 
@@ -78,6 +79,8 @@ func (c *Client) Pull(ctx context.Context, request Request) (helm.Pulled, error)
 	if cause, ok := errors.AsType[*fault](err); ok {
 		// The libraries' words around it add nothing.
 		err = cause
+	} else if refusal, ok := errors.AsType[egress.Refusal](err); ok {
+		err = refusal
 	}
 	if err != nil {
 		return helm.Pulled{}, fmt.Errorf("pulling chart %s from %s: %w", request.Name, store.RedactURL(request.Repo), err)
@@ -133,11 +136,11 @@ func (c *Client) download(ctx context.Context, request Request) (archive, error)
 		s.credentials.Password, _ = repo.User.Password()
 	}
 	repo.User = nil
-	transport, err := newGuard(&c.hosts, s.credentials)
+	transport, err := newTransport(c.hosts, s.credentials)
 	if err != nil {
 		return archive{}, err
 	}
-	defer transport.close()
+	defer transport.CloseIdleConnections()
 	s.transport = transport
 
 	ctx, cancel := context.WithTimeout(ctx, pullTimeout)

@@ -16,6 +16,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/egress"
 	"github.com/porch-operator/porch/internal/generator/helm"
 	"github.com/porch-operator/porch/internal/generator/helm/chart"
 	"github.com/porch-operator/porch/internal/generator/helm/fetch"
@@ -43,7 +44,7 @@ func archive(t *testing.T, version string, more ...string) []byte {
 }
 
 func pull(t *testing.T, request fetch.Request, allowed ...string) (helm.Pulled, error) {
-	var hosts fetch.Hosts
+	var hosts egress.Hosts
 	NewWithT(t).Expect(hosts.Set(strings.Join(allowed, ","))).To(Succeed())
 	return fetch.New(hosts, subprocess.NewPool(subprocess.Options{}), content.Limits{Bytes: maxBytes, Files: 10}).Pull(t.Context(), request)
 }

@@ -100,7 +100,8 @@ func (s session) get(ctx context.Context, location *url.URL, limit sizeLimit) ([
 // RoundTrip gives the credentials to the repository's own server, and to no other that an index or a redirect names.
 func (s session) RoundTrip(request *http.Request) (*http.Response, error) {
 	to := request.URL
-	if to.Scheme == s.repo.Scheme && strings.EqualFold(to.Hostname(), s.repo.Hostname()) && portOf(to) == portOf(s.repo) {
+	sameHost := strings.EqualFold(to.Hostname(), s.repo.Hostname()) && store.PortOf(to) == store.PortOf(s.repo)
+	if to.Scheme == s.repo.Scheme && sameHost {
 		request = request.Clone(request.Context())
 		if token := s.credentials.BearerToken; token != "" {
 			request.Header.Set("Authorization", "Bearer "+token)

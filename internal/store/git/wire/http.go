@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/porch-operator/porch/internal/egress"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -29,21 +30,26 @@ const (
 type httpPool struct {
 	mu        sync.Mutex
 	settings  httpSettings
-	transport *http.Transport
+	transport pooledTransport
+}
+
+type pooledTransport interface {
+	http.RoundTripper
+	CloseIdleConnections()
 }
 
 type httpSettings struct {
 	ca, cert, key, proxy string
 }
 
-func (p *httpPool) get(creds store.Credentials) (*http.Transport, error) {
+func (p *httpPool) get(creds store.Credentials, guard *egress.Guard) (pooledTransport, error) {
 	settings := httpSettings{string(creds.CA), string(creds.ClientCert), string(creds.ClientKey), creds.Proxy}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.transport != nil && p.settings == settings {
 		return p.transport, nil
 	}
-	transport, err := newTransport(creds)
+	transport, err := newTransport(creds, guard)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +68,7 @@ func (p *httpPool) close() {
 	}
 }
 
-func newTransport(creds store.Credentials) (*http.Transport, error) {
+func newTransport(creds store.Credentials, guard *egress.Guard) (pooledTransport, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	transport := &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
@@ -86,12 +92,16 @@ func newTransport(creds store.Credentials) (*http.Transport, error) {
 		}
 		config.Certificates = []tls.Certificate{pair}
 	}
+	var proxy *url.URL
 	if creds.Proxy != "" {
-		proxy, err := parseProxy(creds.Proxy)
-		if err != nil {
+		var err error
+		if proxy, err = parseProxy(creds.Proxy); err != nil {
 			return nil, err
 		}
 		transport.Proxy = http.ProxyURL(proxy)
+	}
+	if guard != nil {
+		return guard.Transport(transport, proxy), nil
 	}
 	return transport, nil
 }
@@ -111,20 +121,22 @@ type httpConnection struct {
 	service  Service
 	creds    store.Credentials
 	secrets  secrets
+	// quiet keeps the bodies of replies out of errors.
+	quiet bool
 	// base is the repository's URL without credentials, as the listing's redirects left it.
 	base  string
 	reply io.ReadCloser
 }
 
 func (c *Client) connectHTTP(service Service, creds store.Credentials, hidden secrets) (connection, error) {
-	transport, err := c.pool.get(creds)
+	transport, err := c.pool.get(creds, c.guard)
 	if err != nil {
 		return nil, err
 	}
 	base := *c.endpoint
 	base.User = nil
 	conn := &httpConnection{
-		endpoint: c.endpoint, service: service, creds: creds, secrets: hidden,
+		endpoint: c.endpoint, service: service, creds: creds, secrets: hidden, quiet: c.guard != nil,
 		base: strings.TrimRight(base.String(), "/"),
 	}
 	conn.client = http.Client{Transport: transport, CheckRedirect: conn.redirect}
@@ -190,7 +202,7 @@ func (h *httpConnection) do(request *http.Request) (*http.Response, error) {
 func (h *httpConnection) statusError(response *http.Response) error {
 	code := response.StatusCode
 	text := fmt.Sprintf("HTTP %d %s", code, http.StatusText(code))
-	if strings.HasPrefix(response.Header.Get("Content-Type"), "text/plain") {
+	if !h.quiet && strings.HasPrefix(response.Header.Get("Content-Type"), "text/plain") {
 		if body, _ := io.ReadAll(io.LimitReader(response.Body, maxHeardBytes)); len(body) > 0 {
 			text += ": " + h.secrets.quote(string(body))
 		}
@@ -214,7 +226,7 @@ func (h *httpConnection) statusError(response *http.Response) error {
 
 // isOwnHost holds for the host and port of the repository's URL, and for the usual step from HTTP up to HTTPS.
 func (h *httpConnection) isOwnHost(u *url.URL) bool {
-	if u.Scheme == schemeHTTPS && h.endpoint.Port() == "" && u.Port() == "" {
+	if u.Scheme == store.SchemeHTTPS && h.endpoint.Port() == "" && u.Port() == "" {
 		return strings.EqualFold(u.Hostname(), h.endpoint.Hostname())
 	}
 	return address(u) == address(h.endpoint)
@@ -239,7 +251,7 @@ func (h *httpConnection) redirect(next *http.Request, via []*http.Request) error
 		return http.ErrUseLastResponse
 	case len(via) > maxRedirects:
 		return errors.New("the Git server redirects too often")
-	case via[len(via)-1].URL.Scheme == schemeHTTPS && next.URL.Scheme != schemeHTTPS:
+	case via[len(via)-1].URL.Scheme == store.SchemeHTTPS && next.URL.Scheme != store.SchemeHTTPS:
 		return errors.New("the Git server redirects from HTTPS to HTTP")
 	case len(h.creds.ClientCert) > 0 && !h.isOwnHost(next.URL):
 		return fmt.Errorf("the Git server redirects to %s, which may not see the client certificate", next.URL.Host)

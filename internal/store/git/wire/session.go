@@ -24,6 +24,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/pktline"
 
+	"github.com/porch-operator/porch/internal/egress"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -60,17 +61,25 @@ type Client struct {
 	timeouts Timeouts
 	scratch  string
 	pool     httpPool
+	// guard is nil for a URL that an administrator gave.
+	guard *egress.Guard
 	// listed is the size of the last listing, so that the next needs no map to grow.
 	listed atomic.Int64
 }
 
 // NewClient checks a URL. The client may make short-lived files in the folder scratch.
 func NewClient(rawURL, scratch string, timeouts Timeouts) (*Client, error) {
-	endpoint, err := parseEndpoint(rawURL)
+	endpoint, err := store.ParseGitURL(rawURL)
 	if err != nil {
 		return nil, err
 	}
 	return &Client{endpoint: endpoint, timeouts: timeouts, scratch: scratch}, nil
+}
+
+// Distrust is for a URL that an author gave, and comes before the first Open. Only the hosts are reached, or if there
+// are none, all but link-local addresses. What a server that is no Git server answers stays out of the errors.
+func (c *Client) Distrust(hosts egress.Hosts) {
+	c.guard = &egress.Guard{Hosts: hosts, Flag: egress.GitFlag}
 }
 
 // Close drops the idle connections.
@@ -125,7 +134,7 @@ func (s *Session) open(c *Client, service Service, credentials func(context.Cont
 		}
 	}
 	s.secrets = secretsOf(c.endpoint, creds)
-	if c.endpoint.Scheme == schemeSSH {
+	if c.endpoint.Scheme == store.SchemeSSH {
 		s.conn, err = c.connectSSH(s.ctx, service, creds, s.secrets)
 	} else {
 		s.conn, err = c.connectHTTP(service, creds, s.secrets)

@@ -45,7 +45,7 @@ func (c *Client) connectSSH(
 		return nil, err
 	}
 	addr := address(c.endpoint)
-	conn, err := dial(ctx, addr, creds.Proxy)
+	conn, err := c.dial(ctx, creds.Proxy)
 	if err != nil {
 		return nil, err
 	}
@@ -94,20 +94,29 @@ func parseKnownHosts(data []byte, scratch string) (*knownhosts.HostKeyDB, error)
 	return hosts, nil
 }
 
-func dial(ctx context.Context, addr, proxyURL string) (net.Conn, error) {
-	if proxyURL == "" {
-		return proxy.Dial(ctx, "tcp", addr)
+func (c *Client) dial(ctx context.Context, proxyURL string) (net.Conn, error) {
+	var direct proxy.Dialer = proxy.Direct
+	if c.guard != nil {
+		direct = c.guard
 	}
-	u, err := parseProxy(proxyURL)
-	if err != nil {
-		return nil, err
+	dialer := proxy.FromEnvironmentUsing(direct)
+	if proxyURL != "" {
+		u, err := parseProxy(proxyURL)
+		if err != nil {
+			return nil, err
+		}
+		dialer, _ = proxy.FromURL(u, direct)
 	}
-	dialer, _ := proxy.FromURL(u, proxy.Direct)
-	socks, ok := dialer.(proxy.ContextDialer)
+	usable, ok := dialer.(proxy.ContextDialer)
 	if !ok {
 		return nil, fmt.Errorf("%w: the proxy of an SSH URL must be socks5://host:port", store.ErrInvalid)
 	}
-	return socks.DialContext(ctx, "tcp", addr)
+	if c.guard != nil && dialer != direct {
+		if err := c.guard.CheckProxied(c.endpoint.Hostname(), store.PortOf(c.endpoint)); err != nil {
+			return nil, err
+		}
+	}
+	return usable.DialContext(ctx, "tcp", address(c.endpoint))
 }
 
 func handshake(conn net.Conn, addr, user string, signer ssh.Signer, hosts *knownhosts.HostKeyDB) (*ssh.Client, error) {

@@ -34,7 +34,7 @@ func TestEndpoints(t *testing.T) {
 		"ssh://ann@example.com:23/~/a%20": {username, "example.com:23", "~/a "},
 	} {
 		g := NewWithT(t)
-		u, err := parseEndpoint(url)
+		u, err := store.ParseGitURL(url)
 		g.Expect(err).NotTo(HaveOccurred(), url)
 		g.Expect([3]string{u.User.Username(), address(u), u.Path}).To(Equal(want))
 	}

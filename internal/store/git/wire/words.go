@@ -25,7 +25,7 @@ func secretsOf(endpoint *url.URL, creds store.Credentials) secrets {
 	username, password := basicAuth(endpoint, creds)
 	typed, _ := endpoint.User.Password()
 	all := secrets{creds.BearerToken, password, typed}
-	if endpoint.Scheme != schemeSSH && username+password != "" {
+	if endpoint.Scheme != store.SchemeSSH && username+password != "" {
 		all = append(secrets{base64.StdEncoding.EncodeToString([]byte(username + ":" + password))}, all...)
 		all = append(all, endpoint.User.Username())
 		if password == "" {

@@ -7,74 +7,80 @@ package v1alpha1
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 )
 
-// +kubebuilder:webhook:path=/validate-config-porch-kpt-dev-v1alpha1-repository,mutating=false,failurePolicy=fail,sideEffects=None,groups=config.porch.kpt.dev,resources=repositories,verbs=create;update,versions=v1alpha1,name=vrepository.porch.kpt.dev,admissionReviewVersions=v1
+// +kubebuilder:webhook:path=/validate-config-porch-kpt-dev-v1alpha1-repository,mutating=false,failurePolicy=fail,sideEffects=None,groups=config.porch.kpt.dev,resources=repositories,verbs=create;update;delete,versions=v1alpha1,name=vrepository.porch.kpt.dev,admissionReviewVersions=v1
 
 // SetupRepositoryWebhookWithManager registers the webhook.
-func SetupRepositoryWebhookWithManager(mgr ctrl.Manager) error {
-	return ctrl.NewWebhookManagedBy(mgr, &configv1alpha1.Repository{}).
-		WithValidator(&repositoryValidator{live: mgr.GetAPIReader()}).
-		Complete()
+func SetupRepositoryWebhookWithManager(mgr ctrl.Manager, locator *lookup.Locator) error {
+	return ctrl.NewWebhookManagedBy(mgr, &configv1alpha1.Repository{}).WithValidator(&validator{locator}).Complete()
 }
 
-// repositoryValidator keeps two Repositories of a namespace from claiming the same packages.
-type repositoryValidator struct {
-	// live, because the two often come from one file, a few milliseconds apart.
-	live client.Reader
+type validator struct {
+	locator *lookup.Locator
 }
 
-func (v *repositoryValidator) ValidateCreate(ctx context.Context, repository *configv1alpha1.Repository) (admission.Warnings, error) {
-	git := repository.Spec.Git
+func (v *validator) ValidateCreate(ctx context.Context, object *configv1alpha1.Repository) (admission.Warnings, error) {
+	return v.ValidateUpdate(ctx, &configv1alpha1.Repository{}, object)
+}
+
+// ValidateUpdate looks only at what changes, so that an object from before a rule keeps working.
+func (v *validator) ValidateUpdate(
+	ctx context.Context, old, object *configv1alpha1.Repository,
+) (admission.Warnings, error) {
+	if err := checkURLs(old, object); err != nil {
+		return nil, err
+	}
+	if change := loosening(old, object); change != "" {
+		if err := v.checkPolicyRight(ctx, "update", object, change); err != nil {
+			return nil, err
+		}
+	}
+	before, git := old.Spec.Git, object.Spec.Git
 	if git == nil {
 		return nil, nil
 	}
-	var others configv1alpha1.RepositoryList
-	if err := v.live.List(ctx, &others, client.InNamespace(repository.Namespace), client.MatchingFields{"spec.git.repo": git.Repo}); err != nil {
-		return nil, fmt.Errorf("looking for conflicting repositories: %w", err)
-	}
-	for i := range others.Items {
-		if other := &others.Items[i]; other.Name != repository.Name && other.DeletionTimestamp.IsZero() && overlap(git, other.Spec.Git) {
-			return nil, conflictError{client.ObjectKeyFromObject(other)}
+	moved := before == nil || store.PlaceOf(before.Repo) != store.PlaceOf(git.Repo)
+	if moved {
+		if err := v.checkLocation(ctx, object); err != nil {
+			return nil, err
 		}
 	}
-	if store.RedactURL(git.Repo) != git.Repo {
-		return admission.Warnings{"spec.git.repo holds credentials, which everyone who can read this Repository will see; use spec.git.secretRef"}, nil
+	if moved || before.SecretRef != git.SecretRef {
+		if err := v.checkSecret(ctx, object); err != nil {
+			return nil, err
+		}
+	}
+	if hasPolicy(object) && !hasPolicy(old) {
+		return v.warnOfOpenTwins(ctx, object)
 	}
 	return nil, nil
 }
 
-func (v *repositoryValidator) ValidateUpdate(ctx context.Context, old, repository *configv1alpha1.Repository) (admission.Warnings, error) {
-	if old.Spec.Git != nil {
-		// The location is immutable, and has been checked.
+// ValidateDelete passes Kubernetes' garbage collector and namespace controller, which may delete everything.
+func (v *validator) ValidateDelete(ctx context.Context, object *configv1alpha1.Repository) (admission.Warnings, error) {
+	if !hasPolicy(object) || !object.DeletionTimestamp.IsZero() {
 		return nil, nil
 	}
-	return v.ValidateCreate(ctx, repository)
+	return nil, v.checkPolicyRight(ctx, "delete", object, "deleting a Repository that has an approval policy")
 }
 
-func (v *repositoryValidator) ValidateDelete(context.Context, *configv1alpha1.Repository) (admission.Warnings, error) {
-	return nil, nil
-}
-
-type conflictError struct{ other client.ObjectKey }
-
-func (e conflictError) Error() string {
-	return fmt.Sprintf("Repository conflict with existing repository: %s has the same URL and branch, and an overlapping directory", e.other)
-}
-
-func overlap(a, b *configv1alpha1.GitRepository) bool {
-	if b == nil || a.Branch != b.Branch {
-		return false
+func (v *validator) checkSecret(ctx context.Context, object *configv1alpha1.Repository) error {
+	req, err := admission.RequestFromContext(ctx)
+	if err != nil {
+		return err
 	}
-	prefix := func(directory string) string { return strings.TrimLeft(strings.Trim(directory, "/")+"/", "/") }
-	first, second := prefix(a.Directory), prefix(b.Directory)
-	return strings.HasPrefix(first, second) || strings.HasPrefix(second, first)
+	use := lookup.SecretUse{Secret: object.Spec.Git.SecretRef.Name, URL: object.Spec.Git.Repo}
+	mayGet := v.locator.AskCluster(req.UserInfo, object.Namespace)
+	if err := v.locator.CheckSecretUse(ctx, object.Namespace, use, mayGet); err != nil {
+		return fmt.Errorf("spec.git.secretRef: %w", err)
+	}
+	return nil
 }

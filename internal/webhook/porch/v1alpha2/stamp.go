@@ -33,7 +33,7 @@ type stamper struct {
 }
 
 // Handle implements admission.Handler.
-func (s *stamper) Handle(_ context.Context, req admission.Request) admission.Response {
+func (s *stamper) Handle(ctx context.Context, req admission.Request) admission.Response {
 	if s.fromOperator(req) {
 		return disownSpec(req.Object.Raw)
 	}
@@ -48,6 +48,9 @@ func (s *stamper) Handle(_ context.Context, req admission.Request) admission.Res
 	// The patch is between two encodings of the metadata alone, so the spec reaches validation as it was sent.
 	before, beforeErr := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: object.ObjectMeta})
 	stamp(old, object, req.UserInfo.Username)
+	if err := s.Locator.GrantSecrets(ctx, old, object, req.UserInfo); err != nil {
+		return admission.Errored(http.StatusInternalServerError, err)
+	}
 	after, afterErr := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: object.ObjectMeta})
 	if err := errors.Join(beforeErr, afterErr); err != nil {
 		return admission.Errored(http.StatusInternalServerError, err)

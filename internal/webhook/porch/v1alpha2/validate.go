@@ -45,6 +45,9 @@ func (v *validator) ValidateCreate(ctx context.Context, object *porchv1alpha2.Pa
 	if err != nil {
 		return nil, err
 	}
+	if err := v.checkRemotes(ctx, &porchv1alpha2.PackageRevision{}, object, req.UserInfo); err != nil {
+		return nil, err
+	}
 	if err := v.checkUnique(ctx, object); err != nil {
 		return nil, err
 	}
@@ -63,6 +66,9 @@ func (v *validator) ValidateUpdate(ctx context.Context, old, object *porchv1alph
 		return nil, err
 	}
 	if err := checkImmutable(old, object); err != nil {
+		return nil, err
+	}
+	if err := v.checkRemotes(ctx, old, object, req.UserInfo); err != nil {
 		return nil, err
 	}
 	operation := object.Spec.SubpackageOperation
@@ -132,7 +138,7 @@ func checkImmutable(old, object *porchv1alpha2.PackageRevision) error {
 		field = "packageName"
 	case old.Spec.WorkspaceName != object.Spec.WorkspaceName:
 		field = "workspaceName"
-	case !equality.Semantic.DeepEqual(old.Spec.Source, object.Spec.Source):
+	case !sameSource(old.Spec.Source, object.Spec.Source):
 		field = "source"
 	default:
 		return nil
