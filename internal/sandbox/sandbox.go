@@ -32,6 +32,8 @@ type Options struct {
 	ManagerProgram string
 	// ManagerArgs follow the sandbox's own flags, and so override them.
 	ManagerArgs []string
+	// Disposable makes etcd and Kubernetes quicker. They take more memory, and a power cut may damage Dir.
+	Disposable bool
 	// Log receives a line for each step of the start, and for each restart. Nil discards them.
 	Log io.Writer
 }
@@ -56,6 +58,7 @@ type Sandbox struct {
 	dynamic   dynamic.Interface
 
 	apiServerArgs []string
+	disposable    bool
 
 	// life ends at Stop, or when a part dies that is not restarted. Its cause says which.
 	life context.Context
@@ -79,7 +82,7 @@ func Start(ctx context.Context, o Options) (*Sandbox, error) {
 		return nil, fmt.Errorf("cannot run %d managers", o.Replicas)
 	}
 	o.Replicas = cmp.Or(o.Replicas, 1)
-	s := &Sandbox{log: log.New(cmp.Or(o.Log, io.Discard), "", 0)}
+	s := &Sandbox{log: log.New(cmp.Or(o.Log, io.Discard), "", 0), disposable: o.Disposable}
 	s.life, s.end = context.WithCancelCause(context.Background())
 	if err := s.start(ctx, o); err != nil {
 		s.end(errStopped)

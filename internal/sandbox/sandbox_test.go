@@ -29,6 +29,7 @@ func TestMain(m *testing.M) {
 
 func start(t *testing.T, o Options) *Sandbox {
 	t.Helper()
+	o.Disposable = true
 	s, err := Start(t.Context(), o)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() { _ = s.Stop() })

@@ -75,7 +75,7 @@ func newTenant() *harness.Tenant {
 	if address := os.Getenv("PORCH_PPROF"); address != "" {
 		options.ManagerArgs = []string{"--pprof-bind-address=" + address}
 	}
-	cluster := harness.Start(options)
+	cluster := harness.StartUntuned(options)
 	cluster.Config.QPS, cluster.Config.ContentType = -1, runtime.ContentTypeJSON
 	cluster.Admin = cluster.NewClient(cluster.Config)
 	return cluster.NewTenant()

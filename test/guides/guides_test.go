@@ -78,7 +78,7 @@ func startMachine(t *testing.T) machine {
 	g.Expect(build.Start()).To(Succeed())
 
 	var err error
-	m.Sandbox, err = sandbox.Start(t.Context(), sandbox.Options{Dir: t.TempDir()})
+	m.Sandbox, err = sandbox.Start(t.Context(), sandbox.Options{Dir: t.TempDir(), Disposable: true})
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() { g.Expect(m.Stop()).To(Succeed()) })
 

@@ -49,6 +49,16 @@ type Cluster struct {
 // Start runs a sandbox until the suite, or the container that calls it, ends. Options.Dir is chosen here.
 func Start(options sandbox.Options) *Cluster {
 	GinkgoHelper()
+	options.Disposable = true
+	c := StartUntuned(options)
+	// Each look takes processor time from the work that it waits for, and from the other suites.
+	SetDefaultEventuallyPollingInterval(60 * time.Millisecond)
+	return c
+}
+
+// StartUntuned is Start for a benchmark, which needs a Kubernetes that costs what a user's does, and close polling.
+func StartUntuned(options sandbox.Options) *Cluster {
+	GinkgoHelper()
 	logf.SetLogger(GinkgoLogr)
 	SetDefaultEventuallyTimeout(patience)
 	SetDefaultEventuallyPollingInterval(25 * time.Millisecond)
