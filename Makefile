@@ -64,9 +64,25 @@ build: kube-tools ## Build bin/manager, bin/porch-sandbox, and bin/porchctl, whi
 
 ##@ Develop
 
+# The suites take longest, so they start first. Each waits for part of its time, so more run than there are processors.
+TESTED = ./test/... ./...
+GO_TEST = KUBEBUILDER_ASSETS="$(CURDIR)/bin" go test -vet=off -timeout 40m -p $$(($$(getconf _NPROCESSORS_ONLN) + 1))
+
+# The race detector multiplies a test's cost, and would find nothing new in these. Some have no concurrency. The others
+# send one request at a time down paths that test/faults takes with many at once. test/limits caps the memory.
+WITHOUT_RACE = $(addprefix github.com/porch-operator/porch/, \
+  api/% cmd/% config hack/% internal/content% internal/generator/% internal/kpt/merge internal/kpt/variant \
+  internal/sandbox internal/yamldoc test/guides% test/helm test/integration test/limits test/porchctl)
+PACKAGES = $(shell go list -e -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' $(TESTED))
+
 .PHONY: test
-test: kube-tools ## Run all tests that need no cluster. RACE=1 adds the race detector.
-	KUBEBUILDER_ASSETS="$(CURDIR)/bin" go test $(if $(RACE),-race) -vet=off -timeout 40m ./...
+test: kube-tools ## Run all tests that need no cluster. RACE=1 adds the race detector where there is concurrency.
+ifdef RACE
+	@echo "With the race detector:"; $(GO_TEST) -race $(filter-out $(WITHOUT_RACE),$(PACKAGES))
+	@echo "Without it:"; $(GO_TEST) $(filter $(WITHOUT_RACE),$(PACKAGES))
+else
+	$(GO_TEST) $(TESTED)
+endif
 
 .PHONY: bench
 bench: kube-tools ## Measure the product from outside, and print one table. LABEL filters the rows.
@@ -106,7 +122,7 @@ vet: ## Run go vet.
 	go vet -tags e2e,bench ./...
 
 .PHONY: lint
-lint: $(GOLANGCI_LINT) $(ACTIONLINT) ## Run the linters.
+lint: lint-tools ## Run the linters.
 	$(GOLANGCI_LINT) run --build-tags e2e,bench
 	$(ACTIONLINT) .github/workflows/*.yaml
 
@@ -208,6 +224,9 @@ endef
 export GOLANGCI_LINT_CACHE ?= $(CURDIR)/bin/lint-cache
 
 FAST_INSTALL = $(if $(shell command -v micromamba),CONDA_INSTALL,GO_INSTALL)
+
+.PHONY: lint-tools
+lint-tools: $(GOLANGCI_LINT) $(ACTIONLINT) ## Put the linters in bin/.
 
 $(CONTROLLER_GEN):
 	$(call GO_INSTALL,controller-gen,$(CONTROLLER_TOOLS_VERSION),sigs.k8s.io/controller-tools/cmd/controller-gen)
