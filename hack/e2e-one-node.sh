@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs this checkout in a throwaway cluster, and runs "make test-e2e" there. LABEL filters the specs.
-# TOOL runs the cluster. It has the commands deps, up, load ARCHIVE, exec COMMAND... and down.
+# TOOL runs the cluster, as hack/kind-cluster.sh does. It has the commands deps, up, load ARCHIVE, exec COMMAND... and
+# down.
 set -euo pipefail
 
 if [[ $# -ne 1 || ! -x $1 ]]; then
