@@ -35,7 +35,8 @@ func removeCRD(plural string) {
 	})
 }
 
-var _ = Describe("The operator", func() {
+// These come first, since a restart takes longer with each object that an earlier spec has left.
+var _ = Describe("The operator", SpecPriority(1), func() {
 	It("writes nothing to a settled fleet, also across a restart", Label("v1alpha1"), func() {
 		blueprints := addBlueprints()
 		edge, far := t.AddRepository("edge"), t.AddRepository("far", harness.NotMigrated)

@@ -69,7 +69,8 @@ func holdNextPush(remote harness.Remote) <-chan struct{} {
 	return landed
 }
 
-var _ = Describe("Git is the record", func() {
+// These come first, since a restart takes longer with each object that an earlier spec has left.
+var _ = Describe("Git is the record", SpecPriority(1), func() {
 	const name, draftRef = "repo.app.v1", "refs/heads/drafts/app/v1"
 
 	Describe("only a deliberate delete removes anything (rules 1 and 6)", func() {
