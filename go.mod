@@ -2,6 +2,12 @@ module github.com/porch-operator/porch
 
 go 1.26.3
 
+// Programs are installed and built there while other commands walk ./...
+ignore (
+	./bin
+	./dist
+)
+
 require (
 	github.com/Masterminds/semver/v3 v3.5.0
 	github.com/Masterminds/sprig/v3 v3.3.0
