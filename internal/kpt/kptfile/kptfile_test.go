@@ -65,3 +65,12 @@ func TestSameButStatusSeesOtherChanges(t *testing.T) {
 		g.Expect(kptfile.SameButStatus(files, Texts{"Kptfile": other}.Files())).To(BeFalse(), other)
 	}
 }
+
+func TestSameButUpstream(t *testing.T) {
+	g := NewWithT(t)
+	locked := Texts{"Kptfile": BareKptfile + LockedV1, "a.yaml": ConfigMap("a")}.Files()
+	relocked := Edit(locked, "Kptfile", "app/v1", "app/v2", "app/v1", "app/v2", "aaaa", "bbbb")
+	g.Expect(kptfile.SameButUpstream(locked, relocked)).To(BeTrue())
+	g.Expect(kptfile.SameButUpstream(locked, Edit(relocked, "Kptfile", "name: app", "name: web"))).To(BeFalse())
+	g.Expect(kptfile.SameButUpstream(locked, Edit(relocked, "a.yaml", "name: a", "name: b"))).To(BeFalse())
+}

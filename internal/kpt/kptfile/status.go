@@ -52,7 +52,9 @@ func SameButStatus(a, b content.Files) bool {
 
 // SameButUpstream reports whether two packages differ at most in their Kptfile's upstream and upstreamLock.
 func SameButUpstream(a, b content.Files) bool {
-	unlocked := func(kptfile *yaml.Node) *yaml.Node { return SetUpstream(kptfile, Lock{}) }
+	unlocked := func(kptfile *yaml.Node) *yaml.Node {
+		return yamldoc.Set(yamldoc.Set(kptfile, nil, krm.KeyUpstream), nil, krm.KeyUpstreamLock)
+	}
 	a, errA := krm.EditKptfile(a, unlocked)
 	b, errB := krm.EditKptfile(b, unlocked)
 	return errA == nil && errB == nil && a.Equal(b)
