@@ -31,8 +31,8 @@ type CloneOptions struct {
 // report.
 func Clone(files content.Files, o CloneOptions) (content.Files, error) {
 	cloned, err := krm.EditKptfile(files, func(n *yaml.Node) *yaml.Node {
-		return kptfile.SetUpstream(yamldoc.Set(n, yamldoc.String(cmp.Or(o.Name, krm.NameOf(n))), krm.KeyMetadata,
-			krm.KeyName), o.Upstream)
+		n = yamldoc.Set(n, yamldoc.String(cmp.Or(o.Name, krm.NameOf(n))), krm.KeyMetadata, krm.KeyName)
+		return kptfile.SetUpstream(n, o.Upstream)
 	})
 	if errors.Is(err, krm.ErrNoKptfile) {
 		return nil, err
@@ -45,7 +45,11 @@ func Clone(files content.Files, o CloneOptions) (content.Files, error) {
 	if cloned, err = Adopt(cloned, o.Deployment); err != nil || !o.Deployment {
 		return cloned, err
 	}
-	return cloned, SetContext(cloned, krm.WithMergeKey(krm.PackageContext(krm.KeyName, o.Name, "package-path", o.Name)))
+	context := cmp.Or(contextOf(files), krm.PackageContext())
+	for _, key := range nameKeys {
+		context = yamldoc.Set(context, yamldoc.String(o.Name), keyData, key)
+	}
+	return cloned, setContext(cloned, context)
 }
 
 // Adopt adds merge keys to the resources of a package. For a deployment it also drops package contexts
@@ -76,26 +80,4 @@ func Adopt(files content.Files, deployment bool) (content.Files, error) {
 		}
 	}
 	return adopted, nil
-}
-
-// SetContext writes the package context, and keeps whatever else package-context.yaml holds.
-func SetContext(files content.Files, context *yaml.Node) error {
-	file, err := new(yamldoc.Parser).Parse(krm.ContextFile, files[krm.ContextFile].Data)
-	if readable := err == nil && files[krm.ContextFile].Mode != content.Symlink; !readable {
-		return nil // The render reports it.
-	}
-	var origin *yamldoc.Document
-	var others []*yamldoc.Document
-	for _, doc := range file.Documents {
-		if krm.IsPackageContext(doc.Node) {
-			origin, context = doc, yamldoc.Restore(doc.Node, context)
-		} else {
-			others = append(others, doc)
-		}
-	}
-	doc, err := file.Write(origin, context)
-	if err != nil {
-		return err
-	}
-	return krm.StoreFile(files, krm.ContextFile, file, slices.Insert(others, 0, doc))
 }

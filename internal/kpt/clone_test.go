@@ -5,6 +5,7 @@ package kpt_test
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -133,4 +134,27 @@ func TestABlueprintThatMustBeFilledInCanBeCloned(t *testing.T) {
 	g.Expect(kptfile.SameButStatus(draft, failed.Files)).To(BeTrue())
 	filled := Rendered(g, Renderer, Edit(failed.Files, "site.yaml", "region: TODO", "region: north"))
 	g.Expect(TextOf(filled, "Kptfile")).NotTo(ContainSubstring("RenderFailed"))
+}
+
+func TestACloneEditsThePackageContextInPlace(t *testing.T) {
+	context := ConfigMap("kptfile.kpt.dev", "region: north # Ask first.", "name: example")
+	labelled := strings.Replace(context, "data:\n  region", "  labels: {team: a}\ndata:\n  region", 1)
+	for name, c := range map[string]struct {
+		files      Texts
+		start, has string
+	}{
+		"other keys": {Texts{"package-context.yaml": "# Ours.\n" + context}, "# Ours.\n", ""},
+		"labels":     {Texts{"package-context.yaml": labelled}, "", "labels: {team: a}"},
+		"other documents": {Texts{"package-context.yaml": ConfigMap("a") + "---\n" + context},
+			"apiVersion: v1\nkind: ConfigMap\nmetadata: # kpt-merge: /a\n", ""},
+		"another file": {Texts{"context.yaml": context}, "", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := NewWithT(t)
+			c.files["Kptfile"] = BareKptfile
+			g.Expect(TextOf(Cloned(g, c.files.Files(), true), "package-context.yaml")).
+				To(And(HavePrefix(c.start), ContainSubstring(c.has),
+					HaveSuffix("data:\n  region: north # Ask first.\n  name: edge\n  package-path: edge\n")))
+		})
+	}
 }

@@ -150,17 +150,10 @@ func asLocal(files content.Files, local *yaml.Node, o Options) (content.Files, e
 	if err != nil {
 		return nil, err
 	}
-	if files, err = kpt.Adopt(files, o.Deployment); err != nil || !o.Deployment {
-		return files, err
+	if o.Deployment {
+		return kpt.AdoptDeployed(files, o.Base, o.Local)
 	}
-	if file, err := new(yamldoc.Parser).Parse(krm.ContextFile, o.Local[krm.ContextFile].Data); err == nil {
-		for _, doc := range file.Documents {
-			if krm.IsPackageContext(doc.Node) {
-				return files, kpt.SetContext(files, krm.WithMergeKey(doc.Node))
-			}
-		}
-	}
-	return files, nil
+	return kpt.Adopt(files, false)
 }
 
 // checkUnmodified finds local edits as what going back to the base would lose.
