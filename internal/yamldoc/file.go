@@ -131,9 +131,7 @@ func (p *Parser) parse(doc *Document) error {
 	}
 	source, err := doc.file.decode(doc.text)
 	if err != nil {
-		// Reading it again at its place in the file puts the right line in the message.
-		_, err = doc.file.decode(doc.Source())
-		return err
+		return doc.syntaxError()
 	}
 	if err := p.count(nodesIn(source)); err != nil || IsNull(source.Content[0]) {
 		return err

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 // Root is the directory of the outermost package.
@@ -71,7 +72,21 @@ func (l Layout) HoldsResources(name string) bool {
 		return false
 	}
 	dir := l.Owner(name)
-	return !l.ignores[dir].hides(Relative(dir, path.Join(Root, name)))
+	return !l.Hides(dir, Relative(dir, path.Join(Root, name))) && !isUntypedKustomization(name, l.files[name])
+}
+
+// isUntypedKustomization reports whether a file is a kustomization that leaves out its apiVersion or kind, as
+// kustomize allows. That makes it no resource, and no mistake either.
+func isUntypedKustomization(name string, stored content.File) bool {
+	if base := path.Base(name); base != "kustomization.yaml" && base != "kustomization.yml" {
+		return false
+	}
+	file, err := new(yamldoc.Parser).Parse(name, stored.Data)
+	if err != nil || len(file.Documents) != 1 {
+		return false
+	}
+	n := file.Documents[0].Node
+	return yamldoc.IsMap(n) && (yamldoc.Text(n, KeyAPIVersion) == "" || yamldoc.Text(n, KeyKind) == "")
 }
 
 // Relative returns a path below dir as seen from there.
