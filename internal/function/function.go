@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/content/finding"
 )
 
 // DefaultImagePrefix completes an image name that has no slash.
@@ -48,6 +49,8 @@ type Package struct {
 	// Notes are the Kptfile's annotations that hold the Helm functions' bookkeeping.
 	Notes  map[string]string
 	Limits content.Limits
+	// Probe says that the output is only compared, and never stored.
+	Probe bool
 }
 
 // Output is what a function returned.
@@ -62,6 +65,8 @@ type Output struct {
 	Notes map[string]string
 	// Folders replace folders of the package, and are hidden from its pipeline.
 	Folders map[string]content.Files
+	// Findings come only from a generator's functions. Their files are relative to the package.
+	Findings []finding.Finding
 }
 
 // Severities of a Result.

@@ -24,6 +24,8 @@ const (
 	Collision Kind = "Collision"
 	// InvalidResource is a resource that its schema refuses.
 	InvalidResource Kind = "InvalidResource"
+	// DroppedValue is a chart value that the package still sets, and that has no effect since the chart dropped it.
+	DroppedValue Kind = "DroppedValue"
 )
 
 // These say what a change lost. Only that change reports them, so they stay with the draft.
@@ -32,15 +34,13 @@ const (
 	MergeConflict Kind = "MergeConflict"
 	// LostEdit is a hand edit that a generator or a new chart replaced.
 	LostEdit Kind = "LostEdit"
-	// DroppedValue is a chart value that was in use, and has no effect any more.
-	DroppedValue Kind = "DroppedValue"
 	// SecretChanged is a stored secret that got a new value unasked.
 	SecretChanged Kind = "SecretChanged"
 )
 
 // Recurs reports whether every render reports such a finding for as long as its cause is there.
 func (k Kind) Recurs() bool {
-	return k == FunctionError || k == Collision || k == InvalidResource
+	return k == FunctionError || k == Collision || k == InvalidResource || k == DroppedValue
 }
 
 // Finding is one thing that a person must see to, or accept. Commits store it as JSON.

@@ -6,7 +6,9 @@
 package krm
 
 import (
+	"encoding/base64"
 	"fmt"
+	"maps"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -106,4 +108,20 @@ func ByFields(keys ...string) func(*yaml.Node) string {
 func ConfigMap(metadata, data *yaml.Node) *yaml.Node {
 	n := yamldoc.Set(yamldoc.Map(KeyAPIVersion, "v1", KeyKind, "ConfigMap"), metadata, KeyMetadata)
 	return yamldoc.Set(n, data, "data")
+}
+
+// SecretValues returns what a cluster would hold under each key of a Secret, or nil for another resource.
+func SecretValues(n *yaml.Node) map[string]string {
+	if yamldoc.Text(n, KeyKind) != SecretKind {
+		return nil
+	}
+	values := map[string]string{}
+	for key, text := range yamldoc.ToMap(yamldoc.Get(n, "data")) {
+		values[key] = text
+		if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
+			values[key] = string(decoded)
+		}
+	}
+	maps.Copy(values, yamldoc.ToMap(yamldoc.Get(n, "stringData")))
+	return values
 }

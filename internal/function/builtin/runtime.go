@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/content/finding"
 	"github.com/porch-operator/porch/internal/egress"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/script"
@@ -76,10 +77,11 @@ type invocation struct {
 	growth  growth
 
 	// The rest is for the Helm functions.
-	charts  *fetch.Client
-	pkg     function.Package
-	notes   map[string]string
-	folders map[string]content.Files
+	charts   *fetch.Client
+	pkg      function.Package
+	notes    map[string]string
+	folders  map[string]content.Files
+	findings []finding.Finding
 }
 
 func (r *runtime) Run(ctx context.Context, call function.Call) (function.Output, error) {
@@ -105,7 +107,7 @@ func (r *runtime) Run(ctx context.Context, call function.Call) (function.Output,
 	}
 	return function.Output{
 		Image: image, Items: rewrap(in.items, call.Items), Results: in.results, Stderr: in.stderr,
-		Notes: in.notes, Folders: in.folders,
+		Notes: in.notes, Folders: in.folders, Findings: in.findings,
 	}, nil
 }
 

@@ -77,6 +77,10 @@ func (r *run) acceptGenerated(x *exchange, output function.Output) error {
 	for key, value := range output.Notes {
 		g.notes[key], g.written[key] = value, true
 	}
+	for _, found := range output.Findings {
+		found.File = path.Join(x.pkg.dir, found.File)
+		r.findings = append(r.findings, found)
+	}
 	if g.terms.Renders(x.step.Image) {
 		g.step = len(r.steps)
 	}

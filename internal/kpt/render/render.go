@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/content/finding"
 	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
@@ -41,6 +42,8 @@ type Rendering struct {
 	Files content.Files
 	// Steps are as the status records them.
 	Steps []kptfile.Step
+	// Findings are what Files would lose or break. A failed render has them only if it keeps its output.
+	Findings []finding.Finding
 	// Failure is what is wrong with the package, or nil.
 	Failure error
 }
@@ -52,7 +55,7 @@ func (r Renderer) Render(ctx context.Context, files content.Files) (rendering Re
 		ctx, done = r.Observe(ctx)
 		defer func() { done(errors.Join(err, rendering.Failure)) }()
 	}
-	run := r.run(ctx, files)
+	run := r.run(ctx, files, false)
 	if err := ctx.Err(); err != nil {
 		return Rendering{}, err
 	}
@@ -60,14 +63,14 @@ func (r Renderer) Render(ctx context.Context, files content.Files) (rendering Re
 	if failure == nil {
 		rendered, err := run.finish(steps, nil)
 		if err == nil {
-			return Rendering{Files: rendered, Steps: steps}, nil
+			return Rendering{Files: rendered, Steps: steps, Findings: run.report()}, nil
 		}
 		failure = err
 	}
 	failure = boundedError{failure}
 	if run.tree != nil && run.savesOnFailure() {
 		if partial, err := run.finish(steps, failure); err == nil {
-			return Rendering{Files: partial, Steps: steps, Failure: failure}, nil
+			return Rendering{Files: partial, Steps: steps, Findings: run.report(), Failure: failure}, nil
 		}
 	}
 	if marked, err := kptfile.WriteStatus(files, steps, failure); err == nil && run.limits.Check(marked) == nil {
@@ -86,13 +89,16 @@ type run struct {
 	runtime function.Runtime
 	limits  content.Limits
 	// tree is nil if the package could not be read.
-	tree    *tree
-	steps   []kptfile.Step
-	failure error
+	tree     *tree
+	steps    []kptfile.Step
+	findings []finding.Finding
+	failure  error
+	// probe says that the output is only compared, and never stored.
+	probe bool
 }
 
-func (r Renderer) run(ctx context.Context, files content.Files) *run {
-	state := &run{runtime: r.Runtime, limits: r.limits()}
+func (r Renderer) run(ctx context.Context, files content.Files, probe bool) *run {
+	state := &run{runtime: r.Runtime, limits: r.limits(), probe: probe}
 	if state.failure = state.limits.Check(files); state.failure != nil {
 		return state
 	}
@@ -159,6 +165,7 @@ func (r *run) pipeline(ctx context.Context, p *pkg) error {
 			}
 			return fmt.Errorf("%s (%s): %w", s.where, label, err)
 		}
+		r.findErrors(p, record)
 		resources = output
 	}
 	return nil
@@ -205,7 +212,9 @@ func (r *run) call(ctx context.Context, x *exchange, items []*yaml.RNode) (funct
 		Image: x.step.Image, Tag: x.step.Tag, Items: items, Config: x.config(), Validator: x.step.validator,
 	}
 	if g := x.generation(); g != nil {
-		call.Package = function.Package{Files: krm.FilesOf(r.tree.files, x.pkg.dir), Notes: g.notes, Limits: r.limits}
+		call.Package = function.Package{
+			Files: krm.FilesOf(r.tree.files, x.pkg.dir), Notes: g.notes, Limits: r.limits, Probe: r.probe,
+		}
 	}
 	return r.runtime.Run(ctx, call)
 }
@@ -236,7 +245,7 @@ func exitError(output function.Output) error {
 // Probe returns files after as much of their pipelines as succeeds. A step that fails only makes
 // an upgrade more careful, because what it would have changed then counts as edited.
 func (r Renderer) Probe(ctx context.Context, files content.Files) content.Files {
-	if run := r.run(ctx, files); run.tree != nil {
+	if run := r.run(ctx, files, true); run.tree != nil {
 		if rendered, err := run.tree.write(false); err == nil {
 			return rendered
 		}
