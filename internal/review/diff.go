@@ -49,13 +49,25 @@ type change struct {
 	// before and after are nil where there is no file.
 	before, after *content.File
 	binary        bool
+	// hides says that the hunks leave out secret values, and unseen that they leave out all that differs.
+	hides, unseen bool
 	// hunks are the lines of a unified diff, after its header.
 	hunks          []string
 	added, removed int
 }
 
+// Options say what a diff shows.
+type Options struct {
+	// ShowSecrets leaves secret values as they are. Otherwise each gives way to a number, which equal values share.
+	ShowSecrets bool
+}
+
 // Compare finds what turns one package into the other.
-func Compare(before, after content.Files) Diff {
+func Compare(before, after content.Files, options Options) Diff {
+	shown := func(_ string, data []byte) []byte { return data }
+	if !options.ShowSecrets {
+		shown = findSecrets(before, after).hide
+	}
 	all := content.Files{}
 	maps.Copy(all, before)
 	maps.Copy(all, after)
@@ -73,21 +85,26 @@ func Compare(before, after content.Files) Diff {
 		if exists {
 			c.after = &current
 		}
-		c.compare(old.Data, current.Data)
+		c.compare(old.Data, current.Data, shown)
 		d.changes = append(d.changes, c)
 	}
 	return d
 }
 
-func (c *change) compare(old, current []byte) {
+func (c *change) compare(old, current []byte, shown func(name string, data []byte) []byte) {
 	if bytes.Equal(old, current) {
 		return
 	}
 	if c.binary = isBinary(old) || isBinary(current); c.binary {
 		return
 	}
+	from, to := shown(c.name, old), shown(c.name, current)
+	c.hides = !bytes.Equal(from, old) || !bytes.Equal(to, current)
+	if c.unseen = bytes.Equal(from, to); c.unseen {
+		return
+	}
 	const headerLines = 3
-	c.hunks = slices.Collect(strings.Lines(string(linediff.Diff("a", old, "b", current))))[headerLines:]
+	c.hunks = slices.Collect(strings.Lines(string(linediff.Diff("a", from, "b", to))))[headerLines:]
 	for _, line := range c.hunks {
 		switch line[0] {
 		case '+':
@@ -102,6 +119,11 @@ func isBinary(data []byte) bool { return !utf8.Valid(data) || bytes.IndexByte(da
 
 // Empty reports whether the packages are the same.
 func (d Diff) Empty() bool { return len(d.changes) == 0 }
+
+// Hides reports whether a file that differs has a secret value that the diff leaves out.
+func (d Diff) Hides() bool {
+	return slices.ContainsFunc(d.changes, func(c change) bool { return c.hides })
+}
 
 // Patch returns the diff in Git's form.
 func (d Diff) Patch() string {
@@ -131,6 +153,8 @@ func (c change) header() []string {
 	switch {
 	case c.binary:
 		lines = append(lines, fmt.Sprintf("Binary files %s and %s differ", from, to))
+	case c.unseen:
+		lines = append(lines, fmt.Sprintf("Files %s and %s differ in how a hidden value is written", from, to))
 	case len(c.hunks) > 0:
 		lines = append(lines, "--- "+from, "+++ "+to)
 	}

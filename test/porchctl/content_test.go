@@ -53,12 +53,14 @@ var _ = Describe("pull and push", onBothAPIs(func(a api) {
 		Expect(mode("app", "Kptfile").Perm()).To(BeEquivalentTo(0o600))
 		text, err := os.ReadFile(local("app", metadataFile))
 		Expect(err).NotTo(HaveOccurred())
-		metadata, err := yaml.Marshal(t.Resources(app).ObjectMeta)
+		object := t.Resources(app).ObjectMeta
+		object.Annotations = nil
+		metadata, err := yaml.Marshal(object)
 		Expect(err).NotTo(HaveOccurred())
 		Expect(text).To(MatchYAML("apiVersion: ''\nkind: KptRevisionMetadata\nmetadata:\n  " + strings.ReplaceAll(string(metadata), "\n", "\n  ")))
 
 		save("app", files{"old/stray.txt": "x", ".git/HEAD": "kept"})
-		Expect(porchctl("rpkg read", app, "app")).To(prints())
+		Expect(porchctl("rpkg read --force", app, "app")).To(prints())
 		Expect(local("app", "old")).NotTo(BeADirectory())
 		Expect(load("app")).To(HaveKeyWithValue(".git/HEAD", "kept"))
 

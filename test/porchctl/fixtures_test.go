@@ -115,5 +115,5 @@ func revise(from, workspace string, pkg files) {
 // names lists the revisions that rpkg get shows.
 func names(args ...string) []string {
 	GinkgoHelper()
-	return strings.Fields(must("rpkg get -o jsonpath={.items[*].metadata.name}", args...))
+	return strings.Fields(must(`rpkg get -o jsonpath={.metadata.name}{"\n"}`, args...))
 }

@@ -52,7 +52,12 @@ var _ = Describe("rpkg get", onBothAPIs(func(a api) {
 		Expect(porchctl("rpkg get -o name", app)).To(prints("packagerevision.porch.kpt.dev/" + app))
 		Expect(porchctl("rpkg get -o yaml", app)).To(ends(0, And(HavePrefix("apiVersion: porch.kpt.dev/"+string(a)+"\nkind: PackageRevision\n"),
 			Not(ContainSubstring("managedFields"))), ""))
-		Expect(porchctl("rpkg get -o json --name apple")).To(ends(0, containAll(`"kind": "List"`, `"name": "sites.apple.v1"`), ""))
+		Expect(porchctl("rpkg get --name=apple -o jsonpath={.metadata.name}")).To(ends(0, "sites.apple.v1", ""))
+		Expect(porchctl("repo get -o jsonpath={.metadata.name},")).To(ends(0, "blueprints,sites,", ""))
+		Expect(must("rpkg get -o json --name apple")).To(MatchJSON(must("rpkg get -o json sites.apple.v1")))
+		Expect(strings.Split(must("rpkg get -o yaml --workspace v1"), "\n---\n")).To(
+			And(HaveLen(2), HaveEach(HavePrefix("apiVersion: porch.kpt.dev/"))))
+		Expect(porchctl("rpkg get -o yaml --name absent")).To(prints())
 		Expect(porchctl("rpkg get --workspace v1 --sort-by .spec.lifecycle -o custom-columns=NAME:.metadata.name,STATE:spec.lifecycle,X:.spec.x")).To(prints(
 			"NAME                STATE       X",
 			"sites.apple.v1      Draft       <none>",
@@ -115,7 +120,7 @@ var _ = Describe("The choice of API", func() {
 		t.Kubectl("annotate", "repo", "new", "porch.kpt.dev/v1alpha2-migration-")
 		must("repo sync new --now")
 
-		Expect(porchctl("rpkg get -o jsonpath={.items[*].apiVersion}")).To(ends(0, "porch.kpt.dev/v1alpha1", ""))
+		Expect(porchctl("rpkg get -o jsonpath={.apiVersion}")).To(ends(0, "porch.kpt.dev/v1alpha1", ""))
 		edit("new.app.v1", settings("a"))
 		publish("new.app.v1")
 		Expect(v1alpha1.field("new.app.v1", ".spec.revision")).To(Equal("1"))

@@ -28,13 +28,15 @@ var modeNames = map[content.Mode]porchv1alpha1.FileMode{
 // Content is a PackageRevisionResources.
 type Content struct {
 	metav1.ObjectMeta
-	Files content.Files
+	// Revision identifies the revision, whose object may have another name.
+	Revision revision.Name
+	// Published says that the revision is a tag, or the branch.
+	Published bool
+	Files     content.Files
+	Tree      string
 	// Steps and RenderError tell of a render that ran inside the request.
 	Steps       []kptfile.Step
 	RenderError string
-
-	// selector finds the PackageRevision, whose name may differ.
-	selector client.MatchingFields
 }
 
 // Read returns a revision's files as they are now.
@@ -94,7 +96,9 @@ type Rendering struct {
 
 // AwaitRender waits for the render of a write. It returns nil if the render ran inside the request.
 func (c *Client) AwaitRender(ctx context.Context, written *Content) (*Rendering, error) {
-	revisions, err := c.v1alpha2.list(ctx, client.InNamespace(c.Namespace), written.selector)
+	selector := apis.InPackage(written.Revision.Repository, written.Revision.Package)
+	selector[apis.WorkspaceField] = written.Revision.Workspace
+	revisions, err := c.v1alpha2.list(ctx, client.InNamespace(c.Namespace), selector)
 	if client.IgnoreNotFound(err) != nil {
 		return nil, fmt.Errorf("cannot wait for the render; use --wait=false: %w", err)
 	}
@@ -136,11 +140,12 @@ func newContent(object *porchv1alpha1.PackageRevisionResources) *Content {
 	for path, data := range spec.BinaryResources {
 		add(path, data)
 	}
-	selector := apis.InPackage(spec.RepositoryName, spec.PackageName)
-	selector[apis.WorkspaceField] = spec.WorkspaceName
-
 	status := object.Status.RenderStatus
-	converted := &Content{ObjectMeta: object.ObjectMeta, Files: files, RenderError: status.Err, selector: selector}
+	converted := &Content{
+		ObjectMeta: object.ObjectMeta,
+		Revision:   NewName(spec.RepositoryName, spec.PackageName, spec.WorkspaceName), Published: spec.Revision != 0,
+		Files: files, Tree: object.Annotations[porchv1alpha1.TreeAnnotation], RenderError: status.Err,
+	}
 	for _, item := range status.Result.Items {
 		converted.Steps = append(converted.Steps, newStep(item))
 	}

@@ -70,10 +70,7 @@ func Read(dir string, limits content.Limits) (content.Files, error) {
 			files[name] = content.File{Data: []byte(target), Mode: content.Symlink}
 			return err
 		}
-		var file content.File
-		if info.Mode()&0o100 != 0 {
-			file.Mode = content.Executable
-		}
+		file := content.File{Mode: modeOf(info)}
 		file.Data, err = root.ReadFile(name)
 		files[name] = file
 		return err
@@ -85,6 +82,13 @@ func Read(dir string, limits content.Limits) (content.Files, error) {
 		return nil, fmt.Errorf("reading %s: %w", dir, err)
 	}
 	return files, nil
+}
+
+func modeOf(regular fs.FileInfo) content.Mode {
+	if regular.Mode()&0o100 != 0 {
+		return content.Executable
+	}
+	return content.Regular
 }
 
 // Replace makes a directory, which need not exist, hold these files and no others.

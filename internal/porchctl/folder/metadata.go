@@ -22,7 +22,7 @@ import (
 // MetadataName is the file that ties a folder or a stream to the revision that it was pulled from.
 const MetadataName = ".KptRevisionMetadata"
 
-// The digest is a comment, because scripts compare the file's fields.
+// The digests are comments, because scripts compare the file's fields.
 var digestComment = regexp.MustCompile(`(?m)^# content: (sha256:[0-9a-f]{64})$`)
 
 // Metadata is what that file says.
@@ -32,11 +32,19 @@ type Metadata struct {
 	Object     metav1.ObjectMeta `json:"metadata"`
 
 	digest string
+	// saved is the folder's files when they were last pulled or pushed. It is empty if the file does not tell.
+	saved sums
 }
 
-// NewMetadata records that local edits start from these files of a revision.
-func NewMetadata(object metav1.ObjectMeta, base content.Files) Metadata {
-	return Metadata{Kind: "KptRevisionMetadata", Object: object, digest: digest(object.ResourceVersion, base)}
+// NewMetadata records that local edits start from these files of a revision, and that the server has been
+// given the local ones. The two differ by what a render did.
+func NewMetadata(object metav1.ObjectMeta, base, local content.Files) Metadata {
+	// Scripts compare the fields, and know no annotation there.
+	object.Annotations = nil
+	return Metadata{
+		Kind: "KptRevisionMetadata", Object: object,
+		digest: digest(object.ResourceVersion, base), saved: sumsOf(local),
+	}
 }
 
 // StartsFrom reports whether the local edits start from these very files. If a revision still holds them, a push
@@ -79,6 +87,7 @@ func ParseMetadata(data []byte) (Metadata, error) {
 	if match := digestComment.FindStringSubmatch(text); match != nil {
 		m.digest = match[1]
 	}
+	m.saved = parseSums(text)
 	return m, nil
 }
 
@@ -97,6 +106,6 @@ func (m Metadata) Write(dir string) error {
 	if err != nil {
 		return err
 	}
-	data = fmt.Appendf(data, "# content: %s\n", m.digest)
+	data = fmt.Appendf(data, "# content: %s\n%s", m.digest, m.saved.comments())
 	return Update(dir, nil, content.Files{MetadataName: {Data: data}})
 }

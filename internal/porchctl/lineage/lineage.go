@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
+	"github.com/porch-operator/porch/internal/revision"
 )
 
 // Index holds the revisions of a namespace.
@@ -52,14 +52,26 @@ func New(revisions []*cluster.Revision) *Index {
 // Named returns the revision with that name or derived name, or nil.
 func (x *Index) Named(name string) *cluster.Revision { return x.byName[name] }
 
-// Published returns the numbered revisions of rev's package, oldest first.
+// Package returns all revisions of rev's package.
+func (x *Index) Package(rev *cluster.Revision) []*cluster.Revision {
+	return slices.Clone(x.byPackage[rev.PackageKey()])
+}
+
+// Published returns the revisions of rev's package that have a version, oldest first.
 func (x *Index) Published(rev *cluster.Revision) []*cluster.Revision {
-	published := slices.DeleteFunc(slices.Clone(x.byPackage[rev.PackageKey()]), func(r *cluster.Revision) bool { return r.Number <= 0 })
-	slices.SortFunc(published, func(a, b *cluster.Revision) int { return cmp.Compare(a.Number, b.Number) })
+	published := slices.DeleteFunc(x.Package(rev), func(r *cluster.Revision) bool { return r.Release() == "" })
+	slices.SortStableFunc(published, byAge)
 	return published
 }
 
-// Latest returns the newest numbered revision of rev's package, or nil.
+// byAge puts drafts first, then the branch and tags without a version, and then the versions in their order.
+func byAge(a, b *cluster.Revision) int {
+	return cmp.Or(a.Release().Compare(b.Release()),
+		cmp.Compare(max(a.Number, 0), max(b.Number, 0)), cmp.Compare(b.Number, a.Number),
+		a.CreationTimestamp.Compare(b.CreationTimestamp.Time))
+}
+
+// Latest returns the last of Published, or nil.
 func (x *Index) Latest(rev *cluster.Revision) *cluster.Revision {
 	if published := x.Published(rev); len(published) > 0 {
 		return published[len(published)-1]
@@ -72,15 +84,17 @@ type Origin struct {
 	*cluster.Revision
 	// Moved says that Revision may not hold what was taken: that was a branch, a draft, or a revision since deleted.
 	Moved bool
-	// Taken is the number of what was taken, or 0 if it had none.
-	Taken int
+	// Taken is the version of what was taken, if it had one.
+	Taken revision.Version
 	// Version spells what was taken.
 	Version string
 }
 
 // Updates returns the published revisions that are newer than what was taken. After a branch or a draft, all may be.
 func (x *Index) Updates(origin Origin) []*cluster.Revision {
-	return slices.DeleteFunc(x.Published(origin.Revision), func(r *cluster.Revision) bool { return r.Number <= origin.Taken })
+	return slices.DeleteFunc(x.Published(origin.Revision), func(r *cluster.Revision) bool {
+		return r.Release().Compare(origin.Taken) <= 0
+	})
 }
 
 // Origin goes by a revision's source, through any copies, and else by its lock.
@@ -124,9 +138,9 @@ func (x *Index) Locked(lock porchv1alpha2.GitLock) (Origin, bool) {
 			return Origin{Revision: rev, Moved: true, Version: fmt.Sprintf("(draft %q)", rev.Workspace)}, true
 		case rev.SelfLock.Ref == lock.Ref, rev.SelfLock.Ref == path.Join(directory, lock.Ref):
 			return x.originAt(rev, lock), true
-		case rev.Number > 0 && rev.SelfLock.Commit == lock.Commit:
+		case rev.Release() != "" && rev.SelfLock.Commit == lock.Commit:
 			sameCommit = rev
-		case rev.Number > 0 && path.Dir(rev.SelfLock.Ref) == path.Dir(lock.Ref):
+		case rev.Release() != "" && path.Dir(rev.SelfLock.Ref) == path.Dir(lock.Ref):
 			samePackage = rev
 		}
 	}
@@ -134,20 +148,21 @@ func (x *Index) Locked(lock porchv1alpha2.GitLock) (Origin, bool) {
 		return x.originAt(sameCommit, lock), true
 	}
 	tag := path.Base(lock.Ref)
-	taken, _ := strconv.Atoi(strings.TrimPrefix(tag, "v"))
-	return Origin{Revision: samePackage, Moved: true, Taken: taken, Version: tag}, samePackage != nil
+	origin := Origin{Revision: samePackage, Moved: true, Taken: revision.ParseVersion(tag), Version: tag}
+	return origin, samePackage != nil
 }
 
-// originAt takes a clone of the branch for a clone of a numbered revision, if the commit is the same.
+// originAt takes a clone of the branch for a clone of a version, if the commit is the same.
 func (x *Index) originAt(upstream *cluster.Revision, lock porchv1alpha2.GitLock) Origin {
-	if upstream.Number < 0 {
+	if upstream.Number < 0 && upstream.Release() == "" {
 		for _, published := range x.Published(upstream) {
 			if published.SelfLock.Commit == lock.Commit {
 				upstream = published
 			}
 		}
 	}
-	return Origin{Revision: upstream, Moved: upstream.Number <= 0, Taken: max(upstream.Number, 0), Version: upstream.Version()}
+	taken := upstream.Release()
+	return Origin{Revision: upstream, Moved: taken == "", Taken: taken, Version: upstream.Version()}
 }
 
 // Dependencies returns the names of the revisions that cannot be deleted while rev exists. A copy has none.

@@ -4,7 +4,6 @@
 package lineage
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -54,16 +53,13 @@ func (x *Index) Forest() []*Node {
 }
 
 func (x *Index) newNode(revisions []*cluster.Revision) *Node {
-	node := &Node{Revision: slices.MaxFunc(revisions, func(a, b *cluster.Revision) int {
-		return cmp.Or(cmp.Compare(max(a.Number, 0), max(b.Number, 0)), cmp.Compare(b.Number, a.Number),
-			a.CreationTimestamp.Compare(b.CreationTimestamp.Time))
-	})}
+	node := &Node{Revision: slices.MaxFunc(revisions, byAge)}
 	origin, err := x.Origin(node.Revision)
 	if err != nil {
 		return node
 	}
 	node.Origin = &origin
-	if origin.Taken == 0 || len(x.Updates(origin)) == 0 {
+	if origin.Taken == "" || len(x.Updates(origin)) == 0 {
 		return node
 	}
 	node.Newer = x.Latest(origin.Revision)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/cli-runtime/pkg/printers"
 
@@ -52,7 +51,7 @@ func NewFlags(cmd *cobra.Command) *Flags {
 
 // Show prints the named objects, or all if there are no names. It carries on after a name that fails.
 func (f *Flags) Show(out *terminal.Console, names []string, fetch func(cluster.Query) (*metav1.Table, error)) error {
-	show, err := f.printer(out, len(names) == 1)
+	show, err := f.printer(out)
 	if err != nil {
 		return err
 	}
@@ -85,7 +84,7 @@ func (f *Flags) Show(out *terminal.Console, names []string, fetch func(cluster.Q
 	return errors.Join(failures...)
 }
 
-func (f *Flags) printer(out *terminal.Console, single bool) (func(*metav1.Table) error, error) {
+func (f *Flags) printer(out *terminal.Console) (func(*metav1.Table) error, error) {
 	output := *f.formats.OutputFormat
 	switch format, spec, _ := strings.Cut(output, "="); {
 	case format == customColumns, format == customColumnsFile:
@@ -96,16 +95,13 @@ func (f *Flags) printer(out *terminal.Console, single bool) (func(*metav1.Table)
 	}
 	printer, err := f.formats.ToPrinter()
 	return func(table *metav1.Table) error {
-		if single && len(table.Rows) == 1 {
-			return printer.PrintObj(cluster.RowObject(table.Rows[0]), out.Out)
-		}
-		list := &unstructured.UnstructuredList{Object: map[string]any{
-			"apiVersion": "v1", "kind": "List", "metadata": map[string]any{"resourceVersion": ""},
-		}}
+		// Upstream prints each object by itself, where kubectl would wrap them in a List.
 		for _, row := range table.Rows {
-			list.Items = append(list.Items, *cluster.RowObject(row))
+			if err := printer.PrintObj(cluster.RowObject(row), out.Out); err != nil {
+				return err
+			}
 		}
-		return printer.PrintObj(list, out.Out)
+		return nil
 	}, err
 }
 

@@ -13,12 +13,16 @@ import (
 
 	"github.com/robfig/cron/v3"
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
 	"github.com/porch-operator/porch/internal/porchctl/session"
 )
+
+// This label marks the Secrets that reg makes, which are the only ones that unreg deletes.
+const managedByLabel, managedBy = "app.kubernetes.io/managed-by", "porchctl"
 
 type register struct {
 	*session.Session
@@ -87,13 +91,17 @@ func checkSchedule(schedule string) error {
 func (r *register) run(ctx context.Context, c *cluster.Client, args []string) error {
 	url := args[0]
 	meta := metav1.ObjectMeta{Namespace: c.Namespace, Name: cmp.Or(r.name, nameFrom(url))}
-	secret, err := r.credentials.secret(r.In, metav1.ObjectMeta{Namespace: meta.Namespace, Name: meta.Name + "-auth"})
+	secret, err := r.credentials.secret(r.In, metav1.ObjectMeta{
+		Namespace: meta.Namespace, Name: meta.Name + "-auth", Labels: map[string]string{managedByLabel: managedBy},
+	})
 	if err != nil {
 		return err
 	}
 	secretName := r.credentials.existing
 	if secret != nil {
-		if err := c.Kube.Create(ctx, secret); err != nil {
+		if err := c.Kube.Create(ctx, secret); apierrors.IsAlreadyExists(err) {
+			return fmt.Errorf("%w; use it with --secret-ref %s, or choose another --name", err, secret.Name)
+		} else if err != nil {
 			return err
 		}
 		secretName = secret.Name

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
@@ -24,7 +24,8 @@ func newUnregister(s *session.Session) *cobra.Command {
 		Use:     "unreg NAME",
 		Aliases: []string{"unregister"},
 		Short:   "Unregister a repository",
-		Long:    "Deletes a Repository, and its Secret unless another Repository uses that. Git is left alone.",
+		Long: `Deletes a Repository. Its Secret goes too, if "repo reg" made that and no other Repository uses it. Git is
+left alone.`,
 		Example: "  porchctl repo unreg blueprints",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -54,6 +55,17 @@ func newUnregister(s *session.Session) *cobra.Command {
 
 func deleteSecret(ctx context.Context, s *session.Session, c *cluster.Client, deleted *configv1alpha1.Repository) error {
 	name, others := secretOf(deleted), &configv1alpha1.RepositoryList{}
+	secret := &corev1.Secret{}
+	switch err := c.Kube.Get(ctx, c.Key(name), secret); {
+	case apierrors.IsForbidden(err):
+		s.Notef("Warning: the Secret %q stays, since you may not read it", name)
+		return nil
+	case err != nil:
+		return client.IgnoreNotFound(err)
+	case secret.Labels[managedByLabel] != managedBy:
+		s.Hintf(`The Secret %q stays, since "repo reg" did not make it.`, name)
+		return nil
+	}
 	if err := c.Kube.List(ctx, others, client.InNamespace(c.Namespace)); err != nil {
 		return fmt.Errorf("the Secret %q stays, since another Repository may use it: %w", name, err)
 	}
@@ -63,7 +75,7 @@ func deleteSecret(ctx context.Context, s *session.Session, c *cluster.Client, de
 			return nil
 		}
 	}
-	return client.IgnoreNotFound(c.Kube.Delete(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace, Name: name}}))
+	return client.IgnoreNotFound(c.Kube.Delete(ctx, secret, client.Preconditions{UID: &secret.UID}))
 }
 
 func secretOf(repository *configv1alpha1.Repository) string {

@@ -33,8 +33,8 @@ var colorModes = []string{colorAuto, colorAlways, "never"}
 // diffView is the flags that say how a diff looks.
 type diffView struct {
 	*session.Session
-	color     string
-	stat, raw bool
+	color                  string
+	stat, raw, showSecrets bool
 }
 
 func newDiffView(s *session.Session, cmd *cobra.Command) *diffView {
@@ -42,6 +42,7 @@ func newDiffView(s *session.Session, cmd *cobra.Command) *diffView {
 	flags := cmd.Flags()
 	flags.BoolVar(&v.stat, "stat", false, "Show only how many lines of each file differ.")
 	flags.BoolVar(&v.raw, "raw", false, "Also compare kpt's merge keys and the Kptfile's record of the last render.")
+	flags.BoolVar(&v.showSecrets, "show-secrets", false, "Show the values of Secrets, which are otherwise hidden.")
 	flags.StringVar(&v.color, "color", colorAuto, "`WHEN` to colour the diff: always, never, or auto for a terminal unless NO_COLOR is set.")
 	session.CompleteFlag(cmd, "color", session.Choices(colorModes...))
 	cmd.PreRunE = func(*cobra.Command, []string) error { return checkChoice("color", v.color, colorModes) }
@@ -59,7 +60,7 @@ func (v *diffView) show(before, after content.Files) error {
 	if !v.raw {
 		before, after = kpt.WithoutBookkeeping(before), kpt.WithoutBookkeeping(after)
 	}
-	d := review.Compare(before, after)
+	d := review.Compare(before, after, review.Options{ShowSecrets: v.showSecrets})
 	d.Terminal = v.OutIsTerminal()
 	d.Color = v.color == colorAlways || (v.color == colorAuto && d.Terminal && os.Getenv("NO_COLOR") == "")
 	if d.Empty() {
@@ -67,6 +68,9 @@ func (v *diffView) show(before, after content.Files) error {
 	}
 	if v.stat {
 		return v.Print(d.Stat())
+	}
+	if d.Hides() {
+		defer v.Hintf("Secret values are hidden; --show-secrets shows them.")
 	}
 	return v.Print(d.Patch())
 }
@@ -82,8 +86,9 @@ func newDiff(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff REVISION [REVISION|DIR]",
 		Short: "Show what a revision changes",
-		Long: `With one argument, shows what turns the package's latest published revision into REVISION. If there is none, every
-file is new. With two, shows what turns the first into the second, which is a directory if one has that name.
+		Long: `With one argument, shows what publishing REVISION would change in its package on the branch. If the branch
+lacks the package, every file is new. A published REVISION is compared with the latest version. With two arguments,
+shows what turns the first into the second, which is a directory if one has that name.
 
 The exit code is 0 whether or not they differ.`,
 		Example: `  porchctl rpkg diff deployments.shop.v2
@@ -123,20 +128,20 @@ func (d *comparison) run(ctx context.Context, c *cluster.Client, args []string) 
 		}
 		return d.show(named.Files, other)
 	}
-	base, err := d.base(ctx, c, args[0])
+	rev, err := c.Get(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	base, err := d.base(ctx, c, rev)
 	if err != nil {
 		return err
 	}
 	if base == nil {
-		d.Hintf("The package has no published revision, so every file is new.")
+		d.Hintf("The package is not on the branch, so every file is new.")
 		return d.show(nil, named.Files)
 	}
-	d.Hintf("Comparing with %s (%s).", base.Name, base.Version())
-	stored, err := c.Read(ctx, base.Name)
-	if err != nil {
-		return err
-	}
-	return d.show(stored.Files, named.Files)
+	d.Hintf("Comparing with %s.", base.Name)
+	return d.show(base.Files, named.Files)
 }
 
 func (d *comparison) readEither(ctx context.Context, c *cluster.Client, arg string) (content.Files, error) {
@@ -150,22 +155,30 @@ func (d *comparison) readEither(ctx context.Context, c *cluster.Client, arg stri
 	return stored.Files, nil
 }
 
-// base returns the revision to compare with, or nil.
-func (d *comparison) base(ctx context.Context, c *cluster.Client, name string) (*cluster.Revision, error) {
-	rev, err := c.Get(ctx, name)
-	if err != nil {
+// base returns the files to compare with, or nil.
+func (d *comparison) base(ctx context.Context, c *cluster.Client, rev *cluster.Revision) (*cluster.Content, error) {
+	if d.upstream {
+		_, origin, err := lineage.Trace(ctx, c, rev)
+		if err != nil {
+			return nil, err
+		}
+		if origin.Moved {
+			d.Notef("Warning: the package came from %s of %s, and is compared with %s as that is now",
+				origin.Version, origin.PackageKey(), origin.Name)
+		}
+		return c.Read(ctx, origin.Name)
+	}
+	if !rev.State.IsPublished() {
+		branch, err := c.ReadBranch(ctx, rev)
+		if !errors.Is(err, cluster.ErrNoBranchRevision) {
+			return branch, err
+		}
+		d.Notef("Warning: %v, so the diff is against its latest version", err)
+	}
+	siblings, err := c.List(ctx, apis.InPackage(rev.Repository, rev.Package))
+	latest := lineage.New(siblings).Latest(rev)
+	if err != nil || latest == nil {
 		return nil, err
 	}
-	if !d.upstream {
-		siblings, err := c.List(ctx, apis.InPackage(rev.Repository, rev.Package))
-		return lineage.New(siblings).Latest(rev), err
-	}
-	_, origin, err := lineage.Trace(ctx, c, rev)
-	if err != nil {
-		return nil, err
-	}
-	if origin.Moved {
-		d.Notef("Warning: the package came from %s of %s, and is compared with %s as that is now", origin.Version, origin.PackageKey(), origin.Name)
-	}
-	return origin.Revision, nil
+	return c.Read(ctx, latest.Name)
 }

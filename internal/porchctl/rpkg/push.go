@@ -74,7 +74,7 @@ func (p *push) run(ctx context.Context, c *cluster.Client, args []string) error 
 	if err != nil {
 		return err
 	}
-	if err := p.rebase(written); err != nil {
+	if err := p.record(written); err != nil {
 		return err
 	}
 	showRenderStatus(p.Session, written.Steps)
@@ -99,7 +99,7 @@ func (p *push) read() (err error) {
 		p.metadata, err = folder.ReadMetadata(p.dir)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		p.Hintf("Pull the draft first, and make your changes to what that gives.")
+		p.Hintf("Pull the draft into a new directory, and copy your changes there.")
 		return fmt.Errorf("%q not found in PackageRevisionResources '%s/%s'", folder.MetadataName, p.client.Namespace, p.name)
 	}
 	return err
@@ -125,7 +125,7 @@ func (p *push) write(ctx context.Context) (*cluster.Content, error) {
 	}
 	// The files may be stored all the same: the reply was lost, or v1alpha1 was told to keep a failed render.
 	if after, readErr := p.client.Read(ctx, p.name); readErr == nil && kptfile.SameButStatus(after.Files, p.files) {
-		err = errors.Join(err, p.rebase(after))
+		err = errors.Join(err, p.record(after))
 	}
 	return nil, err
 }
@@ -144,12 +144,12 @@ func (p *push) stale() error {
 	return fmt.Errorf("%s %s, so nothing was pushed: %s. %s", p.name, cause, modified, cure)
 }
 
-// rebase records that the directory's next push may replace this content.
-func (p *push) rebase(stored *cluster.Content) error {
+// record notes that the directory's next push may replace this content.
+func (p *push) record(stored *cluster.Content) error {
 	if p.dir == "" {
 		return nil
 	}
-	if err := folder.NewMetadata(stored.ObjectMeta, stored.Files).Write(p.dir); err != nil {
+	if err := folder.NewMetadata(stored.ObjectMeta, stored.Files, p.files).Write(p.dir); err != nil {
 		return fmt.Errorf("the files are pushed, but the next push needs a new pull: %w", err)
 	}
 	return nil
@@ -167,7 +167,7 @@ func (p *push) awaitRender(ctx context.Context, written *cluster.Content) error 
 			if !kptfile.SameButStatus(rendered.Files, p.files) {
 				p.Hintf("The render changed files. To get them: porchctl rpkg pull %s %s", p.name, p.dir)
 			}
-			err = p.rebase(rendered)
+			err = p.record(rendered)
 		}
 		if err != nil {
 			return err

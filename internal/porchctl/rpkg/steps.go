@@ -18,7 +18,8 @@ import (
 // shownLines is how much of a function's stderr --truncate-output leaves.
 const shownLines = 10
 
-// outcome tells how the server's work on a revision ended. Of a render that passed, it shows only the warnings.
+// outcome tells how the server's work on a revision ended. Of a render that passed, it shows only the warnings and
+// the errors.
 func outcome(s *session.Session, rev *cluster.Revision) error {
 	if rev.RenderFailed() {
 		showSteps(s, rev.Steps)
@@ -26,7 +27,7 @@ func outcome(s *session.Session, rev *cluster.Revision) error {
 	}
 	for _, step := range rev.Steps {
 		for _, result := range step.Results {
-			if result.Severity == function.SeverityWarning {
+			if result.Severity == function.SeverityWarning || result.Severity == function.SeverityError {
 				s.Notef("%s", describeResult(result))
 			}
 		}

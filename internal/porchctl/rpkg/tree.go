@@ -76,7 +76,7 @@ func standing(node *lineage.Node) (upstream, status string) {
 		status = fmt.Sprintf("behind %s; %s has it", node.Newer.Version(), node.Upgrade.Name)
 	case node.Newer != nil:
 		status = "behind " + node.Newer.Version()
-	case node.Origin.Taken == 0:
+	case node.Origin.Taken == "":
 		status = "not from a numbered revision"
 	default:
 		status = "up to date"

@@ -34,7 +34,7 @@ var (
 type upgrade struct {
 	*session.Session
 	workspace, subpackage, strategy, policy, discover string
-	number                                            int
+	target                                            upgradeTarget
 }
 
 func newUpgrade(s *session.Session) *cobra.Command {
@@ -46,7 +46,8 @@ func newUpgrade(s *session.Session) *cobra.Command {
 they conflict. A draft that --conflict-policy block holds is released with "rpkg conflicts --acknowledge".
 
 With --discover it only lists the upgrades that are possible, for the named revisions or for all.`,
-		Example: `  porchctl rpkg upgrade deployments.shop.v1 --workspace v2 --conflict-policy block
+		Example: `  porchctl rpkg upgrade deployments.shop.v1 --workspace v2
+  porchctl rpkg upgrade deployments.shop.v1 --workspace v2 --to v2.1.0
   porchctl rpkg upgrade deployments.site.v3 --subpackage-dir cache
   porchctl rpkg upgrade --discover upstream`,
 		Args:              u.check,
@@ -55,7 +56,10 @@ With --discover it only lists the upgrades that are possible, for the named revi
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&u.workspace, workspaceFlag, "", "Workspace of the new draft. Required without --subpackage-dir.")
-	flags.IntVar(&u.number, "revision", 0, "Number of the upstream revision to move to. The default is the latest.")
+	flags.IntVar(&u.target.number, "revision", 0,
+		"Number of the upstream revision to move to. The default is the latest.")
+	flags.StringVar(&u.target.named, "to", "",
+		"Upstream `VERSION` to move to, even an older one: v2.1.0, say, or a workspace or a revision's name.")
 	flags.StringVar(&u.strategy, "strategy", strategies[0], "resource-merge, fast-forward, force-delete-replace or copy-merge.")
 	flags.StringVar(&u.policy, "conflict-policy", "", "Who wins a conflict: upstream (the default) or local. block is upstream, and holds the draft.")
 	flags.StringVar(&u.subpackage, subpackageFlag, "", "Upgrade only this `DIR` of the draft that REVISION then names.")
@@ -73,8 +77,10 @@ func (u *upgrade) check(cmd *cobra.Command, args []string) error {
 	switch err := needs("SOURCE_PACKAGE_REVISION", 1)(cmd, args); {
 	case err != nil:
 		return err
-	case u.number < 0:
+	case u.target.number < 0:
 		return errors.New("revision must be positive (and not main)")
+	case u.target.number != 0 && u.target.named != "":
+		return errors.New("give --revision or --to, not both")
 	case u.workspace == "" && u.subpackage == "":
 		return errors.New("workspace is required")
 	case u.workspace != "" && u.subpackage != "":
@@ -119,11 +125,7 @@ func (u *upgrade) whole(ctx context.Context, c *cluster.Client, current *cluster
 	if !current.Wanted.IsPublished() {
 		return nil, fmt.Errorf("to upgrade a package, it must be in a published state, not %q", current.Wanted)
 	}
-	index, origin, err := lineage.Trace(ctx, c, current)
-	if err != nil {
-		return nil, err
-	}
-	spec, err := u.spec(index, origin, current)
+	spec, err := u.spec(ctx, c, current, current.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -156,11 +158,7 @@ func (u *upgrade) part(ctx context.Context, c *cluster.Client, parent *cluster.R
 	if summary.Upstream != nil {
 		subpackage.UpstreamLock = porchv1alpha2.GitLock(*summary.Upstream)
 	}
-	index, origin, err := lineage.Trace(ctx, c, subpackage)
-	if err != nil {
-		return nil, err
-	}
-	spec, err := u.spec(index, origin, parent)
+	spec, err := u.spec(ctx, c, subpackage, parent.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -171,9 +169,21 @@ func (u *upgrade) part(ctx context.Context, c *cluster.Client, parent *cluster.R
 	return upgraded, err
 }
 
-func (u *upgrade) spec(index *lineage.Index, origin lineage.Origin, current *cluster.Revision) (*porchv1alpha2.PackageUpgradeSpec, error) {
+// spec upgrades a package, which is the revision named current or a subpackage of that.
+func (u *upgrade) spec(
+	ctx context.Context, c *cluster.Client, pkg *cluster.Revision, current string,
+) (*porchv1alpha2.PackageUpgradeSpec, error) {
+	index, origin, err := lineage.Trace(ctx, c, pkg)
+	if err != nil {
+		return nil, err
+	}
+	upstream, err := u.target.find(ctx, c, index, origin)
+	if err != nil {
+		return nil, err
+	}
 	spec := &porchv1alpha2.PackageUpgradeSpec{
-		CurrentPackage: porchv1alpha2.PackageRevisionRef{Name: current.Name},
+		CurrentPackage: porchv1alpha2.PackageRevisionRef{Name: current},
+		NewUpstream:    porchv1alpha2.PackageRevisionRef{Name: upstream.Name},
 		Strategy:       porchv1alpha2.PackageMergeStrategy(u.strategy),
 		ConflictPolicy: porchv1alpha2.ConflictPolicy(u.policy),
 	}
@@ -181,16 +191,5 @@ func (u *upgrade) spec(index *lineage.Index, origin lineage.Origin, current *clu
 	if !origin.Moved {
 		spec.OldUpstream.Name = origin.Name
 	}
-	for _, candidate := range index.Published(origin.Revision) {
-		if u.number == 0 || u.number == candidate.Number {
-			spec.NewUpstream.Name = candidate.Name
-		}
-	}
-	switch {
-	case spec.NewUpstream.Name != "":
-		return spec, nil
-	case u.number > 0:
-		return nil, fmt.Errorf("revision %d does not exist for package %s in repo %s", u.number, origin.Package, origin.Repository)
-	}
-	return nil, fmt.Errorf("failed to find latest published revision for package %s in repo %s", origin.Package, origin.Repository)
+	return spec, nil
 }

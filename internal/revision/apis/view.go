@@ -71,12 +71,13 @@ func lockOfV1alpha2(locator *porchv1alpha2.Locator) porchv1alpha2.GitLock {
 	return *locator.Git
 }
 
+// OnBranch reports whether the revision is the one that follows the branch. A tag's ref has a directory in it.
+func (v *View) OnBranch() bool { return v.Number == store.Unnumbered && v.SelfLock.Ref == v.Workspace }
+
 // Release is the revision's place among its package's tags, or empty.
 func (v *View) Release() revision.Version {
-	// A tag has its package's directory before the workspace, and the branch is the workspace alone.
-	onBranch := v.SelfLock.Ref == v.Workspace
 	key := store.Key{Package: v.Package, Workspace: v.Workspace}
-	return revision.VersionOf(store.Revision{Key: key, Number: v.Number, OnBranch: onBranch})
+	return revision.VersionOf(store.Revision{Key: key, Number: v.Number, OnBranch: v.OnBranch()})
 }
 
 // Follows names the upstream revision of a clone or an upgrade, or is empty.
