@@ -679,6 +679,7 @@ spec:
     4. Set its `spec.lifecycle` to `Proposed`, and then to `Published`.
 
     The ClusterRoles `porch-viewer`, `porch-author`, `porch-approver` and `porch-repository-admin` are for users.
+    Only the last can weaken a Repository's approval policy.
 
     ## Uninstalling
 
@@ -761,6 +762,7 @@ spec:
           - packagevariantsets/finalizers
           - packagevariantsets/status
           - repositories/finalizers
+          - repositories/status
           verbs:
           - update
         - apiGroups:
@@ -794,12 +796,6 @@ spec:
           - get
           - list
           - watch
-        - apiGroups:
-          - config.porch.kpt.dev
-          resources:
-          - repositories/status
-          verbs:
-          - patch
         - apiGroups:
           - events.k8s.io
           resources:

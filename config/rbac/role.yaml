@@ -73,6 +73,7 @@ rules:
   - packagevariantsets/finalizers
   - packagevariantsets/status
   - repositories/finalizers
+  - repositories/status
   verbs:
   - update
 - apiGroups:
@@ -106,12 +107,6 @@ rules:
   - get
   - list
   - watch
-- apiGroups:
-  - config.porch.kpt.dev
-  resources:
-  - repositories/status
-  verbs:
-  - patch
 - apiGroups:
   - events.k8s.io
   resources:

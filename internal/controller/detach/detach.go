@@ -17,6 +17,7 @@ import (
 
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
@@ -45,11 +46,16 @@ type Reconciler struct {
 	groups map[string]*group
 	// detached holds the requests in the background, and whether each was asked for again meanwhile.
 	detached map[reconcile.Request]bool
+	// reconciles counts those that run, in the background or not. None starts once stopping is set.
+	reconciles sync.WaitGroup
+	stopping   bool
 }
 
 type group struct {
 	running int
-	parked  []reconcile.Request
+	// parked holds each waiting request once, as the queue does, however often it is asked for.
+	parked   []reconcile.Request
+	isParked map[reconcile.Request]bool
 }
 
 type outcome struct {
@@ -70,6 +76,18 @@ func (r *Reconciler) Start(_ context.Context, queue Queue) error {
 	return nil
 }
 
+// StopWith makes the manager wait for the reconciles in the background before it gives up its lease and returns.
+func (r *Reconciler) StopWith(mgr interface{ Add(manager.Runnable) error }) error {
+	return mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
+		<-ctx.Done()
+		r.mu.Lock()
+		r.stopping = true
+		r.mu.Unlock()
+		r.reconciles.Wait()
+		return nil
+	}))
+}
+
 // Reconcile implements reconcile.Reconciler. As without the wrapper, one request never runs twice at once.
 func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
 	name := r.options.Group(ctx, req)
@@ -81,13 +99,17 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	go func() { done <- r.run(ctx, req) }()
 	select {
 	case outcome := <-done:
+		r.reconciles.Done()
 		if outcome.err == nil {
 			r.options.Backoff.Forget(req)
 		}
 		return outcome.result, outcome.err
 	case <-time.After(patience):
 		r.detach(name, req)
-		go func() { r.finish(ctx, name, req, <-done) }()
+		go func() {
+			defer r.reconciles.Done()
+			r.finish(ctx, name, req, <-done)
+		}()
 		return reconcile.Result{}, nil
 	}
 }
@@ -110,20 +132,25 @@ func (r *Reconciler) admit(name string, req reconcile.Request) (patience time.Du
 		return 0, false
 	}
 	switch slow := r.groups[name]; {
+	case r.stopping:
+		return 0, false
 	case slow == nil:
-		return r.options.Patience, true
+		patience = r.options.Patience
+	case slow.isParked[req]:
+		return 0, false
 	case slow.running >= r.options.PerGroup:
-		slow.parked = append(slow.parked, req)
+		slow.parked, slow.isParked[req] = append(slow.parked, req), true
 		return 0, false
 	}
-	return 0, true
+	r.reconciles.Add(1)
+	return patience, true
 }
 
 func (r *Reconciler) detach(name string, req reconcile.Request) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.groups[name] == nil {
-		r.groups[name] = &group{}
+		r.groups[name] = &group{isParked: map[reconcile.Request]bool{}}
 	}
 	r.groups[name].running++
 	r.detached[req] = false
@@ -157,6 +184,7 @@ func (r *Reconciler) finish(ctx context.Context, name string, req reconcile.Requ
 		delete(r.groups, name)
 	}
 	for _, parked := range slow.parked[:released] {
+		delete(slow.isParked, parked)
 		r.queue.Add(parked)
 	}
 	slow.parked = slow.parked[released:]

@@ -14,6 +14,7 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/porch-operator/porch/internal/controller/detach"
@@ -88,5 +89,44 @@ func TestBackgroundFailureIsRetried(t *testing.T) {
 		g.Expect(f.Reconcile(ctx, request("slow", "a"))).To(BeZero())
 		f.results <- errors.New("failed")
 		g.Expect(f.next()).To(Equal(request("slow", "a")))
+	})
+}
+
+func TestARequestWaitsOnceHoweverOftenItIsAskedFor(t *testing.T) {
+	inFakeTime(t, func(ctx context.Context, g Gomega, f *fixture) {
+		for _, name := range []string{"a", "b", "c", "c", "c", "d"} {
+			g.Expect(f.Reconcile(ctx, request("slow", name))).To(BeZero())
+		}
+		f.results <- nil
+		g.Expect(f.next()).To(Equal(request("slow", "c")))
+		g.Expect(f.Reconcile(ctx, request("slow", "c"))).To(BeZero())
+		f.results <- nil
+		g.Expect(f.next()).To(Equal(request("slow", "d")))
+	})
+}
+
+// oneRunnable is a manager that runs nothing else.
+type oneRunnable struct{ manager.Runnable }
+
+func (m *oneRunnable) Add(runnable manager.Runnable) error {
+	m.Runnable = runnable
+	return nil
+}
+
+func TestShutdownWaitsForTheBackground(t *testing.T) {
+	inFakeTime(t, func(ctx context.Context, g Gomega, f *fixture) {
+		ctx, stop := context.WithCancel(ctx)
+		mgr, stopped := &oneRunnable{}, make(chan error, 1)
+		g.Expect(f.StopWith(mgr)).To(Succeed())
+		go func() { stopped <- mgr.Start(ctx) }()
+		g.Expect(f.Reconcile(ctx, request("slow", "a"))).To(BeZero())
+
+		stop()
+		synctest.Wait()
+		g.Expect(stopped).To(BeEmpty())
+		g.Expect(f.Reconcile(ctx, request("slow", "b"))).To(BeZero())
+		f.results <- nil
+		g.Expect(<-stopped).To(Succeed())
+		g.Expect(f.started.Load()).To(BeEquivalentTo(1))
 	})
 }

@@ -4,27 +4,17 @@
 package packagerevision
 
 import (
-	"errors"
-	"fmt"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/controller/reconciling"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
 )
 
-// stalled is trouble that lasts until a watched object changes.
-type stalled struct {
-	reason, message string
-}
-
-func (s *stalled) Error() string { return s.message }
-
-func stall(reason, format string, args ...any) error {
-	return &stalled{reason, fmt.Sprintf(format, args...)}
-}
+// stall is trouble that the status names, and whose cure a watch brings.
+var stall = reconciling.Waits
 
 var refusalReasons = map[engine.Cause]string{
 	engine.Invalid:        porchv1alpha2.ReasonFailed,
@@ -35,21 +25,19 @@ var refusalReasons = map[engine.Cause]string{
 	engine.MergeConflicts: porchv1alpha2.ReasonMergeConflicts,
 }
 
-// classify gives the reason to report for an error, and says whether retrying it is pointless.
-func classify(err error) (reason string, final bool) {
-	if stall, ok := errors.AsType[*stalled](err); ok {
-		return stall.reason, true
-	}
+// gitAnswers may be different once someone has seen to the server. Nothing tells us when.
+var gitAnswers = []reconciling.Rule{
+	{Is: store.ErrAuth, Cure: reconciling.Retry, Reason: porchv1alpha2.ReasonFailed},
+	{Is: store.ErrRefused, Cure: reconciling.Retry, Reason: porchv1alpha2.ReasonFailed},
+	{Is: store.ErrNotFound, Cure: reconciling.Retry, Reason: porchv1alpha2.ReasonFailed},
+	{Is: store.ErrNoBranch, Cure: reconciling.Retry, Reason: porchv1alpha2.ReasonFailed},
+}
+
+func classify(err error) *reconciling.Trouble {
 	if refusal := engine.AsRefusal(err); refusal != nil {
-		return refusalReasons[refusal.Cause], true
+		return &reconciling.Trouble{Cure: reconciling.Edit, Reason: refusalReasons[refusal.Cause], Err: err}
 	}
-	// The server has answered, and may answer differently once someone has seen to it. Nothing tells us when.
-	for _, answer := range []error{store.ErrAuth, store.ErrRefused, store.ErrNotFound, store.ErrNoBranch} {
-		if errors.Is(err, answer) {
-			return porchv1alpha2.ReasonFailed, false
-		}
-	}
-	return porchv1alpha2.ReasonTransientRetry, false
+	return reconciling.Classify(err, porchv1alpha2.ReasonTransientRetry, gitAnswers...)
 }
 
 // setConditions works both conditions out from the pass, which ended in err.
@@ -73,8 +61,7 @@ func setConditions(object *porchv1alpha2.PackageRevision, p *pass, err error) {
 }
 
 func failure(err error) metav1.Condition {
-	reason, _ := classify(err)
-	return metav1.Condition{Status: metav1.ConditionFalse, Reason: reason, Message: err.Error()}
+	return metav1.Condition{Status: metav1.ConditionFalse, Reason: classify(err).Reason, Message: err.Error()}
 }
 
 func renderedCondition(p *pass, err error) metav1.Condition {

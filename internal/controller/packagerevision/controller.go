@@ -8,12 +8,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/client-go/tools/events"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -22,6 +20,7 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/controller/objects"
+	"github.com/porch-operator/porch/internal/controller/reconciling"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/lookup"
@@ -40,10 +39,7 @@ type Reconciler struct {
 	// MaxConcurrentReconciles is the number of workers, and also bounds the slow reconciles of one repository.
 	MaxConcurrentReconciles int
 
-	// written maps an object's key to the resourceVersion of our last write, until the cache has that.
-	written sync.Map
-	// unanswered holds the keys of the objects whose last write failed, and may have landed all the same.
-	unanswered sync.Map
+	own *reconciling.Own[porchv1alpha2.PackageRevision, revisionObject]
 }
 
 // +kubebuilder:rbac:groups=porch.kpt.dev,resources=packagerevisions,verbs=get;list;watch;patch;delete
@@ -53,15 +49,7 @@ type Reconciler struct {
 
 // Reconcile implements reconcile.Reconciler.
 func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
-	if err := r.checkUnanswered(ctx, req.NamespacedName); err != nil {
-		return ctrl.Result{}, err
-	}
-	object := &porchv1alpha2.PackageRevision{}
-	err := r.Get(ctx, req.NamespacedName, object)
-	if err == nil && r.behind(object) {
-		return ctrl.Result{RequeueAfter: lookAgain}, nil
-	}
-	r.written.Delete(req.NamespacedName)
+	object, err := r.own.Get(ctx, req.NamespacedName)
 	if err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
@@ -86,15 +74,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 			return ctrl.Result{}, nil
 		}
 	}
-	if writeErr := r.write(ctx, p, err); writeErr != nil {
-		r.unanswered.Store(req.NamespacedName, true)
-		return ctrl.Result{}, errors.Join(err, writeErr)
-	}
-	if _, final := classify(err); final {
-		// The status names the cause, and a watch brings the cure.
-		return ctrl.Result{}, nil
-	}
-	return ctrl.Result{}, err
+	return reconciling.Result(classify(err), r.write(ctx, p, err))
 }
 
 // pass is what one reconcile has seen.
@@ -112,31 +92,6 @@ type pass struct {
 	latest      bool
 	// silent means that there is nothing to report: the object is gone, or is to be left as it is.
 	silent bool
-}
-
-// checkUnanswered learns the version that a failed write left. No event would tell of a status that did land.
-func (r *Reconciler) checkUnanswered(ctx context.Context, key client.ObjectKey) error {
-	if _, ok := r.unanswered.Load(key); !ok {
-		return nil
-	}
-	live := &porchv1alpha2.PackageRevision{}
-	if err := r.Locator.Live.Get(ctx, key, live); client.IgnoreNotFound(err) != nil {
-		return err
-	} else if err == nil {
-		r.written.Store(key, live.ResourceVersion)
-	}
-	r.unanswered.Delete(key)
-	return nil
-}
-
-// behind reports whether the cache lacks our own last write. Its object would look like a request to undo that.
-func (r *Reconciler) behind(object *porchv1alpha2.PackageRevision) bool {
-	written, ok := r.written.Load(client.ObjectKeyFromObject(object))
-	if !ok {
-		return false
-	}
-	order, err := resourceversion.CompareResourceVersion(object.ResourceVersion, written.(string))
-	return err == nil && order < 0
 }
 
 func (r *Reconciler) sync(ctx context.Context, p *pass) error {
@@ -246,7 +201,7 @@ func (r *Reconciler) announceRender(ctx context.Context, p *pass) error {
 	if renderMode(p.object, p.revision) != engine.RenderAlways || !revision.MarkRendering(p.object) {
 		return nil
 	}
-	return r.updateStatus(ctx, p.object)
+	return r.own.UpdateStatus(ctx, p.object)
 }
 
 func (r *Reconciler) advance(ctx context.Context, p *pass) error {

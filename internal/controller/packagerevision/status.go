@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/controller/reconciling"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
@@ -37,7 +38,7 @@ func newStatus(p *pass, err error) porchv1alpha2.PackageRevisionStatus {
 	setConditions(object, p, err)
 
 	// After an error that will be retried, the status must go on showing that there is work to do.
-	_, final := classify(err)
+	final := err != nil && classify(err).Cure != reconciling.Retry
 	if p.revision != nil && (p.outcome != nil || final) {
 		setRevision(status, p)
 	}

@@ -26,6 +26,7 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/controller/detach"
+	"github.com/porch-operator/porch/internal/controller/reconciling"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
@@ -46,6 +47,10 @@ func (r *Reconciler) SetupWithManager(mgr ctrl.Manager) error {
 	}
 	detached := detach.New(telemetry.Reconciler("PackageRevision", r),
 		detach.Options{Group: r.repositoryOf, Patience: time.Second, PerGroup: r.MaxConcurrentReconciles, Backoff: backoff()})
+	r.own = reconciling.NewOwn[porchv1alpha2.PackageRevision](mgr)
+	if err := detached.StopWith(mgr); err != nil {
+		return err
+	}
 	return ctrl.NewControllerManagedBy(mgr).
 		Named("packagerevisions").
 		For(&porchv1alpha2.PackageRevision{}, builder.WithPredicates(predicate.Or(predicate.Funcs{UpdateFunc: changedBesidesStatus}, predicate.Funcs{UpdateFunc: statusFellBehind}))).

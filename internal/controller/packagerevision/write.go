@@ -7,14 +7,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/util/retry"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
@@ -23,28 +19,16 @@ import (
 	"github.com/porch-operator/porch/internal/store"
 )
 
-var conflictBackoff = wait.Backoff{Steps: 10, Duration: 2 * time.Millisecond, Factor: 1.5, Jitter: 0.5}
-
 // write is the one door through which a pass changes its object. What the pass did in Git is recorded even if a
 // client has changed the object meanwhile; the client's change then stays unobserved, for the next pass.
 func (r *Reconciler) write(ctx context.Context, p *pass, passErr error) error {
 	status := newStatus(p, passErr)
 	// observed is the generation that the pass answers for. Our own changes to the spec move it on.
 	observed := p.object.Generation
-	object, stale := p.object.DeepCopy(), false
-
-	err := retry.RetryOnConflict(conflictBackoff, func() error {
-		if stale {
-			object = &porchv1alpha2.PackageRevision{}
-			if err := r.Locator.Live.Get(ctx, client.ObjectKeyFromObject(p.object), object); err != nil || object.UID != p.object.UID {
-				return err
-			}
-		}
-		stale = true
-
+	written, err := r.own.WriteStatus(ctx, p.object, func(object revisionObject) (bool, error) {
 		current := object.Generation == observed
 		if err := r.patchObject(ctx, p, object, current); err != nil {
-			return err
+			return false, err
 		}
 		if current {
 			observed = object.Generation
@@ -54,19 +38,12 @@ func (r *Reconciler) write(ctx context.Context, p *pass, passErr error) error {
 		if request := revision.RenderRequest(object); request != "" && request != revision.RenderRequest(p.object) {
 			answerLateRequest(p, object)
 		}
-		if equality.Semantic.DeepEqual(before, object.Status) {
-			return nil
-		}
-		if err := r.updateStatus(ctx, object); err != nil {
-			return err
-		}
-		r.notify(p, object)
-		return nil
+		return !equality.Semantic.DeepEqual(before, object.Status), nil
 	})
-	if client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("recording the outcome: %w", err)
+	if written != nil {
+		r.notify(p, written)
 	}
-	return nil
+	return err
 }
 
 // answerLateRequest deals with a render request that arrived during the pass.
@@ -86,16 +63,6 @@ func stamped(status porchv1alpha2.PackageRevisionStatus, generation int64) porch
 		status.Conditions[i].ObservedGeneration = generation
 	}
 	return status
-}
-
-func (r *Reconciler) updateStatus(ctx context.Context, object *porchv1alpha2.PackageRevision) error {
-	// The server would only decode these, and ignore them.
-	object.ManagedFields = nil
-	if err := r.Status().Update(ctx, object); err != nil {
-		return err
-	}
-	r.written.Store(client.ObjectKeyFromObject(object), object.ResourceVersion)
-	return nil
 }
 
 // patchObject brings the metadata and the spec in line with Git. current says that the spec is still the pass's.
@@ -119,11 +86,7 @@ func (r *Reconciler) patchObject(ctx context.Context, p *pass, object *porchv1al
 	if equality.Semantic.DeepEqual(before, object) {
 		return nil
 	}
-	if err := r.Patch(ctx, object, objects.LockedPatch(before)); err != nil {
-		return err
-	}
-	r.written.Store(client.ObjectKeyFromObject(object), object.ResourceVersion)
-	return nil
+	return r.own.Patch(ctx, object, before)
 }
 
 // syncMetadata makes the spec mirror the Kptfile, unless the spec has an edit that the Kptfile is yet to get.

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/client-go/tools/events"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -23,8 +22,8 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/clusterobjects"
-	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
+	"github.com/porch-operator/porch/internal/controller/reconciling"
 	"github.com/porch-operator/porch/internal/kpt/render"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 )
@@ -52,7 +51,8 @@ type Reconciler struct {
 	Recorder                events.EventRecorder
 	MaxConcurrentReconciles int
 
-	granted *clusterobjects.Watcher
+	variants *reconciling.Own[configv1alpha1.PackageVariant, *configv1alpha1.PackageVariant]
+	granted  *clusterobjects.Watcher
 	// memories maps a request to its *memory.
 	memories sync.Map
 	// foreground holds the UIDs of the variants that were seen to be deleted in the foreground.
@@ -61,8 +61,6 @@ type Reconciler struct {
 
 // memory is what one pass over a variant leaves for the next. Losing it costs at most a commit.
 type memory struct {
-	// written is the resourceVersion of our last write to the variant.
-	written string
 	// pushed counts the pushes, of the inputs in pushedFor, that have not settled the draft.
 	pushed    int
 	pushedFor string
@@ -88,7 +86,8 @@ type pass struct {
 func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 	remembered, _ := r.memories.LoadOrStore(req, &memory{})
 	p := &pass{Reconciler: r, memory: remembered.(*memory), objects: r.granted.Reader(req)}
-	err := p.read(ctx, req)
+	var err error
+	p.variant, err = r.variants.Get(ctx, req.NamespacedName)
 	if apierrors.IsNotFound(err) {
 		r.memories.Delete(req)
 		p.objects.Done()
@@ -96,6 +95,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	if err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
+	p.status = *p.variant.Status.DeepCopy()
 	if p.variant.DeletionTimestamp.IsZero() {
 		err = p.sync(ctx)
 	} else if err = p.finalize(ctx); err == nil {
@@ -110,18 +110,6 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 		return ctrl.Result{RequeueAfter: whileWarming}, nil
 	}
 	return p.conclude(ctx, err)
-}
-
-// read never returns a variant older than our own last write, whose status would pass for the stored one.
-func (p *pass) read(ctx context.Context, req ctrl.Request) error {
-	p.variant = &configv1alpha1.PackageVariant{}
-	err := p.Get(ctx, req.NamespacedName, p.variant)
-	if order, _ := resourceversion.CompareResourceVersion(p.variant.ResourceVersion, p.written); err == nil && order < 0 {
-		p.variant = &configv1alpha1.PackageVariant{}
-		err = p.Locator.Live.Get(ctx, req.NamespacedName, p.variant)
-	}
-	p.status = *p.variant.Status.DeepCopy()
-	return err
 }
 
 func (p *pass) sync(ctx context.Context) error {
@@ -156,16 +144,15 @@ func (p *pass) editFinalizers(ctx context.Context, edit func(client.Object, stri
 	if !edit(p.variant, configv1alpha1.PackageVariantFinalizer) {
 		return nil
 	}
-	if err := p.Patch(ctx, p.variant, objects.LockedPatch(before)); err != nil {
+	if err := p.variants.Patch(ctx, p.variant, before); err != nil {
 		return fmt.Errorf("updating the finalizers: %w", err)
 	}
-	p.written = p.variant.ResourceVersion
 	return nil
 }
 
 // worst prefers a failure to a wait.
 func worst(first, second error) error {
-	if first != nil && second != nil && classify(first).reason != configv1alpha1.ReasonError && classify(second).reason == configv1alpha1.ReasonError {
+	if first != nil && second != nil && !isFailure(classify(first)) && isFailure(classify(second)) {
 		return second
 	}
 	return cmp.Or(first, second)

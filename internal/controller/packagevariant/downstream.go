@@ -19,6 +19,7 @@ import (
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
+	"github.com/porch-operator/porch/internal/controller/reconciling"
 	"github.com/porch-operator/porch/internal/revision/apis"
 )
 
@@ -121,7 +122,7 @@ func (d downstream) tend(ctx context.Context, rev *revisions.Revision, status *c
 	case rev.RenderFailure != "":
 		return failed("%s does not render: %s", rev.Name, rev.RenderFailure)
 	case outdated:
-		return because(configv1alpha1.ReasonWaitingForApproval,
+		return reconciling.Waits(configv1alpha1.ReasonWaitingForApproval,
 			"cannot update upstream of downstream %q when it is not published; the upgrade to %s follows once it is published or deleted", rev.Name, d.upstream.Name)
 	}
 	return upstreamErr
@@ -154,7 +155,7 @@ func (d downstream) customize(ctx context.Context, rev *revisions.Revision, file
 	case rev.State.IsPublished():
 		return d.create(ctx, revisions.Draft{Current: rev.Name}, "a copy of "+rev.Name)
 	case !editable(rev):
-		return because(configv1alpha1.ReasonWaitingForApproval,
+		return reconciling.Waits(configv1alpha1.ReasonWaitingForApproval,
 			"%s is Proposed, so its content cannot change; the variant's changes follow once it is published, rejected or deleted", rev.Name)
 	case d.pushedFor != change.inputs:
 		d.pushed, d.pushedFor = 0, change.inputs
@@ -182,7 +183,7 @@ func orPending(rev *revisions.Revision, err error) error {
 // create makes a draft that is held from its first moment.
 func (d downstream) create(ctx context.Context, draft revisions.Draft, what string) error {
 	if state := d.upstream.Stored.State; draft.Upstream != "" && !state.IsPublished() {
-		return because(configv1alpha1.ReasonWaitingForUpstream, "upstream %s is %s; it is used once it is published", d.upstream.Name, state)
+		return reconciling.Waits(configv1alpha1.ReasonWaitingForUpstream, "upstream %s is %s; it is used once it is published", d.upstream.Name, state)
 	}
 	draft.Workspace = d.nextWorkspace()
 	d.adopt(&draft.ObjectMeta)

@@ -4,24 +4,20 @@
 package packagevariant
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
+	"github.com/porch-operator/porch/internal/controller/reconciling"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/revision"
@@ -35,31 +31,18 @@ const (
 	maxText      = 512
 )
 
-// unready is why a variant is not Ready. As an error, it lasts until a watched object changes.
-type unready struct {
-	reason, message string
-	// mistakes stall the variant.
-	mistakes string
-	retry    bool
-}
-
-func (u *unready) Error() string { return u.message }
-
-func because(reason, format string, args ...any) error {
-	return &unready{reason: reason, message: fmt.Sprintf(format, args...)}
-}
-
+// invalid stalls the variant.
 func invalid(mistakes string) error {
-	return &unready{reason: configv1alpha1.ReasonError, message: "invalid packagevariant object", mistakes: mistakes}
+	return reconciling.NeedsEdit(configv1alpha1.ReasonValidationError, "%s", mistakes)
 }
 
 func failed(format string, args ...any) error {
-	return because(configv1alpha1.ReasonError, format, args...)
+	return reconciling.Waits(configv1alpha1.ReasonError, format, args...)
 }
 
 // pending has one message for all steps, so that a draft's progress costs one status write.
 func pending(name string) error {
-	return because(configv1alpha1.ReasonPending, "waiting for %s", name)
+	return reconciling.Waits(configv1alpha1.ReasonPending, "waiting for %s", name)
 }
 
 // stuck tells why a revision has not got where it is going.
@@ -70,15 +53,23 @@ func stuck(rev *revisions.Revision) error {
 	return pending(rev.Name)
 }
 
-func classify(err error) *unready {
-	if known, ok := errors.AsType[*unready](err); ok {
-		return known
+var catalogErrors = []reconciling.Rule{
+	{Is: revisions.ErrBehind, Cure: reconciling.Watch, Reason: configv1alpha1.ReasonPending},
+	{Is: revisions.ErrNoRepository, Cure: reconciling.Watch, Reason: configv1alpha1.ReasonError},
+	{Is: revisions.ErrNotServed, Cure: reconciling.Watch, Reason: configv1alpha1.ReasonError},
+}
+
+func classify(err error) *reconciling.Trouble {
+	trouble := reconciling.Classify(err, configv1alpha1.ReasonError, catalogErrors...)
+	if trouble != nil && trouble.Reason == configv1alpha1.ReasonPending {
+		trouble.LookAgain = whilePending
 	}
-	if errors.Is(err, revisions.ErrBehind) {
-		return &unready{reason: configv1alpha1.ReasonPending, message: err.Error()}
-	}
-	watched := errors.Is(err, revisions.ErrNoRepository) || errors.Is(err, revisions.ErrNotServed)
-	return &unready{reason: configv1alpha1.ReasonError, message: err.Error(), retry: !watched}
+	return trouble
+}
+
+// isFailure tells trouble, which may be nil, from a wait.
+func isFailure(trouble *reconciling.Trouble) bool {
+	return trouble != nil && (trouble.Reason == configv1alpha1.ReasonError || trouble.Cure == reconciling.Edit)
 }
 
 // StalledCondition is the Stalled condition of a variant or a set. It is False if there is no message.
@@ -101,44 +92,32 @@ func SetConditions(into *[]metav1.Condition, generation int64, conditions ...met
 
 // conclude turns the pass's outcome into a status and a decision to retry.
 func (p *pass) conclude(ctx context.Context, passErr error) (ctrl.Result, error) {
-	outcome := &unready{reason: configv1alpha1.ReasonNoErrors, message: "successfully ensured downstream package variant"}
-	status := metav1.ConditionTrue
-	if passErr != nil {
-		outcome, status = classify(passErr), metav1.ConditionFalse
+	trouble, mistakes := classify(passErr), ""
+	ready := metav1.Condition{Type: configv1alpha1.ConditionReady, Status: metav1.ConditionFalse}
+	switch {
+	case trouble == nil:
+		ready.Status, ready.Reason = metav1.ConditionTrue, configv1alpha1.ReasonNoErrors
+		ready.Message = "successfully ensured downstream package variant"
+	case trouble.Cure == reconciling.Edit:
+		ready.Reason, ready.Message = configv1alpha1.ReasonError, "invalid packagevariant object"
+		mistakes = trouble.Error()
+	default:
+		ready.Reason, ready.Message = trouble.Reason, trouble.Error()
 	}
 	p.status.ObservedGeneration = p.variant.Generation
-	SetConditions(&p.status.Conditions, p.variant.Generation,
-		StalledCondition(configv1alpha1.ReasonValidationError, outcome.mistakes),
-		metav1.Condition{Type: configv1alpha1.ConditionReady, Status: status, Reason: outcome.reason, Message: outcome.message})
+	stalled := StalledCondition(configv1alpha1.ReasonValidationError, mistakes)
+	SetConditions(&p.status.Conditions, p.variant.Generation, stalled, ready)
 
-	switch err := p.writeStatus(ctx, outcome); {
-	case apierrors.IsConflict(err):
-		return ctrl.Result{RequeueAfter: afterRace}, nil
-	case client.IgnoreNotFound(err) != nil:
-		return ctrl.Result{}, errors.Join(passErr, fmt.Errorf("updating the status: %w", err))
-	case outcome.retry:
-		return ctrl.Result{}, passErr
-	case outcome.reason == configv1alpha1.ReasonPending:
-		return ctrl.Result{RequeueAfter: whilePending}, nil
-	}
-	return ctrl.Result{}, nil
-}
-
-func (p *pass) writeStatus(ctx context.Context, outcome *unready) error {
-	if equality.Semantic.DeepEqual(p.variant.Status, p.status) {
-		return nil
-	}
+	written, err := p.variants.WriteStatus(ctx, p.variant, func(object *configv1alpha1.PackageVariant) (bool, error) {
+		changed := !equality.Semantic.DeepEqual(object.Status, p.status)
+		object.Status = p.status
+		return changed, nil
+	})
 	before := meta.FindStatusCondition(p.variant.Status.Conditions, configv1alpha1.ConditionReady)
-	wasFailing := before != nil && before.Reason == configv1alpha1.ReasonError
-	p.variant.Status = p.status
-	if err := p.Status().Update(ctx, p.variant); err != nil {
-		return err
+	if written != nil && isFailure(trouble) && (before == nil || before.Reason != configv1alpha1.ReasonError) {
+		p.event(corev1.EventTypeWarning, "Failed", trouble.Error())
 	}
-	p.written = p.variant.ResourceVersion
-	if outcome.reason == configv1alpha1.ReasonError && !wasFailing {
-		p.event(corev1.EventTypeWarning, "Failed", cmp.Or(outcome.mistakes, outcome.message))
-	}
-	return nil
+	return reconciling.Result(trouble, err)
 }
 
 func (p *pass) event(kind, reason, note string) {

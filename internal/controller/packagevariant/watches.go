@@ -26,6 +26,7 @@ import (
 	"github.com/porch-operator/porch/internal/controller/clusterobjects"
 	"github.com/porch-operator/porch/internal/controller/detach"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
+	"github.com/porch-operator/porch/internal/controller/reconciling"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 )
 
@@ -50,6 +51,7 @@ func Backoff() workqueue.TypedRateLimiter[ctrl.Request] {
 
 // SetupWithManager adds the controller.
 func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) (err error) {
+	r.variants = reconciling.NewOwn[configv1alpha1.PackageVariant](mgr)
 	r.granted, err = clusterobjects.NewWatcher(mgr)
 	err = errors.Join(err,
 		mgr.GetFieldIndexer().IndexField(ctx, &configv1alpha1.PackageVariant{}, variantsByUse, uses),
@@ -61,6 +63,9 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) (er
 		Group:    func(_ context.Context, req ctrl.Request) string { return req.Namespace },
 		Patience: patience, PerGroup: r.MaxConcurrentReconciles, Backoff: Backoff(),
 	})
+	if err := detached.StopWith(mgr); err != nil {
+		return err
+	}
 	return ctrl.NewControllerManagedBy(mgr).
 		Named("packagevariants").
 		For(&configv1alpha1.PackageVariant{}, builder.WithPredicates(predicate.Funcs{UpdateFunc: r.variantChanged, DeleteFunc: r.variantDeleted})).

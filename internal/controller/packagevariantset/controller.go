@@ -14,7 +14,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/events"
@@ -27,6 +26,7 @@ import (
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/controller/packagevariant"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
+	"github.com/porch-operator/porch/internal/controller/reconciling"
 	"github.com/porch-operator/porch/internal/revision"
 )
 
@@ -45,6 +45,7 @@ type Reconciler struct {
 	Recorder                events.EventRecorder
 	MaxConcurrentReconciles int
 
+	sets    *reconciling.Own[configv1alpha2.PackageVariantSet, set]
 	granted *clusterobjects.Watcher
 }
 
@@ -71,8 +72,9 @@ type pass struct {
 
 // Reconcile implements reconcile.Reconciler.
 func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
-	p := &pass{Reconciler: r, set: &configv1alpha2.PackageVariantSet{}, objects: r.granted.Reader(req)}
-	if err := r.Get(ctx, req.NamespacedName, p.set); err != nil || !p.set.DeletionTimestamp.IsZero() {
+	p := &pass{Reconciler: r, objects: r.granted.Reader(req)}
+	var err error
+	if p.set, err = r.sets.Get(ctx, req.NamespacedName); err != nil || !p.set.DeletionTimestamp.IsZero() {
 		p.objects.Done()
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
@@ -89,11 +91,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 		p.retry = err
 		p.stall(configv1alpha2.ReasonUnexpectedError, err.Error())
 	}
-	// After a conflict, the event of the newer set brings another pass.
-	if err := p.writeStatus(ctx); client.IgnoreNotFound(err) != nil && !apierrors.IsConflict(err) {
-		return ctrl.Result{}, errors.Join(p.retry, fmt.Errorf("updating the status: %w", err))
-	}
-	return ctrl.Result{}, p.retry
+	return reconciling.Result(reconciling.Classify(p.retry, configv1alpha2.ReasonUnexpectedError), p.writeStatus(ctx))
 }
 
 func (p *pass) sync(ctx context.Context) error {
@@ -162,12 +160,12 @@ func (p *pass) writeStatus(ctx context.Context) error {
 		ready.Status, ready.Reason, ready.Message = metav1.ConditionTrue, configv1alpha2.ReasonReconciled, "package variants successfully reconciled"
 	}
 	packagevariant.SetConditions(&status.Conditions, p.set.Generation, packagevariant.StalledCondition(p.reason, message), ready)
-	if equality.Semantic.DeepEqual(before, status) {
-		return nil
-	}
-	p.set.Status = status
-	err := p.Status().Update(ctx, p.set)
-	if err == nil && message != "" && !meta.IsStatusConditionTrue(before.Conditions, configv1alpha1.ConditionStalled) {
+	written, err := p.sets.WriteStatus(ctx, p.set, func(object set) (bool, error) {
+		changed := !equality.Semantic.DeepEqual(object.Status, status)
+		object.Status = status
+		return changed, nil
+	})
+	if written != nil && message != "" && !meta.IsStatusConditionTrue(before.Conditions, configv1alpha1.ConditionStalled) {
 		p.Recorder.Eventf(p.set, nil, corev1.EventTypeWarning, p.reason, "Reconcile", "%s", revision.Clip(message, objects.MaxEventNote))
 	}
 	return err

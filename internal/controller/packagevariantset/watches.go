@@ -13,11 +13,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	configv1alpha2 "github.com/porch-operator/porch/api/config/v1alpha2"
@@ -25,6 +27,7 @@ import (
 	"github.com/porch-operator/porch/internal/controller/detach"
 	"github.com/porch-operator/porch/internal/controller/packagevariant"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
+	"github.com/porch-operator/porch/internal/controller/reconciling"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 )
 
@@ -41,6 +44,7 @@ type set = *configv1alpha2.PackageVariantSet
 
 // SetupWithManager adds the controller.
 func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) (err error) {
+	r.sets = reconciling.NewOwn[configv1alpha2.PackageVariantSet](mgr)
 	r.granted, err = clusterobjects.NewWatcher(mgr)
 	err = errors.Join(err,
 		mgr.GetFieldIndexer().IndexField(ctx, &configv1alpha1.PackageVariant{}, variantsBySet, func(child client.Object) []string {
@@ -57,7 +61,7 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) (er
 	}
 	return ctrl.NewControllerManagedBy(mgr).
 		Named("packagevariantsets").
-		Watches(&configv1alpha2.PackageVariantSet{}, handlerOf(wakeSet, nil)).
+		For(&configv1alpha2.PackageVariantSet{}, builder.WithPredicates(predicate.Funcs{UpdateFunc: specChanged})).
 		Watches(&configv1alpha1.PackageVariant{}, handlerOf(wakeOwner, nil)).
 		Watches(&configv1alpha1.Repository{}, handlerOf(r.wakeRepositoryUsers, repositoryChanged)).
 		WatchesRawSource(r.Catalog.Source(r.revisionChanged)).
@@ -80,14 +84,8 @@ func handlerOf(wake func(context.Context, client.Object, detach.Queue), matters 
 	}
 }
 
-// wakeSet also follows a write of the status, since a pass may have compared its counts with older ones.
-func wakeSet(_ context.Context, object client.Object, queue detach.Queue) {
-	req := ctrl.Request{NamespacedName: client.ObjectKeyFromObject(object)}
-	if object.GetGeneration() != object.(set).Status.ObservedGeneration {
-		queue.Add(req)
-	} else {
-		queue.AddAfter(req, gather)
-	}
+func specChanged(e event.UpdateEvent) bool {
+	return e.ObjectOld.GetGeneration() != e.ObjectNew.GetGeneration() || e.ObjectOld.GetUID() != e.ObjectNew.GetUID()
 }
 
 func wakeOwner(_ context.Context, child client.Object, queue detach.Queue) {

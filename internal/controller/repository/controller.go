@@ -30,6 +30,7 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	"github.com/porch-operator/porch/internal/controller/detach"
 	"github.com/porch-operator/porch/internal/controller/objects"
+	"github.com/porch-operator/porch/internal/controller/reconciling"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/lookup"
@@ -54,16 +55,18 @@ type Reconciler struct {
 	Recorder events.EventRecorder
 	Options  Options
 
+	own   *reconciling.Own[configv1alpha1.Repository, *configv1alpha1.Repository]
 	syncs *semaphore.Weighted
 	// memories maps a Repository's key to its memory.
 	memories sync.Map
 }
 
 // +kubebuilder:rbac:groups=config.porch.kpt.dev,resources=repositories,verbs=get;list;watch;patch
-// +kubebuilder:rbac:groups=config.porch.kpt.dev,resources=repositories/status,verbs=patch
+// +kubebuilder:rbac:groups=config.porch.kpt.dev,resources=repositories/status,verbs=update
 
 // SetupWithManager adds the controller, and the one that discovers revisions between full syncs.
 func (r *Reconciler) SetupWithManager(mgr ctrl.Manager) error {
+	r.own = reconciling.NewOwn[configv1alpha1.Repository](mgr)
 	r.syncs = semaphore.NewWeighted(int64(r.Options.MaxConcurrentSyncs))
 	backoff := func() workqueue.TypedRateLimiter[ctrl.Request] {
 		return workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](500*time.Millisecond, 30*time.Second)
@@ -85,7 +88,7 @@ func (r *Reconciler) SetupWithManager(mgr ctrl.Manager) error {
 	if err != nil {
 		return err
 	}
-	return r.setupDiscovery(mgr)
+	return errors.Join(detached.StopWith(mgr), r.setupDiscovery(mgr))
 }
 
 func (r *Reconciler) secretUsers(ctx context.Context, secret client.Object) []ctrl.Request {
@@ -99,9 +102,7 @@ func (r *Reconciler) secretUsers(ctx context.Context, secret client.Object) []ct
 
 // Reconcile implements reconcile.Reconciler. Every call is a health check, and a full sync follows if one is due.
 func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
-	// Reconciles are rare, and a status from the cache could ask for a sync that has just run.
-	repository := &configv1alpha1.Repository{}
-	err := r.Locator.Live.Get(ctx, req.NamespacedName, repository)
+	repository, err := r.own.Get(ctx, req.NamespacedName)
 	if apierrors.IsNotFound(err) {
 		r.memories.Delete(req.NamespacedName)
 		return ctrl.Result{}, nil
@@ -126,11 +127,9 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	if ctx.Err() != nil {
 		return ctrl.Result{}, nil
 	}
-	reportErr := r.report(ctx, repository, status, configv1alpha1.ReasonError, err.Error())
-	if errors.Is(err, store.ErrInvalid) {
-		return ctrl.Result{}, reportErr
-	}
-	return ctrl.Result{}, errors.Join(err, reportErr)
+	trouble := reconciling.Classify(err, configv1alpha1.ReasonError,
+		reconciling.Rule{Is: store.ErrInvalid, Cure: reconciling.Edit, Reason: configv1alpha1.ReasonError})
+	return reconciling.Result(trouble, r.report(ctx, repository, status, trouble.Reason, trouble.Error()))
 }
 
 // handOver forgets a Repository that has moved to another shard. The default one keeps the cache, to serve content.
@@ -152,7 +151,7 @@ func (r *Reconciler) setFinalizer(ctx context.Context, repository *configv1alpha
 	if !change(repository, configv1alpha1.RepositoryFinalizer) {
 		return nil
 	}
-	return r.Patch(ctx, repository, objects.LockedPatch(before))
+	return r.own.Patch(ctx, repository, before)
 }
 
 // checkAndSync returns the status to report, apart from its condition.
@@ -213,8 +212,8 @@ func (r *Reconciler) fullSync(ctx context.Context, repository *configv1alpha1.Re
 		before, served := repository.DeepCopy(), repository.DeepCopy()
 		served.Spec.Sync.RunOnceAt = nil
 		// A conflict means a newer spec, which may hold a newer request. Its own reconcile sees to that.
-		if err := r.Patch(ctx, served, objects.LockedPatch(before)); err == nil {
-			repository.Spec, repository.Generation = served.Spec, served.Generation
+		if err := r.own.Patch(ctx, served, before); err == nil {
+			repository.Spec, repository.ObjectMeta = served.Spec, served.ObjectMeta
 		} else if !apierrors.IsConflict(err) {
 			return status, fmt.Errorf("removing spec.sync.runOnceAt: %w", err)
 		}
@@ -234,18 +233,16 @@ func (r *Reconciler) report(ctx context.Context, repository *configv1alpha1.Repo
 	if reason == configv1alpha1.ReasonReady {
 		ready.Status = metav1.ConditionTrue
 	}
-	updated := repository.DeepCopy()
-	updated.Status = *status.DeepCopy()
-	updated.Status.ObservedGeneration = repository.Generation
-	meta.SetStatusCondition(&updated.Status.Conditions, ready)
-	if equality.Semantic.DeepEqual(repository.Status, updated.Status) {
-		return nil
-	}
-	// With the UID in the patch, it cannot land on a new Repository of the same name.
-	base := repository.DeepCopy()
-	base.UID = ""
-	if err := r.Status().Patch(ctx, updated, client.MergeFrom(base)); err != nil {
-		return client.IgnoreNotFound(err)
+	status = *status.DeepCopy()
+	status.ObservedGeneration = repository.Generation
+	meta.SetStatusCondition(&status.Conditions, ready)
+	updated, err := r.own.WriteStatus(ctx, repository, func(object *configv1alpha1.Repository) (bool, error) {
+		changed := !equality.Semantic.DeepEqual(object.Status, status)
+		object.Status = status
+		return changed, nil
+	})
+	if updated == nil {
+		return err
 	}
 	switch failing := readyReason(repository) == configv1alpha1.ReasonError; {
 	case reason == configv1alpha1.ReasonError && !failing:
