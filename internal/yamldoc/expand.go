@@ -68,7 +68,8 @@ func (e *expander) expand(n *yaml.Node, depth int, aliased bool) (*yaml.Node, er
 	}
 	if n.Anchor != "" {
 		copied := *expanded
-		copied.Anchor = ""
+		// Nothing reads the Alias of a node that is none, so it is free for AnchorOf.
+		copied.Anchor, copied.Alias = "", n
 		expanded = &copied
 	}
 	if n.Kind == yaml.MappingNode {

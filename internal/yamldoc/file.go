@@ -137,6 +137,7 @@ func (p *Parser) parse(doc *Document) error {
 		return err
 	}
 	p.expander.line = doc.Line - 1
+	returnAnchorComments(source, doc.text)
 	doc.source = source
 	doc.Node, err = p.expander.expand(source.Content[0], 0, false)
 	return err

@@ -87,6 +87,9 @@ func IsOldKeyword(text string) bool {
 	return slices.Contains(oldBools, text) || sexagesimal.MatchString(text)
 }
 
+// IsOldBool reports whether Kubernetes reads n as true or false, though YAML 1.2 takes it for a string.
+func IsOldBool(n *yaml.Node) bool { return isOldBool(n) }
+
 // TagOf is the type that text has when it is written without quotes.
 func TagOf(text string) string {
 	return (&yaml.Node{Kind: yaml.ScalarNode, Value: text}).ShortTag()
