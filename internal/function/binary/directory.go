@@ -50,6 +50,15 @@ func (d *Directory) locate(path string) (string, error) {
 	return full, nil
 }
 
+// Lacks reports whether Resolve would find no such program. A nil Directory lacks all.
+func (d *Directory) Lacks(path string) bool {
+	if d == nil {
+		return true
+	}
+	_, err := d.Resolve(function.Image{}, path)
+	return errors.Is(err, function.ErrUnknownImage)
+}
+
 // Resolve fails with function.ErrUnknownImage if this directory lacks the program.
 func (d *Directory) Resolve(image function.Image, path string) (evaluator.Resolved, error) {
 	full, err := d.locate(path)

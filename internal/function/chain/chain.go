@@ -60,6 +60,9 @@ func New(options Options) *Chain {
 // builtin fails with function.ErrUnknownImage, and leaves the call as it is, if the step is for a later runtime.
 func (c *Chain) builtin(ctx context.Context, plan rules.Plan, call function.Call) (function.Output, error) {
 	switch {
+	case plan.Start == rules.AtBinary && c.standsIn(plan.BinaryPath):
+		call.Image, call.Tag = plan.Image.String(), ""
+		return c.options.Builtins.Run(ctx, call)
 	case c.options.Builtins == nil || plan.Start > rules.AtBuiltin:
 		return function.Output{}, fmt.Errorf("%w: %s is configured not to run as a builtin", function.ErrUnknownImage, plan.Image)
 	case plan.Start == rules.AtStart:
@@ -73,6 +76,12 @@ func (c *Chain) builtin(ctx context.Context, plan rules.Plan, call function.Call
 	}
 	output.Image = plan.Image.String()
 	return output, err
+}
+
+// standsIn reports whether a builtin may run in place of a program, because nobody has that. Upstream Porch's own
+// FunctionConfigs, which outlive a takeover, name the programs of its image. A runner decides this for itself.
+func (c *Chain) standsIn(program string) bool {
+	return c.options.Builtins != nil && c.options.Runner == nil && c.options.Binaries.Lacks(program)
 }
 
 // link is one runtime after the builtins.

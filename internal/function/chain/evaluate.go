@@ -29,6 +29,9 @@ func (c *Chain) Evaluate(ctx context.Context, request evaluator.Request) (evalua
 		return evaluator.Response{}, err
 	}
 	err = fmt.Errorf("%w: %s", function.ErrUnknownImage, plan.Image)
+	if request.ExecPath != "" && c.standsIn(request.ExecPath) {
+		plan.Start, plan.BinaryPath, request.SkipBuiltins = rules.AtBinary, request.ExecPath, false
+	}
 	// The Helm builtins work on a package's files, which a request does not carry.
 	if name := path.Base(plan.Image.Name); !request.SkipBuiltins && name != helm.RenderFunction && name != helm.PullFunction {
 		var response evaluator.Response
