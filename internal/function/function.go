@@ -38,6 +38,8 @@ type Call struct {
 	Config *yaml.RNode
 	// Validator says that the function's items are not used, so it need not print any.
 	Validator bool
+	// Deployment says that the package is in a deployment repository, where it may leave no gaps.
+	Deployment bool
 	// Package is set only for the Helm functions, which need more than resources.
 	Package Package
 }

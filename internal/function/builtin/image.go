@@ -13,10 +13,8 @@ import (
 	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
-var imageFields = below(
-	append(ofKinds("spec", kindPod), ofKinds(podTemplatePath+"/spec", kindDeployment, kindStatefulSet, kindReplicaSet, kindDaemonSet)...),
-	"containers/image", "initContainers/image",
-)
+var imageFields = below(ownPodSpecs,
+	"containers/image", "initContainers/image", "ephemeralContainers/image", "volumes/image/reference")
 
 type imageChange struct {
 	Name    string `yaml:"name"`

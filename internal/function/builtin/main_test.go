@@ -32,6 +32,8 @@ type testCase struct {
 	result string
 	// failure is part of the message that the call must fail with.
 	failure string
+	// once is for a config that asks for more at every run. Any other must leave its own output as it is.
+	once bool
 }
 
 func runCases(t *testing.T, image string, cases map[string]testCase) {
@@ -55,6 +57,12 @@ func runCases(t *testing.T, image string, cases map[string]testCase) {
 			g.Expect(textOf(output.Items)).To(Equal(textOf(parseAll(c.want))))
 			if c.result != "" {
 				g.Expect(output.Results).To(ContainElement(HaveField("Message", ContainSubstring(c.result))))
+			}
+			if image != "starlark" && !c.once {
+				again := callOf(image, c)
+				again.Items = output.Items
+				g.Expect(New(Options{}).Run(t.Context(), again)).To(And(HaveField("ExitCode", 0),
+					HaveField("Items", WithTransform(textOf, Equal(textOf(parseAll(c.want)))))), "a second run")
 			}
 		})
 	}

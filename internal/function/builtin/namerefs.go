@@ -25,7 +25,7 @@ const (
 )
 
 var (
-	podSpecs = slices.Concat(below(podTemplates, "spec"), ofKinds("spec", kindPod), ofKinds("template/spec", "PodTemplate"),
+	podSpecs = slices.Concat(ownPodSpecs,
 		[]fieldSpec{{Group: "serving.knative.dev", Kind: kindService, Path: podTemplatePath + "/spec"}})
 	containers   = below(podSpecs, "containers", "initContainers")
 	scaleTargets = ofKinds("spec/scaleTargetRef/name", "HorizontalPodAutoscaler")
@@ -121,8 +121,8 @@ func referent(item resource, reference field, kind groupKind) (identity, bool) {
 		statedNamespace = yamldoc.Text(reference.parent, yaml.NamespaceField)
 	}
 	switch {
-	case clusterKinds[kind]:
-	case clusterKinds[item.groupKind()]:
+	case kind.isClusterScoped():
+	case item.groupKind().isClusterScoped():
 		target.namespace = statedNamespace
 	default:
 		target.namespace = cmp.Or(statedNamespace, item.identity().namespace)

@@ -61,7 +61,8 @@ func ensureNameSubstring(_ context.Context, in *invocation) error {
 	specs := append([]fieldSpec{{Path: "metadata/name"}}, config.Fields...)
 	moves := map[identity]identity{}
 	for _, item := range in.items {
-		if slices.Contains(fixedNames, item.groupKind()) {
+		// Porch and functions find the package context by its name.
+		if slices.Contains(fixedNames, item.groupKind()) || item.name() == packageContextName {
 			continue
 		}
 		before := item.identity()

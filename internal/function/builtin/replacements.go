@@ -146,9 +146,7 @@ func (r replacer) writeItem(item resource, target replacementTarget, value *yaml
 			if err := r.write(node, value, target.Options); err != nil {
 				return fmt.Errorf("%s: %w", path, err)
 			}
-			if !isCollection(node) && stringOnlyPath.MatchString(strings.Join(segments, ".")) {
-				yamldoc.SetString(node, node.Value)
-			}
+			r.placeAt(item, segments, node).conform()
 		}
 	}
 	return nil
@@ -184,9 +182,15 @@ func isBareKeyword(node *yaml.Node) bool {
 }
 
 // splice replaces one piece of text. An index before the first piece prepends, and one past the last appends.
+// Text that has the piece there already stays as it is, or every render would add it once more.
 func (o fieldOptions) splice(text, piece string) string {
 	pieces := strings.Split(text, o.Delimiter)
+	rest := strings.Join(pieces[min(max(o.Index, 0), len(pieces)):], o.Delimiter)
 	switch {
+	case strings.HasPrefix(rest, piece+o.Delimiter):
+	case o.Index >= 0 && rest == piece && rest != "":
+	case o.Index > 0 && strings.HasSuffix(text, o.Delimiter+piece) &&
+		o.Index >= len(pieces)-strings.Count(piece, o.Delimiter)-1:
 	case o.Index < 0:
 		pieces = slices.Insert(pieces, 0, piece)
 	case o.Index >= len(pieces):

@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/yamldoc"
 )
@@ -21,12 +21,7 @@ import (
 const (
 	defaultNamespace = "default"
 
-	localConfigAnnotation = "config.kubernetes.io/local-config"
-	dependsOnAnnotation   = "config.kubernetes.io/depends-on"
-
-	legacyPathAnnotation  = "config.kubernetes.io/path"
-	legacyIndexAnnotation = "config.kubernetes.io/index"
-	legacyIDAnnotation    = "config.k8s.io/id"
+	dependsOnAnnotation = "config.kubernetes.io/depends-on"
 )
 
 // resource is one item of the package.
@@ -52,13 +47,10 @@ func (r resource) groupKind() groupKind {
 }
 
 // isLocal tells whether the resource only configures the package, and never reaches a cluster.
-func (r resource) isLocal() bool {
-	value := r.annotation(localConfigAnnotation)
-	return value != "" && value != "false"
-}
+func (r resource) isLocal() bool { return krm.IsLocalConfig(r.node) }
 
 func (r resource) path() string {
-	return cmp.Or(r.annotation(kioutil.PathAnnotation), r.annotation(legacyPathAnnotation))
+	return cmp.Or(r.annotation(krm.PathAnnotation), r.annotation(krm.LegacyPathAnnotation))
 }
 
 func (r resource) file() *function.File {
@@ -66,7 +58,7 @@ func (r resource) file() *function.File {
 		return nil
 	}
 	// A missing index means the first document.
-	index, _ := strconv.Atoi(cmp.Or(r.annotation(kioutil.IndexAnnotation), r.annotation(legacyIndexAnnotation)))
+	index, _ := strconv.Atoi(cmp.Or(r.annotation(krm.IndexAnnotation), r.annotation(krm.LegacyIndexAnnotation)))
 	return &function.File{Path: r.path(), Index: index}
 }
 
@@ -81,8 +73,8 @@ func (r resource) String() string {
 
 // isBookkeeping tells whether an annotation is the renderer's, and not part of the stored file.
 func isBookkeeping(annotation string) bool {
-	return strings.HasPrefix(annotation, "internal.config.kubernetes.io/") ||
-		slices.Contains([]string{legacyPathAnnotation, legacyIndexAnnotation, legacyIDAnnotation}, annotation)
+	return strings.HasPrefix(annotation, "internal.config.kubernetes.io/") || annotation == krm.LegacyIDAnnotation ||
+		annotation == krm.LegacyPathAnnotation || annotation == krm.LegacyIndexAnnotation
 }
 
 func withoutLocal(items []resource) []resource {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/content/finding"
+	"github.com/porch-operator/porch/internal/content/schema"
 	"github.com/porch-operator/porch/internal/egress"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/script"
@@ -74,7 +75,12 @@ type invocation struct {
 	items   []resource
 	results []function.Result
 	stderr  string
-	growth  growth
+	// exitCode is for a function whose results say why it fails.
+	exitCode   int
+	deployment bool
+	growth     growth
+	// schemas is nil until schemaAt needs it.
+	schemas *schema.Set
 
 	// The rest is for the Helm functions.
 	charts   *fetch.Client
@@ -90,6 +96,7 @@ func (r *runtime) Run(ctx context.Context, call function.Call) (function.Output,
 		return function.Output{Image: image}, err
 	}
 	in := &invocation{pool: r.pool, config: call.Config.YNode(), charts: r.charts, pkg: call.Package}
+	in.deployment = call.Deployment
 	for _, item := range call.Items {
 		in.items = append(in.items, resource{item.YNode()})
 	}
@@ -108,6 +115,7 @@ func (r *runtime) Run(ctx context.Context, call function.Call) (function.Output,
 	return function.Output{
 		Image: image, Items: rewrap(in.items, call.Items), Results: in.results, Stderr: in.stderr,
 		Notes: in.notes, Folders: in.folders, Findings: in.findings,
+		ExitCode: in.exitCode,
 	}, nil
 }
 

@@ -41,9 +41,11 @@ func TestKnownImages(t *testing.T) {
 
 func TestUnknownImages(t *testing.T) {
 	for name, c := range map[string]struct{ image, tag, want string }{
-		"another function":       {image: catalogPrefix + "kubeconform:v1", want: "not a builtin"},
-		"another registry":       {image: "example.com/set-labels:v0.1.5", want: "not a builtin"},
-		"another version":        {image: catalogPrefix + "set-labels:v0.3.0", want: "v0.1.5, v0.2.0, v0.2.2, latest"},
+		"another function": {image: catalogPrefix + "kubeconform:v1", want: "not a builtin"},
+		"another registry": {image: "example.com/set-labels:v0.1.5", want: "not a builtin"},
+		"another version": {
+			image: catalogPrefix + "set-labels:v0.3.0", want: "v0.1.5, v0.2.0, v0.2.1, v0.2.2, latest",
+		},
 		"a digest":               {image: catalogPrefix + "set-labels:v0.1.5@sha256:00", want: "no digest"},
 		"a constraint none fits": {image: catalogPrefix + "starlark", tag: ">1", want: `matching the version constraint ">1"`},
 		"a literal tag":          {image: catalogPrefix + "starlark", tag: "nightly", want: "starlark:nightly"},

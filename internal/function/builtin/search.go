@@ -117,7 +117,8 @@ func searchReplace(_ context.Context, in *invocation) error {
 
 func (s *search) searchItem(in *invocation, item resource) error {
 	found := false
-	visit := func(path string, _, node *yaml.Node) error {
+	visit := func(at place) error {
+		path, node := at.path, at.value
 		if node.Kind != yaml.ScalarNode || !matchesIfSet(s.byValue, node.Value) || !s.pathRegex.MatchString("."+path) {
 			return nil
 		}
@@ -130,11 +131,11 @@ func (s *search) searchItem(in *invocation, item resource) error {
 		if err := in.growth.add(len(written) + strings.Count(written, "${")*len(node.Value)); err != nil {
 			return err
 		}
-		message, err := s.put(path, node, groups)
+		message, err := s.put(at, groups)
 		in.reportField(item, path, message)
 		return err
 	}
-	if err := walk(item, visit); err != nil || found || !s.creates() {
+	if err := in.walk(item, visit); err != nil || found || !s.creates() {
 		return err
 	}
 
@@ -145,13 +146,14 @@ func (s *search) searchItem(in *invocation, item resource) error {
 		return nil
 	}
 	if node := yamldoc.Ensure(item.node, keys...); node != nil {
-		return visit(path, nil, node)
+		return visit(in.placeAt(item, keys, node))
 	}
 	return nil
 }
 
 // put edits a scalar that matched, and returns the message for it.
-func (s *search) put(path string, node *yaml.Node, groups []string) (string, error) {
+func (s *search) put(at place, groups []string) (string, error) {
+	node := at.value
 	if !s.mutates() {
 		return fmt.Sprintf("Matched field value %q", node.Value), nil
 	}
@@ -161,7 +163,7 @@ func (s *search) put(path string, node *yaml.Node, groups []string) (string, err
 		return "", err
 	}
 	if s.putValue != "" {
-		retype(path, node, value)
+		at.write(value)
 	}
 	shown := node.Value
 	if s.putComment != "" {

@@ -29,7 +29,7 @@ func (id resourceID) matches(item resource) bool {
 	group, version := resid.ParseGroupVersion(item.apiVersion())
 	return matchesIfSet(id.Kind, item.kind()) && matchesIfSet(id.Name, item.name()) &&
 		matchesIfSet(id.Group, group) && matchesIfSet(id.Version, version) &&
-		(id.Namespace == "" || id.Namespace == item.identity().namespace && !clusterKinds[item.groupKind()])
+		(id.Namespace == "" || id.Namespace == item.identity().namespace && !item.groupKind().isClusterScoped())
 }
 
 func (id resourceID) String() string {
@@ -68,8 +68,15 @@ type labelSelector struct{ parsed *labels.Selector }
 // UnmarshalYAML parses the selector with the config, so that a bad one fails whatever the package holds.
 func (s *labelSelector) UnmarshalYAML(node *yaml.Node) error {
 	var text string
-	if err := node.Decode(&text); err != nil || text == "" {
+	if err := node.Decode(&text); err != nil {
 		return err
+	}
+	return s.parse(text)
+}
+
+func (s *labelSelector) parse(text string) error {
+	if text == "" {
+		return nil
 	}
 	parsed, err := labels.Parse(text)
 	if err != nil {

@@ -33,23 +33,15 @@ func applySetters(_ context.Context, in *invocation) error {
 	if err := in.decodeData(&values); err != nil {
 		return err
 	}
+	followers := aliases{invocation: in}
 	for _, item := range in.items {
-		err := walk(item, func(path string, key, node *yaml.Node) error {
-			pattern := values.patternOn(key, node)
-			if pattern == "" {
-				return nil
-			}
-			for _, name := range setterNames(pattern) {
-				if err := in.growth.add(cmp.Or(len(values[name]), len(node.Value))); err != nil {
-					return err
-				}
-			}
-			text, err := values.set(path, key, node, pattern)
-			if err != nil {
+		err := in.walk(item, func(at place) error {
+			text, changed, err := followers.visit(at, values)
+			if err != nil || !changed {
 				return err
 			}
-			in.reportField(item, path, fmt.Sprintf("set field value to %q", text))
-			return in.growth.add(sizeOf(node))
+			in.reportField(item, at.path, fmt.Sprintf("set field value to %q", text))
+			return in.growth.add(sizeOf(at.value))
 		})
 		if err != nil {
 			return err
@@ -61,13 +53,47 @@ func applySetters(_ context.Context, in *invocation) error {
 	return nil
 }
 
-// patternOn returns the pattern in a field's comment, or "" unless it uses a setter that is supplied.
-func (s setters) patternOn(key, node *yaml.Node) string {
-	comment := node.LineComment
-	if key != nil {
-		comment = cmp.Or(comment, key.LineComment)
+// apply rewrites a field by its pattern, and returns its new value as text.
+func (s setters) apply(at place, pattern string, written *growth) (string, error) {
+	for _, name := range setterNames(pattern) {
+		if err := written.add(cmp.Or(len(s[name]), len(at.value.Value))); err != nil {
+			return "", err
+		}
 	}
-	if comment == "" || node.Kind == yaml.MappingNode {
+	key, node := at.key, at.value
+	if node.Kind == yaml.SequenceNode {
+		name := setterNames(pattern)[0]
+		if pattern != "${"+name+"}" {
+			return "", fmt.Errorf("the setter comment of a list must be a single ${name}, not %q", pattern)
+		}
+		err := setList(key, node, s[name])
+		at.conform()
+		return s[name], err
+	}
+	text, err := s.expand(pattern, yamldoc.Text(node))
+	if err != nil {
+		return "", err
+	}
+	at.write(text)
+	if key != nil && node.LineComment == "" {
+		// The comment of an empty field was on its key.
+		node.LineComment, key.LineComment = key.LineComment, ""
+	}
+	return text, nil
+}
+
+// lineComment returns the comment on a field's line, which the parser hangs on its key or on its value.
+func (at place) lineComment() string {
+	if at.key == nil {
+		return at.value.LineComment
+	}
+	return cmp.Or(at.value.LineComment, at.key.LineComment)
+}
+
+// patternOn returns the pattern in a field's comment, or "" unless it uses a setter that is supplied.
+func (s setters) patternOn(at place) string {
+	comment := at.lineComment()
+	if comment == "" || at.value.Kind == yaml.MappingNode {
 		return ""
 	}
 	match := setterComment.FindStringSubmatch(comment)
@@ -91,29 +117,11 @@ func setterNames(pattern string) []string {
 	return names
 }
 
-// set rewrites one field, and returns its new value as text.
-func (s setters) set(path string, key, node *yaml.Node, pattern string) (string, error) {
-	if node.Kind == yaml.SequenceNode {
-		name := setterNames(pattern)[0]
-		if pattern != "${"+name+"}" {
-			return "", fmt.Errorf("the setter comment of a list must be a single ${name}, not %q", pattern)
-		}
-		return s[name], setList(key, node, s[name])
-	}
-	text, err := s.expand(pattern, yamldoc.Text(node))
-	if err != nil {
-		return "", err
-	}
-	retype(path, node, text)
-	if key != nil && node.LineComment == "" {
-		// The comment of an empty field was on its key.
-		node.LineComment, key.LineComment = key.LineComment, ""
-	}
-	return text, nil
-}
-
 // expand fills in the pattern. A setter that is not supplied keeps what it has in the old value.
 func (s setters) expand(pattern, old string) (string, error) {
+	if s.made(pattern, old) {
+		return old, nil
+	}
 	current := currentSetters(pattern, old)
 	var missing []string
 	text := setterReference.ReplaceAllStringFunc(pattern, func(reference string) string {
@@ -132,12 +140,30 @@ func (s setters) expand(pattern, old string) (string, error) {
 	return text, nil
 }
 
+// made reports whether the pattern gives this value with these setters, and some values of the others. Such a value
+// must not be taken apart again, since a setter's own value may hold the text between two setters.
+func (s setters) made(pattern, value string) bool {
+	parts := setterReference.Split(pattern, -1)
+	var literals, others []string
+	var literal strings.Builder
+	for i, name := range setterNames(pattern) {
+		if literal.WriteString(parts[i] + s[name]); !s.has(name) {
+			literals, others = append(literals, literal.String()), append(others, name)
+			literal.Reset()
+		}
+	}
+	return readBack(append(literals, literal.String()+parts[len(parts)-1]), others, value) != nil
+}
+
 // currentSetters reads the setters' values back from a value that the pattern made.
 // It returns none if the value does not fit, or if one setter would have two values.
 // Earlier setters take as much as they can, so each literal is sought from the right. A regular expression would
 // take memory by the square of the number of setters.
 func currentSetters(pattern, value string) setters {
-	literals, names := setterReference.Split(pattern, -1), setterNames(pattern)
+	return readBack(setterReference.Split(pattern, -1), setterNames(pattern), value)
+}
+
+func readBack(literals, names []string, value string) setters {
 	if len(names) == 0 {
 		return nil
 	}
@@ -164,22 +190,31 @@ func currentSetters(pattern, value string) setters {
 	return current
 }
 
-func setList(key, list *yaml.Node, text string) error {
+// parseList reads the value of a list's setter.
+func parseList(text string) (*yaml.Node, error) {
 	if strings.TrimSpace(text) == "" {
 		text = "[]"
 	}
 	if len(text) > maxListBytes {
-		return fmt.Errorf("the setter of a list has more than the limit of %d bytes", maxListBytes)
+		return nil, fmt.Errorf("the setter of a list has more than the limit of %d bytes", maxListBytes)
 	}
 	var document yaml.Node
 	err := yaml.Unmarshal([]byte(text), &document)
 	if err != nil || len(document.Content) == 0 || document.Content[0].Kind != yaml.SequenceNode {
-		return fmt.Errorf("the setter of a list must be a YAML list, not %q", text)
+		return nil, fmt.Errorf("the setter of a list must be a YAML list, not %q", text)
 	}
 	if hasAnchor(&document) {
-		return fmt.Errorf("the setter of a list cannot use YAML anchors: %q", text)
+		return nil, fmt.Errorf("the setter of a list cannot use YAML anchors: %q", text)
 	}
-	list.Content = document.Content[0].Content
+	return document.Content[0], nil
+}
+
+func setList(key, list *yaml.Node, text string) error {
+	parsed, err := parseList(text)
+	if err != nil {
+		return err
+	}
+	list.Content = parsed.Content
 	if key == nil {
 		return nil
 	}

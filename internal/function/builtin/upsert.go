@@ -9,9 +9,9 @@ import (
 	"fmt"
 	"slices"
 
-	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
@@ -57,7 +57,7 @@ func (in *invocation) upsert(source resource) {
 	}
 	place := map[string]string{}
 	if path != "" {
-		place[kioutil.PathAnnotation], place[legacyPathAnnotation] = path, path
+		place[krm.PathAnnotation], place[krm.LegacyPathAnnotation] = path, path
 	}
 	in.items = append(in.items, placedCopy(source, place))
 }

@@ -171,10 +171,12 @@ func TestApplyReplacements(t *testing.T) {
 		},
 		"selecting by label, with names as the default path": {
 			config: config("", "select: {labelSelector: 'l in (x)'}"), items: named("a", "b", "c"), want: named("s", "b", "c"),
+			// The target now has the name that finds the source.
+			once: true,
 		},
 		"rejecting": {
 			config: config("", "select: {group: example.com}, reject: [{labelSelector: l=x}, {namespace: o}]"),
-			items:  named("a", "b", "c"), want: named("a", "s", "c"),
+			items:  named("a", "b", "c"), want: named("a", "s", "c"), once: true,
 		},
 		"v0.1.5 keeps a string a string": {config: copying("number", "fieldPaths: [spec.a]"), items: with("a: x"), want: with(`a: "3"`)},
 		"v0.1.5 keeps a number a number": {config: copying("digits", "fieldPaths: [spec.a]"), items: with("a: 1"), want: with("a: 7")},

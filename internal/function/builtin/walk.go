@@ -5,34 +5,41 @@ package builtin
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/porch-operator/porch/internal/content/schema"
 	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
-// visitor is called with a value and its dotted path. The key is nil for an element of a list.
-type visitor func(path string, key, value *yaml.Node) error
+// place is a value in a resource.
+type place struct {
+	// path is dotted, and key is nil for an element of a list.
+	path       string
+	key, value *yaml.Node
+	// schema is nil where nothing is known of the field.
+	schema *schema.Schema
+}
 
 // walk visits every value that the item's file holds, parents first.
-func walk(item resource, visit visitor) error {
+func (in *invocation) walk(item resource, visit func(place) error) error {
 	annotations := item.annotations()
-	var descend visitor
-	descend = func(path string, key, node *yaml.Node) error {
+	var descend func(place) error
+	descend = func(at place) error {
 		// What the visitor puts in is not visited: a setter's value could name the setter again.
-		children := node.Content
-		if err := visit(path, key, node); err != nil {
-			return fmt.Errorf("%s: %s: %w", item, path, err)
+		children := at.value.Content
+		if err := visit(at); err != nil {
+			return fmt.Errorf("%s: %s: %w", item, at.path, err)
 		}
 		for i, child := range children {
 			var err error
 			switch {
-			case node.Kind == yaml.SequenceNode:
-				err = descend(fmt.Sprintf("%s[%d]", path, i), nil, child)
-			case i%2 == 1 && (node != annotations || !isBookkeeping(children[i-1].Value)):
-				err = descend(joinPath(path, children[i-1].Value), children[i-1], child)
+			case at.value.Kind == yaml.SequenceNode:
+				err = descend(place{fmt.Sprintf("%s[%d]", at.path, i), nil, child, at.schema.Child("")})
+			case i%2 == 1 && (at.value != annotations || !isBookkeeping(children[i-1].Value)):
+				key := children[i-1]
+				err = descend(place{joinPath(at.path, key.Value), key, child, at.schema.Child(key.Value)})
 			}
 			if err != nil {
 				return err
@@ -40,19 +47,7 @@ func walk(item resource, visit visitor) error {
 		}
 		return nil
 	}
-	return descend("", nil, item.node)
-}
-
-// stringOnlyPath matches the dotted paths of names, namespaces, labels and annotations.
-var stringOnlyPath = regexp.MustCompile(`(^|\.)(metadata\.(name|namespace|(labels|annotations)\..+)|matchLabels\..+)$`)
-
-// retype writes text over a scalar and infers its type anew, except where Kubernetes takes only strings.
-func retype(path string, node *yaml.Node, text string) {
-	if stringOnlyPath.MatchString(path) {
-		yamldoc.SetString(node, text)
-	} else {
-		yamldoc.SetInferred(node, text)
-	}
+	return descend(place{value: item.node, schema: in.schemaAt(item)})
 }
 
 // stringMap reads a map of scalars, such as labels.
