@@ -45,7 +45,7 @@ var _ = Describe("Scripts that loop", func() {
 	}
 	looping := script("while True: pass")
 
-	It("hold up no other namespace, and end when nobody wants them", func() {
+	It("hold up no other namespace, and end when nobody wants them", SpecPriority(1), func() {
 		// With this limit, only cancelling ends a script.
 		manager := cluster.Managers[0]
 		restart := func(args ...string) {
