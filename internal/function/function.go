@@ -40,6 +40,8 @@ type Call struct {
 	Validator bool
 	// Deployment says that the package is in a deployment repository, where it may leave no gaps.
 	Deployment bool
+	// Root is the root package as it was before the render. Only a builtin sees it, and must not change it.
+	Root content.Files
 	// Package is set only for the Helm functions, which need more than resources.
 	Package Package
 }

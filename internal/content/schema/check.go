@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/content/finding"
 	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/yamldoc"
@@ -28,17 +29,26 @@ type Resource struct {
 	Node *yaml.Node
 }
 
+// Package is what a check reads.
+type Package struct {
+	Resources []Resource
+	// Files are read only for their kustomizations, and may be nil.
+	Files content.Files
+	// Deployment makes a missing field count. A blueprint leaves gaps.
+	Deployment bool
+}
+
 // Check returns what an API server would refuse in a package, or what would overwrite something else in it.
-// A missing field counts only in a deployment, since a blueprint leaves gaps. No finding quotes a value.
-func Check(resources []Resource, deployment bool) []finding.Finding {
+// No finding quotes a value.
+func Check(pkg Package) []finding.Finding {
 	c := &checker{
-		deployment: deployment, claimed: map[claim]string{}, unknown: map[runtimeschema.GroupVersionKind]string{},
+		deployment: pkg.Deployment, claimed: map[claim]string{}, unknown: map[runtimeschema.GroupVersionKind]string{},
 	}
-	for _, r := range resources {
+	for _, r := range pkg.Resources {
 		c.schemas.Add(r.Node)
 	}
-	overlays := overlaysOf(resources)
-	for _, r := range resources {
+	overlays := overlaysOf(pkg)
+	for _, r := range pkg.Resources {
 		if c.full || krm.IsLocalConfig(r.Node) || overlays.isInput(r) || krm.IDOf(r.Node).Group == "kpt.dev" {
 			continue
 		}
@@ -88,8 +98,11 @@ func (c *checker) report(kind finding.Kind, field, message string) {
 		c.full = true
 		return
 	}
+	// Without its namespace, a finding is the same in a blueprint and in its clones.
+	id := krm.IDOf(c.resource.Node)
+	id.Namespace = ""
 	c.findings = append(c.findings, finding.Finding{
-		Kind: kind, File: c.resource.File, Resource: krm.IDOf(c.resource.Node).String(), Field: field, Message: message,
+		Kind: kind, File: c.resource.File, Resource: id.String(), Field: field, Message: message,
 	})
 }
 

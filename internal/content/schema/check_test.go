@@ -128,7 +128,7 @@ func TestCheck(t *testing.T) {
 			for _, deployment := range []bool{true, false} {
 				var got []string
 				var want []OmegaMatcher
-				for _, found := range Check(resources(c.resources...), deployment) {
+				for _, found := range Check(Package{Resources: resources(c.resources...), Deployment: deployment}) {
 					got = append(got, found.Field+": "+found.Message)
 				}
 				for _, start := range c.want {
@@ -144,20 +144,21 @@ func TestCheck(t *testing.T) {
 
 func TestAFindingSaysWhereAndShowsNoValue(t *testing.T) {
 	secret := "db/s.yaml:v1 Secret login@shop data: {password: hunter2}"
-	NewWithT(t).Expect(Check(resources(secret, secret), false)).To(HaveExactElements(
+	NewWithT(t).Expect(Check(Package{Resources: resources(secret, secret)})).To(HaveExactElements(
 		And(HaveField("Kind", finding.InvalidResource), HaveField("File", "db/s.yaml"),
-			HaveField("Resource", "Secret/shop/login"), HaveField("String()", Not(ContainSubstring("hunter2")))),
+			HaveField("Resource", "Secret/login"), HaveField("String()", Not(ContainSubstring("hunter2")))),
 		HaveField("Kind", finding.Collision), HaveField("Kind", finding.InvalidResource)))
 }
 
 func TestLocalResourcesAreNotChecked(t *testing.T) {
 	local := Resource{Node: yaml.MustParse(`{apiVersion: v1, kind: ConfigMap, data: {a: 1},
   metadata: {name: a, annotations: {config.kubernetes.io/local-config: "true"}}}`).YNode()}
-	NewWithT(t).Expect(Check([]Resource{local, local}, true)).To(BeEmpty())
+	NewWithT(t).Expect(Check(Package{Resources: []Resource{local, local}})).To(BeEmpty())
 }
 
 func TestFindingsAreBounded(t *testing.T) {
-	found := Check(resources("v1 ServiceAccount a secrets: ["+strings.Repeat("1, ", maxFindings+7)+"]"), false)
+	account := "v1 ServiceAccount a secrets: [" + strings.Repeat("1, ", maxFindings+7) + "]"
+	found := Check(Package{Resources: resources(account)})
 	NewWithT(t).Expect(found).To(And(HaveLen(maxFindings+1),
 		ContainElement(HaveField("Message", ContainSubstring("the rest")))))
 }

@@ -16,22 +16,34 @@ type overlays struct{ dirs, patches map[string]bool }
 
 func isKustomization(r Resource) bool { return krm.IDOf(r.Node).Group == "kustomize.config.k8s.io" }
 
-func overlaysOf(resources []Resource) overlays {
+func overlaysOf(pkg Package) overlays {
 	o := overlays{dirs: map[string]bool{}, patches: map[string]bool{}}
-	for _, r := range resources {
-		if !isKustomization(r) {
-			continue
+	// One without an apiVersion is no resource. A file that cannot be read has nothing to tell.
+	parser := &yamldoc.Parser{}
+	for name, stored := range pkg.Files {
+		if base := path.Base(name); base == "kustomization.yaml" || base == "kustomization.yml" {
+			if file, err := parser.Parse(name, stored.Data); err == nil && len(file.Documents) > 0 {
+				o.add(Resource{File: name, Node: file.Documents[0].Node})
+			}
 		}
-		dir := path.Dir(r.File)
-		o.dirs[dir] = true
-		for _, patch := range yamldoc.Items(yamldoc.Get(r.Node, "patches")) {
-			o.patches[path.Join(dir, yamldoc.Text(patch, "path"))] = true
-		}
-		for _, patch := range yamldoc.Items(yamldoc.Get(r.Node, "patchesStrategicMerge")) {
-			o.patches[path.Join(dir, yamldoc.Text(patch))] = true
+	}
+	for _, r := range pkg.Resources {
+		if isKustomization(r) {
+			o.add(r)
 		}
 	}
 	return o
+}
+
+func (o overlays) add(kustomization Resource) {
+	dir := path.Dir(kustomization.File)
+	o.dirs[dir] = true
+	for _, patch := range yamldoc.Items(yamldoc.Get(kustomization.Node, "patches")) {
+		o.patches[path.Join(dir, yamldoc.Text(patch, "path"))] = true
+	}
+	for _, patch := range yamldoc.Items(yamldoc.Get(kustomization.Node, "patchesStrategicMerge")) {
+		o.patches[path.Join(dir, yamldoc.Text(patch))] = true
+	}
 }
 
 func (o overlays) isInput(r Resource) bool { return o.patches[r.File] || isKustomization(r) }

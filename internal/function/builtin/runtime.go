@@ -78,6 +78,7 @@ type invocation struct {
 	// exitCode is for a function whose results say why it fails.
 	exitCode   int
 	deployment bool
+	root       content.Files
 	growth     growth
 	// schemas is nil until schemaAt needs it.
 	schemas *schema.Set
@@ -96,7 +97,7 @@ func (r *runtime) Run(ctx context.Context, call function.Call) (function.Output,
 		return function.Output{Image: image}, err
 	}
 	in := &invocation{pool: r.pool, config: call.Config.YNode(), charts: r.charts, pkg: call.Package}
-	in.deployment = call.Deployment
+	in.deployment, in.root = call.Deployment, call.Root
 	for _, item := range call.Items {
 		in.items = append(in.items, resource{item.YNode()})
 	}

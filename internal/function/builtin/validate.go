@@ -20,7 +20,8 @@ func validateSchema(_ context.Context, in *invocation) error {
 		file := path.Join(item.annotation(krm.PackagePathAnnotation), item.path())
 		resources[i] = schema.Resource{File: strings.TrimPrefix(file, "/"), Node: item.node}
 	}
-	for _, found := range schema.Check(resources, in.deployment) {
+	for _, found := range schema.Check(schema.Package{Resources: resources, Files: in.root,
+		Deployment: in.deployment}) {
 		result := function.Result{Severity: function.SeverityError}
 		if found.File != "" {
 			result.File, result.Field = &function.File{Path: found.File}, &function.Field{Path: found.Field}

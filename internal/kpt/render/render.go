@@ -31,6 +31,8 @@ type Renderer struct {
 	Runtime function.Runtime
 	// Limits bound the result. The zero value means content.DefaultLimits.
 	Limits content.Limits
+	// Deployment says that the package is in a deployment repository, where a missing field is a finding.
+	Deployment bool
 	// Observe, if set, is called as a render starts, and the function that it returns as the render ends.
 	Observe func(context.Context) (context.Context, func(error))
 }
@@ -63,6 +65,7 @@ func (r Renderer) Render(ctx context.Context, files content.Files) (rendering Re
 	if failure == nil {
 		rendered, err := run.finish(steps, nil)
 		if err == nil {
+			run.check()
 			return Rendering{Files: rendered, Steps: steps, Findings: run.report()}, nil
 		}
 		failure = err
@@ -94,11 +97,12 @@ type run struct {
 	findings []finding.Finding
 	failure  error
 	// probe says that the output is only compared, and never stored.
-	probe bool
+	probe      bool
+	deployment bool
 }
 
 func (r Renderer) run(ctx context.Context, files content.Files, probe bool) *run {
-	state := &run{runtime: r.Runtime, limits: r.limits(), probe: probe}
+	state := &run{runtime: r.Runtime, limits: r.limits(), probe: probe, deployment: r.Deployment}
 	if state.failure = state.limits.Check(files); state.failure != nil {
 		return state
 	}
@@ -210,6 +214,7 @@ func (r *run) call(ctx context.Context, x *exchange, items []*yaml.RNode) (funct
 	}
 	call := function.Call{
 		Image: x.step.Image, Tag: x.step.Tag, Items: items, Config: x.config(), Validator: x.step.validator,
+		Deployment: r.deployment, Root: r.tree.files,
 	}
 	if g := x.generation(); g != nil {
 		call.Package = function.Package{
