@@ -26,6 +26,7 @@ rules:
   - watch
   - update
   - patch
+  - delete
 - apiGroups:
   - porch.kpt.dev
   resources:

@@ -510,6 +510,10 @@ spec:
         displayName: Workspace Name
         path: workspaceName
       statusDescriptors:
+      - description: branchTree is the package's tree on the branch, which publishing
+          this revision would replace.
+        displayName: Branch Tree
+        path: branchTree
       - description: checkedTree is the tree that the Rendered condition is about,
           if a render failed on it or left it unchanged.
         displayName: Checked Tree
@@ -533,10 +537,6 @@ spec:
       - description: lifecycle is the state in Git.
         displayName: Lifecycle
         path: lifecycle
-      - description: mergeBlocking says that the conflicts must be acknowledged before
-          the draft is proposed.
-        displayName: Merge Blocking
-        path: mergeBlocking
       - description: mergeConflictCount is how many there are in all.
         displayName: Merge Conflict Count
         path: mergeConflictCount
@@ -1103,7 +1103,7 @@ spec:
       - DELETE
       resources:
       - packagerevisions
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     targetPort: 9443
     type: ValidatingAdmissionWebhook
     webhookPath: /validate-porch-kpt-dev-v1alpha2-packagerevision

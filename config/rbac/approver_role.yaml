@@ -1,4 +1,5 @@
-# Publishes and rejects revisions. It cannot write packagerevisionresources.
+# Publishes and rejects revisions, and carries out proposed deletions. It cannot write packagerevisionresources,
+# and for that reason the rulebook refuses it the deletion of a draft.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -9,7 +10,7 @@ rules:
   verbs: [get, list, watch]
 - apiGroups: [porch.kpt.dev]
   resources: [packagerevisions]
-  verbs: [get, list, watch, update, patch]
+  verbs: [get, list, watch, update, patch, delete]
 - apiGroups: [porch.kpt.dev]
   resources: [packagerevisions/approval]
   verbs: [get, update, patch]

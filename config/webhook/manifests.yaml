@@ -51,7 +51,7 @@ webhooks:
     - DELETE
     resources:
     - packagerevisions
-  sideEffects: None
+  sideEffects: NoneOnDryRun
 - admissionReviewVersions:
   - v1
   clientConfig:

@@ -4,16 +4,18 @@
 package engine
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/content/finding"
+	"github.com/porch-operator/porch/internal/engine/rulebook"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/store"
 )
 
-// Advance takes a revision as far towards the request as the guards allow. Source, edits, render and transition
-// go out in one push, so a crash leaves all of them or none, and the guards judge the very content that is pushed.
+// Advance takes a revision as far towards the request as the rulebook allows. Source, edits, render and transition
+// go out in one push, so a crash leaves all of them or none.
 // It fails with store.ErrConflict if Request.Current is out of date.
 func (e *Engine) Advance(ctx context.Context, repo Repository, req Request) (Outcome, error) {
 	plan, err := e.Plan(ctx, repo, req, nil)
@@ -29,10 +31,19 @@ type work struct {
 	repo   Repository
 	req    Request
 
-	// loaded is nil until a step needs the files: an idle request reads none.
+	// from is the state that the revision starts in.
+	from store.State
+
+	// loaded and trail are nil until a step needs them: an idle request reads no files.
 	loaded  content.Files
+	trail   *trail
 	tree    string
 	commits []store.Commit
+	// sources are what the request takes content from, and renderInput is what it rendered.
+	sources     []inheritance
+	renderInput content.Files
+	// replaces is the package's tree on the branch, as the rulebook was told of it.
+	replaces string
 	// reshaped says that the render changed more than the Kptfile's status.
 	reshaped bool
 	// relocked says that an upgrade brought nothing but a new lock.
@@ -40,24 +51,29 @@ type work struct {
 	outcome  Outcome
 }
 
+func (e *Engine) newWork(repo Repository, req Request) *work {
+	w := &work{engine: e, repo: repo, req: req, from: rulebook.Absent}
+	if req.Current != nil {
+		w.from, w.tree = req.Current.State, req.Current.Tree
+	}
+	return w
+}
+
 // state is the state in Git. What is about to be created counts as a draft.
 func (w *work) state() store.State {
-	if w.req.Current == nil {
-		return store.Draft
-	}
-	return w.req.Current.State
+	return cmp.Or(w.from, store.Draft)
 }
 
 func (w *work) start(ctx context.Context) error {
 	if w.req.Current != nil {
-		w.tree = w.req.Current.Tree
 		return nil
 	}
-	commit, err := w.source(ctx)
+	w.trail = &trail{}
+	first, err := w.source(ctx)
 	if err != nil {
 		return err
 	}
-	return w.edit(commit, w.req.Creator)
+	return w.edit(ctx, first, w.req.Creator)
 }
 
 func (w *work) files(ctx context.Context) (content.Files, error) {
@@ -68,10 +84,24 @@ func (w *work) files(ctx context.Context) (content.Files, error) {
 	return w.loaded, err
 }
 
-// edit adds a commit that a user asked for.
-func (w *work) edit(commit store.Commit, user string) error {
-	commit.Author, commit.Note.User, commit.Note.Task = identity(user), user, store.TaskEdit
-	return w.commit(commit)
+// change is a commit, with what it lost.
+type change struct {
+	store.Commit
+	findings []finding.Finding
+}
+
+// edit adds a change that a user asked for.
+func (w *work) edit(ctx context.Context, c change, user string) error {
+	c.Author, c.Note.User, c.Note.Task = identity(user), user, cmp.Or(c.Note.Task, store.TaskEdit)
+	before := len(w.commits)
+	if err := w.commit(c.Commit); err != nil || len(w.commits) == before {
+		return err
+	}
+	if err := w.credit(ctx, user); err != nil {
+		return err
+	}
+	w.trail.addFindings(c.findings)
+	return nil
 }
 
 // commit adds a commit, unless it would record nothing.
@@ -100,12 +130,13 @@ func (w *work) setMetadata(ctx context.Context) error {
 	edited, err := kptfile.SetMetadata(files, *w.req.Metadata)
 	if err != nil {
 		// The edit stays pending, and arrives with the push that mends the Kptfile.
-		w.hold(refuse(RenderFailed, "cannot write the metadata: %w", err))
+		w.hold(refuse(rulebook.RenderFailed, "cannot write the metadata: %w", err))
 		return nil
 	}
 	w.outcome.MetadataDone = true
 	w.outcome.Edited = w.outcome.Edited || !edited.Equal(files)
-	return w.edit(store.Commit{Files: edited, Subject: "Set the metadata of " + w.req.Package}, w.req.Editor)
+	commit := store.Commit{Files: edited, Subject: "Set the metadata of " + w.req.Package}
+	return w.edit(ctx, change{Commit: commit}, w.req.Editor)
 }
 
 // hold keeps the revision from going on. The first reason is the one reported.
@@ -120,30 +151,14 @@ func (w *work) idle(to store.State) bool {
 }
 
 func (w *work) push(ctx context.Context, to store.State) (Outcome, error) {
-	current, approval := w.req.Current, w.req.Approval
 	if w.idle(to) {
-		w.outcome.Revision = *current
+		w.outcome.Revision = *w.req.Current
 		return w.outcome, nil
 	}
-	rev, err := w.repo.Apply(ctx, store.Change{
-		Key:     w.req.Key,
-		From:    current,
-		Commits: w.commits,
-		To:      to,
-		Approval: store.Approval{
-			Author:     identity(approval.ApprovedBy),
-			ProposedBy: approval.ProposedBy,
-			ApprovedBy: approval.ApprovedBy,
-		},
-	})
+	rev, err := w.write(ctx, w.req.Approval.By, to)
 	if err != nil {
-		return Outcome{}, fmt.Errorf("storing the revision as %s: %w", to, err)
+		return Outcome{}, err
 	}
-	w.outcome.Revision, w.outcome.Merge = rev, mergeReport(w.newHistory())
+	w.outcome.Revision, w.outcome.Merge = rev, w.newMerges()
 	return w.outcome, nil
-}
-
-// Finish removes the branch that an interrupted transition left behind.
-func (e *Engine) Finish(ctx context.Context, repo Repository, rev store.Revision) (store.Revision, error) {
-	return repo.Apply(ctx, store.Change{Key: rev.Key, From: &rev, To: rev.State})
 }

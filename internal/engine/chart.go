@@ -11,7 +11,6 @@ import (
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/generator/helm"
 	"github.com/porch-operator/porch/internal/generator/helm/fetch"
-	"github.com/porch-operator/porch/internal/kpt/merge"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -35,26 +34,21 @@ func (w *work) importChart(ctx context.Context, chart Chart) (origin, error) {
 	return origin{files: files, chart: fmt.Sprintf("chart %s %s", chart.Name, pulled.Lock.Version)}, invalid(err)
 }
 
-func (w *work) upgradeChart(ctx context.Context, files content.Files, chart Chart) (store.Commit, error) {
+func (w *work) upgradeChart(ctx context.Context, files content.Files, chart Chart) (change, error) {
 	old, err := helm.FindChart(files, chart.Name)
 	if err != nil {
-		return store.Commit{}, refuse(Invalid, "copyFrom.helm: %w", err)
+		return change{}, refuse(Invalid, "copyFrom.helm: %w", err)
 	}
 	chart.Repo, chart.Name = old.Lock.Repo, old.Chart.Name
 	pulled, err := w.pull(ctx, chart, old)
 	if err != nil {
-		return store.Commit{}, err
+		return change{}, err
 	}
 	files, lost, err := helm.ReplaceChart(files, old, pulled)
-	conflicts := make([]merge.Conflict, len(lost))
-	for i, edit := range lost {
-		conflicts[i] = merge.Conflict{
-			File: edit.File, Base: old.Lock.Version, Local: old.Lock.Version + " with local edits",
-			Upstream: pulled.Lock.Version,
-		}
-	}
 	subject := fmt.Sprintf("Upgrade %s to chart %s %s", w.req.Package, chart.Name, pulled.Lock.Version)
-	return mergeCommit(subject, files, conflicts, Upgrade{}), invalid(err)
+	upgraded := newChange(subject, files)
+	upgraded.findings = lost
+	return upgraded, invalid(err)
 }
 
 func (w *work) pull(ctx context.Context, chart Chart, old helm.VendoredChart) (helm.Pulled, error) {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/store"
@@ -20,8 +21,16 @@ type Description struct {
 	Size         int64
 	// Subpackages are the directories that have a Kptfile of their own.
 	Subpackages []string
-	// Merge covers the upgrades of a revision that is not yet published.
+
+	// The rest is for a revision that is not yet published. Merge covers its upgrades.
 	Merge store.MergeReport
+	// Findings has the open ones first, and OpenFindings counts those.
+	Findings         []store.Finding
+	OpenFindings     int
+	Authors, Editors []string
+	// BranchTree is what publishing would replace, and Outdated the files there with newer work that it would erase.
+	BranchTree string
+	Outdated   []string
 }
 
 // Describe reads a revision. It never writes.
@@ -30,6 +39,27 @@ func (r Repository) Describe(ctx context.Context, rev store.Revision) (Descripti
 	if err != nil {
 		return Description{}, err
 	}
+	description := describeFiles(files)
+	if rev.State.IsPublished() {
+		return description, nil
+	}
+	t, err := r.trail(ctx, rev)
+	if err != nil {
+		return Description{}, err
+	}
+	description.setTrail(t)
+	onBranch, err := r.OnBranch(ctx, rev.Package)
+	if description.BranchTree = onBranch.Tree; err == nil {
+		description.Outdated, err = r.erased(ctx, rev.Package, t.Base, onBranch.Tree, files)
+	}
+	// A package on the branch that can never be read stops the publication, and not the draft.
+	if AsRefusal(err) != nil {
+		return description, nil
+	}
+	return description, err
+}
+
+func describeFiles(files content.Files) Description {
 	description := Description{Size: files.Size()}
 	description.Summary, description.KptfileError = kptfile.Summarize(files[krm.KptfileName].Data)
 	for path := range files {
@@ -37,10 +67,14 @@ func (r Repository) Describe(ctx context.Context, rev store.Revision) (Descripti
 			description.Subpackages = append(description.Subpackages, dir)
 		}
 	}
-	if rev.State.IsPublished() {
-		return description, nil
+	return description
+}
+
+func (d *Description) setTrail(t *trail) {
+	d.Merge, d.Authors, d.Editors, d.Findings = t.merge, t.Authors, t.Editors, shown(t.Findings)
+	for _, found := range d.Findings {
+		if found.Open() {
+			d.OpenFindings++
+		}
 	}
-	history, err := r.History(ctx, rev)
-	description.Merge = mergeReport(history)
-	return description, err
 }

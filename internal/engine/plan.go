@@ -4,9 +4,11 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/engine/rulebook"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -21,27 +23,31 @@ type Plan struct {
 
 // Plan does all of Advance but the push. The rewrite may be nil.
 func (e *Engine) Plan(ctx context.Context, repo Repository, req Request, rewrite Rewrite) (*Plan, error) {
-	w := &work{engine: e, repo: repo, req: req}
-	if w.state().IsPublished() {
-		if !req.To.IsPublished() {
-			return nil, refuse(Invalid, "a published revision cannot become %s", req.To)
+	w := e.newWork(repo, req)
+	if w.from.IsPublished() {
+		if refusal := rulebook.Decide(req.Approval.By, w.from, req.To, rulebook.Facts{}, w.policy()); refusal != nil {
+			return nil, refusal
 		}
 		return &Plan{w, req.To}, nil
 	}
 	rewriteFiles := func(ctx context.Context) error { return w.rewrite(ctx, rewrite) }
-	if err := w.whileWanted(ctx, w.start, w.operate, w.setMetadata, rewriteFiles, w.render); err != nil {
+	err := w.whileWanted(ctx, w.start, w.accept, w.rebase, w.operate, w.setMetadata, rewriteFiles, w.render, w.validate)
+	if err != nil {
 		return nil, err
 	}
+	if req.To.IsPublished() {
+		w.outcome.ApprovedTree = w.approvedTree()
+	}
 	to, err := w.reachable(ctx)
-	return &Plan{w, to}, err
+	return &Plan{w, cmp.Or(to, store.Draft)}, err
 }
 
 func (w *work) rewrite(ctx context.Context, rewrite Rewrite) error {
 	if rewrite == nil {
 		return nil
 	}
-	if w.state() != store.Draft {
-		return NotDraft(w.state())
+	if refusal := rulebook.DecideEdit(rulebook.Actor{}, w.state()); refusal != nil {
+		return refusal
 	}
 	files, err := w.files(ctx)
 	if err != nil {
@@ -50,7 +56,7 @@ func (w *work) rewrite(ctx context.Context, rewrite Rewrite) error {
 	if files, err = rewrite(files); err != nil {
 		return invalid(err)
 	}
-	return w.edit(store.Commit{Files: files, Subject: "Update " + w.req.Package}, w.req.Editor)
+	return w.handEdit(ctx, store.Commit{Files: files, Subject: "Update " + w.req.Package}, w.req.Editor)
 }
 
 // Outcome is the outcome that Push would give, without its Revision and Merge.
@@ -63,9 +69,22 @@ func (p *Plan) Empty() bool {
 	return p.w.idle(p.to)
 }
 
-// Merge covers the upgrades that the plan carries out.
-func (p *Plan) Merge() store.MergeReport {
-	return mergeReport(p.w.newHistory())
+// Describe returns what the revision would say about itself.
+func (p *Plan) Describe(ctx context.Context) (Description, error) {
+	files, err := p.w.files(ctx)
+	if err != nil {
+		return Description{}, err
+	}
+	description := describeFiles(files)
+	if p.to.IsPublished() {
+		return description, nil
+	}
+	if err := p.w.readTrail(ctx); err != nil {
+		return Description{}, err
+	}
+	description.setTrail(p.w.trail)
+	description.Merge = addReports(p.w.newMerges(), description.Merge)
+	return description, nil
 }
 
 // Files returns the content that the revision would have.

@@ -5,45 +5,29 @@ package engine
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/engine/rulebook"
 	"github.com/porch-operator/porch/internal/store"
 )
 
-// Cause is why the engine refused.
-type Cause int
-
-const (
-	// Invalid means that the request, or something that it names, must change.
-	Invalid Cause = iota
-	RenderFailed
-	GateNotMet
-	ContentChanged
-	SelfApproval
-	MergeConflicts
-)
-
 // Refusal is an error that a retry alone will not cure.
-type Refusal struct {
-	Cause Cause
-	Err   error
-}
+type Refusal = rulebook.Refusal
 
-func (r *Refusal) Error() string { return r.Err.Error() }
-func (r *Refusal) Unwrap() error { return r.Err }
+// Invalid is the cause of every refusal that is about the request's inputs, and not about the lifecycle.
+const Invalid = rulebook.Invalid
 
-func refuse(cause Cause, format string, args ...any) *Refusal {
-	return &Refusal{Cause: cause, Err: fmt.Errorf(format, args...)}
-}
+var refuse = rulebook.Refuse
 
 // AsRefusal returns nil for an error that is worth retrying.
 func AsRefusal(err error) *Refusal {
 	if refusal, ok := errors.AsType[*Refusal](err); ok {
 		return &Refusal{Cause: refusal.Cause, Err: err}
 	}
-	if errors.Is(err, store.ErrInvalid) || errors.Is(err, content.ErrInvalidPath) || errors.Is(err, content.ErrTooLarge) {
-		return &Refusal{Cause: Invalid, Err: err}
+	for _, kind := range []error{store.ErrInvalid, content.ErrInvalidPath, content.ErrTooLarge} {
+		if errors.Is(err, kind) {
+			return &Refusal{Cause: Invalid, Err: err}
+		}
 	}
 	return nil
 }

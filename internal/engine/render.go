@@ -25,16 +25,13 @@ func (w *work) render(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	rendering, err := w.engine.runPipeline(ctx, files)
+	rendering, err := w.renderFor(ctx, w.repo, files)
 	if err != nil {
 		return err
 	}
-	if function.IsUnavailable(rendering.Failure) {
-		return rendering.Failure
-	}
+	w.renderInput = files
 	w.outcome.Rendered, w.outcome.Steps = true, rendering.Steps
-	passed := rendering.Failure == nil
-	w.reshaped = passed && !kptfile.SameButStatus(files, rendering.Files)
+	w.reshaped = rendering.Failure == nil && !kptfile.SameButStatus(files, rendering.Files)
 
 	if w.storesOutput(rendering, known) {
 		err = w.commit(store.Commit{
@@ -43,16 +40,30 @@ func (w *work) render(ctx context.Context) error {
 			Note:    store.Note{Task: store.TaskRender},
 		})
 		if refusal := AsRefusal(err); refusal != nil {
-			passed, rendering.Failure = false, refusal
+			rendering.Failure = refusal
 		} else if err != nil {
 			return err
 		}
 	}
-	if len(w.commits) > 0 {
-		w.commits[len(w.commits)-1].Note.Rendered = passed
-	}
 	w.outcome.Verdict = Verdict{Tree: w.tree, Failure: rendering.Failure}
-	return nil
+	if rendering.Failure != nil {
+		return nil
+	}
+	changed, err := w.recordRender(ctx, rendering.Findings)
+	if err == nil && changed && len(w.commits) == 0 {
+		return w.annotate(ctx, "Record the findings of "+w.req.Package, "")
+	}
+	return err
+}
+
+// renderFor renders files as the repository that holds them would. A function that is out of reach is an error, and
+// no verdict.
+func (w *work) renderFor(ctx context.Context, _ Repository, files content.Files) (render.Rendering, error) {
+	rendering, err := w.engine.runPipeline(ctx, files)
+	if err == nil && function.IsUnavailable(rendering.Failure) {
+		err = rendering.Failure
+	}
+	return rendering, err
 }
 
 func (w *work) knownVerdict() Verdict {
@@ -84,7 +95,8 @@ func (w *work) storesOutput(rendering render.Rendering, known Verdict) bool {
 	}
 	passedBefore := known.Tree != "" && known.Failure == nil
 	copied := w.req.Current == nil && (w.req.Source.Copy != nil && w.req.Source.NewChart == nil || w.relocked) && len(w.commits) == 1 && saysRendered(w.loaded)
-	reviewed := w.state() == store.Proposed && w.req.To != store.Draft && len(w.commits) == 0
+	underReview := w.from == store.Proposed && w.req.To != store.Draft && w.tree == w.req.Current.Tree
+	reviewed := underReview || w.tree == w.req.Approval.Tree
 	return w.reshaped || (!passedBefore && !copied && !reviewed)
 }
 

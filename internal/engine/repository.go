@@ -10,15 +10,29 @@ import (
 	"github.com/porch-operator/porch/internal/store"
 )
 
-// Repository is a store, with what the lifecycle needs to know about it.
+// Repository is a store that only the engine can write to, with what the lifecycle needs to know about it.
 type Repository struct {
-	store.Repository
+	store.Reader
+	Settings
+	writer store.Writer
+}
+
+// Settings are what the lifecycle needs to know about a Repository.
+type Settings struct {
 	ID store.ID
 	// URL goes into locks, so it holds no credentials.
 	URL        string
 	Deployment bool
 	// Deleted ends the renders of a repository that is no longer registered.
 	Deleted Probe
+	Policy  Policy
+	// Operator is the user name of the manager itself.
+	Operator string
+}
+
+// NewRepository takes a store over.
+func NewRepository(stored store.Repository, settings Settings) Repository {
+	return Repository{Reader: stored, Settings: settings, writer: stored}
 }
 
 // Find returns nil if the snapshot has no such revision.

@@ -7,6 +7,8 @@ import (
 	"context"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/content/finding"
+	"github.com/porch-operator/porch/internal/engine/rulebook"
 	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/kpt/merge"
@@ -21,10 +23,16 @@ type Request struct {
 	Source  *Source
 	Creator string
 
-	// Operation and Metadata are edits. They were asked of a draft, and a published revision ignores them.
-	Operation *Operation
-	Metadata  *kptfile.Metadata
-	Editor    string
+	// These are edits. They were asked of a draft, and a published revision ignores them.
+	Acceptances []finding.Acceptance
+	Rebase      Rebase
+	Operation   *Operation
+	Metadata    *kptfile.Metadata
+	// Editor asked for the last edit, and EarlierEditors for others, which may still be pending.
+	Editor         string
+	EarlierEditors []string
+	// OnBehalfOf are further authors of what the operator's own user asks for.
+	OnBehalfOf []string
 
 	// Origins finds the packages that Source and Operation name.
 	Origins Origins
@@ -34,12 +42,15 @@ type Request struct {
 	Render RenderMode
 	// Checked is an earlier render that left no trace in Git.
 	Checked Verdict
+	// Validated is an earlier run of the Repository's validators.
+	Validated Validation
 	// StoreFailedRender commits the files of a render that fails.
 	StoreFailedRender bool
 
-	To                    store.State
-	ConflictsAcknowledged bool
-	Approval              Approval
+	To store.State
+	// Hold and Superseded are as in rulebook.Facts.
+	Hold, Superseded string
+	Approval         Approval
 }
 
 // RenderMode says how eager a request is to render. An edit, or a move towards Published, always needs a verdict.
@@ -64,13 +75,13 @@ type Verdict struct {
 
 // Approval is who let a revision be published, and what they saw.
 type Approval struct {
+	By         rulebook.Actor
 	ProposedBy string
-	ApprovedBy string
-	// Tree, if it is set, is the only content that may be published.
-	Tree string
-	// ProposedTree, if it is set, is the only content that the proposal may hold.
-	ProposedTree       string
-	ForbidSelfApproval bool
+	// Tree is the only content that may be published. It is empty if the approval ran ahead of edits, and then
+	// EditedTree, if it is known, is the content that they are to be made on.
+	Tree, EditedTree string
+	// ProposedTree, if it is known, is the content that was put up for approval.
+	ProposedTree string
 }
 
 // Outcome is where a Request got to.
@@ -81,11 +92,15 @@ type Outcome struct {
 	// Rendered says that the pipeline ran, with these Steps.
 	Rendered bool
 	Steps    []kptfile.Step
-	// Edited says that the request's Metadata or Operation changed the content.
+	// Validation is empty if the validators have said nothing about the tree. If they ran, it was with ValidatorSteps.
+	Validation     Validation
+	ValidatorSteps []kptfile.Step
+	// Edited says that one of the request's edits changed the content.
 	Edited bool
-	// MetadataDone and OperationDone say that the content holds that edit.
-	MetadataDone  bool
-	OperationDone bool
+	// These say that the revision holds that edit.
+	MetadataDone, OperationDone, RebaseDone bool
+	// ApprovedTree is the tree that the request's approval names.
+	ApprovedTree string
 	// Merge covers the upgrades that this request carried out.
 	Merge store.MergeReport
 	// Refusal is why the request was not carried out in full.
@@ -119,9 +134,16 @@ type Upgrade struct {
 	// Old is optional: the current package's lock is the default.
 	Old, New, Current string
 	Strategy          merge.Strategy
-	PreferLocal       bool
-	Block             bool
+	Winner            Winner
 }
+
+// Winner is the side that takes an upgrade's conflicts with no more ado. With none, each conflict is a finding.
+type Winner string
+
+const (
+	UpstreamWins Winner = "upstream"
+	LocalWins    Winner = "local"
+)
 
 // Operation clones or upgrades a subpackage.
 type Operation struct {

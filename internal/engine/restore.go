@@ -4,9 +4,11 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
+	"github.com/porch-operator/porch/internal/engine/rulebook"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -16,7 +18,20 @@ func (e *Engine) Restore(ctx context.Context, repo Repository, change store.Chan
 	if err := e.CheckRestore(change); err != nil {
 		return store.Revision{}, err
 	}
-	return repo.Apply(ctx, change)
+	w := e.newWork(repo, Request{Key: change.Key, Current: change.From})
+	if err := w.readTrail(ctx); err != nil {
+		return store.Revision{}, err
+	}
+	if change.From == nil {
+		// Nothing says what it was made from, so it has seen what is published.
+		onBranch, err := repo.OnBranch(ctx, change.Package)
+		if err != nil {
+			return store.Revision{}, err
+		}
+		w.trail.Base = cmp.Or(onBranch.PublishedTree, onBranch.Tree)
+	}
+	w.commits = change.Commits
+	return w.write(ctx, rulebook.Actor{}, change.To)
 }
 
 // CheckRestore says why Restore would refuse the change.
@@ -34,7 +49,7 @@ func (e *Engine) CheckRestore(change store.Change) error {
 
 // Rename moves the content of a draft or proposal to another workspace. The old branch goes only once the new one
 // is there, and a second call finishes what a crash interrupted.
-func Rename(ctx context.Context, repo Repository, rev store.Revision, workspace string) error {
+func (e *Engine) Rename(ctx context.Context, repo Repository, rev store.Revision, workspace string) error {
 	key := store.Key{Package: rev.Package, Workspace: workspace}
 	target, err := repo.Find(ctx, key)
 	switch {
@@ -43,17 +58,17 @@ func Rename(ctx context.Context, repo Repository, rev store.Revision, workspace 
 	case rev.State.IsPublished():
 		return refuse(Invalid, "a published revision keeps its workspace")
 	case target == nil:
-		err = copyTo(ctx, repo, rev, key)
+		err = e.copyTo(ctx, repo, rev, key)
 	case target.Tree != rev.Tree || target.State != rev.State:
 		return refuse(Invalid, "workspace %s is taken by %s", workspace, target.Ref)
 	}
 	if err != nil {
 		return fmt.Errorf("copying %s to workspace %s: %w", rev.Ref, workspace, err)
 	}
-	return repo.Delete(ctx, rev, store.Identity{})
+	return e.Delete(ctx, repo, rev, Deletion{})
 }
 
-func copyTo(ctx context.Context, repo Repository, rev store.Revision, key store.Key) error {
+func (e *Engine) copyTo(ctx context.Context, repo Repository, rev store.Revision, key store.Key) error {
 	files, err := repo.Files(ctx, rev)
 	if err != nil {
 		return err
@@ -62,16 +77,16 @@ func copyTo(ctx context.Context, repo Repository, rev store.Revision, key store.
 	if commit.Note, err = repo.Creation(ctx, rev); err != nil {
 		return err
 	}
-	history, err := repo.History(ctx, rev)
-	if err != nil {
+	w := e.newWork(repo, Request{Key: key})
+	if w.trail, err = repo.trail(ctx, rev); err != nil {
 		return err
 	}
-	if len(history) > 0 {
-		commit.Author = history[0].Author
+	if w.trail.merge.Total > 0 {
+		commit.Note.Merge = &w.trail.merge
 	}
-	if report := mergeReport(history); report.Total > 0 {
-		commit.Note.Merge = &report
-	}
-	_, err = repo.Apply(ctx, store.Change{Key: key, Commits: []store.Commit{commit}, To: rev.State})
+	// It has been proposed already, and is judged again when it is published.
+	w.from, w.commits = rev.State, []store.Commit{commit}
+	w.trail.Authors = union(w.trail.Authors, w.trail.aliases...)
+	_, err = w.write(ctx, rulebook.Actor{}, rev.State)
 	return err
 }

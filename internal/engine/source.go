@@ -21,18 +21,32 @@ type origin struct {
 	// lock is zero for a chart, and then chart names it.
 	lock  kptfile.Lock
 	chart string
+	// repo and rev are zero unless the package is a revision of a registered repository.
+	repo Repository
+	rev  store.Revision
+}
+
+func newChange(subject string, files content.Files) change {
+	return change{Commit: store.Commit{Files: files, Subject: subject}}
+}
+
+// inheritFromUpstream excuses the findings that an upstream was published with. One that was never rendered had none.
+func (w *work) inheritFromUpstream(from origin) {
+	if saysRendered(from.files) {
+		w.sources = append(w.sources, inheritance{from.files, from.repo})
+	}
 }
 
 func (o origin) String() string { return cmp.Or(o.chart, o.lock.Ref) }
 
 // source makes a draft's first commit.
-func (w *work) source(ctx context.Context) (store.Commit, error) {
+func (w *work) source(ctx context.Context) (change, error) {
 	switch source := w.req.Source; {
 	case source.Init != nil:
 		options := *source.Init
 		options.Name = w.req.Package
 		files, err := kpt.Init(options)
-		return store.Commit{Files: files, Subject: "Create " + w.req.Package}, invalid(err)
+		return newChange("Create "+w.req.Package, files), invalid(err)
 	case source.Clone != nil:
 		return w.clone(ctx, *source.Clone)
 	case source.Copy != nil:
@@ -42,31 +56,39 @@ func (w *work) source(ctx context.Context) (store.Commit, error) {
 	}
 }
 
-func (w *work) clone(ctx context.Context, upstream Upstream) (store.Commit, error) {
+func (w *work) clone(ctx context.Context, upstream Upstream) (change, error) {
 	from, err := w.upstream(ctx, upstream)
 	if err != nil {
-		return store.Commit{}, err
+		return change{}, err
 	}
+	w.inheritFromUpstream(from)
 	files, err := kpt.Clone(from.files, kpt.CloneOptions{Name: w.req.Package, Upstream: from.lock, Deployment: w.repo.Deployment})
-	return store.Commit{Files: files, Subject: fmt.Sprintf("Clone %s from %s", w.req.Package, from)}, invalid(err)
+	return newChange(fmt.Sprintf("Clone %s from %s", w.req.Package, from), files), invalid(err)
 }
 
-func (w *work) copy(ctx context.Context, name string) (store.Commit, error) {
+func (w *work) copy(ctx context.Context, name string) (change, error) {
 	const role = "copy source"
 	repo, rev, err := w.req.Origins.Revision(ctx, name)
 	switch {
 	case err != nil:
-		return store.Commit{}, fmt.Errorf("%s: %w", role, err)
+		return change{}, fmt.Errorf("%s: %w", role, err)
 	case repo.ID != w.repo.ID:
-		return store.Commit{}, refuse(Invalid, "%s %q must be in the same repository; clone it instead", role, name)
+		return change{}, refuse(Invalid, "%s %q must be in the same repository; clone it instead", role, name)
 	case rev.Package != w.req.Package:
-		return store.Commit{}, refuse(Invalid, "%s %q must be of the same package; clone it instead", role, name)
+		return change{}, refuse(Invalid, "%s %q must be of the same package; clone it instead", role, name)
 	}
 	from, err := read(ctx, role, name, repo, rev)
-	if chart := w.req.Source.NewChart; chart != nil && err == nil {
+	if err != nil {
+		return change{}, err
+	}
+	w.sources = append(w.sources, inheritance{from.files, repo})
+	if w.trail.Base, err = w.repo.baseOfCopy(ctx, rev); err != nil {
+		return change{}, err
+	}
+	if chart := w.req.Source.NewChart; chart != nil {
 		return w.upgradeChart(ctx, from.files, *chart)
 	}
-	return store.Commit{Files: from.files, Subject: "Copy " + rev.Ref}, err
+	return newChange("Copy "+rev.Ref, from.files), nil
 }
 
 // operate carries out the request's subpackage operation, unless a commit says that it was.
@@ -75,15 +97,11 @@ func (w *work) operate(ctx context.Context) error {
 	if operation == nil {
 		return nil
 	}
-	history, err := w.history(ctx)
-	if err != nil {
-		return err
-	}
-	done := func(entry store.LogEntry) bool { return entry.Note != nil && entry.Note.Operation == operation.ID }
-	if !slices.ContainsFunc(history, done) {
+	err := w.readTrail(ctx)
+	if err == nil && !slices.Contains(w.trail.operations, operation.ID) {
 		before := w.tree
 		err = w.runOperation(ctx, *operation)
-		w.outcome.Edited = w.tree != before
+		w.outcome.Edited = w.outcome.Edited || w.tree != before
 	}
 	if refusal := AsRefusal(err); refusal != nil {
 		// The draft's other changes still go through.
@@ -99,7 +117,7 @@ func (w *work) runOperation(ctx context.Context, operation Operation) error {
 	if err != nil {
 		return err
 	}
-	var commit store.Commit
+	var commit change
 	if operation.Clone != nil {
 		commit, err = w.cloneSubpackage(ctx, parent, operation.Dir, *operation.Clone)
 	} else {
@@ -109,16 +127,16 @@ func (w *work) runOperation(ctx context.Context, operation Operation) error {
 		return err
 	}
 	commit.Note.Operation = operation.ID
-	return w.edit(commit, w.req.Editor)
+	return w.edit(ctx, commit, w.req.Editor)
 }
 
-func (w *work) cloneSubpackage(ctx context.Context, parent content.Files, dir string, upstream Upstream) (store.Commit, error) {
+func (w *work) cloneSubpackage(ctx context.Context, parent content.Files, dir string, upstream Upstream) (change, error) {
 	from, err := w.upstream(ctx, upstream)
 	if err != nil {
-		return store.Commit{}, err
+		return change{}, err
 	}
 	files, err := kpt.CloneSubpackage(parent, dir, from.files, from.lock)
-	return store.Commit{Files: files, Subject: fmt.Sprintf("Clone subpackage %s from %s", dir, from)}, invalid(err)
+	return newChange(fmt.Sprintf("Clone subpackage %s from %s", dir, from), files), invalid(err)
 }
 
 func (w *work) upstream(ctx context.Context, upstream Upstream) (origin, error) {
@@ -155,7 +173,7 @@ func read(ctx context.Context, role, name string, repo Repository, rev store.Rev
 	if err != nil {
 		return origin{}, fmt.Errorf("%s %q: %w", role, name, err)
 	}
-	return origin{files: files, lock: repo.Lock(rev)}, nil
+	return origin{files: files, lock: repo.Lock(rev), repo: repo, rev: rev}, nil
 }
 
 // invalid marks an error of package kpt, which depends on nothing but its input.

@@ -12,47 +12,47 @@ import (
 	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/kpt/merge"
-	"github.com/porch-operator/porch/internal/store"
 )
 
-// maxConflicts bounds the list of a MergeReport. Its total is always exact.
-const maxConflicts = 50
-
-func (w *work) upgrade(ctx context.Context, upgrade Upgrade) (store.Commit, error) {
+func (w *work) upgrade(ctx context.Context, upgrade Upgrade) (change, error) {
 	local, err := w.published(ctx, "current package", upgrade.Current)
 	if err != nil {
-		return store.Commit{}, err
+		return change{}, err
 	}
 	options, err := w.mergeInputs(ctx, upgrade, local.files)
 	if err != nil {
-		return store.Commit{}, err
+		return change{}, err
+	}
+	w.sources = append(w.sources, inheritance{local.files, local.repo})
+	if local.repo.ID == w.repo.ID && local.rev.Package == w.req.Package {
+		w.trail.Base = local.rev.Tree
 	}
 	options.Deployment = w.repo.Deployment
 	files, conflicts, err := merge.Upgrade(ctx, w.engine.options.Renderer, options)
 	w.relocked = err == nil && kptfile.SameButUpstream(local.files, files)
 	subject := fmt.Sprintf("Upgrade %s to %s", w.req.Package, options.Lock.Ref)
-	return mergeCommit(subject, files, conflicts, upgrade), cmp.Or(ctx.Err(), invalid(err))
+	return mergeChange(subject, files, conflicts, upgrade.contested()), cmp.Or(ctx.Err(), invalid(err))
 }
 
-func (w *work) upgradeSubpackage(ctx context.Context, parent content.Files, dir string, upgrade Upgrade) (store.Commit, error) {
+func (w *work) upgradeSubpackage(ctx context.Context, parent content.Files, dir string, upgrade Upgrade) (change, error) {
 	local := parent.Sub(dir)
 	if _, ok := local[krm.KptfileName]; !ok {
-		return store.Commit{}, refuse(Invalid, "subpackage %q not found in package %s", dir, w.req.Package)
+		return change{}, refuse(Invalid, "subpackage %q not found in package %s", dir, w.req.Package)
 	}
 	repo, rev, err := w.req.Origins.Revision(ctx, upgrade.Current)
 	if err != nil {
-		return store.Commit{}, fmt.Errorf("current package: %w", err)
+		return change{}, fmt.Errorf("current package: %w", err)
 	}
 	if repo.ID != w.repo.ID || rev.Key != w.req.Key {
-		return store.Commit{}, refuse(Invalid, "current package must be this draft, not %q", upgrade.Current)
+		return change{}, refuse(Invalid, "current package must be this draft, not %q", upgrade.Current)
 	}
 	options, err := w.mergeInputs(ctx, upgrade, local)
 	if err != nil {
-		return store.Commit{}, err
+		return change{}, err
 	}
 	files, conflicts, err := merge.UpgradeSubpackage(ctx, w.engine.options.Renderer, parent, dir, options)
 	subject := fmt.Sprintf("Upgrade subpackage %s to %s", dir, options.Lock.Ref)
-	return mergeCommit(subject, files, conflicts, upgrade), cmp.Or(ctx.Err(), invalid(err))
+	return mergeChange(subject, files, conflicts, upgrade.contested()), cmp.Or(ctx.Err(), invalid(err))
 }
 
 func (w *work) mergeInputs(ctx context.Context, upgrade Upgrade, local content.Files) (merge.Options, error) {
@@ -61,13 +61,14 @@ func (w *work) mergeInputs(ctx context.Context, upgrade Upgrade, local content.F
 		return merge.Options{}, err
 	}
 	upstream, err := w.published(ctx, "new upstream", upgrade.New)
+	w.inheritFromUpstream(upstream)
 	return merge.Options{
 		Base:        base,
 		Upstream:    upstream.files,
 		Local:       local,
 		Lock:        upstream.lock,
 		Strategy:    upgrade.Strategy,
-		PreferLocal: upgrade.PreferLocal,
+		PreferLocal: upgrade.Winner == LocalWins,
 	}, err
 }
 
@@ -88,32 +89,4 @@ func (w *work) mergeBase(ctx context.Context, name string, local content.Files) 
 		return nil, fmt.Errorf("old upstream, commit %s of the Kptfile's upstreamLock: %w", summary.Upstream.Commit, err)
 	}
 	return files, nil
-}
-
-// mergeCommit puts the report into the commit, so that no crash and no lost object makes a conflict silent.
-func mergeCommit(subject string, files content.Files, conflicts []merge.Conflict, upgrade Upgrade) store.Commit {
-	commit := store.Commit{Files: files, Subject: subject}
-	if len(conflicts) > 0 {
-		report := &store.MergeReport{Total: len(conflicts), Blocking: upgrade.Block}
-		for _, conflict := range conflicts[:min(len(conflicts), maxConflicts)] {
-			report.Conflicts = append(report.Conflicts, store.Conflict(conflict))
-		}
-		commit.Note.Merge = report
-	}
-	return commit
-}
-
-// mergeReport adds up the upgrades of a draft.
-func mergeReport(history []store.LogEntry) store.MergeReport {
-	var sum store.MergeReport
-	for _, entry := range history {
-		if entry.Note == nil || entry.Note.Merge == nil {
-			continue
-		}
-		report := entry.Note.Merge
-		sum.Total += report.Total
-		sum.Blocking = sum.Blocking || report.Blocking
-		sum.Conflicts = append(sum.Conflicts, report.Conflicts[:min(len(report.Conflicts), maxConflicts-len(sum.Conflicts))]...)
-	}
-	return sum
 }

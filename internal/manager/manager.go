@@ -99,6 +99,7 @@ func run(ctx context.Context, s *settings) error {
 	p.locator.Shard = s.shard
 	telemetry.ReportState(cache, p.locator, mgr.Elected())
 	for _, add := range []func(context.Context) error{
+		p.identify,
 		p.addProbes,
 		p.addCertificate,
 		p.addLookups,
@@ -153,17 +154,22 @@ type parts struct {
 	engine  *engine.Engine
 }
 
-func (p *parts) addWebhooks(ctx context.Context) error {
+// identify learns the user name that marks the operator's own requests.
+func (p *parts) identify(ctx context.Context) error {
 	self := &authenticationv1.SelfSubjectReview{}
 	if err := p.mgr.GetClient().Create(ctx, self); err != nil {
 		return fmt.Errorf("asking the API server for our user name: %w", err)
 	}
+	p.locator.Access.Operator = self.Status.UserInfo.Username
+	return nil
+}
+
+func (p *parts) addWebhooks(context.Context) error {
 	return errors.Join(
 		p.mgr.AddReadyzCheck("webhooks", p.mgr.GetWebhookServer().StartedChecker()),
 		repositorywebhook.SetupRepositoryWebhookWithManager(p.mgr, p.locator),
 		revisionwebhook.SetupPackageRevisionWebhookWithManager(p.mgr, revisionwebhook.Options{
 			Locator:                p.locator,
-			Operator:               self.Status.UserInfo.Username,
 			AllowUnreadyPublish:    p.allowUnreadyPublish,
 			AllowDirectPublication: p.allowDirectPublication,
 		}),

@@ -59,7 +59,9 @@ func (s *settings) runs(reconciler string) bool {
 func (p *parts) addReconcilers(ctx context.Context) error {
 	recorder := p.mgr.GetEventRecorder(revision.FieldManager)
 	if p.runs(reconcilerRepositories) {
-		r := &repository.Reconciler{Client: p.mgr.GetClient(), Locator: p.locator, Recorder: recorder, Options: p.repositories}
+		r := &repository.Reconciler{
+			Client: p.mgr.GetClient(), Locator: p.locator, Engine: p.engine, Recorder: recorder, Options: p.repositories,
+		}
 		if err := r.SetupWithManager(p.mgr); err != nil {
 			return fmt.Errorf("adding the Repository controller: %w", err)
 		}

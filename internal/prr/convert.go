@@ -37,6 +37,7 @@ func newObject(name string, found lookup.Found, files content.Files) *porchv1alp
 			UID:               UID(repository.Namespace, revision.Name{Repository: repository.Name, Key: rev.Key}.String()),
 			ResourceVersion:   resourceVersion(found),
 			CreationTimestamp: repository.CreationTimestamp,
+			Annotations:       map[string]string{porchv1alpha1.TreeAnnotation: rev.Tree},
 		},
 		Spec: porchv1alpha1.PackageRevisionResourcesSpec{
 			PackageName:    rev.Package,

@@ -12,6 +12,7 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 )
@@ -23,12 +24,13 @@ type Extension interface {
 	// Metadata returns that of a Repository's PackageRevisions, once the snapshot has every acknowledged write.
 	Metadata(ctx context.Context, repository *configv1alpha1.Repository) (map[store.Key]metav1.ObjectMeta, error)
 	// Render replaces a draft's files and renders them. It fails with store.ErrConflict if the draft has moved.
-	Render(ctx context.Context, found lookup.Found, files content.Files, dryRun bool) (Rendered, error)
+	Render(ctx context.Context, found lookup.Found, push engine.Push, dryRun bool) (Rendered, error)
 }
 
 // Rendered is a draft after an update that rendered it.
 type Rendered struct {
 	Metadata metav1.ObjectMeta
 	Files    content.Files
+	Tree     string
 	Status   porchv1alpha1.RenderStatus
 }

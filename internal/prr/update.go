@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -23,6 +24,7 @@ import (
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/engine/rulebook"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
@@ -75,25 +77,26 @@ func (s *storage) tryUpdate(ctx context.Context, e edit) (runtime.Object, error)
 	if err != nil {
 		return nil, statusError(e.name, err)
 	}
-	files, err := e.wantedFiles(ctx, found, stored)
+	push, err := e.wanted(ctx, found, stored)
 	if err != nil {
 		return nil, err
 	}
 	if err := s.checkWritable(found); err != nil {
 		return nil, apierrors.NewBadRequest(err.Error())
 	}
+	files := push.Files
 	if err := admit(ctx, e.validate, found, stored, files); err != nil {
 		return nil, err
 	}
 	result := Rendered{Files: files}
 	switch {
 	case !found.Repository.Migrated():
-		result, err = s.extension.Render(ctx, found, files, e.dryRun)
-		found.Metadata = result.Metadata
+		result, err = s.extension.Render(ctx, found, push, e.dryRun)
+		found.Metadata, found.Revision.Tree = result.Metadata, result.Tree
 	case e.dryRun:
 		err = s.engine.CheckEdit(found.Revision, files)
 	default:
-		if found.Revision, err = s.engine.Edit(ctx, found.Store, found.Revision, files, e.user); err == nil {
+		if found.Revision, err = s.engine.Edit(ctx, found.Store, found.Revision, push); err == nil {
 			err = s.recordPush(ctx, found, e.user, !files.Equal(stored))
 		}
 	}
@@ -114,8 +117,8 @@ func (s *storage) tryUpdate(ctx context.Context, e edit) (runtime.Object, error)
 	return reply, nil
 }
 
-// wantedFiles applies the request to the stored content. Its errors are ready for the client.
-func (e edit) wantedFiles(ctx context.Context, found lookup.Found, stored content.Files) (content.Files, error) {
+// wanted applies the request to the stored content. Its errors are ready for the client.
+func (e edit) wanted(ctx context.Context, found lookup.Found, stored content.Files) (engine.Push, error) {
 	current := newObject(e.fullName, found, stored)
 	// We keep no field owners. With none at all, server-side apply would invent one that owns every file.
 	current.ManagedFields = []metav1.ManagedFieldsEntry{{
@@ -127,27 +130,27 @@ func (e edit) wantedFiles(ctx context.Context, found lookup.Found, stored conten
 	}}
 	updated, err := e.info.UpdatedObject(ctx, current)
 	if err != nil {
-		return nil, err
+		return engine.Push{}, err
 	}
 	sent, ok := updated.(*porchv1alpha1.PackageRevisionResources)
 	if !ok {
-		return nil, apierrors.NewBadRequest(fmt.Sprintf("the body is a %T, not a %s", updated, kind))
+		return engine.Push{}, apierrors.NewBadRequest(fmt.Sprintf("the body is a %T, not a %s", updated, kind))
 	}
 	if err := CheckVersion(resource, e.name, sent.ResourceVersion, resourceVersion(found)); err != nil {
-		return nil, err
+		return engine.Push{}, err
 	}
 	files, err := applySpec(stored, sent.Spec, e.partial)
 	if err != nil {
-		return nil, apierrors.NewBadRequest(err.Error())
+		return engine.Push{}, apierrors.NewBadRequest(err.Error())
 	}
-	return files, nil
+	return engine.Push{Files: files, User: e.user, OnBehalfOf: revision.OnBehalfOf(sent.Annotations)}, nil
 }
 
 func (s *storage) checkWritable(found lookup.Found) error {
 	repository, object := found.Repository, found.Object
 	switch {
 	case found.Revision.State != store.Draft:
-		return engine.NotDraft(found.Revision.State)
+		return rulebook.DecideEdit(rulebook.Actor{}, found.Revision.State)
 	case !repository.Migrated() && s.extension == nil:
 		return fmt.Errorf("repository %q is not enabled for v1alpha2; annotate it with %s=true", repository.Name, configv1alpha1.MigrationAnnotation)
 	case !repository.Migrated() || repository.Spec.Suspend:
@@ -157,11 +160,12 @@ func (s *storage) checkWritable(found lookup.Found) error {
 	case lookup.Terminating(*object):
 		return errors.New("the PackageRevision is being deleted")
 	}
-	// A proposal that failed to render is still a draft in Git, and waits for the push that mends it.
-	heldBack := object.Spec.Lifecycle == porchv1alpha2.LifecycleProposed &&
-		revision.Condition(object, porchv1alpha2.ConditionReady).Reason == porchv1alpha2.ReasonRenderFailed
-	if object.Spec.Lifecycle != porchv1alpha2.LifecycleDraft && !heldBack {
-		return engine.NotDraft(store.State(object.Spec.Lifecycle))
+	// A proposal that was refused is still a draft in Git, and waits for the push that mends it.
+	heldBack := object.Spec.Lifecycle == porchv1alpha2.LifecycleProposed && slices.Contains([]string{
+		porchv1alpha2.ReasonRenderFailed, porchv1alpha2.ReasonValidationFailed, porchv1alpha2.ReasonOpenFindings,
+	}, revision.Condition(object, porchv1alpha2.ConditionReady).Reason)
+	if refusal := rulebook.DecideEdit(rulebook.Actor{}, store.State(object.Spec.Lifecycle)); refusal != nil && !heldBack {
+		return refusal
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/engine/rulebook"
 )
 
 // The parts of a spec that PendingMetadataAnnotation may list.
@@ -36,11 +37,7 @@ func AddPending(object *porchv1alpha2.PackageRevision, parts []string) {
 
 // Editors returns the users who changed the draft through the API, the latest last.
 func Editors(object *porchv1alpha2.PackageRevision) []string {
-	var editors []string
-	if err := json.Unmarshal([]byte(object.Annotations[porchv1alpha2.EditedByAnnotation]), &editors); err != nil {
-		return nil
-	}
-	return editors
+	return decodeList[string](object.Annotations[porchv1alpha2.EditedByAnnotation])
 }
 
 // AddEditor makes the user the latest of Editors.
@@ -102,8 +99,21 @@ func WithdrawStamps(object *porchv1alpha2.PackageRevision) {
 	if !object.Spec.Lifecycle.IsPublished() {
 		delete(object.Annotations, porchv1alpha2.ApprovedByAnnotation)
 		delete(object.Annotations, porchv1alpha2.ApprovedTreeAnnotation)
+		delete(object.Annotations, porchv1alpha2.ApprovedAsEditorAnnotation)
+	}
+	if object.Spec.Lifecycle != porchv1alpha2.LifecycleDeletionProposed {
+		delete(object.Annotations, porchv1alpha2.DeletionProposedByAnnotation)
+		delete(object.Annotations, porchv1alpha2.DeletionApprovedByAnnotation)
 	}
 	if object.Spec.Lifecycle == porchv1alpha2.LifecycleDraft {
 		delete(object.Annotations, porchv1alpha2.ProposedByAnnotation)
+	}
+}
+
+// Approver returns the user whom a stamp names, with the permission that admission found them to have.
+func Approver(object *porchv1alpha2.PackageRevision, stamp string) rulebook.Actor {
+	return rulebook.Actor{
+		Name:       object.Annotations[stamp],
+		MayApprove: object.Annotations[porchv1alpha2.ApprovedAsEditorAnnotation] == "",
 	}
 }

@@ -135,7 +135,7 @@ func (s *Sandbox) webhooksAnswer(ctx context.Context) error {
 	return errors.Join(
 		s.dryRun(ctx, repositories, `{kind: Repository, spec: {type: git, git: {repo: "`+s.Git.URL+"/"+probeName+`.git"}}}`),
 		s.dryRun(ctx, revisions, `{kind: PackageRevision, spec: {repository: `+probeName+
-			`, packageName: probe, workspaceName: probe, lifecycle: Draft, source: {init: {}}}}`),
+			`, packageName: probe, workspaceName: probe, lifecycle: Draft}}`),
 	)
 }
 

@@ -3,7 +3,11 @@
 
 package store
 
-import "time"
+import (
+	"time"
+
+	"github.com/porch-operator/porch/internal/content/finding"
+)
 
 // State is the lifecycle state that a revision's refs record.
 type State string
@@ -73,6 +77,31 @@ type Note struct {
 	Operation string
 	// Merge is the report of an upgrade.
 	Merge *MergeReport
+	// Trail is nil in a commit that the engine did not make, or made in format 1.
+	Trail *Trail
+}
+
+// Trail is what a draft's commits add up to. Each commit has all of it so far, so the last one is enough.
+type Trail struct {
+	// Authors caused the content. Editors are those of them who wrote to the draft themselves.
+	Authors, Editors []string
+	// Base is the package's tree on the branch that the draft has seen, or empty if it has seen none.
+	Base     string
+	Findings []Finding
+}
+
+// Finding is a finding as a draft keeps it.
+type Finding struct {
+	Key string `json:"id"`
+	finding.Finding
+	AcceptedBy string `json:"acceptedBy,omitempty"`
+	// Inherited says that the revision's source was published with it.
+	Inherited bool `json:"inherited,omitempty"`
+}
+
+// Open reports whether the finding keeps the revision from being proposed.
+func (f Finding) Open() bool {
+	return f.AcceptedBy == "" && !f.Inherited
 }
 
 // MergeReport lists the edits of an upgrade that met each other.
@@ -80,7 +109,7 @@ type MergeReport struct {
 	// Conflicts holds the first few of Total.
 	Conflicts []Conflict `json:"conflicts,omitempty"`
 	Total     int        `json:"total,omitempty"`
-	// Blocking says that someone must acknowledge the conflicts before the draft is proposed.
+	// Blocking says that the conflicts are findings. In format 1 it is their only record.
 	Blocking bool `json:"blocking,omitempty"`
 }
 
@@ -96,7 +125,13 @@ type Conflict struct {
 
 // LogEntry is one commit of a revision's History.
 type LogEntry struct {
+	// Author is empty if it is the operator's default.
 	Author Identity
+	// Tree is the package's tree in this commit.
+	Tree string
+	// Joins says that a parent of the commit is on the branch, where the package had BranchTree.
+	Joins      bool
+	BranchTree string
 	// Note is nil unless the commit is annotated for this package and workspace.
 	Note *Note
 }

@@ -27,32 +27,53 @@ var (
 	ErrRefused = errors.New("the Git server refused the push")
 )
 
-// Repository is one branch and directory of a remote.
-// Reads come from a snapshot, and wait for the network only if there is none yet.
+// Repository is one branch and directory of a remote. Only the engine keeps its Writer.
 type Repository interface {
+	Reader
+	Writer
+}
+
+// Reader reads from a snapshot, and waits for the network only if there is none yet.
+type Reader interface {
 	// Refresh brings the snapshot up to the remote's state at some time after the call began.
 	// A failed refresh leaves the snapshot as it was.
 	Refresh(ctx context.Context) error
-	// EnsureBranch returns the head of the branch in the snapshot. It creates a missing branch if the
-	// configuration allows that, and else fails with ErrNoBranch.
-	EnsureBranch(ctx context.Context) (string, error)
 	// List returns every revision.
 	List(ctx context.Context) (Listing, error)
 	// Revisions returns the revisions of one package, one for each workspace, at a cost that follows their number.
 	Revisions(ctx context.Context, pkg string) ([]Revision, error)
+	// OnBranch returns what the branch has in a package's directory.
+	OnBranch(ctx context.Context, pkg string) (BranchPackage, error)
 	// Files returns the content of a revision. Past the limits, it fails with content.ErrTooLarge.
 	// Given only a Package and a Commit, it reads any commit that the cache holds, and else fails with ErrNotFound.
 	Files(ctx context.Context, rev Revision) (content.Files, error)
 	// History returns the commits of a draft or proposal that the branch does not have, newest first.
+	// If the branch has them all, it returns the last.
 	History(ctx context.Context, rev Revision) ([]LogEntry, error)
 	// Creation returns the Task and Parameters that created a revision. They are empty if no commit records them.
 	Creation(ctx context.Context, rev Revision) (Note, error)
 	// TreeID returns the Revision.Tree that these files would have.
 	TreeID(files content.Files) (string, error)
+}
+
+// Writer changes the remote.
+type Writer interface {
+	// EnsureBranch returns the head of the branch in the snapshot. It creates a missing branch if the
+	// configuration allows that, and else fails with ErrNoBranch.
+	EnsureBranch(ctx context.Context) (string, error)
 	// Apply makes the change atomically, and returns once the remote has it.
 	Apply(ctx context.Context, change Change) (Revision, error)
 	// Delete removes a revision, if it is still as given. One that is already gone counts as deleted.
-	Delete(ctx context.Context, rev Revision, author Identity) error
+	Delete(ctx context.Context, rev Revision, approval Approval) error
+}
+
+// BranchPackage is a package's directory on the branch.
+type BranchPackage struct {
+	// Tree is empty if the branch has no such package.
+	Tree string
+	// PublishedNumber and PublishedTree are those of its last publish commit, whose tag may be gone.
+	PublishedNumber int
+	PublishedTree   string
 }
 
 // Listing is the content of a repository.
@@ -80,6 +101,9 @@ type Change struct {
 	To State
 	// Approval goes into the publish commit.
 	Approval Approval
+	// Replaces, if it is set, is the BranchPackage.Tree that the publication was judged against.
+	// If the branch has other content by the time of the push, Apply fails with ErrConflict.
+	Replaces *string
 }
 
 // Commit is a new version of a package's content.
@@ -90,11 +114,14 @@ type Commit struct {
 	Note    Note
 }
 
-// Approval is who let a revision be published.
+// Approval is who let a revision be published, or a package be removed from the branch.
 type Approval struct {
 	Author     Identity
 	ProposedBy string
 	ApprovedBy string
+	// Authors caused the content, and Accepted are the findings that it goes out with.
+	Authors  []string
+	Accepted []Finding
 }
 
 // Identity is the author of a commit, unless the repository's configuration names one.

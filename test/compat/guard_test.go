@@ -93,10 +93,10 @@ func guardSpecs() {
 			task.Upgrade.ConflictPolicy = policy
 			status := create("repo.site."+policy, task).Status
 			Expect(status.MergeConflicts).To(ConsistOf(And(HaveField("File", "cm.yaml"), HaveField("Field", "data.value"), HaveField("Local", "mine"), HaveField("Upstream", "theirs"))))
-			Expect(status).To(And(HaveField("MergeConflictCount", 1), HaveField("MergeBlocking", policy == "block")))
+			Expect(status).To(And(HaveField("MergeConflictCount", 1), HaveField("OpenFindings", map[string]int{"block": 1}[policy])))
 			Expect(t.Files("repo.site." + policy)["cm.yaml"]).To(ContainSubstring("value: " + value))
 		}
-		Expect(setLifecycle(t, "repo.site.block", proposed)).To(failWith(forbidden, "1 merge conflict"))
+		Expect(setLifecycle(t, "repo.site.block", proposed)).To(failWith(forbidden, "1 open finding", "merge conflict"))
 		Expect(patch("repo.site.block", `{"metadata":{"annotations":{%q:"true"}}}`, porchv1alpha2.AcknowledgeConflictsAnnotation)).To(Succeed())
 		publish("repo.site.block")
 		Expect(get("repo.site.block").Status.MergeConflicts).To(BeEmpty())

@@ -88,6 +88,7 @@ var _ = Describe("With the CR store,", Ordered, ContinueOnFailure, func() {
 	storeSpecs()
 	requestSpecs()
 	guardSpecs()
+	rulebookSpecs()
 	clientSpecs()
 	importCommandSpecs()
 	takeoverSpecs()

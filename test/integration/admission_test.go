@@ -4,6 +4,7 @@
 package integration_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 
@@ -32,7 +33,7 @@ var _ = Describe("Admission of a PackageRevision", func() {
 				r.Spec.SubpackageOperation = &api.SubpackageOperation{SubpackageDir: "sub", CloneFrom: harness.CloneOf(name).CloneFrom}
 			},
 			"lifecycle must be Draft or Proposed on creation, got Published": func(r revision) { r.Spec.Lifecycle = api.LifecyclePublished },
-			"repository " + t.Namespace + "/none not found":                  func(r revision) { r.Spec.RepositoryName = "none" },
+			"repository " + t.Namespace + "/none not found":                  func(r revision) { r.Spec.RepositoryName, r.Spec.Source = "none", nil },
 			"not enabled for v1alpha2":                                       func(r revision) { r.Spec.RepositoryName = "old" },
 			"workspace v1 already exists for package app":                    func(r revision) { r.Spec.WorkspaceName = "v1" },
 			"workspace main is taken":                                        func(r revision) { r.Spec.WorkspaceName = "main" },
@@ -60,7 +61,12 @@ var _ = Describe("Admission of a PackageRevision", func() {
 		} {
 			Expect(t.PatchRevision(name, `{"spec":`+spec+`}`)).To(failWith(phrase))
 		}
-		Expect(t.PatchRevision(name, `{"metadata":{"annotations":{"porch.kpt.dev/render-request":"again"}},"spec":{"lifecycle":"Proposed"}}`)).
+
+		By("taking a proposal during a render, and no approval")
+		const duringRender = `{"metadata":{"annotations":{"porch.kpt.dev/render-request":%q}},"spec":{"lifecycle":%q}}`
+		Expect(t.PatchRevision(name, fmt.Sprintf(duringRender, "again", "Proposed"))).To(Succeed())
+		Expect(t.Ready(name).Status.Lifecycle).To(Equal(api.LifecycleProposed))
+		Expect(t.PatchRevision(name, fmt.Sprintf(duringRender, "once more", "Published"))).
 			To(failWith("render race prevention failed", "until content is rendered"))
 	})
 

@@ -50,7 +50,7 @@ var _ = Describe("Approval", func() {
 			Expect(t.Revision(name).Annotations).To(HaveKeyWithValue(api.ProposedByAnnotation, "alice"))
 		})
 
-		It("records the user who approved, whatever the client and spec.git.author say (rule 9)", func() {
+		It("records the user who approved, whatever the client and spec.git.author say", func() {
 			propose(func(repo *configv1alpha1.Repository) {
 				repo.Spec.Git.Author, repo.Spec.Git.Email = "Robot", "robot@example.com"
 			})

@@ -124,15 +124,16 @@ var _ = Describe("An upgrade", func() {
 		t.Publish("sites.shop.local")
 
 		const blocked = "sites.shop.block"
-		Expect(t.SetLifecycle(blocked, api.LifecycleProposed)).To(failWith("1 merge conflict", api.AcknowledgeConflictsAnnotation))
+		Expect(t.SetLifecycle(blocked, api.LifecycleProposed)).To(failWith("1 open finding", "merge conflict", api.AcknowledgeConflictsAnnotation))
 
 		By("remembering that in Git")
 		t = cluster.NewTenant()
 		t.Register("sites", sites)
 		Expect(t.Ready(blocked).Status.MergeConflicts).To(HaveLen(1))
 		Expect(t.SetLifecycle(blocked, api.LifecycleProposed)).To(failWith("merge conflict"))
-		t.Kubectl("annotate", "rpkg", blocked, api.AcknowledgeConflictsAnnotation+"=true")
-		t.Publish(blocked)
+		t.Kubectl("annotate", "rpkg", blocked, api.AcknowledgeConflictsAnnotation+"=true", api.RebaseAnnotation+"=discard")
+		Expect(t.Move(blocked, api.LifecycleProposed).Status.Findings).To(ConsistOf(HaveField("AcceptedBy", Not(BeEmpty()))))
+		t.Move(blocked, api.LifecyclePublished)
 	})
 
 	It("clones and upgrades a subpackage, once for each request", func() {

@@ -156,10 +156,6 @@ type PackageRevisionStatus struct {
 	// +optional
 	// +listType=atomic
 	Editors []string `json:"editors,omitempty"`
-
-	// mergeBlocking says that the draft needs the annotation porch.kpt.dev/acknowledge-conflicts=true to be proposed.
-	// +optional
-	MergeBlocking bool `json:"mergeBlocking,omitempty"`
 }
 
 // MergeConflict is one place that both sides of an upgrade changed. Values are cut short, and a Secret's are hidden.

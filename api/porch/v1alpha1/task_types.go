@@ -138,8 +138,8 @@ type UpgradeTask struct {
 	// +optional
 	Strategy string `json:"strategy,omitempty"`
 
-	// conflictPolicy is upstream (the default) or local, for the side that wins a conflict; or block, which takes
-	// upstream's side and holds the draft until it has the annotation porch.kpt.dev/acknowledge-conflicts=true.
+	// conflictPolicy is block by default: upstream's side is taken, and each conflict is a finding. With upstream or
+	// local, that side wins and nothing waits.
 	// +optional
 	ConflictPolicy string `json:"conflictPolicy,omitempty"`
 

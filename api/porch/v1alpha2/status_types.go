@@ -98,10 +98,6 @@ type PackageRevisionStatus struct {
 	// +optional
 	MergeConflictCount int `json:"mergeConflictCount,omitempty"`
 
-	// mergeBlocking says that the conflicts must be acknowledged before the draft is proposed.
-	// +optional
-	MergeBlocking bool `json:"mergeBlocking,omitempty"`
-
 	// findings are what an unpublished revision would lose or break, the open ones first.
 	// +optional
 	// +listType=atomic
@@ -120,6 +116,10 @@ type PackageRevisionStatus struct {
 	// +optional
 	// +listType=atomic
 	Editors []string `json:"editors,omitempty"`
+
+	// branchTree is the package's tree on the branch, which publishing this revision would replace.
+	// +optional
+	BranchTree string `json:"branchTree,omitempty"`
 
 	// outdatedFiles are the first files with newer work on the branch, which publishing would erase.
 	// +optional

@@ -538,6 +538,10 @@ spec:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
+              branchTree:
+                description: branchTree is the package's tree on the branch, which
+                  publishing this revision would replace.
+                type: string
               checkedTree:
                 description: checkedTree is the tree that the Rendered condition is
                   about, if a render failed on it or left it unchanged.
@@ -667,10 +671,6 @@ spec:
                 - Published
                 - DeletionProposed
                 type: string
-              mergeBlocking:
-                description: mergeBlocking says that the conflicts must be acknowledged
-                  before the draft is proposed.
-                type: boolean
               mergeConflictCount:
                 description: mergeConflictCount is how many there are in all.
                 type: integer

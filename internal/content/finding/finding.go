@@ -67,3 +67,9 @@ func (f Finding) String() string {
 	parts := []string{f.File, f.Resource, f.Field, f.Message}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
 }
+
+// Acceptance is a user's yes to the findings with these IDs.
+type Acceptance struct {
+	By  string   `json:"by"`
+	IDs []string `json:"ids"`
+}

@@ -4,11 +4,15 @@
 package packagerevision
 
 import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/controller/reconciling"
 	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/engine/rulebook"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
 )
@@ -16,13 +20,18 @@ import (
 // stall is trouble that the status names, and whose cure a watch brings.
 var stall = reconciling.Waits
 
-var refusalReasons = map[engine.Cause]string{
-	engine.Invalid:        porchv1alpha2.ReasonFailed,
-	engine.RenderFailed:   porchv1alpha2.ReasonRenderFailed,
-	engine.GateNotMet:     porchv1alpha2.ReasonGateNotMet,
-	engine.ContentChanged: porchv1alpha2.ReasonContentChanged,
-	engine.SelfApproval:   porchv1alpha2.ReasonSelfApproval,
-	engine.MergeConflicts: porchv1alpha2.ReasonMergeConflicts,
+// refusalReasons has the causes that are not just Failed.
+var refusalReasons = map[rulebook.Cause]string{
+	rulebook.Held:             porchv1alpha2.ReasonPending,
+	rulebook.Superseded:       porchv1alpha2.ReasonSuperseded,
+	rulebook.RenderFailed:     porchv1alpha2.ReasonRenderFailed,
+	rulebook.ValidationFailed: porchv1alpha2.ReasonValidationFailed,
+	rulebook.OpenFindings:     porchv1alpha2.ReasonOpenFindings,
+	rulebook.GateNotMet:       porchv1alpha2.ReasonGateNotMet,
+	rulebook.ContentChanged:   porchv1alpha2.ReasonContentChanged,
+	rulebook.Outdated:         porchv1alpha2.ReasonOutdated,
+	rulebook.NotPermitted:     porchv1alpha2.ReasonNotPermitted,
+	rulebook.SelfApproval:     porchv1alpha2.ReasonSelfApproval,
 }
 
 // gitAnswers may be different once someone has seen to the server. Nothing tells us when.
@@ -35,7 +44,8 @@ var gitAnswers = []reconciling.Rule{
 
 func classify(err error) *reconciling.Trouble {
 	if refusal := engine.AsRefusal(err); refusal != nil {
-		return &reconciling.Trouble{Cure: reconciling.Edit, Reason: refusalReasons[refusal.Cause], Err: err}
+		reason := cmp.Or(refusalReasons[refusal.Cause], porchv1alpha2.ReasonFailed)
+		return &reconciling.Trouble{Cure: reconciling.Edit, Reason: reason, Err: err}
 	}
 	return reconciling.Classify(err, porchv1alpha2.ReasonTransientRetry, gitAnswers...)
 }
@@ -44,7 +54,7 @@ func classify(err error) *reconciling.Trouble {
 func setConditions(object *porchv1alpha2.PackageRevision, p *pass, err error) {
 	rendered := renderedCondition(p, err)
 	ready := metav1.Condition{Status: metav1.ConditionTrue, Reason: porchv1alpha2.ReasonReady}
-	switch holder := object.Annotations[porchv1alpha2.HoldAnnotation]; {
+	switch obstacle := p.obstacle(); {
 	case err != nil:
 		ready = failure(err)
 	case p.outcome.Refusal != nil:
@@ -53,11 +63,35 @@ func setConditions(object *porchv1alpha2.PackageRevision, p *pass, err error) {
 		ready = rendered
 	case p.description != nil && p.description.KptfileError != nil:
 		ready = metav1.Condition{Status: metav1.ConditionFalse, Reason: porchv1alpha2.ReasonFailed, Message: p.description.KptfileError.Error()}
-	case holder != "" && p.revision.State == store.Draft:
-		ready = metav1.Condition{Status: metav1.ConditionFalse, Reason: porchv1alpha2.ReasonPending, Message: engine.Held(holder).Error()}
+	case obstacle != nil:
+		ready = failure(obstacle)
 	}
 	revision.SetCondition(object, porchv1alpha2.ConditionReady, ready.Status, ready.Reason, ready.Message)
 	revision.SetCondition(object, porchv1alpha2.ConditionRendered, rendered.Status, rendered.Reason, rendered.Message)
+}
+
+// obstacle is what would keep a draft from being proposed, besides its render and its findings, which leave it Ready.
+func (p *pass) obstacle() *rulebook.Refusal {
+	if p.outcome == nil || p.revision.State != store.Draft {
+		return nil
+	}
+	facts := rulebook.Facts{
+		Hold: p.request.Hold, Superseded: p.request.Superseded, ValidatorFailure: p.outcome.Validation.Failure,
+	}
+	return rulebook.Decide(rulebook.Actor{}, store.Draft, store.Proposed, facts, rulebook.Policy{})
+}
+
+// setValidated records what the Repository's validators said. It is about status.tree, or else it is absent.
+func setValidated(object *porchv1alpha2.PackageRevision, validation engine.Validation) {
+	const kind = porchv1alpha2.ConditionValidated
+	switch object.Status.ValidatedWith = validation.ValidatorsID; {
+	case validation.ValidatorsID == "":
+		meta.RemoveStatusCondition(&object.Status.Conditions, kind)
+	case validation.Failure != nil:
+		revision.SetCondition(object, kind, metav1.ConditionFalse, porchv1alpha2.ReasonValidationFailed, validation.Failure.Error())
+	default:
+		revision.SetCondition(object, kind, metav1.ConditionTrue, porchv1alpha2.ReasonValidated, "")
+	}
 }
 
 func failure(err error) metav1.Condition {
@@ -69,7 +103,7 @@ func renderedCondition(p *pass, err error) metav1.Condition {
 		return renderedAfterError(p, err)
 	}
 	failed := func(err error) metav1.Condition {
-		return failure(&engine.Refusal{Cause: engine.RenderFailed, Err: err})
+		return failure(&engine.Refusal{Cause: rulebook.RenderFailed, Err: err})
 	}
 	passed := metav1.Condition{Status: metav1.ConditionTrue, Reason: porchv1alpha2.ReasonRendered}
 	switch verdict := p.verdict(); {

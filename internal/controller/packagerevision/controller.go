@@ -125,7 +125,10 @@ func (r *Reconciler) openRepository(ctx context.Context, p *pass) error {
 	repository := &configv1alpha1.Repository{}
 	going := func() bool { return !repository.DeletionTimestamp.IsZero() || lookup.Outlived(p.object, repository) }
 	err := r.Get(ctx, key, repository)
-	if err != nil || going() || !repository.Migrated() {
+	// A policy holds from the moment that it is acknowledged.
+	approved := p.object.Spec.Lifecycle.IsPublished() && p.object.Annotations[porchv1alpha2.ApprovedByAnnotation] != "" &&
+		!p.object.Status.Lifecycle.IsPublished()
+	if err != nil || going() || !repository.Migrated() || approved {
 		repository = &configv1alpha1.Repository{}
 		err = r.Locator.Live.Get(ctx, key, repository)
 	}
@@ -133,13 +136,14 @@ func (r *Reconciler) openRepository(ctx context.Context, p *pass) error {
 	case client.IgnoreNotFound(err) != nil:
 		return err
 	case err != nil || going():
-		// One that has had no pass yet has no owner either.
-		owned := objects.Owned(p.object) || p.object.Status.ObservedGeneration == 0
+		// One that has had no pass yet has no owner either. With a source, it may have come ahead of its Repository.
+		early := err != nil && p.object.Spec.Source != nil
+		owned := objects.Owned(p.object) || (p.object.Status.ObservedGeneration == 0 && !early)
 		if owned && !controllerutil.ContainsFinalizer(repository, metav1.FinalizerOrphanDependents) {
 			p.silent = true
 			return objects.Discard(ctx, r.Client, p.object)
 		}
-		return stall(porchv1alpha2.ReasonFailed, "repository %s not found", key)
+		return stall(porchv1alpha2.ReasonFailed, "repository %s not found; the revision waits for it", key)
 	case !repository.Migrated():
 		return stall(porchv1alpha2.ReasonNotMigrated, "repository %s is not enabled for v1alpha2; "+
 			"annotate it with %s=true, or delete this object, which leaves Git alone", key, configv1alpha1.MigrationAnnotation)
@@ -205,7 +209,7 @@ func (r *Reconciler) announceRender(ctx context.Context, p *pass) error {
 }
 
 func (r *Reconciler) advance(ctx context.Context, p *pass) error {
-	p.request = newRequest(p.object, p.repository, p.revision)
+	p.request = newRequest(p.object, p.revision)
 	p.request.Origins = r.Locator.Origins(p.object)
 	p.request.Withdrawn = r.withdrawn(p)
 	outcome, err := r.Engine.Advance(ctx, p.repo, p.request)
@@ -245,7 +249,14 @@ func describe(ctx context.Context, p *pass) error {
 	object := p.object
 	if revision.Matches(object, p.revision) && object.Status.Tree != "" && !p.outcome.MetadataDone &&
 		object.Generation == object.Status.ObservedGeneration && isReady(object) {
-		return nil
+		if p.revision.State.IsPublished() {
+			return nil
+		}
+		onBranch, err := p.repo.OnBranch(ctx, p.revision.Package)
+		// A status of format 1 has no authors.
+		if err != nil || (onBranch.Tree == object.Status.BranchTree && object.Status.Authors != nil) {
+			return err
+		}
 	}
 	description, err := p.repo.Describe(ctx, *p.revision)
 	if err != nil {

@@ -6,12 +6,15 @@ package packagerevision
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/controller/objects"
+	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/engine/rulebook"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
@@ -49,16 +52,35 @@ func (r *Reconciler) deleteRevision(ctx context.Context, p *pass) (err error) {
 	if err != nil || rev == nil {
 		return err
 	}
-	if !deletable(object, *rev) {
-		r.Recorder.Eventf(p.repository, object, corev1.EventTypeWarning, "RevisionKept", "Delete",
-			"%s changed in Git after %s was last synced, so it stays and will be discovered again", rev.Ref, object.Name)
+	if !seenByUser(object, *rev) {
+		r.keep(p, rev.Ref+" changed in Git after the object was last synced")
 		return nil
 	}
-	return r.Engine.Delete(ctx, p.repo, *rev)
+	err = r.Engine.Delete(ctx, p.repo, *rev, newDeletion(object))
+	if refusal, refused := errors.AsType[*rulebook.Refusal](err); refused {
+		r.keep(p, refusal.Error())
+		return nil
+	}
+	return err
 }
 
-// deletable reports whether the revision is the one that the user saw, in the state that admission saw.
-func deletable(object *porchv1alpha2.PackageRevision, rev store.Revision) bool {
+func (r *Reconciler) keep(p *pass, why string) {
+	r.Recorder.Eventf(p.repository, p.object, corev1.EventTypeWarning, "RevisionKept", "Delete", "%s",
+		revision.Clip(fmt.Sprintf("%s stays in Git, and will be discovered again: %s", p.object.Name, why), objects.MaxEventNote))
+}
+
+func newDeletion(object *porchv1alpha2.PackageRevision) engine.Deletion {
+	deletion := engine.Deletion{Proposed: object.Spec.Lifecycle == porchv1alpha2.LifecycleDeletionProposed}
+	deletion.Approval.ProposedBy = object.Annotations[porchv1alpha2.DeletionProposedByAnnotation]
+	if by := revision.Approver(object, porchv1alpha2.DeletionApprovedByAnnotation); by.Name != "" {
+		deletion.Approval.By, deletion.Approval.Tree = by, object.Annotations[porchv1alpha2.ApprovedTreeAnnotation]
+	}
+	return deletion
+}
+
+// seenByUser reports whether the revision is the one that the user saw.
+func seenByUser(object *porchv1alpha2.PackageRevision, rev store.Revision) bool {
+	// Admission judged the state in the spec.
 	if rev.State.IsPublished() && object.Spec.Lifecycle != porchv1alpha2.LifecycleDeletionProposed {
 		return false
 	}

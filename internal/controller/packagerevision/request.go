@@ -10,7 +10,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/kpt"
@@ -21,24 +20,29 @@ import (
 )
 
 // newRequest translates an object into what it asks of the revision, which is nil if Git does not have it yet.
-func newRequest(object *porchv1alpha2.PackageRevision, repository *configv1alpha1.Repository, rev *store.Revision) engine.Request {
+func newRequest(object *porchv1alpha2.PackageRevision, rev *store.Revision) engine.Request {
 	request := engine.Request{
-		Key:                   revision.NameOf(object).Key,
-		Current:               rev,
-		Source:                newSource(object.Spec.Source),
-		Creator:               object.Annotations[porchv1alpha2.CreatedByAnnotation],
-		Operation:             newOperation(revision.PendingOperation(object)),
-		Metadata:              pendingMetadata(object),
-		Render:                renderMode(object, rev),
-		Checked:               checkedVerdict(object),
-		StoreFailedRender:     object.Annotations[porchv1alpha2.PushOnRenderFailureAnnotation] == "true",
-		To:                    store.State(object.Spec.Lifecycle),
-		ConflictsAcknowledged: object.Annotations[porchv1alpha2.AcknowledgeConflictsAnnotation] == "true",
-		Approval:              newApproval(object, repository.ApprovalPolicy()),
+		Key:               revision.NameOf(object).Key,
+		Current:           rev,
+		Source:            newSource(object.Spec.Source),
+		Creator:           object.Annotations[porchv1alpha2.CreatedByAnnotation],
+		Acceptances:       revision.Acceptances(object),
+		Rebase:            engine.Rebase(object.Annotations[porchv1alpha2.RebaseAnnotation]),
+		Operation:         newOperation(revision.PendingOperation(object)),
+		Metadata:          pendingMetadata(object),
+		OnBehalfOf:        revision.OnBehalfOf(object.Annotations),
+		Render:            renderMode(object, rev),
+		Checked:           checkedVerdict(object),
+		Validated:         knownValidation(object),
+		StoreFailedRender: object.Annotations[porchv1alpha2.PushOnRenderFailureAnnotation] == "true",
+		To:                store.State(object.Spec.Lifecycle),
+		Hold:              object.Annotations[porchv1alpha2.HoldAnnotation],
+		Superseded:        object.Annotations[porchv1alpha2.SupersededAnnotation],
+		Approval:          newApproval(object),
 	}
 	request.Editor = request.Creator
 	if editors := revision.Editors(object); len(editors) > 0 {
-		request.Editor = editors[len(editors)-1]
+		request.Editor, request.EarlierEditors = editors[len(editors)-1], editors[:len(editors)-1]
 	}
 	if rev != nil && !hasIntent(object, *rev) {
 		request.To = rev.State
@@ -94,19 +98,23 @@ func checkedVerdict(object *porchv1alpha2.PackageRevision) engine.Verdict {
 	return verdict
 }
 
-func newApproval(object *porchv1alpha2.PackageRevision, policy configv1alpha1.ApprovalPolicy) engine.Approval {
-	approval := engine.Approval{
-		ProposedBy: object.Annotations[porchv1alpha2.ProposedByAnnotation],
-		ApprovedBy: object.Annotations[porchv1alpha2.ApprovedByAnnotation],
-		// An approval that was given before the content had settled is for the content that we then recorded.
-		Tree:               cmp.Or(object.Annotations[porchv1alpha2.ApprovedTreeAnnotation], object.Status.ProposedTree, object.Status.Tree),
-		ForbidSelfApproval: policy.ForbidSelfApproval,
+func knownValidation(object *porchv1alpha2.PackageRevision) engine.Validation {
+	validated := revision.Condition(object, porchv1alpha2.ConditionValidated)
+	known := engine.Validation{Verdict: engine.Verdict{Tree: object.Status.Tree}, ValidatorsID: object.Status.ValidatedWith}
+	if validated.Status != metav1.ConditionTrue {
+		known.Failure = errors.New(validated.Message)
 	}
-	if policy.RequirePermission || policy.ForbidSelfApproval {
-		// Git does not say who moved a branch, so it may have been the approver.
-		approval.ProposedTree = object.Status.ProposedTree
+	return known
+}
+
+func newApproval(object *porchv1alpha2.PackageRevision) engine.Approval {
+	return engine.Approval{
+		By:           revision.Approver(object, porchv1alpha2.ApprovedByAnnotation),
+		ProposedBy:   object.Annotations[porchv1alpha2.ProposedByAnnotation],
+		Tree:         object.Annotations[porchv1alpha2.ApprovedTreeAnnotation],
+		EditedTree:   cmp.Or(object.Status.ProposedTree, object.Status.Tree),
+		ProposedTree: object.Status.ProposedTree,
 	}
-	return approval
 }
 
 func pendingMetadata(object *porchv1alpha2.PackageRevision) *kptfile.Metadata {
@@ -193,11 +201,10 @@ func newUpgrade(upgrade *porchv1alpha2.PackageUpgradeSpec) *engine.Upgrade {
 		return nil
 	}
 	return &engine.Upgrade{
-		Old:         upgrade.OldUpstream.Name,
-		New:         upgrade.NewUpstream.Name,
-		Current:     upgrade.CurrentPackage.Name,
-		Strategy:    merge.Strategy(upgrade.Strategy),
-		PreferLocal: upgrade.ConflictPolicy == porchv1alpha2.ConflictPolicyLocal,
-		Block:       upgrade.ConflictPolicy == porchv1alpha2.ConflictPolicyBlock,
+		Old:      upgrade.OldUpstream.Name,
+		New:      upgrade.NewUpstream.Name,
+		Current:  upgrade.CurrentPackage.Name,
+		Strategy: merge.Strategy(upgrade.Strategy),
+		Winner:   engine.Winner(upgrade.ConflictPolicy),
 	}
 }

@@ -6,14 +6,13 @@ package packagerevision
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/controller/reconciling"
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/function"
+	"github.com/porch-operator/porch/internal/engine/rulebook"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/lookup"
@@ -40,6 +39,9 @@ func newStatus(p *pass, err error) porchv1alpha2.PackageRevisionStatus {
 	// After an error that will be retried, the status must go on showing that there is work to do.
 	final := err != nil && classify(err).Cure != reconciling.Retry
 	if p.revision != nil && (p.outcome != nil || final) {
+		if p.revision.Tree != status.Tree {
+			setValidated(object, engine.Validation{})
+		}
 		setRevision(status, p)
 	}
 	if p.outcome != nil || revision.Condition(object, porchv1alpha2.ConditionReady).Reason == porchv1alpha2.ReasonFailed && final {
@@ -51,6 +53,11 @@ func newStatus(p *pass, err error) porchv1alpha2.PackageRevisionStatus {
 	}
 	if p.outcome != nil {
 		setOutcome(status, p)
+		if p.revision.State.IsPublished() {
+			setValidated(object, engine.Validation{})
+		} else {
+			setValidated(object, p.outcome.Validation)
+		}
 	}
 	return *status
 }
@@ -74,8 +81,8 @@ func setRevision(status *porchv1alpha2.PackageRevisionStatus, p *pass) {
 	switch edited := p.outcome != nil && p.outcome.Edited; {
 	case rev.State != store.Proposed:
 		status.ProposedTree = ""
-	case p.outcome != nil && p.outcome.Refusal != nil && p.outcome.Refusal.Cause == engine.ContentChanged:
-		status.ProposedTree = cmp.Or(status.ProposedTree, p.request.Approval.Tree)
+	case p.outcome != nil && p.outcome.Refusal != nil && p.outcome.Refusal.Cause == rulebook.ContentChanged:
+		status.ProposedTree = cmp.Or(status.ProposedTree, p.request.Approval.EditedTree)
 	case status.ProposedTree == "" || edited:
 		status.ProposedTree = rev.Tree
 	}
@@ -97,6 +104,9 @@ func setDescription(status *porchv1alpha2.PackageRevisionStatus, p *pass) {
 			Message: revision.Clip(condition.Message, maxText),
 		})
 	}
+	status.Findings, status.OpenFindings = revision.Findings(description.Findings), description.OpenFindings
+	status.Authors, status.Editors = revision.Names(description.Authors), revision.Names(description.Editors)
+	status.BranchTree, status.OutdatedFiles = description.BranchTree, revision.Names(description.Outdated)
 	if !p.revision.State.IsPublished() {
 		setConflicts(status, description.Merge)
 		if status.RenderSteps == nil && p.revision.Rendered {
@@ -113,6 +123,9 @@ func setOutcome(status *porchv1alpha2.PackageRevisionStatus, p *pass) {
 	}
 	if outcome.Rendered {
 		status.RenderSteps = newSteps(outcome.Steps)
+	}
+	if outcome.ValidatorSteps != nil || outcome.Validation.ValidatorsID == "" {
+		status.RenderSteps = withValidators(status.RenderSteps, outcome.ValidatorSteps)
 	}
 	if p.revision.State.IsPublished() {
 		// The Kptfile still has the steps, and published revisions are most of what etcd holds.
@@ -139,7 +152,7 @@ func setOutcome(status *porchv1alpha2.PackageRevisionStatus, p *pass) {
 }
 
 func setConflicts(status *porchv1alpha2.PackageRevisionStatus, report store.MergeReport) {
-	status.MergeConflicts, status.MergeConflictCount, status.MergeBlocking = nil, report.Total, report.Blocking
+	status.MergeConflicts, status.MergeConflictCount = nil, report.Total
 	for _, conflict := range report.Conflicts {
 		status.MergeConflicts = append(status.MergeConflicts, porchv1alpha2.MergeConflict{
 			File:     revision.Clip(conflict.File, maxText),
@@ -159,50 +172,4 @@ func newLocator(lock kptfile.Lock) *porchv1alpha2.Locator {
 		Ref:       revision.Clip(lock.Ref, maxFunctionText),
 		Commit:    revision.Clip(lock.Commit, maxShortText),
 	}}
-}
-
-// newSteps favours the end of the pipeline, since that is where a failure is.
-func newSteps(steps []kptfile.Step) []porchv1alpha2.RenderStep {
-	var converted []porchv1alpha2.RenderStep
-	allowance := maxResults
-	for _, step := range slices.Backward(steps[max(len(steps)-maxSteps, 0):]) {
-		results := newResults(step.Results, min(allowance, maxStepResults))
-		allowance -= len(results)
-		converted = append(converted, porchv1alpha2.RenderStep{
-			Name:           revision.Clip(step.Name, maxShortText),
-			Image:          revision.Clip(step.Image, maxText),
-			ExitCode:       step.ExitCode,
-			Stderr:         revision.Clip(step.Stderr, maxFunctionText),
-			ExecutionError: revision.Clip(step.ExecutionError, maxFunctionText),
-			Results:        results,
-			ResultCount:    len(step.Results),
-		})
-	}
-	slices.Reverse(converted)
-	return converted
-}
-
-func newResults(results []function.Result, limit int) []porchv1alpha2.RenderResult {
-	urgency := func(result function.Result) int {
-		return slices.Index([]string{function.SeverityWarning, function.SeverityError}, result.Severity)
-	}
-	results = slices.SortedStableFunc(slices.Values(results), func(a, b function.Result) int { return urgency(b) - urgency(a) })
-
-	results = results[:min(len(results), limit)]
-	// It stays nil when empty, as it reads back from the API server.
-	converted := slices.Grow([]porchv1alpha2.RenderResult(nil), len(results))
-	for _, result := range results {
-		entry := porchv1alpha2.RenderResult{Message: revision.Clip(result.Message, maxText), Severity: revision.Clip(result.Severity, 16)}
-		if result.File != nil {
-			entry.File = revision.Clip(result.File.Path, maxShortText)
-		}
-		if ref := result.ResourceRef; ref != nil {
-			entry.Resource = revision.Clip(strings.Trim(ref.Kind+"/"+ref.Name, "/"), maxShortText)
-		}
-		if result.Field != nil {
-			entry.Field = revision.Clip(result.Field.Path, maxShortText)
-		}
-		converted = append(converted, entry)
-	}
-	return converted
 }

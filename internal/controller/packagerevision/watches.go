@@ -177,9 +177,23 @@ func (r *Reconciler) watchGit(ctx context.Context, queue detach.Queue) error {
 			for _, req := range r.requests(ctx, id.Namespace, lookup.ByName, name.String(), always) {
 				queue.AddAfter(req, afterGitChange)
 			}
+			for _, req := range r.overtaken(ctx, id, key) {
+				queue.AddAfter(req, afterGitChange)
+			}
 		}
 	})
 	return nil
+}
+
+// overtaken returns the open revisions of a package, if the key is that of the package on the branch.
+func (r *Reconciler) overtaken(ctx context.Context, id store.ID, key store.Key) []ctrl.Request {
+	repository := &configv1alpha1.Repository{}
+	err := r.Get(ctx, client.ObjectKey(id), repository, client.UnsafeDisableDeepCopy)
+	if err != nil || repository.Spec.Git == nil || repository.Spec.Git.Branch != key.Workspace {
+		return nil
+	}
+	open := func(object revisionObject) bool { return !object.Status.Lifecycle.IsPublished() }
+	return r.requests(ctx, id.Namespace, lookup.ByPackage, lookup.PackageKey(id.Name, key.Package), open)
 }
 
 func (r *Reconciler) requests(ctx context.Context, namespace string, index lookup.Index, key string, wanted func(revisionObject) bool) []ctrl.Request {

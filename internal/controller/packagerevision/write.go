@@ -27,7 +27,7 @@ func (r *Reconciler) write(ctx context.Context, p *pass, passErr error) error {
 	observed := p.object.Generation
 	written, err := r.own.WriteStatus(ctx, p.object, func(object revisionObject) (bool, error) {
 		current := object.Generation == observed
-		if err := r.patchObject(ctx, p, object, current); err != nil {
+		if err := r.patchObject(ctx, p, passErr, object, current); err != nil {
 			return false, err
 		}
 		if current {
@@ -66,7 +66,7 @@ func stamped(status porchv1alpha2.PackageRevisionStatus, generation int64) porch
 }
 
 // patchObject brings the metadata and the spec in line with Git. current says that the spec is still the pass's.
-func (r *Reconciler) patchObject(ctx context.Context, p *pass, object *porchv1alpha2.PackageRevision, current bool) error {
+func (r *Reconciler) patchObject(ctx context.Context, p *pass, passErr error, object *porchv1alpha2.PackageRevision, current bool) error {
 	if p.repository == nil || !object.DeletionTimestamp.IsZero() {
 		return nil
 	}
@@ -79,6 +79,10 @@ func (r *Reconciler) patchObject(ctx context.Context, p *pass, object *porchv1al
 	if p.outcome != nil {
 		revision.Label(object, p.latest)
 		syncMetadata(p, object)
+		clearRequests(p, object)
+	}
+	if current {
+		bindApproval(p, passErr, object)
 	}
 	if current && p.request.Current != nil && p.request.To != store.State(object.Spec.Lifecycle) {
 		follow(object, p.request.To)
@@ -124,6 +128,11 @@ func (r *Reconciler) notify(p *pass, object *porchv1alpha2.PackageRevision) {
 	if after.MergeConflictCount > before.MergeConflictCount {
 		event(corev1.EventTypeWarning, porchv1alpha2.ReasonMergeConflicts,
 			fmt.Sprintf("The upgrade met %d conflict(s); see status.mergeConflicts", after.MergeConflictCount))
+	}
+
+	if after.OpenFindings > before.OpenFindings {
+		event(corev1.EventTypeWarning, porchv1alpha2.ReasonOpenFindings,
+			fmt.Sprintf("The revision has %d open finding(s); see status.findings", after.OpenFindings))
 	}
 
 	was, is := revision.Condition(p.object, porchv1alpha2.ConditionReady), revision.Condition(object, porchv1alpha2.ConditionReady)

@@ -52,6 +52,7 @@ type Options struct {
 type Reconciler struct {
 	client.Client
 	Locator  *lookup.Locator
+	Engine   *engine.Engine
 	Recorder events.EventRecorder
 	Options  Options
 

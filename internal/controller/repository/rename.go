@@ -25,7 +25,7 @@ func (r *Reconciler) renameWorkspaces(ctx context.Context, repository *configv1a
 	for key, workspace := range renames {
 		rev, err := repo.Find(ctx, key)
 		if err == nil && rev != nil {
-			err = engine.Rename(ctx, repo, *rev, workspace)
+			err = r.Engine.Rename(ctx, repo, *rev, workspace)
 		}
 		switch {
 		case engine.AsRefusal(err) != nil:

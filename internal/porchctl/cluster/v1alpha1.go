@@ -106,7 +106,7 @@ func (a v1alpha1API) convert(object *porchv1alpha1.PackageRevision) *Revision {
 	for i, conflict := range status.MergeConflicts {
 		conflicts[i] = porchv1alpha2.MergeConflict(conflict)
 	}
-	rev.Merge = newMerge(object, conflicts, status.MergeConflictCount, status.MergeBlocking)
+	rev.Merge = Merge{Conflicts: conflicts, Total: status.MergeConflictCount, Blocked: status.OpenFindings > 0}
 	for _, gate := range spec.ReadinessGates {
 		if !slices.ContainsFunc(status.Conditions, func(c porchv1alpha1.Condition) bool { return c.Type == gate.ConditionType && c.Status == isTrue }) {
 			rev.UnmetGates = append(rev.UnmetGates, gate.ConditionType)

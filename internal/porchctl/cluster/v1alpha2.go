@@ -221,7 +221,7 @@ func (a v1alpha2API) convert(object *porchv1alpha2.PackageRevision) *Revision {
 	status := &object.Status
 	rev := &Revision{
 		View:  apis.FromV1alpha2(object),
-		Merge: newMerge(object, status.MergeConflicts, status.MergeConflictCount, status.MergeBlocking),
+		Merge: Merge{Conflicts: status.MergeConflicts, Total: status.MergeConflictCount, Blocked: status.OpenFindings > 0},
 		Steps: newSteps(status.RenderSteps),
 		api:   a, object: object,
 	}
@@ -236,11 +236,6 @@ func (a v1alpha2API) convert(object *porchv1alpha2.PackageRevision) *Revision {
 		rev.Failure = &Failure{Reason: ready.Reason, Message: ready.Message}
 	}
 	return rev
-}
-
-func newMerge(object client.Object, conflicts []porchv1alpha2.MergeConflict, total int, blocking bool) Merge {
-	acknowledged := object.GetAnnotations()[porchv1alpha2.AcknowledgeConflictsAnnotation] == "true"
-	return Merge{Conflicts: conflicts, Total: total, Blocked: blocking && !acknowledged}
 }
 
 func newSteps(recorded []porchv1alpha2.RenderStep) []kptfile.Step {

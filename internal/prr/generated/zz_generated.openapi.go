@@ -1225,13 +1225,6 @@ func schema_porch_api_porch_v1alpha1_PackageRevisionStatus(ref common.ReferenceC
 							},
 						},
 					},
-					"mergeBlocking": {
-						SchemaProps: spec.SchemaProps{
-							Description: "mergeBlocking says that the draft needs the annotation porch.kpt.dev/acknowledge-conflicts=true to be proposed.",
-							Type:        []string{"boolean"},
-							Format:      "",
-						},
-					},
 				},
 			},
 		},
@@ -1771,7 +1764,7 @@ func schema_porch_api_porch_v1alpha1_UpgradeTask(ref common.ReferenceCallback) c
 					},
 					"conflictPolicy": {
 						SchemaProps: spec.SchemaProps{
-							Description: "conflictPolicy is upstream (the default) or local, for the side that wins a conflict; or block, which takes upstream's side and holds the draft until it has the annotation porch.kpt.dev/acknowledge-conflicts=true.",
+							Description: "conflictPolicy is block by default: upstream's side is taken, and each conflict is a finding. With upstream or local, that side wins and nothing waits.",
 							Type:        []string{"string"},
 							Format:      "",
 						},

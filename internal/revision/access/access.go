@@ -1,22 +1,35 @@
 // Copyright 2026 The Porch Operator Authors.
 // SPDX-License-Identifier: Apache-2.0
 
-// Package access asks the API server what a user may do.
+// Package access asks the API server what a user may do, and gives the answer in the rulebook's terms.
 package access
 
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/engine/rulebook"
 )
+
+// collectors delete on behalf of whoever set an owner reference, and may do anything. So they approve nothing.
+var collectors = []string{
+	"system:kube-controller-manager",
+	"system:serviceaccount:kube-system:generic-garbage-collector",
+	"system:serviceaccount:kube-system:namespace-controller",
+}
 
 // Reviewer makes SubjectAccessReviews.
 type Reviewer struct {
 	Client client.Writer
+	// Operator is the user name of the manager itself.
+	Operator string
 }
 
 // UserOf returns who made a request to the aggregated server.
@@ -49,4 +62,41 @@ func (r Reviewer) May(
 		return false, fmt.Errorf("checking whether %q may %s %s: %w", user.Username, action.Verb, action.Resource, err)
 	}
 	return review.Status.Allowed, nil
+}
+
+// Approver describes a user who approves a revision, or its deletion.
+func (r Reviewer) Approver(
+	ctx context.Context, user authenticationv1.UserInfo, name client.ObjectKey,
+) (rulebook.Actor, error) {
+	if r.isController(user) {
+		return rulebook.Actor{}, nil
+	}
+	allowed, err := r.May(ctx, user, update(name, "packagerevisions", "approval"))
+	return rulebook.Actor{Name: user.Username, MayApprove: allowed}, err
+}
+
+// Editor describes a user who changes or deletes a draft.
+func (r Reviewer) Editor(
+	ctx context.Context, user authenticationv1.UserInfo, name client.ObjectKey,
+) (rulebook.Actor, error) {
+	if r.isController(user) {
+		return rulebook.Actor{}, nil
+	}
+	if writes, err := r.May(ctx, user, update(name, "packagerevisionresources", "")); err != nil || writes {
+		return rulebook.Actor{Name: user.Username}, err
+	}
+	actor, err := r.Approver(ctx, user, name)
+	actor.OnlyReviews = actor.MayApprove
+	return actor, err
+}
+
+func (r Reviewer) isController(user authenticationv1.UserInfo) bool {
+	return user.Username == r.Operator || slices.Contains(collectors, user.Username)
+}
+
+func update(name client.ObjectKey, resource, subresource string) authorizationv1.ResourceAttributes {
+	return authorizationv1.ResourceAttributes{
+		Verb: "update", Group: porchv1alpha2.GroupVersion.Group, Resource: resource, Subresource: subresource,
+		Namespace: name.Namespace, Name: name.Name,
+	}
 }

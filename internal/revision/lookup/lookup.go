@@ -59,10 +59,10 @@ func (l *Locator) Open(repository *configv1alpha1.Repository) (engine.Repository
 		CreateBranch: git.CreateBranch,
 		Author:       store.Identity{Name: git.Author, Email: git.Email},
 	})
-	return engine.Repository{
-		Repository: opened, ID: id, URL: store.RedactURL(git.Repo), Deployment: repository.Spec.Deployment,
-		Deleted: l.deleted(repository),
-	}, err
+	return engine.NewRepository(opened, engine.Settings{
+		ID: id, URL: store.RedactURL(git.Repo), Deployment: repository.Spec.Deployment,
+		Policy: PolicyOf(repository), Operator: l.Access.Operator, Deleted: l.deleted(repository),
+	}), err
 }
 
 // Found is a revision, with the objects that lead to it.

@@ -52,6 +52,23 @@ func (v view) branchTree(s *snapshot, pkg string) (hash, error) {
 	return packageTree(s.objects, at, "")
 }
 
+// replacedTree returns the package's tree that a publication would replace, even if it is inside another package.
+func (v view) replacedTree(s *snapshot, pkg string) (hash, error) {
+	top, err := v.top(s)
+	if err != nil {
+		return hash{}, err
+	}
+	return packageTree(s.objects, top, pkg)
+}
+
+// treeID gives the zero hash as the empty string.
+func treeID(tree hash) string {
+	if tree.IsZero() {
+		return ""
+	}
+	return tree.String()
+}
+
 // treeChange is a package's tree on the branch in two snapshots. The zero hash means that it has none.
 type treeChange struct {
 	before, after hash

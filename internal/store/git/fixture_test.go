@@ -124,7 +124,7 @@ func (f *fixture) create(pkg, workspace string, to store.State) store.Revision {
 }
 
 func (f *fixture) delete(rev store.Revision) error {
-	return f.repo.Delete(f.t.Context(), rev, ann)
+	return f.repo.Delete(f.t.Context(), rev, store.Approval{Author: ann})
 }
 
 func (f *fixture) refresh() {

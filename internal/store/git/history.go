@@ -135,15 +135,29 @@ func (l *branchLog) beyond(disk *objects.Store, tip hash) ([]*object.Commit, err
 	return commits, err
 }
 
-func logEntry(from objects.Reader, commit *object.Commit, dir, workspace string) (store.LogEntry, error) {
-	entry := store.LogEntry{Author: store.Identity{Name: commit.Author.Name, Email: commit.Author.Email}}
-	a, ok := annotations(commit.Message)[dir]
-	if !ok || a.Workspace != workspace {
-		return entry, nil
+func (l *branchLog) entry(from objects.Reader, commit *object.Commit, dir, workspace string) (store.LogEntry, error) {
+	tree, err := packageTree(from, commit.TreeHash, dir)
+	if err != nil {
+		return store.LogEntry{}, err
 	}
-	tree, err := objects.Descend(from, commit.TreeHash, dir)
-	entry.Note = &store.Note{
-		Task: a.Task.Type, User: a.User, Rendered: a.RenderedTree == tree.String(), Operation: a.Operation, Merge: a.Merge,
+	entry := store.LogEntry{Tree: treeID(tree)}
+	if author := (store.Identity{Name: commit.Author.Name, Email: commit.Author.Email}); author != defaultAuthor {
+		entry.Author = author
 	}
-	return entry, err
+	for _, joined := range append(slices.Clone(commit.ParentHashes), commit.Hash) {
+		if l.commits[joined] {
+			onBranch, err := treeAt(from, joined, dir)
+			if err != nil {
+				return store.LogEntry{}, err
+			}
+			entry.Joins, entry.BranchTree = true, treeID(onBranch)
+		}
+	}
+	if a, ok := annotations(commit.Message)[dir]; ok && a.Workspace == workspace {
+		entry.Note = &store.Note{
+			Task: a.Task.Type, User: a.User, Rendered: a.RenderedTree == tree.String(), Operation: a.Operation,
+			Merge: a.Merge, Trail: a.trail(),
+		}
+	}
+	return entry, nil
 }

@@ -32,12 +32,39 @@ type annotation struct {
 	Revision  string `json:"revision,omitempty"`
 	Task      task   `json:"task,omitzero"`
 
+	// Branch is that of the Repository which made the commit. Others on the same remote leave the revision out.
+	Branch string `json:"branch,omitempty"`
+	// Removed stands in for Package on the commit that takes a package off the branch.
+	Removed string `json:"removed,omitempty"`
+
 	RenderedTree string             `json:"renderedTree,omitempty"`
 	User         string             `json:"user,omitempty"`
 	Operation    string             `json:"operation,omitempty"`
 	Merge        *store.MergeReport `json:"merge,omitempty"`
 	ProposedBy   string             `json:"proposedBy,omitempty"`
 	ApprovedBy   string             `json:"approvedBy,omitempty"`
+
+	Authors  []string        `json:"authors,omitempty"`
+	Editors  []string        `json:"editors,omitempty"`
+	Base     string          `json:"base,omitempty"`
+	Findings []store.Finding `json:"findings,omitempty"`
+}
+
+// noBase tells a draft that has seen nothing on the branch from one that has no trail.
+const noBase = "none"
+
+func (a *annotation) setTrail(trail *store.Trail) {
+	if trail != nil {
+		a.Authors, a.Editors, a.Base, a.Findings = trail.Authors, trail.Editors, cmp.Or(trail.Base, noBase), trail.Findings
+	}
+}
+
+func (a annotation) trail() *store.Trail {
+	if a.Base == "" {
+		return nil
+	}
+	base := strings.TrimSuffix(a.Base, noBase)
+	return &store.Trail{Authors: a.Authors, Editors: a.Editors, Base: base, Findings: a.Findings}
 }
 
 func (a annotation) message(subject string) (string, error) {

@@ -124,14 +124,15 @@ func (p *planner) addCommits(change *preparedChange, tip draftTip) (draftTip, er
 	dir := p.dir(change.Package)
 	for i, commit := range change.Commits {
 		files, note := change.contents[i], commit.Note
-		informs := note.Rendered && !tip.rendered || note.Operation != "" || note.Merge != nil
+		informs := note.Rendered && !tip.rendered || note.Operation != "" || note.Merge != nil || note.Trail != nil
 		if files.Root == tip.tree && !informs {
 			continue
 		}
 		a := annotation{
 			Package: dir, Workspace: change.Workspace, Revision: "0", Task: newTask(note),
-			User: note.User, Operation: note.Operation, Merge: note.Merge,
+			Branch: p.branch, User: note.User, Operation: note.Operation, Merge: note.Merge,
 		}
+		a.setTrail(note.Trail)
 		if note.Rendered {
 			a.RenderedTree = files.Root.String()
 		}
@@ -171,16 +172,21 @@ func (p *planner) publish(change *preparedChange, tip draftTip) error {
 		return invalid("the package has a tag with the number %d, which is the highest that can be", number-1)
 	}
 	a := annotation{
-		Package: dir, Workspace: change.Workspace, Revision: strconv.Itoa(number),
+		Package: dir, Workspace: change.Workspace, Revision: strconv.Itoa(number), Branch: p.branch,
 		ProposedBy: change.Approval.ProposedBy, ApprovedBy: change.Approval.ApprovedBy,
+		Authors: change.Approval.Authors, Findings: change.Approval.Accepted,
 	}
 	message, err := a.message(fmt.Sprintf("Approving package revision %s/%d", dir, number))
 	if err != nil {
 		return err
 	}
-	onBranch, err := p.branchTree(p.state, change.Package)
+	onBranch, err := p.replacedTree(p.state, change.Package)
 	if err != nil {
 		return err
+	}
+	// The branch has the new content already if a server that is not atomic took the commit and refused its tag.
+	if change.Replaces != nil && *change.Replaces != treeID(onBranch) && onBranch != tip.tree {
+		return fmt.Errorf("%w: %s has changed on branch %s", store.ErrConflict, dir, p.branch)
 	}
 	if onBranch.IsZero() {
 		// A mark that outlived its revision must not catch the next one of that name.
@@ -266,7 +272,7 @@ func (p *planner) mark(rev store.Revision, to store.State) error {
 	return p.create(name.String(), plumbing.NewHash(rev.Commit))
 }
 
-func (p *planner) delete(seen store.Revision, author store.Identity) error {
+func (p *planner) delete(seen store.Revision, approval store.Approval) error {
 	current, err := p.expect(seen.Key, &seen)
 	if current == nil {
 		return err
@@ -280,7 +286,12 @@ func (p *planner) delete(seen store.Revision, author store.Identity) error {
 		return nil
 	}
 	dir := p.dir(seen.Package)
-	commit, err := p.commit(dir, hash{}, author, oneLine("Delete "+dir)+"\n", p.state.refs[p.branchRef()])
+	a := annotation{Removed: dir, Branch: p.branch, ProposedBy: approval.ProposedBy, ApprovedBy: approval.ApprovedBy}
+	message, err := a.message("Delete " + dir)
+	if err != nil {
+		return err
+	}
+	commit, err := p.commit(dir, hash{}, approval.Author, message, p.state.refs[p.branchRef()])
 	p.move(p.branchRef(), commit)
 	return err
 }

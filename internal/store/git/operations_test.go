@@ -23,7 +23,7 @@ func TestLifecycleInGit(t *testing.T) {
 		f.Expect(f.refs()).To(ConsistOf("drafts/catalog/net/dns/ttl"))
 		f.Expect(f.bare.Git("log", "-1", "--format=%H|%P|%an <%ae>|%cn <%ce>|%B", draft.Ref)).To(Equal(
 			draft.Commit + "|" + first + "|ann <ann@example.com>|Package Orchestration Service <porch@kpt.dev>|Set net/dnsttl\n\n" +
-				`kpt:{"package":"catalog/net/dns","workspaceName":"ttl","revision":"0","task":{"type":"edit"}}`))
+				`kpt:{"package":"catalog/net/dns","workspaceName":"ttl","revision":"0","task":{"type":"edit"},"branch":"main"}`))
 
 		proposed := f.apply(transition(draft, store.Proposed))
 		f.Expect(f.refs()).To(ConsistOf("proposed/catalog/net/dns/ttl"))
@@ -37,7 +37,7 @@ func TestLifecycleInGit(t *testing.T) {
 		f.Expect(f.bare.Git("rev-parse", published.Ref)).To(Equal(published.Commit))
 		f.Expect(f.bare.Git("log", "-1", "--format=%H|%P|%an|%B", mainBranch)).To(Equal(
 			published.Commit + "|" + first + " " + draft.Commit + "|bob|Approving package revision catalog/net/dns/1\n\n" +
-				`kpt:{"package":"catalog/net/dns","workspaceName":"ttl","revision":"1","proposedBy":"ann","approvedBy":"bob"}`))
+				`kpt:{"package":"catalog/net/dns","workspaceName":"ttl","revision":"1","branch":"main","proposedBy":"ann","approvedBy":"bob"}`))
 		f.Expect(f.bare.Git("ls-tree", "-r", "--name-only", mainBranch)).To(Equal(
 			"README.md\ncatalog/net/dns/Kptfile\ncatalog/net/dns/cm.yaml"))
 		f.Expect(f.read(published)).To(Equal(files("second")))
@@ -57,7 +57,8 @@ func TestLifecycleInGit(t *testing.T) {
 		f.Expect(f.refs()).To(ConsistOf("deletionProposed/catalog/net/dns/main"))
 		f.Expect(f.delete(doomed)).To(Succeed())
 		f.Expect(f.refs()).To(BeEmpty())
-		f.Expect(f.bare.Git("log", "-1", "--format=%B", mainBranch)).To(Equal("Delete catalog/net/dns"))
+		f.Expect(f.bare.Git("log", "-1", "--format=%B", mainBranch)).To(Equal(
+			"Delete catalog/net/dns\n\n" + `kpt:{"branch":"main","removed":"catalog/net/dns"}`))
 		f.Expect(f.bare.Git("ls-tree", "--name-only", mainBranch)).To(Equal("README.md"))
 		f.Expect(f.delete(doomed)).To(Succeed())
 	})
@@ -233,11 +234,12 @@ func TestNotesAndHistory(t *testing.T) {
 	f.refresh()
 
 	outsider := store.Identity{Name: "Outsider", Email: "outsider@example.com"}
+	tree := func(commit string) string { return work.Git("rev-parse", commit+":a") }
 	f.Expect(f.repo.History(t.Context(), f.get("a", "w"))).To(Equal([]store.LogEntry{
-		{Author: outsider},
-		{Author: outsider, Note: &store.Note{Task: store.TaskRender}},
-		{Author: store.Identity{Name: "porch-controller", Email: "porch-controller@kpt.dev"}, Note: &change.Commits[1].Note},
-		{Author: ann, Note: &change.Commits[0].Note},
+		{Author: outsider, Tree: tree("HEAD")},
+		{Author: outsider, Tree: tree("HEAD~1"), Note: &store.Note{Task: store.TaskRender}},
+		{Tree: tree("HEAD~2"), Note: &change.Commits[1].Note},
+		{Author: ann, Tree: tree("HEAD~3"), Joins: true, BranchTree: tree("HEAD~4"), Note: &change.Commits[0].Note},
 	}))
 }
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/store"
@@ -99,6 +100,28 @@ func (r *repository) addPublications(revs []store.Revision) error {
 	})
 }
 
+func (r *repository) OnBranch(ctx context.Context, pkg string) (store.BranchPackage, error) {
+	return read(ctx, r.remote, func(s *snapshot) (store.BranchPackage, error) {
+		tree, err := r.replacedTree(s, pkg)
+		if err != nil {
+			return store.BranchPackage{}, err
+		}
+		var last logged
+		err = r.remote.withLog(r.branchRef(), func(log *branchLog) error {
+			last = log.latest[r.dir(pkg)]
+			return nil
+		})
+		found := store.BranchPackage{Tree: treeID(tree)}
+		if err != nil || last.number <= 0 {
+			return found, err
+		}
+		// The log may be ahead of this snapshot, and of its objects.
+		published, err := treeAt(r.remote.current.Load().disk, last.commit, r.dir(pkg))
+		found.PublishedNumber, found.PublishedTree = last.number, treeID(published)
+		return found, err
+	})
+}
+
 func (r *repository) Files(ctx context.Context, rev store.Revision) (content.Files, error) {
 	return read(ctx, r.remote, func(s *snapshot) (content.Files, error) {
 		tree, err := r.treeOf(s, rev)
@@ -119,11 +142,7 @@ func (r *repository) treeOf(s *snapshot, rev store.Revision) (hash, error) {
 		return tree, nil
 	}
 	if commit := plumbing.NewHash(rev.Commit); rev.Tree == "" && s.disk.Has(commit) {
-		root, err := rootOf(s.disk, commit)
-		if err != nil {
-			return hash{}, err
-		}
-		if tree, err := packageTree(s.disk, root, r.dir(rev.Package)); err != nil || !tree.IsZero() {
+		if tree, err := treeAt(s.disk, commit, r.dir(rev.Package)); err != nil || !tree.IsZero() {
 			return tree, err
 		}
 	}
@@ -138,9 +157,13 @@ func (r *repository) History(ctx context.Context, rev store.Revision) ([]store.L
 		}
 		err = r.remote.withLog(r.branchRef(), func(log *branchLog) error {
 			commits, err := log.beyond(s.disk, tip)
+			if err == nil && len(commits) == 0 && !rev.State.IsPublished() {
+				commits = make([]*object.Commit, 1)
+				commits[0], err = objects.ReadCommit(s.disk, tip)
+			}
 			entries = make([]store.LogEntry, len(commits))
 			for i := 0; i < len(commits) && err == nil; i++ {
-				entries[i], err = logEntry(s.disk, commits[i], r.dir(rev.Package), rev.Workspace)
+				entries[i], err = log.entry(s.disk, commits[i], r.dir(rev.Package), rev.Workspace)
 			}
 			return err
 		})
@@ -172,7 +195,7 @@ func (r *repository) Apply(ctx context.Context, change store.Change) (store.Revi
 	})
 }
 
-func (r *repository) Delete(ctx context.Context, rev store.Revision, author store.Identity) error {
-	_, err := r.remote.submit(ctx, r.view, 0, func(p *planner) error { return p.delete(rev, author) })
+func (r *repository) Delete(ctx context.Context, rev store.Revision, approval store.Approval) error {
+	_, err := r.remote.submit(ctx, r.view, 0, func(p *planner) error { return p.delete(rev, approval) })
 	return err
 }

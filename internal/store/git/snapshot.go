@@ -26,8 +26,10 @@ type snapshot struct {
 type packageRef struct {
 	refName
 	workspace string
-	number    int
-	commit    hash
+	// branch is the one that the commit's annotation names, if any.
+	branch string
+	number int
+	commit hash
 	// tree is zero unless the commit has a package in dir.
 	tree hash
 	// source is the second parent, which for a publish commit is the content that was approved.
@@ -103,7 +105,7 @@ func (r *packageRef) read(from objects.Reader, target hash) error {
 		return err
 	}
 	a := annotations(commit.Message)[r.dir]
-	r.rendered = a.RenderedTree == r.tree.String()
+	r.rendered, r.branch = a.RenderedTree == r.tree.String(), a.Branch
 	if r.state != store.Published {
 		return nil
 	}
@@ -128,6 +130,15 @@ func packageTree(from objects.Reader, root hash, dir string) (hash, error) {
 		return hash{}, err
 	}
 	return found, nil
+}
+
+// treeAt is packageTree in a commit.
+func treeAt(from objects.Reader, commit hash, dir string) (hash, error) {
+	root, err := rootOf(from, commit)
+	if err != nil {
+		return hash{}, err
+	}
+	return packageTree(from, root, dir)
 }
 
 func isPackage(tree objects.Tree) bool {

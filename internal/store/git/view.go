@@ -125,6 +125,10 @@ func (v view) resolve(s *snapshot, pkg string, onBranch hash) (revs []revision, 
 			// The tag belongs to something else in the repository.
 			continue
 		}
+		if ref.branch != "" && ref.branch != v.branch {
+			// It was made for another branch, under that Repository's policy.
+			continue
+		}
 		reason := v.objection(pkg, ref)
 		i, contested := taken[ref.workspace]
 		switch {

@@ -5,7 +5,6 @@ package catalog
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -13,34 +12,48 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/engine/rulebook"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
 )
 
-// maxDependents bounds those that a refusal names.
+// maxDependents bounds those that are read again from the store.
 const maxDependents = 20
 
-// Objection is why a revision may not be deleted.
-type Objection struct{ error }
-
-// CheckDelete fails with an Objection if a guard holds the revision.
-func (c *Catalog) CheckDelete(ctx context.Context, entry Entry) error {
-	if entry.Revision.State == store.Published {
-		return Objection{errors.New("published PackageRevisions must be proposed for deletion by setting spec.lifecycle to 'DeletionProposed' prior to deletion")}
+// CheckDelete asks the rulebook, and gives its refusal the words that v1alpha1 clients look for.
+func (c *Catalog) CheckDelete(ctx context.Context, repo Repository, entry Entry, who rulebook.Actor) (err error) {
+	facts := rulebook.Facts{ProposedBy: entry.Record.DeletionProposedBy}
+	if entry.Revision.State != store.Published {
+		if facts.Dependents, err = c.Locator.Dependents(ctx, entry.Record.Key.Namespace, entry.Record.Key.Name); err != nil {
+			return err
+		}
 	}
-	names, err := c.Locator.Dependents(ctx, entry.Record.Key.Namespace, entry.Record.Key.Name)
-	if err != nil || len(names) == 0 {
-		return err
+	switch refusal := rulebook.Decide(who, entry.Revision.State, rulebook.Absent, facts, repo.Policy.Policy); {
+	case refusal == nil:
+		return nil
+	case refusal.Cause == rulebook.DeletionNotProposed:
+		return rulebook.Refuse(refusal.Cause, "published PackageRevisions must be proposed for deletion "+
+			"by setting spec.lifecycle to 'DeletionProposed' prior to deletion")
+	case refusal.Cause == rulebook.InUse:
+		return rulebook.Refuse(refusal.Cause, "cannot delete package revision, it is referenced as upstream by: %s",
+			strings.Join(facts.Dependents[:min(len(facts.Dependents), maxDependents)], ", "))
+	default:
+		return refusal
 	}
-	return Objection{fmt.Errorf("cannot delete package revision, it is referenced as upstream by: %s", strings.Join(names[:min(len(names), maxDependents)], ", "))}
 }
 
 // Delete removes a revision that has passed CheckDelete, or marks it while it has finalizers. It returns the record
 // that stays, or nil.
-func (c *Catalog) Delete(ctx context.Context, repo Repository, entry Entry) (*metastore.Record, error) {
+func (c *Catalog) Delete(ctx context.Context, repo Repository, entry Entry, who rulebook.Actor) (*metastore.Record, error) {
 	record := entry.Record
 	if len(record.Metadata.Finalizers) == 0 {
-		_, err := c.Write(ctx, repo, entry.Revision.Key, record, func() error { return c.Engine.Delete(ctx, repo.Repository, *entry.Revision) }, nil)
+		deletion := engine.Deletion{Approval: engine.Approval{By: who, ProposedBy: record.DeletionProposedBy}}
+		if record.Deleted != nil {
+			deletion.Approval.Tree = record.DeletedTree
+		}
+		push := func() error { return c.Engine.Delete(ctx, repo.Repository, *entry.Revision, deletion) }
+		_, err := c.Write(ctx, repo, entry.Revision.Key, record, push, nil)
 		return nil, err
 	}
 	if record.Deleted != nil {
@@ -48,6 +61,10 @@ func (c *Catalog) Delete(ctx context.Context, repo Repository, entry Entry) (*me
 	}
 	marked := record.Clone()
 	marked.Deleted = new(metav1.Now().Rfc3339Copy())
+	marked.DeletedBy, marked.DeletedByApprover = who.Name, who.MayApprove
+	if entry.Revision.State.IsPublished() {
+		marked.DeletedTree = entry.Revision.Tree
+	}
 	return c.Store.Put(ctx, marked)
 }
 

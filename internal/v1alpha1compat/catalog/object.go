@@ -34,6 +34,7 @@ func PackageRevision(record *metastore.Record) *porchv1alpha1.PackageRevision {
 		},
 		Status: seen.Status,
 	}
+	object.Status.Tree = seen.Tree
 	// A dry run's record has never been stored.
 	if record.Version != 0 {
 		object.ResourceVersion = record.Version.String()

@@ -13,7 +13,7 @@ import (
 
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/kpt/kptfile"
+	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
@@ -76,6 +76,9 @@ func (r Repository) agrees(rec *metastore.Record, s sighting) bool {
 		return false
 	}
 	lock := seen.Status.SelfLock.Git
+	if !seen.HasTrail && !rev.State.IsPublished() {
+		return false
+	}
 	return seen.State == rev.State && seen.Tree == rev.Tree && seen.Latest == s.latest && seen.Status.Deployment == r.Deployment &&
 		lock.Repo == r.URL && lock.Ref == rev.Ref && (rev.OnBranch || lock.Commit == rev.Commit)
 }
@@ -86,14 +89,14 @@ func (r Repository) observe(ctx context.Context, s sighting, into *metastore.Rec
 	var seen metastore.Seen
 	if into.Seen != nil && into.Seen.Tree == rev.Tree && rev.State.IsPublished() {
 		seen = *into.Seen
-		setConflicts(&seen.Status, store.MergeReport{})
+		setDraft(&seen.Status, engine.Description{})
 	} else {
 		// A package that can never be read is still listed, and reading its content says why.
 		description, err := r.Describe(ctx, rev)
 		if err != nil && !errors.Is(err, content.ErrTooLarge) && !errors.Is(err, content.ErrInvalidPath) {
 			return err
 		}
-		seen = Summarize(description.Summary, description.Merge)
+		seen = Summarize(description)
 	}
 	seen.State, seen.Number, seen.OnBranch, seen.Tree, seen.Latest = rev.State, rev.Number, rev.OnBranch, rev.Tree, s.latest
 	lock := r.Lock(rev)
@@ -105,14 +108,18 @@ func (r Repository) observe(ctx context.Context, s sighting, into *metastore.Rec
 	if rev.State != store.Proposed {
 		into.ProposedBy, into.ProposedTree = "", ""
 	}
+	if rev.State != store.DeletionProposed {
+		into.DeletionProposedBy = ""
+	}
 	creation, err := r.Creation(ctx, rev)
 	into.Task = cmp.Or(migration.FromNote(creation), into.Task)
 	return err
 }
 
-// Summarize returns the parts of Seen that come from the Kptfile and from upgrades.
-func Summarize(summary kptfile.Summary, merge store.MergeReport) metastore.Seen {
-	seen := metastore.Seen{Status: porchv1alpha1.PackageRevisionStatus{UpstreamLock: &porchv1alpha1.Locator{}}}
+// Summarize returns the parts of Seen that come from the Kptfile and from a draft's commits.
+func Summarize(description engine.Description) metastore.Seen {
+	summary := description.Summary
+	seen := metastore.Seen{HasTrail: true, Status: porchv1alpha1.PackageRevisionStatus{UpstreamLock: &porchv1alpha1.Locator{}}}
 	if lock := summary.Upstream; lock != nil {
 		seen.Status.UpstreamLock = &porchv1alpha1.Locator{Type: "git", Git: &porchv1alpha1.GitLock{
 			Repo: revision.Clip(store.RedactURL(lock.Repo), maxText), Directory: revision.Clip(lock.Directory, maxText),
@@ -129,7 +136,7 @@ func Summarize(summary kptfile.Summary, merge store.MergeReport) metastore.Seen 
 	if summary.Labels != nil || summary.Annotations != nil {
 		seen.Metadata = &porchv1alpha1.PackageMetadata{Labels: summary.Labels, Annotations: summary.Annotations}
 	}
-	setConflicts(&seen.Status, merge)
+	setDraft(&seen.Status, description)
 	// What is left out is nil, which an update takes as no change. The guards read the Kptfile itself.
 	if tooLarge(seen) {
 		seen.Metadata = nil
@@ -137,11 +144,21 @@ func Summarize(summary kptfile.Summary, merge store.MergeReport) metastore.Seen 
 	if tooLarge(seen) {
 		seen.Gates, seen.Status.Conditions, seen.Status.MergeConflicts = nil, nil, nil
 	}
+	for tooLarge(seen) && len(seen.Status.Findings) > 1 {
+		seen.Status.Findings = seen.Status.Findings[:len(seen.Status.Findings)/2]
+	}
 	return seen
 }
 
-func setConflicts(status *porchv1alpha1.PackageRevisionStatus, report store.MergeReport) {
-	status.MergeConflicts, status.MergeConflictCount, status.MergeBlocking = nil, report.Total, report.Blocking
+// setDraft sets what only an unpublished revision has.
+func setDraft(status *porchv1alpha1.PackageRevisionStatus, description engine.Description) {
+	status.Authors, status.Editors = revision.Names(description.Authors), revision.Names(description.Editors)
+	status.Findings, status.OpenFindings = nil, description.OpenFindings
+	for _, found := range revision.Findings(description.Findings) {
+		status.Findings = append(status.Findings, porchv1alpha1.Finding(found))
+	}
+	report := description.Merge
+	status.MergeConflicts, status.MergeConflictCount = nil, report.Total
 	for _, conflict := range report.Conflicts {
 		for _, text := range []*string{&conflict.File, &conflict.Resource, &conflict.Field, &conflict.Base, &conflict.Local, &conflict.Upstream} {
 			*text = revision.Clip(*text, maxText)

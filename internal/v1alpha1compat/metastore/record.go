@@ -48,14 +48,20 @@ type Details struct {
 	Created metav1.MicroTime `json:"created"`
 	// Deleted is when a delete was accepted that finalizers hold up.
 	Deleted *metav1.Time `json:"deleted,omitempty"`
+	// DeletedBy made that delete. DeletedByApprover says that they may approve, and DeletedTree is the
+	// published content that they saw.
+	DeletedTree       string `json:"deletedTree,omitempty"`
+	DeletedBy         string `json:"deletedBy,omitempty"`
+	DeletedByApprover bool   `json:"deletedByApprover,omitempty"`
 	// Orphaned says that the garbage collector found all owners gone.
 	Orphaned bool `json:"orphaned,omitempty"`
 	// Stranded says that the record was Leaving when we adopted it, which tells nothing about its owners.
-	Stranded      bool                        `json:"stranded,omitempty"`
-	ManagedFields []metav1.ManagedFieldsEntry `json:"managedFields,omitempty"`
-	Task          *porchv1alpha1.Task         `json:"task,omitempty"`
-	ProposedBy    string                      `json:"proposedBy,omitempty"`
-	ProposedTree  string                      `json:"proposedTree,omitempty"`
+	Stranded           bool                        `json:"stranded,omitempty"`
+	ManagedFields      []metav1.ManagedFieldsEntry `json:"managedFields,omitempty"`
+	Task               *porchv1alpha1.Task         `json:"task,omitempty"`
+	ProposedBy         string                      `json:"proposedBy,omitempty"`
+	ProposedTree       string                      `json:"proposedTree,omitempty"`
+	DeletionProposedBy string                      `json:"deletionProposedBy,omitempty"`
 	// Seen is nil until the revision has been found in Git. Clients do not see such a record.
 	Seen *Seen `json:"seen,omitempty"`
 	// Inherited is set if a rollback left a v1alpha2 object behind.
@@ -70,6 +76,8 @@ type Seen struct {
 	OnBranch bool        `json:"onBranch,omitempty"`
 	Latest   bool        `json:"latest,omitempty"`
 	Tree     string      `json:"tree"`
+	// HasTrail is false in format 1, whose Status lacks a draft's authors and findings.
+	HasTrail bool `json:"hasTrail,omitempty"`
 
 	Gates    []porchv1alpha1.ReadinessGate       `json:"gates,omitempty"`
 	Metadata *porchv1alpha1.PackageMetadata      `json:"metadata,omitempty"`

@@ -52,6 +52,9 @@ func ToObject(from *metastore.Record, object *porchv1alpha2.PackageRevision) {
 	if from.ProposedBy != "" {
 		revision.Stamp(object, porchv1alpha2.ProposedByAnnotation, from.ProposedBy)
 	}
+	if from.DeletionProposedBy != "" {
+		revision.Stamp(object, porchv1alpha2.DeletionProposedByAnnotation, from.DeletionProposedBy)
+	}
 	SetSource(object, apis.Source(from.Task))
 }
 
@@ -89,6 +92,9 @@ func inheritDetails(object *porchv1alpha2.PackageRevision, into *metastore.Recor
 	}
 	if into.Seen != nil && into.Seen.State == store.Proposed && into.ProposedBy == "" {
 		into.ProposedBy, into.ProposedTree = object.Annotations[porchv1alpha2.ProposedByAnnotation], object.Status.ProposedTree
+	}
+	if into.Seen != nil && into.Seen.State == store.DeletionProposed && into.DeletionProposedBy == "" {
+		into.DeletionProposedBy = object.Annotations[porchv1alpha2.DeletionProposedByAnnotation]
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	"github.com/porch-operator/porch/internal/controller/objects"
+	"github.com/porch-operator/porch/internal/engine/rulebook"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
@@ -95,11 +96,11 @@ func (r *Reconciler) survivors(ctx context.Context, repo catalog.Repository, orp
 
 // deleteOrphan reports whether the delete passed the guards.
 func (r *Reconciler) deleteOrphan(ctx context.Context, repo catalog.Repository, entry catalog.Entry) (bool, error) {
-	err := r.CheckDelete(ctx, entry)
+	err := r.CheckDelete(ctx, repo, entry, rulebook.Actor{})
 	if err == nil {
-		_, err = r.Delete(ctx, repo, entry)
+		_, err = r.Delete(ctx, repo, entry, rulebook.Actor{})
 	}
-	if _, held := errors.AsType[catalog.Objection](err); !held && !errors.Is(err, store.ErrRefused) {
+	if _, held := errors.AsType[*rulebook.Refusal](err); !held && !errors.Is(err, store.ErrRefused) {
 		return true, err
 	}
 	r.warn(repo, "RevisionKept", entry.Record.Key.Name+" has lost its owners, and stays: "+err.Error())

@@ -5,6 +5,7 @@ package registry
 
 import (
 	"context"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -40,7 +41,7 @@ func (r Registry) Metadata(ctx context.Context, object *configv1alpha1.Repositor
 }
 
 // Render implements prr.Extension.
-func (r Registry) Render(ctx context.Context, found lookup.Found, files content.Files, dryRun bool) (prr.Rendered, error) {
+func (r Registry) Render(ctx context.Context, found lookup.Found, push engine.Push, dryRun bool) (prr.Rendered, error) {
 	repo, key := catalog.Repository{Repository: found.Store, Object: found.Repository}, found.Revision.Key
 	entry, err := r.Catalog.Current(ctx, repo, key, nil)
 	if err != nil {
@@ -50,10 +51,11 @@ func (r Registry) Render(ctx context.Context, found lookup.Found, files content.
 		return prr.Rendered{}, store.ErrConflict
 	}
 	request := engine.Request{
-		Key: key, Current: entry.Revision, Editor: userOf(ctx), To: store.Draft, Render: engine.RenderAlways,
+		Key: key, Current: entry.Revision, Editor: push.User, OnBehalfOf: push.OnBehalfOf,
+		To: store.Draft, Render: engine.RenderAlways,
 		StoreFailedRender: !dryRun && found.Metadata.Annotations[porchv1alpha1.PushOnRenderFailureAnnotation] == set,
 	}
-	plan, err := r.Catalog.Engine.Plan(ctx, repo.Repository, request, func(content.Files) (content.Files, error) { return files, nil })
+	plan, err := r.Catalog.Engine.Plan(ctx, repo.Repository, request, func(content.Files) (content.Files, error) { return push.Files, nil })
 	if err != nil {
 		return prr.Rendered{}, err
 	}
@@ -66,9 +68,16 @@ func (r Registry) Render(ctx context.Context, found lookup.Found, files content.
 	if failure != nil {
 		return prr.Rendered{}, renderFailure(failure, request.StoreFailedRender)
 	}
-	rendered := prr.Rendered{Metadata: found.Metadata, Status: renderStatus(plan.Outcome().Steps)}
+	outcome := plan.Outcome()
+	rendered := prr.Rendered{
+		Metadata: found.Metadata, Tree: outcome.Verdict.Tree,
+		Status: renderStatus(slices.Concat(outcome.Steps, outcome.ValidatorSteps)),
+	}
+	if failure := outcome.Validation.Failure; failure != nil {
+		rendered.Status.Err = failure.Error()
+	}
 	// After a write that followed ours at once, the old version makes the client read again before its next one.
-	if entry.Revision != nil && entry.Revision.Tree == plan.Outcome().Verdict.Tree {
+	if entry.Revision != nil && entry.Revision.Tree == rendered.Tree {
 		rendered.Metadata = catalog.PackageRevision(entry.Record).ObjectMeta
 	}
 	rendered.Files, err = plan.Files(ctx)

@@ -20,9 +20,7 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
-	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/engine"
-	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/prr"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
@@ -69,7 +67,12 @@ func (r *revisions) create(
 	if err := r.checkPlace(ctx, repo, key, task.Type); err != nil {
 		return nil, err
 	}
-	request := engine.Request{Key: key, Source: sourceOf(task), Creator: userOf(ctx), Editor: userOf(ctx), To: store.Draft}
+	r.keepVariantAnnotations(ctx, nil, sent)
+	takeRequests(sent)
+	request := engine.Request{
+		Key: key, Source: sourceOf(task), To: store.Draft,
+		Creator: userOf(ctx), Editor: userOf(ctx), OnBehalfOf: revision.OnBehalfOf(sent.Annotations),
+	}
 	request.Origins = originsOf(r.catalog, repo, key, task)
 	plan, err := r.catalog.Engine.Plan(ctx, repo.Repository, request, initialKptfile(sent))
 	if err != nil {
@@ -236,17 +239,13 @@ func preview(ctx context.Context, record *metastore.Record, plan *engine.Plan, t
 		seen = *record.Seen
 	}
 	if !seen.State.IsPublished() {
-		files, err := plan.Files(ctx)
+		description, err := plan.Describe(ctx)
 		if err != nil {
 			return nil, err
 		}
-		summary, _ := kptfile.Summarize(files[krm.KptfileName].Data) // an unreadable Kptfile says nothing
-		planned := catalog.Summarize(summary, plan.Merge())
-		if status := planned.Status; status.MergeConflictCount > 0 {
-			seen.Status.MergeConflicts, seen.Status.MergeConflictCount, seen.Status.MergeBlocking = status.MergeConflicts, status.MergeConflictCount, status.MergeBlocking
-		}
-		seen.Gates, seen.Metadata = planned.Gates, planned.Metadata
-		seen.Status.Conditions, seen.Status.UpstreamLock = planned.Status.Conditions, planned.Status.UpstreamLock
+		planned := catalog.Summarize(description)
+		planned.Status.SelfLock, planned.Status.Deployment = seen.Status.SelfLock, seen.Status.Deployment
+		seen.Gates, seen.Metadata, seen.Status = planned.Gates, planned.Metadata, planned.Status
 	}
 	seen.State, record.Seen = to, &seen
 	return catalog.PackageRevision(record), nil

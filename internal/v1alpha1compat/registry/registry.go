@@ -16,6 +16,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/apiserver/pkg/registry/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -23,6 +24,7 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/engine/rulebook"
 	"github.com/porch-operator/porch/internal/prr"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/lookup"
@@ -171,6 +173,13 @@ func userOf(ctx context.Context) string {
 	return ""
 }
 
+// keepVariantAnnotations undoes a user's change to the annotations that only a variant may set.
+func (r *revisions) keepVariantAnnotations(ctx context.Context, old map[string]string, sent *porchv1alpha1.PackageRevision) {
+	if userOf(ctx) != r.catalog.Locator.Access.Operator {
+		sent.Annotations = revision.KeepVariantAnnotations(old, sent.Annotations)
+	}
+}
+
 func migrated(name, repository string, code int32, reason metav1.StatusReason) error {
 	return prr.NewStatus(resource, name, code, reason, fmt.Errorf("repository %q is managed by v1alpha2; use the v1alpha2 API", repository))
 }
@@ -185,11 +194,12 @@ func fail(name string, err error) error {
 	if _, ready := err.(*apierrors.StatusError); ready || err == nil { //nolint:errorlint // as said above
 		return err
 	}
-	_, objection := errors.AsType[catalog.Objection](err)
 	_, secret := errors.AsType[lookup.SecretRefusal](err)
 	refusal := engine.AsRefusal(err)
 	switch {
-	case objection, secret, refusal != nil && refusal.Cause != engine.Invalid && refusal.Cause != engine.RenderFailed:
+	case refusal != nil && refusal.Cause == rulebook.Held:
+		return apierrors.NewInvalid(kind, name, field.ErrorList{field.Forbidden(lifecyclePath, err.Error())})
+	case secret, refusal != nil && refusal.Cause != engine.Invalid && refusal.Cause != rulebook.RenderFailed:
 		return apierrors.NewForbidden(resource, name, err)
 	case raced(err):
 		return prr.Modified(resource, name)

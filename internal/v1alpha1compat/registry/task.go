@@ -65,10 +65,9 @@ func sourceOf(task porchv1alpha1.Task) *engine.Source {
 		return &engine.Source{Copy: &task.Edit.Source.Name}
 	}
 	upgrade := task.Upgrade
-	policy := porchv1alpha2.ConflictPolicy(upgrade.ConflictPolicy)
 	return &engine.Source{Upgrade: &engine.Upgrade{
 		Old: upgrade.OldUpstream.Name, New: upgrade.NewUpstream.Name, Current: upgrade.Local.Name, Strategy: merge.Strategy(upgrade.Strategy),
-		PreferLocal: policy == porchv1alpha2.ConflictPolicyLocal, Block: policy == porchv1alpha2.ConflictPolicyBlock,
+		Winner: engine.Winner(upgrade.ConflictPolicy),
 	}}
 }
 

@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,9 +16,9 @@ import (
 	"k8s.io/apiserver/pkg/util/dryrun"
 
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
-	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/engine/rulebook"
 	"github.com/porch-operator/porch/internal/prr"
+	"github.com/porch-operator/porch/internal/revision/access"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
@@ -110,6 +109,7 @@ func (u *update) read(ctx context.Context) (err error) {
 	if err := cmp.Or(checkPreconditions(u.old, u.info.Preconditions()), prr.CheckVersion(resource, u.name, u.sent.ResourceVersion, u.old.ResourceVersion)); err != nil {
 		return err
 	}
+	u.keepVariantAnnotations(ctx, u.old.Annotations, u.sent)
 	validate := validateSpec
 	if u.approval {
 		// An approver decides on the state, and may leave a label or a note. Nothing else is theirs to change.
@@ -125,12 +125,16 @@ func (u *update) read(ctx context.Context) (err error) {
 }
 
 func (u *update) write(ctx context.Context) (runtime.Object, error) {
+	request, rewrite, err := u.request(ctx)
+	if err != nil {
+		return nil, err
+	}
 	next := u.entry.Record.Clone()
 	u.amend(next)
 	if next.Deleted != nil && len(next.Metadata.Finalizers) == 0 {
 		return u.finalize(ctx, next)
 	}
-	plan, err := u.plan(ctx)
+	plan, err := u.plan(ctx, request, rewrite)
 	switch {
 	case err != nil:
 		return nil, err
@@ -146,6 +150,9 @@ func (u *update) write(ctx context.Context) (runtime.Object, error) {
 			u.amend(record)
 			if u.old.Spec.Lifecycle == draft && record.Seen.State == store.Proposed {
 				record.ProposedBy, record.ProposedTree = userOf(ctx), record.Seen.Tree
+			}
+			if u.old.Spec.Lifecycle == published && record.Seen.State == store.DeletionProposed {
+				record.DeletionProposedBy = userOf(ctx)
 			}
 		})
 		next = entry.Record
@@ -177,91 +184,20 @@ func (u *update) confirmRemovals(ctx context.Context) error {
 	return err
 }
 
-// plan is nil if the update leaves Git alone.
-func (u *update) plan(ctx context.Context) (*engine.Plan, error) {
-	request, rewrite := u.request(ctx)
-	if request.To == request.Current.State && request.Render == engine.RenderLater {
-		return nil, nil
+// finalize deletes a revision whose last finalizer is being removed. One stays that the rulebook no longer lets go,
+// such as one that was published in Git meanwhile.
+func (u *update) finalize(ctx context.Context, next *metastore.Record) (runtime.Object, error) {
+	if u.dryRun {
+		return catalog.PackageRevision(next), nil
 	}
-	plan, err := u.catalog.Engine.Plan(ctx, u.repo.Repository, request, rewrite)
-	if err != nil {
+	if err := checkNotSuspended(u.repo.Object); err != nil {
 		return nil, err
 	}
-	if !plan.Empty() {
-		if err := checkNotSuspended(u.repo.Object); err != nil {
-			return nil, err
-		}
-	}
-	outcome := plan.Outcome()
-	switch refusal, failure := outcome.Refusal, outcome.Verdict.Failure; {
-	case refusal != nil && refusal.Cause == engine.ContentChanged && !plan.Empty() && !u.dryRun:
-		// The proposal had never been rendered. It stays a proposal, now with the content that is to be reviewed.
-		_, err := u.catalog.Write(ctx, u.repo, request.Key, u.entry.Record, pushOf(ctx, plan), nil)
-		return nil, cmp.Or(err, error(refusal))
-	case refusal != nil && refusal.Cause == engine.RenderFailed:
-		return nil, renderFailure(refusal, false)
-	case refusal != nil:
-		return nil, refusal
-	case failure != nil && request.Current.State == store.Draft && request.To == store.Draft && !u.toleratesFailure():
-		return nil, renderFailure(failure, false)
-	}
-	return plan, nil
-}
-
-// toleratesFailure lets a draft that does not render be held, or be given leave to store such content.
-func (u *update) toleratesFailure() bool {
-	const push = porchv1alpha1.PushOnRenderFailureAnnotation
-	return holder(u.old.Annotations) != "" || (u.old.Annotations[push] != u.sent.Annotations[push] && editedKptfile(u.old, u.sent) == nil)
-}
-
-func (u *update) request(ctx context.Context) (engine.Request, engine.Rewrite) {
-	record, policy := u.entry.Record, u.repo.Object.ApprovalPolicy()
-	request := engine.Request{
-		Key:                   u.entry.Revision.Key,
-		Current:               u.entry.Revision,
-		Editor:                userOf(ctx),
-		To:                    store.State(u.sent.Spec.Lifecycle),
-		ConflictsAcknowledged: u.sent.Annotations[porchv1alpha2.AcknowledgeConflictsAnnotation] == set,
-		Approval:              engine.Approval{ProposedBy: record.ProposedBy, ApprovedBy: userOf(ctx), Tree: u.reviewed, ForbidSelfApproval: policy.ForbidSelfApproval},
-	}
-	if policy.RequirePermission || policy.ForbidSelfApproval {
-		request.Approval.ProposedTree = record.ProposedTree
-	}
-	if u.old.Spec.Lifecycle != draft || record.Deleted != nil {
-		return request, nil
-	}
-	rewrite := editedKptfile(u.old, u.sent)
-	if _, task := splitTasks(u.sent); task != nil {
-		source := sourceOf(*task)
-		request.Operation = &engine.Operation{ID: "v1alpha1:" + u.entry.Revision.Commit, Dir: subpackageDir(*task), Clone: source.Clone, Upgrade: source.Upgrade}
-		request.Origins = originsOf(u.catalog, u.repo, request.Key, *task)
-		if task.Upgrade != nil {
-			// An acknowledgement covers only the conflicts that were there to be read.
-			request.ConflictsAcknowledged = false
-			delete(u.sent.Annotations, porchv1alpha2.AcknowledgeConflictsAnnotation)
-		}
-	}
-	// Controllers must be able to let go of a draft that does not render, so owners and finalizers alone ask for none.
-	sent := metastore.MetadataOf(u.sent.ObjectMeta)
-	relabelled := !maps.Equal(record.Metadata.Labels, sent.Labels) || !maps.Equal(record.Metadata.Annotations, sent.Annotations)
-	if rewrite != nil || request.Operation != nil || relabelled || record.Metadata.Equal(sent) {
-		request.Render = engine.RenderUnlessPassed
-	}
-	return request, rewrite
-}
-
-// finalize deletes a revision whose last finalizer is being removed. One that was published in Git meanwhile stays.
-func (u *update) finalize(ctx context.Context, next *metastore.Record) (runtime.Object, error) {
-	var err error
-	switch {
-	case u.dryRun:
-	case u.entry.Revision.State == store.Published:
-		next.Deleted = nil
+	who := rulebook.Actor{Name: next.DeletedBy, MayApprove: next.DeletedByApprover}
+	_, err := u.catalog.Delete(ctx, u.repo, catalog.Entry{Record: next, Revision: u.entry.Revision}, who)
+	if _, refused := errors.AsType[*rulebook.Refusal](err); refused {
+		next.Deleted, next.DeletedBy, next.DeletedByApprover, next.DeletedTree = nil, "", false, ""
 		next, err = u.catalog.Store.Put(ctx, next)
-	default:
-		if err = checkNotSuspended(u.repo.Object); err == nil {
-			_, err = u.catalog.Delete(ctx, u.repo, catalog.Entry{Record: next, Revision: u.entry.Revision})
-		}
 	}
 	if err != nil {
 		return nil, err
@@ -286,13 +222,21 @@ func (r *revisions) Delete(
 		if err := admit(ctx, object); err != nil {
 			return nil, err
 		}
-		if err := cmp.Or(r.catalog.CheckDelete(ctx, entry), checkNotSuspended(repo.Object)); err != nil {
+		ask := r.catalog.Locator.Access.Editor
+		if entry.Revision.State.IsPublished() {
+			ask = r.catalog.Locator.Access.Approver
+		}
+		who, err := ask(ctx, access.UserOf(ctx), entry.Record.Key)
+		if err != nil {
+			return nil, err
+		}
+		if err := cmp.Or(r.catalog.CheckDelete(ctx, repo, entry, who), checkNotSuspended(repo.Object)); err != nil {
 			return nil, err
 		}
 		if gone = len(object.Finalizers) == 0; dryrun.IsDryRun(options.DryRun) {
 			return object, nil
 		}
-		marked, err := r.catalog.Delete(ctx, repo, entry)
+		marked, err := r.catalog.Delete(ctx, repo, entry, who)
 		if marked != nil {
 			object = catalog.PackageRevision(marked)
 		}
@@ -309,13 +253,4 @@ func checkPreconditions(object *porchv1alpha1.PackageRevision, wanted *metav1.Pr
 		return prr.Modified(resource, object.Name)
 	}
 	return nil
-}
-
-// renderFailure has the words that v1alpha1 clients look for.
-func renderFailure(failure error, pushed bool) error {
-	outcome := "Package NOT pushed to remote. Fix locally (until 'kpt fn render' succeeds) and retry."
-	if pushed {
-		outcome = "Package pushed to remote despite render failure."
-	}
-	return &engine.Refusal{Cause: engine.RenderFailed, Err: errors.New("error rendering package in kpt function pipeline. " + outcome + " Details: " + failure.Error())}
 }

@@ -17,7 +17,6 @@ import (
 
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/kpt/merge"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/migration"
@@ -158,6 +157,7 @@ func validateUpdate(old, sent *porchv1alpha1.PackageRevision) field.ErrorList {
 	return problems
 }
 
+// validateSpec and validateApproval say which of the two resources takes a request. The rulebook then decides it.
 func validateSpec(old, sent *porchv1alpha1.PackageRevision) field.ErrorList {
 	from, to := old.Spec.Lifecycle, sent.Spec.Lifecycle
 	renamed := nameOf(sent) != nameOf(old) || (sent.Spec.Revision != 0 && sent.Spec.Revision != old.Spec.Revision)
@@ -173,8 +173,6 @@ func validateSpec(old, sent *porchv1alpha1.PackageRevision) field.ErrorList {
 	problems := validateKptfile(old, sent)
 	if to != draft && to != proposed {
 		problems = append(problems, field.Invalid(lifecyclePath, to, "value can be only updated to Draft,Proposed"))
-	} else if by := holder(old.Annotations); by != "" && from == draft && to == proposed {
-		problems = append(problems, field.Forbidden(lifecyclePath, engine.Held(by).Error()))
 	}
 	if renamed {
 		problems = append(problems, field.Forbidden(specPath, "repository, packageName, workspaceName and revision are immutable"))

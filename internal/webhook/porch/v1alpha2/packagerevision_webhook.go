@@ -19,16 +19,14 @@ import (
 
 // Options configure the webhooks.
 type Options struct {
-	Locator *lookup.Locator
-	// Operator is the user name of the manager itself.
-	Operator            string
+	Locator             *lookup.Locator
 	AllowUnreadyPublish bool
 	// AllowDirectPublication lets a Draft become Published in one update.
 	AllowDirectPublication bool
 }
 
 // +kubebuilder:webhook:path=/mutate-porch-kpt-dev-v1alpha2-packagerevision,mutating=true,failurePolicy=fail,sideEffects=None,reinvocationPolicy=IfNeeded,groups=porch.kpt.dev,resources=packagerevisions,verbs=create;update,versions=v1alpha2,name=mpackagerevision.porch.kpt.dev,admissionReviewVersions=v1
-// +kubebuilder:webhook:path=/validate-porch-kpt-dev-v1alpha2-packagerevision,mutating=false,failurePolicy=fail,sideEffects=None,groups=porch.kpt.dev,resources=packagerevisions,verbs=create;update;delete,versions=v1alpha2,name=vpackagerevision.porch.kpt.dev,admissionReviewVersions=v1
+// +kubebuilder:webhook:path=/validate-porch-kpt-dev-v1alpha2-packagerevision,mutating=false,failurePolicy=fail,sideEffects=NoneOnDryRun,groups=porch.kpt.dev,resources=packagerevisions,verbs=create;update;delete,versions=v1alpha2,name=vpackagerevision.porch.kpt.dev,admissionReviewVersions=v1
 
 // SetupPackageRevisionWebhookWithManager registers both webhooks.
 func SetupPackageRevisionWebhookWithManager(mgr ctrl.Manager, options Options) error {
@@ -43,7 +41,7 @@ func SetupPackageRevisionWebhookWithManager(mgr ctrl.Manager, options Options) e
 // fromOperator reports whether a request is the operator's own, which follows Git and so is not bound by the rules
 // for users. The field manager tells it from a person who runs the manager with their own kubeconfig.
 func (o Options) fromOperator(req admission.Request) bool {
-	if req.UserInfo.Username != o.Operator {
+	if req.UserInfo.Username != o.Locator.Access.Operator {
 		return false
 	}
 	var options metav1.UpdateOptions

@@ -4,6 +4,7 @@
 package v1alpha2
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,14 +15,16 @@ import (
 	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/content/finding"
+	"github.com/porch-operator/porch/internal/engine/rulebook"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 )
@@ -47,7 +50,19 @@ func (s *stamper) Handle(ctx context.Context, req admission.Request) admission.R
 	}
 	// The patch is between two encodings of the metadata alone, so the spec reaches validation as it was sent.
 	before, beforeErr := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: object.ObjectMeta})
-	stamp(old, object, req.UserInfo.Username)
+	who := rulebook.Actor{Name: req.UserInfo.Username}
+	if isApproval(old, object) {
+		// A policy may be set before the approval is carried out, so the permission is recorded in any case.
+		approver, err := s.Locator.Access.Approver(ctx, req.UserInfo, client.ObjectKeyFromObject(old))
+		if err != nil {
+			return admission.Errored(http.StatusInternalServerError, err)
+		}
+		who.MayApprove = approver.MayApprove
+	}
+	if who.Name != s.Locator.Access.Operator {
+		object.Annotations = revision.KeepVariantAnnotations(old.Annotations, object.Annotations)
+	}
+	stamp(old, object, who)
 	if err := s.Locator.GrantSecrets(ctx, old, object, req.UserInfo); err != nil {
 		return admission.Errored(http.StatusInternalServerError, err)
 	}
@@ -59,8 +74,8 @@ func (s *stamper) Handle(ctx context.Context, req admission.Request) admission.R
 }
 
 // stamp handles a user's write. For a create, old is empty.
-func stamp(old, object *porchv1alpha2.PackageRevision, user string) {
-	created := old.UID == ""
+func stamp(old, object *porchv1alpha2.PackageRevision, who rulebook.Actor) {
+	created, user := old.UID == "", who.Name
 	restore(old, object)
 	if created {
 		revision.Stamp(object, porchv1alpha2.CreatedByAnnotation, user)
@@ -74,7 +89,8 @@ func stamp(old, object *porchv1alpha2.PackageRevision, user string) {
 	if (created && object.Spec.Source != nil) || (!created && (old.Spec.Lifecycle == draft || object.Spec.Lifecycle == draft)) {
 		stampEdits(old, object, user)
 	}
-	stampTransition(old, object, user)
+	stampAcceptance(old, object, user)
+	stampTransition(old, object, who)
 }
 
 // restore puts back the metadata that is the operator's, whatever the client sent.
@@ -132,38 +148,53 @@ func stampEdits(old, object *porchv1alpha2.PackageRevision, user string) {
 	if len(parts) > 0 && revision.RenderRequest(object) == "" {
 		revision.Stamp(object, porchv1alpha2.RenderRequestAnnotation, revision.MetadataRequest(time.Now()))
 	}
-	operation := object.Spec.SubpackageOperation
-	newOperation := operation != nil && !equality.Semantic.DeepEqual(old.Spec.SubpackageOperation, operation)
-	if newOperation && operation.Upgrade != nil {
-		// An acknowledgement covers only the conflicts that were there to be read.
-		delete(object.Annotations, porchv1alpha2.AcknowledgeConflictsAnnotation)
-	}
-	if len(parts) > 0 || newOperation {
+	rebases := changedAnnotation(old, object, porchv1alpha2.RebaseAnnotation) != ""
+	if len(parts) > 0 || hasNewOperation(old, object) || rebases {
 		revision.AddEditor(object, user)
 	}
 }
 
-func stampTransition(old, object *porchv1alpha2.PackageRevision, user string) {
+// stampAcceptance names the findings that are open at this moment, so that no later one is covered.
+func stampAcceptance(old, object *porchv1alpha2.PackageRevision, user string) {
+	value := changedAnnotation(old, object, porchv1alpha2.AcknowledgeConflictsAnnotation)
+	// A value that makes no sense is for validation to refuse.
+	if ids, _ := revision.Accepted(value, old.Status.Findings); len(ids) > 0 {
+		revision.AddAcceptance(object, finding.Acceptance{By: user, IDs: ids})
+	}
+}
+
+func stampTransition(old, object *porchv1alpha2.PackageRevision, who rulebook.Actor) {
 	from, to := old.Spec.Lifecycle, object.Spec.Lifecycle
 	revision.WithdrawStamps(object)
 	if (from == porchv1alpha2.LifecycleDraft && to != from) || (from == "" && to == porchv1alpha2.LifecycleProposed) {
-		revision.Stamp(object, porchv1alpha2.ProposedByAnnotation, user)
+		revision.Stamp(object, porchv1alpha2.ProposedByAnnotation, who.Name)
 	}
-	if isApproval(old, object) {
-		revision.Stamp(object, porchv1alpha2.ApprovedByAnnotation, user)
-		if contentSettled(object) && old.Status.Lifecycle == from {
-			revision.Stamp(object, porchv1alpha2.ApprovedTreeAnnotation, old.Status.Tree)
-		}
+	if to == porchv1alpha2.LifecycleDeletionProposed && from != to {
+		revision.Stamp(object, porchv1alpha2.DeletionProposedByAnnotation, who.Name)
+	}
+	if !isApproval(old, object) {
+		return
+	}
+	tree := revision.ReviewedTree(object.Annotations)
+	delete(object.Annotations, porchv1alpha2.ReviewedTreeAnnotation)
+	// A draft that was found in Git gets its first render on the way to the proposal.
+	if contentSettled(object) && (old.Status.Lifecycle == from || old.Status.CreationSource != "") {
+		tree = cmp.Or(tree, old.Status.Tree)
+	}
+	revision.Stamp(object, porchv1alpha2.ApprovedByAnnotation, who.Name)
+	revision.Stamp(object, porchv1alpha2.ApprovedTreeAnnotation, tree)
+	stampPermission(object, who)
+}
+
+func stampPermission(object *porchv1alpha2.PackageRevision, who rulebook.Actor) {
+	delete(object.Annotations, porchv1alpha2.ApprovedAsEditorAnnotation)
+	if !who.MayApprove {
+		revision.Stamp(object, porchv1alpha2.ApprovedAsEditorAnnotation, "true")
 	}
 }
 
 func isApproval(old, object *porchv1alpha2.PackageRevision) bool {
 	return old.UID != "" && !old.Spec.Lifecycle.IsPublished() && object.Spec.Lifecycle.IsPublished()
-}
-
-// contentSettled reports whether the status describes the content, with no edit waiting to change it.
-func contentSettled(object *porchv1alpha2.PackageRevision) bool {
-	return object.Status.Tree != "" && len(revision.Pending(object)) == 0 && revision.PendingOperation(object) == nil
 }
 
 // disownSpec keeps the operator from owning any of the spec. What it writes there only mirrors Git, and must never

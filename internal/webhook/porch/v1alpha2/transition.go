@@ -4,156 +4,154 @@
 package v1alpha2
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
-	authenticationv1 "k8s.io/api/authentication/v1"
-	authorizationv1 "k8s.io/api/authorization/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/content/finding"
 	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/engine/rulebook"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/store"
 )
 
-// transition is a user's change to spec.lifecycle.
+// transition is a user's change to spec.lifecycle. The object has its stamps.
 type transition struct {
 	old, object *porchv1alpha2.PackageRevision
-	user        authenticationv1.UserInfo
-	policy      configv1alpha1.ApprovalPolicy
+	policy      engine.Policy
+	// dependents are looked up only for the proposal of a deletion.
+	dependents []string
 }
 
-func (v *validator) checkTransition(ctx context.Context, t transition) error {
-	from, to := t.old.Spec.Lifecycle, t.object.Spec.Lifecycle
+func (v *validator) checkTransition(ctx context.Context, t transition) (_ admission.Warnings, err error) {
+	t.policy.AllowUnready, t.policy.AllowDirect = v.AllowUnreadyPublish, v.AllowDirectPublication
+	if t.object.Spec.Lifecycle == porchv1alpha2.LifecycleDeletionProposed {
+		if t.dependents, err = v.dependents(ctx, t.object); err != nil {
+			return nil, err
+		}
+	}
+	if err := t.check(); err != nil {
+		return nil, err
+	}
+	if files := t.old.Status.OutdatedFiles; len(files) > 0 && t.object.Spec.Lifecycle == porchv1alpha2.LifecycleProposed {
+		return admission.Warnings{fmt.Sprintf("the branch has newer work in %q; the revision cannot be published "+
+			"until it is rebased", strings.Join(files[:min(len(files), 3)], ", "))}, nil
+	}
+	return nil, nil
+}
+
+// check asks the rulebook, and starts a refusal with the words that clients of upstream Porch look for.
+func (t transition) check() error {
+	from, to := t.from(), store.State(t.object.Spec.Lifecycle)
 	// The ref may be leaving Git at this moment, so no other state can be promised.
 	if !t.old.DeletionTimestamp.IsZero() {
 		return fmt.Errorf("cannot change lifecycle to %s: the revision is being deleted", to)
 	}
-	if !v.allowed(t) {
-		return fmt.Errorf("lifecycle transition validation failed: invalid transition %s → %s", from, to)
-	}
-	if to == porchv1alpha2.LifecycleDeletionProposed {
-		if err := v.checkNoDependents(ctx, t.object); err != nil {
-			return fmt.Errorf("cannot propose deletion: %w", err)
-		}
-	}
-	if from.IsPublished() || to == porchv1alpha2.LifecycleDraft {
-		return nil
-	}
-	if holder := t.old.Annotations[porchv1alpha2.HoldAnnotation]; holder != "" && from == porchv1alpha2.LifecycleDraft {
-		return fmt.Errorf("cannot change lifecycle to %s: %w", to, engine.Held(holder))
-	}
-	if err := checkRenderRace(t.object); err != nil {
-		return err
-	}
-	if isApproval(t.old, t.object) {
-		if err := v.checkApprover(ctx, t); err != nil {
-			return fmt.Errorf("cannot publish: %w", err)
-		}
-	}
-	if err := v.checkContent(t); err != nil {
-		return fmt.Errorf("cannot change lifecycle to %s: %w", to, err)
-	}
-	return nil
-}
-
-func (v *validator) allowed(t transition) bool {
-	to := t.object.Spec.Lifecycle
-	switch t.old.Spec.Lifecycle {
-	case porchv1alpha2.LifecycleDraft:
-		return to == porchv1alpha2.LifecycleProposed || (to == porchv1alpha2.LifecyclePublished && v.AllowDirectPublication)
-	case porchv1alpha2.LifecycleProposed:
-		return to != porchv1alpha2.LifecycleDeletionProposed
-	case porchv1alpha2.LifecyclePublished:
-		// An approval can be withdrawn until its tag exists.
-		untagged := t.old.Annotations[porchv1alpha2.ApprovedByAnnotation] != "" && !t.old.Status.Lifecycle.IsPublished()
-		return to == porchv1alpha2.LifecycleDeletionProposed || untagged
-	}
-	return to == porchv1alpha2.LifecyclePublished
-}
-
-// checkRenderRace lets an edit to the spec pass, since the engine carries that out in order, before the transition.
-func checkRenderRace(object *porchv1alpha2.PackageRevision) error {
-	const prefix = "render race prevention failed: cannot change lifecycle "
-	blocks := func(request string) bool { return request != "" && !revision.IsMetadataRequest(request) }
+	refusal := rulebook.Decide(revision.Approver(t.object, porchv1alpha2.ApprovedByAnnotation), from, to, t.facts(), t.policy.Policy)
 	switch {
-	case blocks(object.Status.RenderingPrrResourceVersion):
-		return errors.New(prefix + "while render is in progress")
-	case blocks(revision.RenderRequest(object)):
-		return errors.New(prefix + "until content is rendered")
+	case refusal == nil:
+		return nil
+	case refusal.Cause == rulebook.InvalidTransition:
+		return fmt.Errorf("lifecycle transition validation failed: %w", refusal)
+	case refusal.Cause == rulebook.InUse:
+		return fmt.Errorf("cannot propose deletion: %w", refusal)
+	case refusal.Cause == rulebook.NotPermitted || refusal.Cause == rulebook.SelfApproval:
+		return fmt.Errorf("cannot publish: %w", refusal)
+	case refusal.Cause == rulebook.ContentChanged && awaitsRender(t.object):
+		return fmt.Errorf("render race prevention failed: cannot change lifecycle until content is rendered: %w", refusal)
 	}
-	return nil
+	return fmt.Errorf("cannot change lifecycle to %s: %w", to, refusal)
 }
 
-// checkContent goes by the status, as long as that describes the content.
-func (v *validator) checkContent(t transition) error {
-	object, status := t.object, &t.object.Status
+// from lets an approval be withdrawn until its tag exists.
+func (t transition) from() store.State {
+	old := t.old
+	untagged := old.Spec.Lifecycle == porchv1alpha2.LifecyclePublished && !old.Status.Lifecycle.IsPublished() &&
+		old.Annotations[porchv1alpha2.ApprovedByAnnotation] != ""
+	if untagged && !t.object.Spec.Lifecycle.IsPublished() {
+		return store.Proposed
+	}
+	return store.State(old.Spec.Lifecycle)
+}
+
+// facts takes the content from the status, as long as that describes it.
+func (t transition) facts() rulebook.Facts {
+	object, stamps, status := t.object, t.object.Annotations, &t.object.Status
+	approved := stamps[porchv1alpha2.ApprovedTreeAnnotation]
+	facts := rulebook.Facts{
+		Hold:         cmp.Or(t.old.Annotations[porchv1alpha2.HoldAnnotation], stamps[porchv1alpha2.HoldAnnotation]),
+		Superseded:   stamps[porchv1alpha2.SupersededAnnotation],
+		Tree:         status.Tree,
+		ApprovedTree: cmp.Or(approved, status.Tree),
+		Unsettled:    approved == "",
+		PendingEdit:  pendingEdit(object),
+		ProposedBy:   stamps[porchv1alpha2.ProposedByAnnotation],
+		Dependents:   t.dependents,
+		Authors: slices.Concat(status.Authors, revision.Editors(object), revision.OnBehalfOf(stamps),
+			[]string{stamps[porchv1alpha2.CreatedByAnnotation]}),
+	}
 	if !contentSettled(object) {
-		return nil
-	}
-	if status.MergeBlocking && status.Lifecycle == porchv1alpha2.LifecycleDraft && object.Annotations[porchv1alpha2.AcknowledgeConflictsAnnotation] != "true" {
-		return engine.UnacknowledgedConflicts(status.MergeConflictCount)
-	}
-	if v.AllowUnreadyPublish {
-		return nil
+		return facts
 	}
 	if rendered := revision.Condition(object, porchv1alpha2.ConditionRendered); rendered.Reason == porchv1alpha2.ReasonRenderFailed {
-		return fmt.Errorf("the render failed: %s", rendered.Message)
+		facts.RenderFailure = fmt.Errorf("the render failed: %s", rendered.Message)
 	}
+	validated := revision.Condition(object, porchv1alpha2.ConditionValidated)
+	if validated.Status == metav1.ConditionFalse && status.ValidatedWith == t.policy.ValidatorsID() {
+		facts.ValidatorFailure = errors.New(validated.Message)
+	}
+	for _, open := range revision.OpenFindings(object) {
+		found := finding.Finding{File: open.File, Resource: open.Resource, Field: open.Field, Message: open.Message}
+		facts.Findings = append(facts.Findings, found.String())
+	}
+	facts.Erased = status.OutdatedFiles
 	// A render that is still to come may meet the gates.
-	if !isApproval(t.old, object) || status.Lifecycle != t.old.Spec.Lifecycle {
-		return nil
-	}
-	conditions := make([]kptfile.Condition, len(status.PackageConditions))
-	for i, condition := range status.PackageConditions {
-		conditions[i] = kptfile.Condition(condition)
-	}
-	return engine.CheckGates(revision.Gates(object), conditions)
-}
-
-func (v *validator) checkApprover(ctx context.Context, t transition) error {
-	if t.policy.RequirePermission {
-		if err := v.checkPermission(ctx, t); err != nil {
-			return err
+	if status.Lifecycle == t.old.Spec.Lifecycle {
+		conditions := make([]kptfile.Condition, len(status.PackageConditions))
+		for i, condition := range status.PackageConditions {
+			conditions[i] = kptfile.Condition(condition)
 		}
+		facts.UnmetGates = engine.UnmetGates(revision.Gates(object), conditions)
 	}
-	involved := append(revision.Editors(t.object),
-		t.object.Annotations[porchv1alpha2.CreatedByAnnotation], t.object.Annotations[porchv1alpha2.ProposedByAnnotation])
-	if t.policy.ForbidSelfApproval && slices.Contains(involved, t.user.Username) {
-		return engine.SelfApproved(t.user.Username)
-	}
-	return nil
+	return facts
 }
 
-// +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create
+// pendingEdit describes an edit that an approval must not run ahead of: one that the approver cannot foresee.
+func pendingEdit(object *porchv1alpha2.PackageRevision) string {
+	ready, editors := revision.Condition(object, porchv1alpha2.ConditionReady), revision.Editors(object)
+	byOthers := len(editors) > 0 && editors[len(editors)-1] != object.Annotations[porchv1alpha2.ApprovedByAnnotation]
+	switch operation := revision.PendingOperation(object); {
+	case contentSettled(object):
+	case awaitsRender(object):
+		return "the content is being rendered"
+	case ready.Reason == porchv1alpha2.ReasonFailed:
+		return ready.Message
+	case operation != nil && byOthers:
+		return fmt.Sprintf("the subpackage operation on %q", operation.SubpackageDir)
+	case object.Annotations[porchv1alpha2.RebaseAnnotation] != "" && byOthers:
+		return "a rebase"
+	case object.Annotations[porchv1alpha2.ApprovedTreeAnnotation] != "":
+		return "the reviewed tree is about to change"
+	}
+	return ""
+}
 
-func (v *validator) checkPermission(ctx context.Context, t transition) error {
-	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
-		User:   t.user.Username,
-		UID:    t.user.UID,
-		Groups: t.user.Groups,
-		Extra:  map[string]authorizationv1.ExtraValue{},
-		ResourceAttributes: &authorizationv1.ResourceAttributes{
-			Verb:        "update",
-			Group:       porchv1alpha2.GroupVersion.Group,
-			Version:     porchv1alpha2.GroupVersion.Version,
-			Resource:    "packagerevisions",
-			Subresource: "approval",
-			Namespace:   t.object.Namespace,
-			Name:        t.object.Name,
-		},
-	}}
-	for key, values := range t.user.Extra {
-		review.Spec.Extra[key] = authorizationv1.ExtraValue(values)
-	}
-	if err := v.client.Create(ctx, review); err != nil {
-		return fmt.Errorf("checking the permission to approve: %w", err)
-	}
-	if !review.Status.Allowed {
-		return fmt.Errorf("user %q may not update packagerevisions/approval, which the Repository's spec.approval.requirePermission demands", t.user.Username)
-	}
-	return nil
+// awaitsRender leaves out an edit to the spec, which the engine carries out in order, before the transition.
+func awaitsRender(object *porchv1alpha2.PackageRevision) bool {
+	return slices.ContainsFunc([]string{object.Status.RenderingPrrResourceVersion, revision.RenderRequest(object)},
+		func(request string) bool { return request != "" && !revision.IsMetadataRequest(request) })
+}
+
+// contentSettled reports whether the status describes the content, with no edit waiting to change it.
+func contentSettled(object *porchv1alpha2.PackageRevision) bool {
+	return object.Status.Tree != "" && len(revision.Pending(object)) == 0 && revision.PendingOperation(object) == nil &&
+		object.Annotations[porchv1alpha2.RebaseAnnotation] == "" && !awaitsRender(object)
 }

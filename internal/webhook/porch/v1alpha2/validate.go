@@ -4,10 +4,10 @@
 package v1alpha2
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -21,9 +21,9 @@ import (
 	"github.com/porch-operator/porch/internal/store"
 )
 
-const maxNamedDependents = 20
+var errNoRepository = errors.New("not found")
 
-// validator refuses early what it can. The engine checks the content again, on the commit that it pushes.
+// validator asks the rulebook early. The engine asks it again, about the commit that it pushes.
 type validator struct {
 	Options
 	client client.Client
@@ -41,8 +41,12 @@ func (v *validator) ValidateCreate(ctx context.Context, object *porchv1alpha2.Pa
 	case spec.Source != nil && spec.Lifecycle.IsPublished():
 		return nil, fmt.Errorf("lifecycle must be Draft or Proposed on creation, got %s", spec.Lifecycle)
 	}
+	// Manifests that are applied together arrive in any order.
+	var warnings admission.Warnings
 	repository, err := v.repository(ctx, object)
-	if err != nil {
+	if errors.Is(err, errNoRepository) && spec.Source != nil {
+		warnings, repository = admission.Warnings{fmt.Sprintf("there is no Repository %q yet; the revision waits for it", spec.RepositoryName)}, &configv1alpha1.Repository{}
+	} else if err != nil {
 		return nil, err
 	}
 	if err := v.checkRemotes(ctx, &porchv1alpha2.PackageRevision{}, object, req.UserInfo); err != nil {
@@ -57,49 +61,28 @@ func (v *validator) ValidateCreate(ctx context.Context, object *porchv1alpha2.Pa
 	if git := repository.Spec.Git; git != nil && git.Branch == spec.WorkspaceName {
 		return nil, fmt.Errorf("workspace uniqueness check failed: workspace %s is taken by the revision that follows the branch", git.Branch)
 	}
-	return credentialWarnings(spec.Source.CloneFrom), revision.NameOf(object).CheckNew()
+	return append(warnings, credentialWarnings(spec.Source.CloneFrom)...), revision.NameOf(object).CheckNew()
 }
 
 func (v *validator) ValidateUpdate(ctx context.Context, old, object *porchv1alpha2.PackageRevision) (admission.Warnings, error) {
 	req, err := admission.RequestFromContext(ctx)
-	if err != nil || v.fromOperator(req) || equality.Semantic.DeepEqual(old.Spec, object.Spec) {
+	if err != nil || v.fromOperator(req) {
 		return nil, err
 	}
-	if err := checkImmutable(old, object); err != nil {
+	if err := cmp.Or(checkImmutable(old, object), v.checkEdits(ctx, old, object, req.UserInfo)); err != nil {
 		return nil, err
+	}
+	if equality.Semantic.DeepEqual(old.Spec, object.Spec) {
+		return nil, nil
 	}
 	if err := v.checkRemotes(ctx, old, object, req.UserInfo); err != nil {
 		return nil, err
-	}
-	operation := object.Spec.SubpackageOperation
-	if operation != nil && !equality.Semantic.DeepEqual(old.Spec.SubpackageOperation, operation) && object.Spec.Lifecycle != porchv1alpha2.LifecycleDraft {
-		return nil, errors.New("subpackage operations are only allowed on Draft packages")
 	}
 	repository, err := v.repository(ctx, object)
 	if err != nil || old.Spec.Lifecycle == object.Spec.Lifecycle {
 		return nil, err
 	}
-	return nil, v.checkTransition(ctx, transition{old: old, object: object, user: req.UserInfo, policy: repository.ApprovalPolicy()})
-}
-
-func (v *validator) ValidateDelete(ctx context.Context, object *porchv1alpha2.PackageRevision) (admission.Warnings, error) {
-	req, err := admission.RequestFromContext(ctx)
-	if err != nil || v.fromOperator(req) || lookup.Terminating(*object) {
-		return nil, err
-	}
-	objection := v.checkNoDependents(ctx, object)
-	if objection != nil {
-		objection = fmt.Errorf("upstream reference validation failed: %w", objection)
-	} else if object.Spec.Lifecycle == porchv1alpha2.LifecyclePublished {
-		objection = errors.New("cannot delete Published package directly; transition to DeletionProposed first")
-	} else {
-		return nil, nil
-	}
-	// A cascade passes: it removes nothing from Git.
-	if repository, err := v.Locator.DeliberateDelete(ctx, object); err != nil || repository == nil {
-		return nil, err
-	}
-	return nil, objection
+	return v.checkTransition(ctx, transition{old: old, object: object, policy: lookup.PolicyOf(repository)})
 }
 
 // repository reads uncached, since a policy or a rollback must hold from the moment that it is acknowledged.
@@ -107,7 +90,9 @@ func (v *validator) repository(ctx context.Context, object *porchv1alpha2.Packag
 	key := client.ObjectKey{Namespace: object.Namespace, Name: object.Spec.RepositoryName}
 	repository := &configv1alpha1.Repository{}
 	switch err := v.Locator.Live.Get(ctx, key, repository); {
-	case apierrors.IsNotFound(err) || !repository.DeletionTimestamp.IsZero():
+	case apierrors.IsNotFound(err):
+		return nil, fmt.Errorf("repository validation failed: repository %s %w", key, errNoRepository)
+	case !repository.DeletionTimestamp.IsZero():
 		return nil, fmt.Errorf("repository validation failed: repository %s not found", key)
 	case err != nil:
 		return nil, fmt.Errorf("repository validation failed: %w", err)
@@ -144,21 +129,6 @@ func checkImmutable(old, object *porchv1alpha2.PackageRevision) error {
 		return nil
 	}
 	return fmt.Errorf("immutable field validation failed: %s field is immutable", field)
-}
-
-func (v *validator) checkNoDependents(ctx context.Context, object *porchv1alpha2.PackageRevision) error {
-	names, err := v.Locator.Dependents(ctx, object.Namespace, object.Name, revision.NameOf(object).String())
-	if err != nil || len(names) == 0 {
-		return err
-	}
-	for i, name := range names {
-		names[i] = object.Namespace + "/" + name
-	}
-	list := strings.Join(names[:min(len(names), maxNamedDependents)], ", ")
-	if more := len(names) - maxNamedDependents; more > 0 {
-		list += fmt.Sprintf(", ... (%d more)", more)
-	}
-	return fmt.Errorf("PackageRevision referenced by %d downstream package(s): %s", len(names), list)
 }
 
 func credentialWarnings(upstream *porchv1alpha2.UpstreamPackage) admission.Warnings {

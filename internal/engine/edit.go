@@ -1,0 +1,58 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package engine
+
+import (
+	"context"
+
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/content/krm"
+	"github.com/porch-operator/porch/internal/engine/rulebook"
+	"github.com/porch-operator/porch/internal/store"
+)
+
+// Push is a new content for a draft.
+type Push struct {
+	Files content.Files
+	User  string
+	// OnBehalfOf are further authors. They count only if User is the operator.
+	OnBehalfOf []string
+}
+
+// Edit replaces a draft's files, and leaves the render to a later request. Files that are already there make no
+// commit. It fails with store.ErrConflict if the draft is no longer as given.
+func (e *Engine) Edit(ctx context.Context, repo Repository, draft store.Revision, push Push) (store.Revision, error) {
+	if err := e.CheckEdit(draft, push.Files); err != nil {
+		return store.Revision{}, err
+	}
+	w := e.newWork(repo, Request{Key: draft.Key, Current: &draft, OnBehalfOf: push.OnBehalfOf})
+	update := store.Commit{Files: push.Files, Subject: "Update " + draft.Package, Note: store.Note{Task: store.TaskRender}}
+	if err := w.handEdit(ctx, update, push.User); err != nil || len(w.commits) == 0 {
+		return draft, err
+	}
+	return w.write(ctx, rulebook.Actor{Name: push.User}, store.Draft)
+}
+
+// CheckEdit says why Edit would refuse the files.
+func (e *Engine) CheckEdit(draft store.Revision, files content.Files) error {
+	if refusal := rulebook.DecideEdit(rulebook.Actor{}, draft.State); refusal != nil {
+		return refusal
+	}
+	return e.checkContent(files)
+}
+
+func (e *Engine) checkContent(files content.Files) error {
+	if err := e.options.Renderer.Limits.Check(files); err != nil {
+		return err
+	}
+	if file, ok := files[krm.KptfileName]; !ok || file.Mode == content.Symlink {
+		return refuse(Invalid, "package must contain Kptfile at root")
+	}
+	return nil
+}
+
+// handEdit adds files that a user sent.
+func (w *work) handEdit(ctx context.Context, commit store.Commit, user string) error {
+	return w.edit(ctx, change{Commit: commit}, user)
+}
