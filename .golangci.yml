@@ -51,8 +51,10 @@ linters:
             - "!**/internal/function/pod/**"
             - "**/internal/generator/**"
             - "**/internal/kpt/**"
+            - "**/internal/review/**"
             - "**/internal/store/**"
             - "**/internal/subprocess/**"
+            - "**/internal/yamldoc/**"
           deny:
             - pkg: k8s.io/client-go
               desc: the core knows no Kubernetes client
@@ -84,6 +86,40 @@ linters:
           deny:
             - pkg: github.com/porch-operator/porch/internal/function
               desc: *model
+        the-rulebook-is-pure:
+          files: ["**/internal/engine/rulebook/**", "!$test"]
+          list-mode: strict
+          allow: [cmp, fmt, slices, strings, github.com/porch-operator/porch/internal/store$]
+        the-engine-is-above-the-core:
+          files:
+            - "**/internal/content/**"
+            - "**/internal/function/**"
+            - "**/internal/generator/**"
+            - "**/internal/kpt/**"
+            - "**/internal/review/**"
+            - "**/internal/store/**"
+            - "**/internal/subprocess/**"
+            - "**/internal/yamldoc/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/porch-operator/porch/internal/engine
+              desc: &below the core is called by the engine, and calls nothing above it
+            - pkg: github.com/porch-operator/porch/internal/revision
+              desc: *below
+            - pkg: github.com/porch-operator/porch/internal/porchctl
+              desc: *below
+        porchctl-links-no-engine:
+          files: ["**/internal/porchctl/**", "**/internal/revision/*.go", "**/internal/revision/apis/**", "!$test"]
+          deny:
+            - pkg: github.com/porch-operator/porch/internal/engine$
+              desc: &server the server decides, and a client keeps no copy of its rules
+            - pkg: github.com/porch-operator/porch/internal/revision/lookup
+              desc: *server
+        helpers-are-not-the-product:
+          files: ["**/internal/**", "**/cmd/**", "!$test"]
+          deny:
+            - pkg: github.com/porch-operator/porch/test
+              desc: only tests use the harness
         engine-uses-the-store-interface:
           files: ["**/internal/engine/**", "!$test"]
           deny:
