@@ -25,6 +25,7 @@ import (
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/engine/rulebook"
+	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
@@ -143,6 +144,7 @@ func (e edit) wanted(ctx context.Context, found lookup.Found, stored content.Fil
 	if err != nil {
 		return engine.Push{}, apierrors.NewBadRequest(err.Error())
 	}
+	files = kpt.WithoutLocations(files)
 	return engine.Push{Files: files, User: e.user, OnBehalfOf: revision.OnBehalfOf(sent.Annotations)}, nil
 }
 
