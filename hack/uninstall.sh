@@ -58,5 +58,18 @@ done
 echo "Removing the rest"
 # Under OLM these are in a namespace that stays.
 remove pods,secrets,networkpolicies -A -l "$ours,app.kubernetes.io/component=function"
-remove namespaces,clusterrolebindings,clusterroles -l "$ours"
+namespaces=$(kube get namespaces -l "$ours" -o 'jsonpath={.items[*].metadata.name}')
+for namespace in $namespaces; do
+  # The install may have gone into a namespace that holds someone's database or application.
+  others=$(kube get deployments,statefulsets,daemonsets,cronjobs,services,persistentvolumeclaims -n "$namespace" \
+    -l "${ours%%=*}!=${ours#*=}" -o name)
+  if [ -z "$others" ]; then
+    remove namespace "$namespace"
+    continue
+  fi
+  remove services,serviceaccounts,roles,rolebindings,poddisruptionbudgets,configmaps -n "$namespace" -l "$ours"
+  remove secret porch-serving-cert -n "$namespace"
+  printf "The namespace %s stays, since it holds objects that are not Porch Operator's:\n%s\n" "$namespace" "$others"
+done
+remove clusterrolebindings,clusterroles -l "$ours"
 echo "Porch Operator is uninstalled. Git is as it was."
