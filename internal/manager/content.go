@@ -26,8 +26,8 @@ func (s *contentSettings) addFlags(flags *flag.FlagSet) {
 	s.v1alpha1.addFlags(flags)
 }
 
-func (p *parts) addContentServer(context.Context) error {
-	extension, err := p.addV1alpha1()
+func (p *parts) addContentServer(ctx context.Context) error {
+	extension, err := p.addV1alpha1(ctx)
 	if err != nil {
 		return fmt.Errorf("adding the v1alpha1 API: %w", err)
 	}

@@ -4,9 +4,17 @@
 package manager
 
 import (
+	"cmp"
+	"context"
 	"flag"
+	"fmt"
 	"os"
+	"slices"
+	"time"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/porch-operator/porch/internal/prr"
@@ -30,7 +38,7 @@ func (s *v1alpha1Settings) addFlags(flags *flag.FlagSet) {
 }
 
 // addV1alpha1 returns nil if that API is turned off.
-func (p *parts) addV1alpha1() (prr.Extension, error) {
+func (p *parts) addV1alpha1(ctx context.Context) (prr.Extension, error) {
 	if !p.content.v1alpha1.enabled {
 		return nil, nil
 	}
@@ -43,7 +51,7 @@ func (p *parts) addV1alpha1() (prr.Extension, error) {
 	if err != nil {
 		return nil, err
 	}
-	records, err := metastore.Open(p.content.v1alpha1.cacheType, live, os.Getenv)
+	records, err := p.openMetadataStore(ctx, live)
 	if err != nil {
 		return nil, err
 	}
@@ -56,4 +64,25 @@ func (p *parts) addV1alpha1() (prr.Extension, error) {
 		}
 	}
 	return registry.Registry{Catalog: revisions}, p.mgr.Add(revisions.Mirror)
+}
+
+func (p *parts) openMetadataStore(ctx context.Context, live client.WithWatch) (metastore.Store, error) {
+	stores := metastore.Switch{Client: live, Getenv: os.Getenv, Namespace: cmp.Or(p.namespace, metav1.NamespaceDefault)}
+	if p.leaderElect && p.namespace != "" {
+		for _, shard := range slices.Compact([]string{"", p.shard}) {
+			lease := &coordinationv1.Lease{}
+			err := live.Get(ctx, client.ObjectKey{Namespace: p.namespace, Name: leaseName(shard)}, lease)
+			if client.IgnoreNotFound(err) != nil {
+				return nil, fmt.Errorf("looking for other managers: %w", err)
+			}
+			stores.Shared = stores.Shared || held(lease.Spec)
+		}
+	}
+	return stores.Open(ctx, p.content.v1alpha1.cacheType)
+}
+
+func held(lease coordinationv1.LeaseSpec) bool {
+	duration := time.Duration(ptr.Deref(lease.LeaseDurationSeconds, 0)) * time.Second
+	renewed := lease.RenewTime != nil && time.Since(lease.RenewTime.Time) < duration
+	return renewed && ptr.Deref(lease.HolderIdentity, "") != ""
 }

@@ -115,6 +115,7 @@ func newConfig(options Options, scheme *runtime.Scheme, codecs serializer.CodecF
 	config := genericserver.NewConfig(codecs)
 	config.EffectiveVersion = compatibility.DefaultBuildEffectiveVersion()
 	config.EnableProfiling = false
+	config.BuildHandlerChainFunc = handlerChain
 	if provider, tracingOn := otel.GetTracerProvider().(tracing.TracerProvider); tracingOn {
 		config.TracerProvider = provider
 	}

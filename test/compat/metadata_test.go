@@ -93,7 +93,9 @@ func metadataSpecs() {
 	It("leaves Git alone when PackageRevs or the Repository are deleted", func() {
 		remote := addRepository("repo")
 		createOwned("repo.app.one", repositoryOwner())
-		createOwned("repo.held.one", repositoryOwner(), finalizer)
+		// The operator may not read this owner, and so cannot see for itself that it is still there.
+		_, unreadable := newOwner("owner")
+		createOwned("repo.held.one", unreadable, finalizer)
 		refs := remote.Refs()
 		Eventually(packageRevs).Should(HaveLen(2))
 

@@ -24,6 +24,9 @@ const (
 	// Finalizer lets us see the garbage collector delete a PackageRev whose owners are gone.
 	Finalizer = InternalPrefix + "packagerevision"
 
+	// AnchorAnnotation names the revision that a PackageRev stands for while its record is in the database.
+	AnchorAnnotation = InternalPrefix + "anchor-of"
+
 	repositoryLabel    = InternalPrefix + "repository"
 	packageLabel       = InternalPrefix + "package"
 	detailsAnnotation  = InternalPrefix + "details"

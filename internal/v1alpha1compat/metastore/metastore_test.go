@@ -31,6 +31,11 @@ func TestOpenReadsUpstreamsVariables(t *testing.T) {
 	g.Expect(pool.Config().ConnConfig.Config).To(And(
 		HaveField("User", "porch"), HaveField("Password", "p@ss/word'"), HaveField("Port", BeEquivalentTo(6432)), HaveField("TLSConfig", Not(BeNil()))))
 
+	byDefault, err := open("db", nil)
+	g.Expect(err).NotTo(HaveOccurred())
+	defer byDefault.(*metastore.DB).Pool().Close()
+	g.Expect(byDefault.(*metastore.DB).Pool().Config().ConnConfig.TLSConfig).NotTo(BeNil(), "TLS is tried first")
+
 	for name, value := range map[string]string{"DB_HOST": "", "DB_DRIVER": "mysql", "DB_MAX_CONNECTIONS": "0", "DB_MAX_CONN_LIFETIME": "3", "DB_PORT": "many", "DB_SSL_MODE": "yes"} {
 		g.Expect(open("DB", map[string]string{name: value})).Error().To(MatchError(And(ContainSubstring("DB_"), Not(ContainSubstring("p@ss")))), name)
 	}

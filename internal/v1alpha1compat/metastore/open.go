@@ -10,15 +10,21 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
+// The values of --cache-type.
+const (
+	typeCR = "CR"
+	typeDB = "DB"
+)
+
 // Open returns the store that --cache-type names. It makes no connection.
 func Open(cacheType string, live client.WithWatch, getenv func(string) string) (Store, error) {
 	switch strings.ToUpper(cacheType) {
-	case "CR":
+	case typeCR:
 		return CR{Client: live}, nil
-	case "DB":
+	case typeDB:
 		pool, err := NewPool(getenv)
 		if err != nil {
-			return nil, fmt.Errorf("--cache-type=%s: %w", cacheType, err)
+			return nil, fmt.Errorf("opening the DB store: %w", err)
 		}
 		return NewDB(pool), nil
 	}

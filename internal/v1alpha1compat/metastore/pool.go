@@ -36,9 +36,13 @@ func NewPool(getenv func(string) string) (*pgxpool.Pool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("DB_MAX_CONN_LIFETIME: %w", err)
 	}
+	settings := url.Values{"connect_timeout": {"5"}, "application_name": {"porch-operator"}}
+	if mode := value("DB_SSL_MODE", ""); mode != "" {
+		settings.Set("sslmode", mode)
+	}
 	address := url.URL{
-		Scheme: "postgres", User: url.User(user), Host: net.JoinHostPort(host, value("DB_PORT", "5432")), Path: "/" + name,
-		RawQuery: url.Values{"sslmode": {value("DB_SSL_MODE", "disable")}, "connect_timeout": {"5"}, "application_name": {"porch-operator"}}.Encode(),
+		Scheme: "postgres", User: url.User(user), Host: net.JoinHostPort(host, value("DB_PORT", "5432")),
+		Path: "/" + name, RawQuery: settings.Encode(),
 	}
 	config, err := pgxpool.ParseConfig(address.String())
 	if err != nil {

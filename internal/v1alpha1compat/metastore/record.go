@@ -55,6 +55,8 @@ type Details struct {
 	DeletedByApprover bool   `json:"deletedByApprover,omitempty"`
 	// Orphaned says that the garbage collector found all owners gone.
 	Orphaned bool `json:"orphaned,omitempty"`
+	// Questioned is when the record was last stored anew to learn whether the garbage collector takes it again.
+	Questioned *metav1.Time `json:"questioned,omitempty"`
 	// Stranded says that the record was Leaving when we adopted it, which tells nothing about its owners.
 	Stranded           bool                        `json:"stranded,omitempty"`
 	ManagedFields      []metav1.ManagedFieldsEntry `json:"managedFields,omitempty"`

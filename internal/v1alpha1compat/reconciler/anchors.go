@@ -27,12 +27,8 @@ import (
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
 )
 
-const (
-	// revisionAnnotation names the revision that an anchor stands for.
-	revisionAnnotation = metastore.InternalPrefix + "anchor-of"
-	// ownersAnnotation lists the UIDs of the owners that we gave an anchor.
-	ownersAnnotation = metastore.InternalPrefix + "anchor-owners"
-)
+// ownersAnnotation lists the UIDs of the owners that we gave an anchor.
+const ownersAnnotation = metastore.InternalPrefix + "anchor-owners"
 
 // anchors make owner references work for records in a database, where the garbage collector cannot see them.
 // A revision that has owners gets an empty PackageRev with the same owners, and its record follows what befalls that.
@@ -50,7 +46,7 @@ func (a anchors) setupWithManager(mgr ctrl.Manager) error {
 		return nil
 	})
 	revisionOf := func(_ context.Context, anchor client.Object) []ctrl.Request {
-		if name := anchor.GetAnnotations()[revisionAnnotation]; name != "" {
+		if name := anchor.GetAnnotations()[metastore.AnchorAnnotation]; name != "" {
 			return []ctrl.Request{{NamespacedName: metastore.Key{Namespace: anchor.GetNamespace(), Name: name}}}
 		}
 		return nil
@@ -139,7 +135,7 @@ func (a anchors) write(ctx context.Context, key metastore.Key, anchor *configv1a
 	}
 	next := anchor.DeepCopy()
 	next.Namespace, next.Name, next.OwnerReferences = key.Namespace, anchorKey(key).Name, owners
-	metav1.SetMetaDataAnnotation(&next.ObjectMeta, revisionAnnotation, key.Name)
+	metav1.SetMetaDataAnnotation(&next.ObjectMeta, metastore.AnchorAnnotation, key.Name)
 	metav1.SetMetaDataAnnotation(&next.ObjectMeta, ownersAnnotation, strings.Join(uids, " "))
 	controllerutil.AddFinalizer(next, metastore.Finalizer)
 	switch {

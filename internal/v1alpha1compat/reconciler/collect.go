@@ -6,6 +6,7 @@ package reconciler
 import (
 	"context"
 	"errors"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -20,6 +21,10 @@ import (
 )
 
 // +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get,resourceNames=packagerevs.config.porch.kpt.dev
+
+// recollection is how soon the garbage collector deletes a new object whose owners are gone. If it is slower, it is
+// only asked again.
+const recollection = 20 * time.Second
 
 // ourKinds are the CRDs whose removal takes records, or their owners, with it.
 var ourKinds = []string{"packagerevs.config.porch.kpt.dev", "packagevariants.config.porch.kpt.dev", "packagevariantsets.config.porch.kpt.dev"}
@@ -70,14 +75,24 @@ func (r *Reconciler) renew(ctx context.Context, repo catalog.Repository, removed
 	return err
 }
 
-// survivors returns the owners that are still there, which happens when someone deletes a PackageRev by hand.
+// survivors returns the owners that may still be there, which happens when someone deletes a PackageRev by hand.
 // Losing the others is deliberate unless it is part of taking the Repository, the namespace or a CRD away.
-func (r *Reconciler) survivors(ctx context.Context, repo catalog.Repository, orphan *metastore.Record) (alive []metav1.OwnerReference, deliberate bool, err error) {
+//
+// Only the garbage collector knows about an owner that we may not read. So the orphan is marked as Questioned and
+// keeps its owners, and they count as gone if it is collected again at once.
+func (r *Reconciler) survivors(
+	ctx context.Context, repo catalog.Repository, orphan *metastore.Record,
+) (alive []metav1.OwnerReference, deliberate bool, err error) {
 	deliberate = len(orphan.Metadata.Owners) > 0
+	confirmed := orphan.Questioned != nil && time.Since(orphan.Questioned.Time) < recollection
 	for _, owner := range orphan.Metadata.Owners {
 		fate, err := r.FateOf(ctx, orphan.Key.Namespace, owner)
 		if err != nil {
 			return nil, false, err
+		}
+		if fate == catalog.Unreadable && !confirmed {
+			orphan.Questioned = new(metav1.Now().Rfc3339Copy())
+			return orphan.Metadata.Owners, false, nil
 		}
 		if fate == catalog.Alive {
 			alive = append(alive, owner)

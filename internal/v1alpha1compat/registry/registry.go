@@ -73,8 +73,8 @@ func (*revisions) NamespaceScoped() bool   { return true }
 func (*revisions) GetSingularName() string { return "packagerevision" }
 func (*revisions) Destroy()                {}
 
-// Get implements rest.Getter. It needs Git only for a record that has not been matched with it yet.
-func (r *revisions) Get(ctx context.Context, name string, _ *metav1.GetOptions) (runtime.Object, error) {
+// get needs Git only for a record that has not been matched with it yet.
+func (r *revisions) get(ctx context.Context, name string) (runtime.Object, error) {
 	repo, key, err := r.open(ctx, name)
 	record, readErr := r.catalog.Store.Get(ctx, keyOf(ctx, name))
 	switch {
