@@ -121,6 +121,7 @@ func TestRunningSandbox(t *testing.T) {
 		g.Expect(m.Start(t.Context())).To(Succeed())
 		g.Expect(shell(s, "kubectl get packagerevisionresources")).Error().NotTo(HaveOccurred())
 	})
+	t.Run("the uninstall script", func(t *testing.T) { testUninstall(t, s) })
 	t.Run("it ends, and says why, when kube-apiserver dies", func(t *testing.T) {
 		g := NewWithT(t)
 		s.apiServer.kill()
@@ -145,5 +146,6 @@ func TestEitherReplicaServes(t *testing.T) {
 		g.Eventually(s.apiServiceAnswers).WithContext(t.Context()).WithTimeout(time.Minute).Should(Succeed())
 		g.Expect(m.Start(t.Context())).To(Succeed())
 	}
+	t.Run("a replica changes no metadata store under the leader", func(t *testing.T) { testStoreInUse(t, s) })
 	g.Expect(s.Stop()).To(Succeed())
 }

@@ -84,9 +84,9 @@ func (v *validator) warnOfOpenTwins(ctx context.Context, object *configv1alpha1.
 	others, err := v.twinsOf(ctx, object, false)
 	var warnings admission.Warnings
 	for _, other := range others {
-		if other.Spec.Git.Branch == object.Spec.Git.Branch && !hasPolicy(other) {
+		if !hasPolicy(other) {
 			warnings = append(warnings, fmt.Sprintf("Repository %s has no approval policy; if it is the same Git "+
-				"repository, authors can publish to this branch through it", other.Name))
+				"repository, authors can get round this policy through it", other.Name))
 		}
 	}
 	return warnings, err
