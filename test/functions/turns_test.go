@@ -17,6 +17,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	api "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/test/harness"
@@ -85,6 +86,19 @@ var _ = Describe("Scripts that loop", func() {
 			To(Succeed())
 		hog.Gone(queued[1])
 		hog.Gone(queued[2])
+		Eventually(workers).Should(BeEmpty())
+
+		By("ending a variant's trial of its mutators when they are taken back")
+		other.Release("repo.base.first", harness.Init(), nil)
+		variant := &configv1alpha1.PackageVariant{ObjectMeta: other.Meta("site")}
+		Expect(other.TryKubectl(`{"apiVersion": "config.porch.kpt.dev/v1alpha1", "kind": "PackageVariant",
+			"metadata": {"name": "site"}, "spec": {"upstream": {"repo": "repo", "package": "base", "revision": 1},
+			"downstream": {"repo": "repo", "package": "site"}}}`, "create", "-f", "-")).Error().NotTo(HaveOccurred())
+		other.Kubectl("wait", "--for=condition=Ready", "--timeout=2m", "packagevariant/site")
+		Expect(other.MergePatch(variant, `{"spec": {"pipeline": {"mutators": [
+			{"image": "starlark", "configMap": {"source": "while True: pass"}}]}}}`)).To(Succeed())
+		Eventually(workers).Should(HaveLen(1))
+		Expect(other.MergePatch(variant, `{"spec": {"pipeline": null}}`)).To(Succeed())
 		Eventually(workers).Should(BeEmpty())
 
 		By("ending a v1alpha1 push with its Repository")

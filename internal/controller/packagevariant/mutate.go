@@ -22,7 +22,6 @@ import (
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/clusterobjects"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
-	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/kpt/variant"
 )
@@ -61,7 +60,7 @@ func (p *pass) plan(ctx context.Context, rev *revisions.Revision, files content.
 		return planned, nil
 	}
 	// A function may edit what the variant sets. Setting it again would then make commits and drafts without end.
-	rendering, err := p.Previewer.Preview(function.WithTenant(ctx, p.variant.Namespace), changed)
+	rendering, err := p.preview(ctx, changed)
 	if err != nil || (rendering.Failure == nil && variant.Undone(files, changed, rendering.Files)) {
 		return nil, err
 	}
