@@ -12,5 +12,5 @@ import (
 
 // Preview renders files, and stores nothing.
 func (e *Engine) Preview(ctx context.Context, files content.Files) (render.Rendering, error) {
-	return e.runPipeline(ctx, files)
+	return e.runPipeline(ctx, files, false)
 }

@@ -58,8 +58,8 @@ func (w *work) render(ctx context.Context) error {
 
 // renderFor renders files as the repository that holds them would. A function that is out of reach is an error, and
 // no verdict.
-func (w *work) renderFor(ctx context.Context, _ Repository, files content.Files) (render.Rendering, error) {
-	rendering, err := w.engine.runPipeline(ctx, files)
+func (w *work) renderFor(ctx context.Context, repo Repository, files content.Files) (render.Rendering, error) {
+	rendering, err := w.engine.runPipeline(ctx, files, repo.Deployment)
 	if err == nil && function.IsUnavailable(rendering.Failure) {
 		err = rendering.Failure
 	}
@@ -105,11 +105,18 @@ func saysRendered(files content.Files) bool {
 	return err == nil && len(UnmetGates([]string{"Rendered"}, summary.Conditions)) == 0
 }
 
-func (e *Engine) runPipeline(ctx context.Context, files content.Files) (render.Rendering, error) {
+func (e *Engine) runPipeline(ctx context.Context, files content.Files, deployment bool) (render.Rendering, error) {
 	ctx, release, err := e.renders.Acquire(ctx, files.Size())
 	if err != nil {
 		return render.Rendering{}, err
 	}
 	defer release()
-	return e.options.Renderer.Render(ctx, files)
+	return e.renderer(deployment).Render(ctx, files)
+}
+
+// renderer is the renderer for a deployment repository, or for one of blueprints.
+func (e *Engine) renderer(deployment bool) render.Renderer {
+	renderer := e.options.Renderer
+	renderer.Deployment = deployment
+	return renderer
 }

@@ -58,7 +58,7 @@ func (w *work) validate(ctx context.Context) error {
 		return err
 	}
 	defer release()
-	result, err := w.engine.options.Renderer.Validate(ctx, files, w.repo.Policy.Validators)
+	result, err := w.engine.renderer(w.repo.Deployment).Validate(ctx, files, w.repo.Policy.Validators)
 	if err != nil {
 		return err
 	}

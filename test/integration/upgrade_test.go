@@ -22,7 +22,11 @@ metadata:
   namespace: example
 spec:
   replicas: %d
+  selector:
+    matchLabels: {app: web}
   template:
+    metadata:
+      labels: {app: web}
     spec:
       serviceAccountName: %s # Keep this.
       containers:

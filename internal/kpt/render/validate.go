@@ -37,7 +37,7 @@ func (r Renderer) Validate(ctx context.Context, files content.Files, validators 
 	if err != nil {
 		return Rendering{Files: files, Failure: boundedError{err}}, nil
 	}
-	state := &run{runtime: r.Runtime, limits: r.limits(), tree: t}
+	state := &run{runtime: r.Runtime, limits: r.limits(), tree: t, deployment: r.Deployment}
 	for _, validator := range validators {
 		record := kptfile.Step{Name: validator.Name, Image: validator.Image, Validator: true}
 		if err := state.validate(ctx, validator, resources, &record); err != nil {
