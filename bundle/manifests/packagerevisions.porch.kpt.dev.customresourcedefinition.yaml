@@ -644,8 +644,9 @@ spec:
                       description: id is the same whenever the same thing is found.
                       type: string
                     kind:
-                      description: kind is MergeConflict, LostEdit, DroppedValue,
-                        SecretChanged, FunctionError, Collision or InvalidResource.
+                      description: |-
+                        kind is MergeConflict, LostEdit, DroppedValue, SecretChanged, FunctionError, Collision or InvalidResource;
+                        or, on a published revision, TagMoved.
                       type: string
                     message:
                       description: message says what is wrong, and names the cure.
@@ -708,6 +709,10 @@ spec:
                 maxItems: 50
                 type: array
                 x-kubernetes-list-type: atomic
+              movedFrom:
+                description: movedFrom is the tree that a published revision should
+                  have, while its tag has been moved to another with git.
+                type: string
               observedGeneration:
                 description: observedGeneration is the generation last acted on.
                 format: int64

@@ -540,6 +540,10 @@ spec:
       - description: mergeConflictCount is how many there are in all.
         displayName: Merge Conflict Count
         path: mergeConflictCount
+      - description: movedFrom is the tree that a published revision should have,
+          while its tag has been moved to another with git.
+        displayName: Moved From
+        path: movedFrom
       - description: observedGeneration is the generation last acted on.
         displayName: Observed Generation
         path: observedGeneration

@@ -94,7 +94,7 @@ type change struct {
 func (w *work) edit(ctx context.Context, c change, user string) error {
 	c.Author, c.Note.User, c.Note.Task = identity(user), user, cmp.Or(c.Note.Task, store.TaskEdit)
 	before := len(w.commits)
-	if err := w.commit(c.Commit); err != nil || len(w.commits) == before {
+	if err := w.commit(ctx, c.Commit); err != nil || len(w.commits) == before {
 		return err
 	}
 	if err := w.credit(ctx, user); err != nil {
@@ -105,8 +105,11 @@ func (w *work) edit(ctx context.Context, c change, user string) error {
 }
 
 // commit adds a commit, unless it would record nothing.
-func (w *work) commit(commit store.Commit) error {
+func (w *work) commit(ctx context.Context, commit store.Commit) error {
 	if err := w.engine.checkContent(commit.Files); err != nil {
+		return err
+	}
+	if err := w.checkNewPaths(ctx, commit.Files); err != nil {
 		return err
 	}
 	tree, err := w.repo.TreeID(commit.Files)

@@ -4,6 +4,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/porch-operator/porch/internal/content"
@@ -28,8 +29,11 @@ func (e *Engine) Edit(ctx context.Context, repo Repository, draft store.Revision
 	}
 	w := e.newWork(repo, Request{Key: draft.Key, Current: &draft, OnBehalfOf: push.OnBehalfOf})
 	update := store.Commit{Files: push.Files, Subject: "Update " + draft.Package, Note: store.Note{Task: store.TaskRender}}
-	if err := w.handEdit(ctx, update, push.User); err != nil || len(w.commits) == 0 {
-		return draft, err
+	if err := w.handEdit(ctx, update, push.User); err != nil {
+		return store.Revision{}, err
+	}
+	if len(w.commits) == 0 {
+		return draft, nil
 	}
 	return w.write(ctx, rulebook.Actor{Name: push.User}, store.Draft)
 }
@@ -50,6 +54,19 @@ func (e *Engine) checkContent(files content.Files) error {
 		return refuse(Invalid, "package must contain Kptfile at root")
 	}
 	return nil
+}
+
+// checkNewPaths lets a path that is stored already stay in a draft, so that someone can rename it.
+func (w *work) checkNewPaths(ctx context.Context, files content.Files) error {
+	err := files.CheckCheckouts(nil)
+	switch first := w.req.Current == nil && w.loaded == nil; {
+	case err == nil, first && w.req.Source.Copy != nil:
+		return nil
+	case first:
+		return err
+	}
+	earlier, err := w.files(ctx)
+	return cmp.Or(err, files.CheckCheckouts(earlier))
 }
 
 // handEdit adds files that a user sent.

@@ -115,6 +115,7 @@ func (w *work) publicationFacts(ctx context.Context) (rulebook.Facts, error) {
 	} else if facts.RenderFailure == nil {
 		facts.RenderFailure = err
 	}
+	facts.BadPath = files.CheckCheckouts(nil)
 	onBranch, err := w.repo.OnBranch(ctx, w.req.Package)
 	if err != nil {
 		return facts, fmt.Errorf("reading the package on the branch: %w", err)

@@ -34,7 +34,7 @@ func (w *work) render(ctx context.Context) error {
 	w.reshaped = rendering.Failure == nil && !kptfile.SameButStatus(files, rendering.Files)
 
 	if w.storesOutput(rendering, known) {
-		err = w.commit(store.Commit{
+		err = w.commit(ctx, store.Commit{
 			Files:   rendering.Files,
 			Subject: "Render " + w.req.Package,
 			Note:    store.Note{Task: store.TaskRender},
@@ -63,6 +63,7 @@ func (w *work) renderFor(ctx context.Context, repo Repository, files content.Fil
 	if err == nil && function.IsUnavailable(rendering.Failure) {
 		err = rendering.Failure
 	}
+	rendering.Findings = append(rendering.Findings, rendering.Files.CaseCollisions()...)
 	return rendering, err
 }
 

@@ -169,6 +169,10 @@ func read(ctx context.Context, role, name string, repo Repository, rev store.Rev
 	if !rev.State.IsPublished() {
 		return origin{}, refuse(Invalid, "%s %q must be published, and is %s", role, name, rev.State)
 	}
+	if rev.MovedFrom != "" {
+		return origin{}, refuse(Invalid, "%s %q cannot be used: its tag was moved with git, and nobody has accepted "+
+			"the new content; see its status.findings", role, name)
+	}
 	files, err := repo.Files(ctx, rev)
 	if err != nil {
 		return origin{}, fmt.Errorf("%s %q: %w", role, name, err)

@@ -55,8 +55,11 @@ func (p *parts) addV1alpha1(ctx context.Context) (prr.Extension, error) {
 	if err != nil {
 		return nil, err
 	}
-	revisions := &catalog.Catalog{Store: records, Mirror: metastore.NewMirror(records), Locator: p.locator, Engine: p.engine, Client: live}
-	upkeep := &reconciler.Reconciler{Catalog: revisions, Recorder: p.mgr.GetEventRecorder(revision.FieldManager)}
+	revisions := &catalog.Catalog{
+		Store: records, Mirror: metastore.NewMirror(records), Locator: p.locator, Engine: p.engine, Client: live,
+		Recorder: p.mgr.GetEventRecorder(revision.FieldManager),
+	}
+	upkeep := &reconciler.Reconciler{Catalog: revisions}
 	p.locator.V1alpha1 = upkeep
 	if p.runs(reconcilerRepositories) {
 		if err := upkeep.SetupWithManager(p.mgr); err != nil {

@@ -37,6 +37,8 @@ type Config struct {
 	Branch       string
 	Directory    string
 	CreateBranch bool
+	// BranchSeen says that the branch has existed, so that a remote without it is broken.
+	BranchSeen bool
 	// Author, if either part is set, replaces the author of every commit.
 	Author Identity
 }

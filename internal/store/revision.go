@@ -51,6 +51,8 @@ type Revision struct {
 	Rendered bool
 	// Unfinished says that a transition left a branch behind. Any Apply or Delete removes it.
 	Unfinished bool
+	// MovedFrom is the tree that was published under this number, if Git shows that the tag now has another.
+	MovedFrom string
 	// PublishedBy is the recorded approver, or else the email of the publish commit's author.
 	PublishedBy string
 	PublishedAt time.Time

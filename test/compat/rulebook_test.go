@@ -66,3 +66,24 @@ func rulebookSpecs() {
 		Expect(setLifecycle(t, name, proposed)).To(failWith(forbidden, "no-debug"))
 	})
 }
+
+func accidentSpecs() {
+	It("holds a moved tag back until it is accepted, and reports a deleted one", func() {
+		const name = "repo.app.one"
+		remote := addRepository("repo")
+		release(name, nil)
+		work := remote.Clone()
+		work.Commit("By hand", files{"app/other.txt": "x"})
+		work.Push("+HEAD:refs/tags/app/v1")
+		t.Sync("repo")
+		Expect(get(name).Status).To(And(HaveField("OpenFindings", 1), HaveField("PublishedBy", "")))
+		Expect(t.Client.Create(t.Ctx, newDraft("repo.site.one", cloneOf(name)))).To(failWith(badRequest, "moved with git"))
+		Expect(patch(name, `{"metadata":{"annotations":{%q:"true"}}}`, porchv1alpha2.AcknowledgeConflictsAnnotation)).To(Succeed())
+		create("repo.site.one", cloneOf(name))
+
+		remote.Git("tag", "--delete", "app/v1")
+		t.Sync("repo")
+		Eventually(t.Events).WithArguments("repo").
+			Should(ContainElements(HavePrefix("TagMoved"), HavePrefix("RevisionLost")))
+	})
+}

@@ -89,6 +89,7 @@ var _ = Describe("With the CR store,", Ordered, ContinueOnFailure, func() {
 	requestSpecs()
 	guardSpecs()
 	rulebookSpecs()
+	accidentSpecs()
 	clientSpecs()
 	importCommandSpecs()
 	takeoverSpecs()

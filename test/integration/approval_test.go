@@ -171,11 +171,7 @@ var _ = Describe("Approval", func() {
 			t.Gone(name)
 			t.Register("repo", remote, policy)
 			t.Ready(name)
-			Expect(alice.SetLifecycle(name, api.LifecyclePublished)).To(Succeed())
-			t.NotReady(name, api.ReasonSelfApproval)
-			Expect(tags(remote)).To(BeEmpty())
-
-			bob.Move(name, api.LifecycleProposed)
+			Expect(alice.SetLifecycle(name, api.LifecyclePublished)).To(refused)
 			Expect(bob.Move(name, api.LifecyclePublished).Status.PublishedBy).To(Equal("bob"))
 		})
 	})

@@ -88,7 +88,7 @@ var _ = Describe("The lifecycle", func() {
 
 		By("deleting the package from the branch")
 		retire("repo.net.dns.main")
-		Expect(remote.Git("log", "-1", "--format=%B", "main")).To(Equal("Delete catalog/net/dns"))
+		Expect(remote.Git("log", "-1", "--format=%B", "main")).To(And(HavePrefix("Delete catalog/net/dns\n"), ContainSubstring("approvedBy")))
 		Expect(remote.Git("ls-tree", "-r", "--name-only", "main")).To(Equal("README.md"))
 		Expect(t.Sync("repo").Status.PackageCount).To(BeZero())
 		Expect(revisionNames()).To(BeEmpty())

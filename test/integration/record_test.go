@@ -153,10 +153,10 @@ var _ = Describe("Git is the record", SpecPriority(1), func() {
 		})
 	})
 
-	It("gives 50 simultaneous publishes 50 correct tags, in few pushes (rule 2)", func() {
+	It("gives 50 simultaneous publishes of 25 packages one correct tag each, in few pushes (rule 2)", func() {
 		const count = 50
 		remote := t.AddRepository("repo")
-		// Two workspaces of each package race for its numbers.
+		// Two workspaces of each package race for the branch, and neither has seen the other.
 		nameOf := func(i int) string { return fmt.Sprintf("repo.app%d.w%d", i/2, i) }
 		together(count, func(i int) error {
 			t.Draft(nameOf(i), &api.PackageSource{Init: &api.PackageInitSpec{Description: nameOf(i)}})
@@ -164,17 +164,22 @@ var _ = Describe("Git is the record", SpecPriority(1), func() {
 			return nil
 		})
 		pushes := remote.Pushes()
-		Expect(together(count, func(i int) error { return t.SetLifecycle(nameOf(i), api.LifecyclePublished) })).To(HaveEach(Succeed()))
-		for i := range count {
-			revision := t.Ready(nameOf(i))
-			Expect(revision.Status.Revision).To(BeElementOf(1, 2))
-			Expect(remote.Git("show", fmt.Sprintf("app%[1]d/v%[2]d:app%[1]d/Kptfile", i/2, revision.Status.Revision))).To(ContainSubstring(nameOf(i)))
+		Expect(together(count, func(i int) error { return t.SetLifecycle(nameOf(i), api.LifecyclePublished) })).
+			To(HaveEach(Or(Succeed(), failWith("Outdated"))))
+		Eventually(latestNames).Should(HaveLen(count / 2))
+		for i := 0; i < count; i += 2 {
+			winner, loser := nameOf(i), nameOf(i+1)
+			if t.Revision(winner).Labels[api.LatestRevisionLabel] != "true" {
+				winner, loser = loser, winner
+			}
+			Expect(t.Ready(winner).Status.Revision).To(Equal(1))
+			Expect(remote.Git("show", fmt.Sprintf("app%[1]d/v1:app%[1]d/Kptfile", i/2))).To(ContainSubstring(winner))
+			Eventually(t.Revision).WithArguments(loser).Should(HaveField("Status.OutdatedFiles", ContainElement("Kptfile")))
 		}
 		AddReportEntry("pushes", remote.Pushes()-pushes)
-		Expect(remote.Pushes() - pushes).To(BeNumerically("<=", count/2))
+		Expect(remote.Pushes() - pushes).To(BeNumerically("<", count/2))
 		Expect(refNames(remote)).To(HaveLen(count + 1))
-		Expect(strings.Fields(remote.Git("tag", "--merged", "main"))).To(HaveLen(count))
-		Eventually(latestNames).Should(HaveLen(count / 2))
+		Expect(strings.Fields(remote.Git("tag", "--merged", "main"))).To(HaveLen(count / 2))
 		remote.Git("fsck", "--strict")
 	})
 
@@ -210,12 +215,13 @@ var _ = Describe("Git is the record", SpecPriority(1), func() {
 
 		It("takes any request as the first after a restart without a cache, and rewrites nothing else", func() {
 			remote, _ := allStates()
-			for _, workspace := range []string{"propose", "reject", "publish", "delete", "edit", "idle"} {
+			for _, workspace := range []string{"propose", "reject", "publish", "delete", "edit"} {
 				t.Draft("repo.more."+workspace, harness.Init())
 			}
+			t.Draft("repo.other.idle", harness.Init())
 			t.Move("repo.more.reject", api.LifecycleProposed)
 			t.Move("repo.more.publish", api.LifecycleProposed)
-			idle, idleCommit := t.Revision("repo.more.idle"), remote.Refs()["refs/heads/drafts/more/idle"]
+			idle, idleCommit := t.Revision("repo.other.idle"), remote.Refs()["refs/heads/drafts/other/idle"]
 
 			manager := cluster.Managers[0]
 			Expect(manager.Stop(t.Ctx)).To(Succeed())
@@ -234,8 +240,8 @@ var _ = Describe("Git is the record", SpecPriority(1), func() {
 
 			t.Sync("repo")
 			Expect(remote.Refs()).To(And(HaveKey("refs/tags/more/v1"), Not(HaveKey("refs/heads/drafts/more/delete")),
-				HaveKeyWithValue("refs/heads/drafts/more/idle", idleCommit)))
-			Expect(t.Revision("repo.more.idle").ResourceVersion).To(Equal(idle.ResourceVersion))
+				HaveKeyWithValue("refs/heads/drafts/other/idle", idleCommit)))
+			Expect(t.Revision("repo.other.idle").ResourceVersion).To(Equal(idle.ResourceVersion))
 		})
 	})
 

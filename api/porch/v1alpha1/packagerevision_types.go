@@ -189,7 +189,8 @@ type Finding struct {
 	// id is the same whenever the same thing is found.
 	ID string `json:"id"`
 
-	// kind is MergeConflict, LostEdit, DroppedValue, SecretChanged, FunctionError, Collision or InvalidResource.
+	// kind is MergeConflict, LostEdit, DroppedValue, SecretChanged, FunctionError, Collision or InvalidResource;
+	// or, on a published revision, TagMoved.
 	Kind string `json:"kind"`
 
 	// file is the path in the package.

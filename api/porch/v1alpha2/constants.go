@@ -104,6 +104,8 @@ const (
 	ReasonOutdated = "Outdated"
 	// ReasonSuperseded is a revision that its variant no longer wants.
 	ReasonSuperseded = "Superseded"
+	// ReasonTagMoved is a published revision whose tag was moved with git, until someone accepts that.
+	ReasonTagMoved = "TagMoved"
 	// ReasonValidationFailed is content that one of the Repository's validators refuses.
 	ReasonValidationFailed = "ValidationFailed"
 	ReasonNotMigrated      = "NotMigrated"

@@ -117,6 +117,10 @@ type PackageRevisionStatus struct {
 	// +listType=atomic
 	Editors []string `json:"editors,omitempty"`
 
+	// movedFrom is the tree that a published revision should have, while its tag has been moved to another with git.
+	// +optional
+	MovedFrom string `json:"movedFrom,omitempty"`
+
 	// branchTree is the package's tree on the branch, which publishing this revision would replace.
 	// +optional
 	BranchTree string `json:"branchTree,omitempty"`
@@ -146,7 +150,8 @@ type Finding struct {
 	// id is the same whenever the same thing is found.
 	ID string `json:"id"`
 
-	// kind is MergeConflict, LostEdit, DroppedValue, SecretChanged, FunctionError, Collision or InvalidResource.
+	// kind is MergeConflict, LostEdit, DroppedValue, SecretChanged, FunctionError, Collision or InvalidResource;
+	// or, on a published revision, TagMoved.
 	Kind string `json:"kind"`
 
 	// file is the path in the package.

@@ -38,6 +38,9 @@ const (
 	SecretChanged Kind = "SecretChanged"
 )
 
+// TagMoved is the one finding of a published revision: its tag was moved with git.
+const TagMoved Kind = "TagMoved"
+
 // Recurs reports whether every render reports such a finding for as long as its cause is there.
 func (k Kind) Recurs() bool {
 	return k == FunctionError || k == Collision || k == InvalidResource || k == DroppedValue

@@ -20,6 +20,9 @@ import (
 	"github.com/porch-operator/porch/internal/revision/lookup"
 )
 
+// ReasonRevisionLost is that of a Repository's event about a revision that someone removed with git.
+const ReasonRevisionLost = "RevisionLost"
+
 // MaxEventNote is the longest note that the API server takes.
 const MaxEventNote = 1024
 

@@ -54,9 +54,13 @@ func classify(err error) *reconciling.Trouble {
 func setConditions(object *porchv1alpha2.PackageRevision, p *pass, err error) {
 	rendered := renderedCondition(p, err)
 	ready := metav1.Condition{Status: metav1.ConditionTrue, Reason: porchv1alpha2.ReasonReady}
+	movedFrom, _ := p.movedFrom()
 	switch obstacle := p.obstacle(); {
 	case err != nil:
 		ready = failure(err)
+	case movedFrom != "":
+		ready.Status, ready.Reason = metav1.ConditionFalse, porchv1alpha2.ReasonTagMoved
+		ready.Message = revision.MovedTag(*p.revision, movedFrom).Message
 	case p.outcome.Refusal != nil:
 		ready = failure(p.outcome.Refusal)
 	case rendered.Status == metav1.ConditionFalse && !p.revision.State.IsPublished():

@@ -193,6 +193,7 @@ func (r *Reconciler) findRevision(ctx context.Context, p *pass) (err error) {
 			return err
 		}
 		p.silent = true
+		r.reportLoss(p)
 		return objects.Discard(ctx, r.Client, object)
 	case object.Spec.Source == nil:
 		return stall(porchv1alpha2.ReasonFailed, "content missing: Git has no revision %s, and spec.source is not set", revision.NameOf(object))

@@ -59,6 +59,9 @@ func newStatus(p *pass, err error) porchv1alpha2.PackageRevisionStatus {
 			setValidated(object, p.outcome.Validation)
 		}
 	}
+	if p.revision != nil && (p.outcome != nil || final) {
+		setMoved(status, p)
+	}
 	return *status
 }
 

@@ -90,7 +90,7 @@ func (r *Reconciler) relatives() handler.EventHandler {
 	return handler.Funcs{
 		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, queue detach.Queue) {
 			before, after := e.ObjectOld.(revisionObject), e.ObjectNew.(revisionObject)
-			if before.Status.Lifecycle != after.Status.Lifecycle {
+			if before.Status.Lifecycle != after.Status.Lifecycle || before.Status.MovedFrom != after.Status.MovedFrom {
 				for _, name := range []string{after.Name, revision.NameOf(after).String()} {
 					enqueue(queue, r.requests(ctx, after.Namespace, lookup.ByAwaited, lookup.AwaitedRevision(name), always))
 				}

@@ -130,7 +130,10 @@ func (r *Reconciler) notify(p *pass, object *porchv1alpha2.PackageRevision) {
 			fmt.Sprintf("The upgrade met %d conflict(s); see status.mergeConflicts", after.MergeConflictCount))
 	}
 
-	if after.OpenFindings > before.OpenFindings {
+	if _, by := p.movedFrom(); by != "" {
+		event(corev1.EventTypeNormal, "TagAccepted", fmt.Sprintf("%s accepted tree %s for %s", by, after.Tree, p.revision.Ref))
+	}
+	if after.OpenFindings > before.OpenFindings && !after.Lifecycle.IsPublished() {
 		event(corev1.EventTypeWarning, porchv1alpha2.ReasonOpenFindings,
 			fmt.Sprintf("The revision has %d open finding(s); see status.findings", after.OpenFindings))
 	}

@@ -5,6 +5,7 @@
 package repository
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -186,6 +187,8 @@ func (r *Reconciler) checkAndSync(ctx context.Context, repository *configv1alpha
 	}
 	if due {
 		if status, err = r.fullSync(ctx, repository, repo, head, started); err != nil {
+			// This is also the record that the branch has existed.
+			status.GitCommitHash = cmp.Or(status.GitCommitHash, head)
 			return status, err
 		}
 	}

@@ -46,6 +46,8 @@ type Facts struct {
 
 	RenderFailure    error
 	ValidatorFailure error
+	// BadPath names a file that would keep the repository from being checked out.
+	BadPath error
 	// Findings describe the open ones.
 	Findings   []string
 	UnmetGates []string
@@ -106,6 +108,11 @@ func DecideEdit(who Actor, state store.State) *Refusal {
 	return writer(who, "edit a draft, or accept its findings")
 }
 
+// DecideMovedTag returns why someone may not accept the content that a tag was moved to, or nil. It is an approval.
+func DecideMovedTag(who Actor, policy Policy) *Refusal {
+	return approver(who, Facts{}, policy)
+}
+
 // Path returns the states that a revision passes on its way to another, the last included.
 func Path(from, to store.State) []store.State {
 	order := []store.State{store.Draft, store.Proposed, store.Published, store.DeletionProposed}
@@ -144,6 +151,8 @@ func publish(who Actor, facts Facts, policy Policy) *Refusal {
 	switch {
 	case refusal != nil:
 		return refusal
+	case facts.BadPath != nil:
+		return &Refusal{Cause: Invalid, Err: facts.BadPath}
 	case len(facts.Erased) > 0:
 		return Refuse(Outdated, "the revision is Outdated: publishing it would erase newer work on the branch, in %s. "+
 			"Merge that work in with `porchctl rpkg rebase`, or drop it with `rebase --discard`; with kubectl, "+

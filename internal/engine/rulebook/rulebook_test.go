@@ -97,6 +97,9 @@ var specification = []struct {
 		{approve, admin, Facts{UnmetGates: []string{"Tested"}}, none, GateNotMet},
 		{approve, admin, Facts{UnmetGates: []string{"Tested"}}, unready, allowed},
 	}},
+	{"Git can check every file out", []example{
+		{approve, admin, Facts{BadPath: broken}, unready, Invalid},
+	}},
 	{"The content is the tree that the approval names", []example{
 		{approve, admin, Facts{Tree: "a", ApprovedTree: "a"}, none, allowed},
 		{approve, admin, Facts{Tree: "b", ApprovedTree: "a"}, unready, ContentChanged},
@@ -194,6 +197,13 @@ func TestOnlyADraftIsEditedAndNotByAReviewer(t *testing.T) {
 	g.Expect(DecideEdit(author, store.Draft)).To(BeNil())
 	g.Expect(causeOf(DecideEdit(reviewer, store.Draft))).To(Equal(NotPermitted))
 	g.Expect(DecideEdit(author, store.Proposed)).To(MatchError(ContainSubstring("must be Draft")))
+}
+
+func TestAcceptingAMovedTagIsAnApproval(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(DecideMovedTag(author, none)).To(BeNil())
+	g.Expect(DecideMovedTag(reviewer, permission)).To(BeNil())
+	g.Expect(causeOf(DecideMovedTag(author, permission))).To(Equal(NotPermitted))
 }
 
 func TestPathSkipsNoState(t *testing.T) {

@@ -284,7 +284,7 @@ func schema_porch_api_porch_v1alpha1_Finding(ref common.ReferenceCallback) commo
 					},
 					"kind": {
 						SchemaProps: spec.SchemaProps{
-							Description: "kind is MergeConflict, LostEdit, DroppedValue, SecretChanged, FunctionError, Collision or InvalidResource.",
+							Description: "kind is MergeConflict, LostEdit, DroppedValue, SecretChanged, FunctionError, Collision or InvalidResource; or, on a published revision, TagMoved.",
 							Default:     "",
 							Type:        []string{"string"},
 							Format:      "",

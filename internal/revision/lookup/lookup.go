@@ -57,6 +57,7 @@ func (l *Locator) Open(repository *configv1alpha1.Repository) (engine.Repository
 		Branch:       git.Branch,
 		Directory:    strings.Trim(git.Directory, "/"),
 		CreateBranch: git.CreateBranch,
+		BranchSeen:   repository.Status.GitCommitHash != "",
 		Author:       store.Identity{Name: git.Author, Email: git.Email},
 	})
 	return engine.NewRepository(opened, engine.Settings{
@@ -110,7 +111,9 @@ func (l *Locator) Find(ctx context.Context, namespace, name string) (Found, erro
 	if rev == nil {
 		return Found{}, fmt.Errorf("package revision %q %w", name, ErrNotFound)
 	}
-	found.Revision = *rev
+	if found.Revision = *rev; found.Object != nil {
+		found.Revision.MovedFrom = revision.MovedFrom(*rev, revision.TrustedTree(found.Object, *rev))
+	}
 	return found, nil
 }
 

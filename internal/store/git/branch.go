@@ -27,6 +27,19 @@ func (noBranchError) Unwrap() error {
 	return store.ErrNoBranch
 }
 
+// lostBranchError is for a branch that has been there. Making a new one would keep its backup from being pushed.
+type lostBranchError string
+
+func (e lostBranchError) Error() string {
+	return fmt.Sprintf("branch %[1]q not found in repository: branch %[1]q doesn't exist any more, and is not created "+
+		"again; push it from a backup, or to start afresh, delete this Repository and any tags that are left, "+
+		"and register it again", string(e))
+}
+
+func (lostBranchError) Unwrap() error {
+	return store.ErrNoBranch
+}
+
 // top returns the view's directory at the head of the branch.
 func (v view) top(s *snapshot) (hash, error) {
 	root, err := rootOf(s.objects, s.refs[v.branchRef()])

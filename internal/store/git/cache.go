@@ -173,6 +173,7 @@ func (c *Cache) Open(config store.Config) (store.Repository, error) {
 		c.release(config.ID)
 		c.opened[config.ID] = r
 	}
+	v.source = r
 	r.attach(config.ID, v, config.Remote.Credentials)
 	return &repository{view: v, remote: r}, nil
 }

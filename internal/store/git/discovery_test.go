@@ -127,8 +127,8 @@ func TestSubscribers(t *testing.T) {
 	f.Expect(heard()).To(ConsistOf("blueprints a main"))
 
 	f.bare.Git("tag", "--force", "a/v1", mainBranch)
-	f.Expect(heard()).To(ConsistOf("blueprints a w", "blueprints a v1"))
-	f.Expect(f.read(f.get("a", "v1"))).To(Equal(files("outside")))
+	f.Expect(heard()).To(ConsistOf("blueprints a w"))
+	f.Expect(f.read(f.get("a", "w"))).To(Equal(files("outside")))
 
 	f.apply(transition(dns, store.DeletionProposed))
 	f.Expect(heard()).To(ConsistOf("blueprints net/dns w"))

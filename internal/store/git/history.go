@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"github.com/porch-operator/porch/internal/store"
@@ -24,13 +25,20 @@ type branchLog struct {
 	commits map[hash]bool
 	// latest holds the newest annotated commit of each package directory.
 	latest map[string]logged
+	// published holds the publish commits, by package directory and number.
+	published map[string]map[int][]logged
+	// branch is the name of the branch.
+	branch string
 }
 
 type logged struct {
-	commit      hash
-	committed   time.Time
-	number      int
-	publication publication
+	commit            hash
+	committed         time.Time
+	number            int
+	publication       publication
+	workspace, branch string
+	// tree is zero unless the annotation names it. draft is the last parent.
+	tree, draft hash
 }
 
 // compare breaks ties by number, because a draft and its publication often fall within one second.
@@ -43,7 +51,7 @@ func (l logged) compare(other logged) int {
 func (r *remote) withLog(branchRef string, use func(*branchLog) error) error {
 	r.mu.Lock()
 	if r.logs[branchRef] == nil {
-		r.logs[branchRef] = &branchLog{}
+		r.logs[branchRef] = &branchLog{branch: short(branchRef)}
 	}
 	log := r.logs[branchRef]
 	r.mu.Unlock()
@@ -66,6 +74,11 @@ func (l *branchLog) extend(disk *objects.Store, head hash) error {
 		return err
 	}
 	commits, latest := map[hash]bool{}, map[string]logged{}
+	type publishCommit struct {
+		dir string
+		logged
+	}
+	var published []publishCommit
 	continues := false
 	for todo := []hash{head}; len(todo) > 0; {
 		next := todo[len(todo)-1]
@@ -82,21 +95,40 @@ func (l *branchLog) extend(disk *objects.Store, head hash) error {
 		commits[next] = true
 		for dir, a := range annotations(commit.Message) {
 			number, _ := strconv.Atoi(a.Revision)
-			keepNewest(latest, dir, logged{next, commit.Committer.When, number, publicationOf(commit, a)})
+			entry := logged{
+				commit: next, committed: commit.Committer.When, number: number, publication: publicationOf(commit, a),
+				workspace: a.Workspace, branch: a.Branch, tree: plumbing.NewHash(a.Tree),
+			}
+			if parents := commit.ParentHashes; len(parents) > 0 {
+				entry.draft = parents[len(parents)-1]
+			}
+			// Another branch's commits get here only by a merge with git, which nobody approved for this one.
+			if a.Branch == "" || a.Branch == l.branch {
+				keepNewest(latest, dir, entry)
+			}
+			if number > 0 && a.Workspace != "" {
+				published = append(published, publishCommit{dir, entry})
+			}
 		}
 		todo = append(todo, commit.ParentHashes...)
 	}
 	switch {
 	case l.head.IsZero():
-		l.commits, l.latest = commits, latest
+		l.commits, l.latest, l.published = commits, latest, map[string]map[int][]logged{}
 	case continues:
 		maps.Copy(l.commits, commits)
 		for dir, entry := range latest {
 			keepNewest(l.latest, dir, entry)
 		}
 	default:
-		l.head, l.commits, l.latest = hash{}, nil, nil
+		l.head, l.commits, l.latest, l.published = hash{}, nil, nil, nil
 		return l.extend(disk, head)
+	}
+	for _, p := range published {
+		if l.published[p.dir] == nil {
+			l.published[p.dir] = map[int][]logged{}
+		}
+		l.published[p.dir][p.number] = append(l.published[p.dir][p.number], p.logged)
 	}
 	l.head = head
 	return nil

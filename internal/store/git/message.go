@@ -34,6 +34,8 @@ type annotation struct {
 
 	// Branch is that of the Repository which made the commit. Others on the same remote leave the revision out.
 	Branch string `json:"branch,omitempty"`
+	// Tree is what a publish commit published, which shows a tag that was moved to an amended one.
+	Tree string `json:"tree,omitempty"`
 	// Removed stands in for Package on the commit that takes a package off the branch.
 	Removed string `json:"removed,omitempty"`
 

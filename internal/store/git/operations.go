@@ -77,7 +77,13 @@ func (p *planner) apply(change *preparedChange) error {
 		p.remove(current.leftovers...)
 		return p.mark(current.Revision, change.To)
 	}
+	if p.lostBranch(p.state) {
+		return lostBranchError(p.branch)
+	}
 	dir := p.dir(change.Package)
+	if err := content.CheckCheckout(dir, content.File{}); err != nil && current == nil {
+		return invalid("%w", err)
+	}
 	if current == nil || change.To.IsPublished() {
 		if err := p.checkPlace(p.state, dir); err != nil {
 			return err
@@ -167,19 +173,6 @@ func (p *planner) adopt(files objects.Content, parent hash, dir string) error {
 
 func (p *planner) publish(change *preparedChange, tip draftTip) error {
 	dir := p.dir(change.Package)
-	number := p.state.nextNumber(dir)
-	if tagNumber(tagSuffix(number)) != number {
-		return invalid("the package has a tag with the number %d, which is the highest that can be", number-1)
-	}
-	a := annotation{
-		Package: dir, Workspace: change.Workspace, Revision: strconv.Itoa(number), Branch: p.branch,
-		ProposedBy: change.Approval.ProposedBy, ApprovedBy: change.Approval.ApprovedBy,
-		Authors: change.Approval.Authors, Findings: change.Approval.Accepted,
-	}
-	message, err := a.message(fmt.Sprintf("Approving package revision %s/%d", dir, number))
-	if err != nil {
-		return err
-	}
 	onBranch, err := p.replacedTree(p.state, change.Package)
 	if err != nil {
 		return err
@@ -187,6 +180,20 @@ func (p *planner) publish(change *preparedChange, tip draftTip) error {
 	// The branch has the new content already if a server that is not atomic took the commit and refused its tag.
 	if change.Replaces != nil && *change.Replaces != treeID(onBranch) && onBranch != tip.tree {
 		return fmt.Errorf("%w: %s has changed on branch %s", store.ErrConflict, dir, p.branch)
+	}
+	number := p.nextNumber(dir, onBranch, change.Key, tip)
+	if tagNumber(tagSuffix(number)) != number {
+		return invalid("the package has a tag with the number %d, which is the highest that can be", number-1)
+	}
+	a := annotation{
+		Package: dir, Workspace: change.Workspace, Revision: strconv.Itoa(number), Branch: p.branch,
+		Tree:       tip.tree.String(),
+		ProposedBy: change.Approval.ProposedBy, ApprovedBy: change.Approval.ApprovedBy,
+		Authors: change.Approval.Authors, Findings: change.Approval.Accepted,
+	}
+	message, err := a.message(fmt.Sprintf("Approving package revision %s/%d", dir, number))
+	if err != nil {
+		return err
 	}
 	if onBranch.IsZero() {
 		// A mark that outlived its revision must not catch the next one of that name.
@@ -283,6 +290,7 @@ func (p *planner) delete(seen store.Revision, approval store.Approval) error {
 	}
 	if !current.OnBranch {
 		p.remove(current.ref.refName)
+		p.retire(current.ref)
 		return nil
 	}
 	dir := p.dir(seen.Package)
@@ -308,6 +316,9 @@ func (p *planner) ensureBranch() error {
 }
 
 func (p *planner) initialCommit() (hash, error) {
+	if p.lostBranch(p.state) {
+		return hash{}, lostBranchError(p.branch)
+	}
 	if !p.createBranch {
 		return hash{}, noBranchError(p.branch)
 	}

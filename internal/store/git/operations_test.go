@@ -37,7 +37,8 @@ func TestLifecycleInGit(t *testing.T) {
 		f.Expect(f.bare.Git("rev-parse", published.Ref)).To(Equal(published.Commit))
 		f.Expect(f.bare.Git("log", "-1", "--format=%H|%P|%an|%B", mainBranch)).To(Equal(
 			published.Commit + "|" + first + " " + draft.Commit + "|bob|Approving package revision catalog/net/dns/1\n\n" +
-				`kpt:{"package":"catalog/net/dns","workspaceName":"ttl","revision":"1","branch":"main","proposedBy":"ann","approvedBy":"bob"}`))
+				`kpt:{"package":"catalog/net/dns","workspaceName":"ttl","revision":"1","branch":"main","tree":"` + draft.Tree +
+				`","proposedBy":"ann","approvedBy":"bob"}`))
 		f.Expect(f.bare.Git("ls-tree", "-r", "--name-only", mainBranch)).To(Equal(
 			"README.md\ncatalog/net/dns/Kptfile\ncatalog/net/dns/cm.yaml"))
 		f.Expect(f.read(published)).To(Equal(files("second")))

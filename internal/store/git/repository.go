@@ -51,6 +51,15 @@ func (r *repository) EnsureBranch(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if r.lostBranch(s) {
+		// The snapshot may be older than the branch.
+		if err := r.Refresh(ctx); err != nil {
+			return "", err
+		}
+		if s = r.remote.current.Load(); r.lostBranch(s) {
+			return "", lostBranchError(r.branch)
+		}
+	}
 	if s.refs[r.branchRef()].IsZero() && r.createBranch {
 		if _, err := r.remote.submit(ctx, r.view, 0, (*planner).ensureBranch); err != nil {
 			return "", err

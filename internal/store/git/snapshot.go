@@ -7,7 +7,10 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/store/git/objects"
 )
@@ -17,7 +20,9 @@ type snapshot struct {
 	refs map[string]hash
 	// packages indexes the drafts, proposals and tags by package directory. Snapshots share the slices.
 	packages map[string][]*packageRef
-	disk     *objects.Store
+	// retired has the names of the refs that keep a deleted tag's number.
+	retired map[string]bool
+	disk    *objects.Store
 	// objects is disk, or an overlay on it with the objects of a push that are not there yet.
 	objects objects.Reader
 }
@@ -32,6 +37,8 @@ type packageRef struct {
 	commit hash
 	// tree is zero unless the commit has a package in dir.
 	tree hash
+	// publishedTree is what the commit's annotation says was published under this number, and movedFrom what was.
+	publishedTree, movedFrom hash
 	// source is the second parent, which for a publish commit is the content that was approved.
 	source      hash
 	rendered    bool
@@ -41,12 +48,17 @@ type packageRef struct {
 }
 
 func newSnapshot(disk *objects.Store) *snapshot {
-	return &snapshot{refs: map[string]hash{}, packages: map[string][]*packageRef{}, disk: disk, objects: disk}
+	return &snapshot{
+		refs: map[string]hash{}, packages: map[string][]*packageRef{}, retired: map[string]bool{}, disk: disk, objects: disk,
+	}
 }
 
 // fork returns a copy that set may change.
 func (s *snapshot) fork() *snapshot {
-	return &snapshot{refs: maps.Clone(s.refs), packages: maps.Clone(s.packages), disk: s.disk, objects: s.objects}
+	return &snapshot{
+		refs: maps.Clone(s.refs), packages: maps.Clone(s.packages), retired: maps.Clone(s.retired),
+		disk: s.disk, objects: s.objects,
+	}
 }
 
 // changedRefs returns the names that differ between two sets of refs.
@@ -69,8 +81,9 @@ func changedRefs(before, after map[string]hash) []string {
 func (s *snapshot) set(name string, target hash) error {
 	if target.IsZero() {
 		delete(s.refs, name)
-	} else {
-		s.refs[name] = target
+		delete(s.retired, name)
+	} else if s.refs[name] = target; strings.HasPrefix(name, retiredPrefix) {
+		s.retired[name] = true
 	}
 	parsed, ok := parseRefName(name)
 	if !ok || parsed.state == store.DeletionProposed {
@@ -83,6 +96,9 @@ func (s *snapshot) set(name string, target hash) error {
 			return err
 		} else if err != nil {
 			ref.problem = err.Error()
+		}
+		if ref.branch == "" && ref.state != store.Published {
+			ref.branch = branchOfDraft(s.disk, ref.commit, parsed)
 		}
 		refs = append(refs, ref)
 	}
@@ -108,6 +124,9 @@ func (r *packageRef) read(from objects.Reader, target hash) error {
 	r.rendered, r.branch = a.RenderedTree == r.tree.String(), a.Branch
 	if r.state != store.Published {
 		return nil
+	}
+	if a.Revision == strconv.Itoa(r.number) {
+		r.publishedTree = plumbing.NewHash(a.Tree)
 	}
 	r.publication = publicationOf(commit, a)
 	if r.number != store.Unnumbered && a.Workspace != "" {
@@ -152,15 +171,6 @@ func rootOf(from objects.Reader, commit hash) (hash, error) {
 	}
 	c, err := objects.ReadCommit(from, commit)
 	return c.TreeHash, err
-}
-
-// nextNumber also counts the tags that give no revision, since their names are taken.
-func (s *snapshot) nextNumber(dir string) int {
-	highest := 0
-	for _, ref := range s.packages[dir] {
-		highest = max(highest, ref.number)
-	}
-	return highest + 1
 }
 
 // wasPublished reports whether a directory has a tag that holds a package.

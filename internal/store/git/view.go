@@ -18,11 +18,17 @@ type view struct {
 	branch       string
 	directory    string
 	createBranch bool
+	branchSeen   bool
 	author       store.Identity
+	// source is the remote, for the history of the branch.
+	source *remote
 }
 
 func newView(config store.Config) (view, error) {
-	v := view{config.Branch, strings.Trim(config.Directory, "/"), config.CreateBranch, config.Author}
+	v := view{
+		branch: config.Branch, directory: strings.Trim(config.Directory, "/"), author: config.Author,
+		createBranch: config.CreateBranch, branchSeen: config.BranchSeen,
+	}
 	if err := checkName("branch", v.branch); err != nil {
 		return view{}, err
 	}
@@ -125,10 +131,11 @@ func (v view) resolve(s *snapshot, pkg string, onBranch hash) (revs []revision, 
 			// The tag belongs to something else in the repository.
 			continue
 		}
-		if ref.branch != "" && ref.branch != v.branch {
+		if !v.owns(s, ref) {
 			// It was made for another branch, under that Repository's policy.
 			continue
 		}
+		ref = v.asPublished(ref)
 		reason := v.objection(pkg, ref)
 		i, contested := taken[ref.workspace]
 		switch {
@@ -199,6 +206,7 @@ func (r *packageRef) revision(pkg string) revision {
 		Commit:      r.commit.String(),
 		Tree:        r.tree.String(),
 		Rendered:    r.rendered,
+		MovedFrom:   treeID(r.movedFrom),
 		PublishedBy: r.publication.by,
 		PublishedAt: r.publication.at,
 	}}

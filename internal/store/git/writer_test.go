@@ -257,14 +257,18 @@ func TestVerdictsThatRestOnARefusedChange(t *testing.T) {
 func TestChangesThatMeetInABatch(t *testing.T) {
 	f := newFixture(t)
 	draft, old := f.create("a", "w", store.Draft), f.create("b", "old", store.Published)
+	doomed := f.create("c", "w", store.Draft)
 	f.Expect(f.inOneBatch(
 		f.applying(transition(draft, store.Draft, "first")),
 		f.applying(transition(draft, store.Draft, "second")),
 		func() error { return f.delete(old) },
 		f.applying(creation("b", "new", store.Published)),
-	)).To(HaveExactElements(Succeed(), MatchError(store.ErrConflict), Succeed(), Succeed()))
+		func() error { return f.delete(doomed) },
+		f.applying(creation("c", "w", store.Draft)),
+	)).To(HaveExactElements(Succeed(), MatchError(store.ErrConflict), Succeed(), Succeed(), Succeed(), Succeed()))
 	f.Expect(f.read(f.get("a", "w"))).To(Equal(files("first")))
-	f.Expect(f.get("b", "new").Ref).To(Equal("b/v1"))
+	f.Expect(f.get("b", "new").Ref).To(Equal("b/v2"))
+	f.Expect(f.get("c", "w").State).To(Equal(store.Draft))
 }
 
 func TestCancelledChangeIsNotPushed(t *testing.T) {

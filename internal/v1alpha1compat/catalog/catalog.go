@@ -14,6 +14,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -38,6 +39,8 @@ type Catalog struct {
 	Locator *lookup.Locator
 	Engine  *engine.Engine
 	Client  client.Client
+	// Recorder is nil outside the manager.
+	Recorder events.EventRecorder
 }
 
 // Repository is a Repository and its Git store.
@@ -130,6 +133,9 @@ func (c *Catalog) put(ctx context.Context, repo Repository, record *metastore.Re
 		return Entry{record, seen.rev}, nil
 	}
 	stored, err := c.Store.Put(ctx, next)
+	if err == nil {
+		c.reportMove(repo, record, stored)
+	}
 	return Entry{stored, seen.rev}, err
 }
 

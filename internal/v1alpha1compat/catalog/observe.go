@@ -103,6 +103,7 @@ func (r Repository) observe(ctx context.Context, s sighting, into *metastore.Rec
 	seen.Status.SelfLock = &porchv1alpha1.Locator{Type: "git", Git: (*porchv1alpha1.GitLock)(&lock)}
 	seen.Status.Deployment = r.Deployment
 	seen.Status.PublishedBy, seen.Status.PublishedAt = revision.Clip(rev.PublishedBy, maxText), metav1.NewTime(rev.PublishedAt).Rfc3339Copy()
+	setMoved(&seen, into.Seen, rev)
 	into.Seen = &seen
 
 	if rev.State != store.Proposed {

@@ -137,7 +137,11 @@ func (c *Catalog) forget(ctx context.Context, repo Repository, record *metastore
 			return err
 		}
 	}
-	return c.Store.Remove(ctx, record)
+	err := c.Store.Remove(ctx, record)
+	if err == nil {
+		c.reportLoss(repo, record)
+	}
+	return err
 }
 
 // discardLeftover keeps the object that a rollback left from passing its metadata to a new revision of that name.

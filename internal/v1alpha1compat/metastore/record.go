@@ -78,6 +78,8 @@ type Seen struct {
 	OnBranch bool        `json:"onBranch,omitempty"`
 	Latest   bool        `json:"latest,omitempty"`
 	Tree     string      `json:"tree"`
+	// MovedFrom is the tree that a tag should hold, while it has been moved to another with git.
+	MovedFrom string `json:"movedFrom,omitempty"`
 	// HasTrail is false in format 1, whose Status lacks a draft's authors and findings.
 	HasTrail bool `json:"hasTrail,omitempty"`
 

@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 
@@ -29,7 +28,6 @@ const workers = 16
 // Reconciler implements lookup.V1alpha1.
 type Reconciler struct {
 	*catalog.Catalog
-	Recorder events.EventRecorder
 
 	// retries takes the v1alpha2 Repositories whose sync went on without the store.
 	retries chan event.TypedGenericEvent[target]
@@ -47,7 +45,9 @@ func (r *Reconciler) Current(ctx context.Context, object *configv1alpha1.Reposit
 	if err != nil || entry.Revision == nil {
 		return nil, metav1.ObjectMeta{}, err
 	}
-	return entry.Revision, catalog.PackageRevision(entry.Record).ObjectMeta, nil
+	rev := *entry.Revision
+	rev.MovedFrom = entry.Record.Seen.MovedFrom
+	return &rev, catalog.PackageRevision(entry.Record).ObjectMeta, nil
 }
 
 // Sync implements lookup.V1alpha1. A v1alpha2 Repository does not wait for a store that is down.

@@ -140,10 +140,23 @@ func (u *update) addRequests(ctx context.Context, request *engine.Request) error
 	if request.Operation == nil && request.Rebase == "" && request.Acceptances == nil {
 		return nil
 	}
+	if request.Current.State.IsPublished() {
+		request.Acceptances = nil
+		return u.checkMovedTag(ctx)
+	}
 	who, err := u.catalog.Locator.Access.Editor(ctx, access.UserOf(ctx), u.entry.Record.Key)
 	if refusal := rulebook.DecideEdit(who, store.Draft); refusal != nil {
 		return refusal
 	}
+	return err
+}
+
+func (u *update) checkMovedTag(ctx context.Context) error {
+	who, err := u.catalog.Locator.Access.Approver(ctx, access.UserOf(ctx), u.entry.Record.Key)
+	if refusal := rulebook.DecideMovedTag(who, u.repo.Policy.Policy); refusal != nil && err == nil {
+		return refusal
+	}
+	u.acceptsMove = true
 	return err
 }
 

@@ -36,9 +36,10 @@ type update struct {
 	reviewed string
 
 	// The rest is read anew for each try.
-	repo      catalog.Repository
-	entry     catalog.Entry
-	old, sent *porchv1alpha1.PackageRevision
+	repo        catalog.Repository
+	entry       catalog.Entry
+	old, sent   *porchv1alpha1.PackageRevision
+	acceptsMove bool
 }
 
 // Update implements rest.Updater. Only a server-side apply may create.
@@ -125,6 +126,7 @@ func (u *update) read(ctx context.Context) (err error) {
 }
 
 func (u *update) write(ctx context.Context) (runtime.Object, error) {
+	u.acceptsMove = false
 	request, rewrite, err := u.request(ctx)
 	if err != nil {
 		return nil, err
@@ -170,6 +172,9 @@ func (u *update) write(ctx context.Context) (runtime.Object, error) {
 func (u *update) amend(record *metastore.Record) {
 	record.Metadata = record.Metadata.Merge(u.entry.Record.Metadata, metastore.MetadataOf(u.sent.ObjectMeta))
 	record.ManagedFields = u.sent.ManagedFields
+	if u.acceptsMove && record.Seen.Tree == u.entry.Revision.Tree {
+		catalog.AcceptMovedTag(record)
+	}
 }
 
 // confirmRemovals does not acknowledge that metadata was removed if the Repository has been migrated meanwhile:

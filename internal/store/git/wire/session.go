@@ -215,7 +215,8 @@ func (s *Session) addRef(line string) error {
 		}
 		return errors.New("the list of refs is malformed")
 	}
-	if (strings.HasPrefix(name, "refs/heads/") || strings.HasPrefix(name, "refs/tags/")) &&
+	if (strings.HasPrefix(name, "refs/heads/") || strings.HasPrefix(name, "refs/tags/") ||
+		strings.HasPrefix(name, "refs/porch/")) &&
 		!strings.HasSuffix(name, "^{}") {
 		s.Refs[name] = plumbing.Hash(hash)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/engine/rulebook"
 	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -54,6 +55,8 @@ func (v *validator) checkEdits(
 		return errors.New("only a Draft can be rebased; set spec.lifecycle to Draft with the annotation")
 	case !operation && rebase == "" && len(accepted) == 0:
 		return nil
+	case old.Status.Lifecycle.IsPublished():
+		return v.checkMovedTag(ctx, object, user)
 	}
 	who, err := v.Locator.Access.Editor(ctx, user, client.ObjectKeyFromObject(object))
 	if err != nil {
@@ -63,4 +66,18 @@ func (v *validator) checkEdits(
 		return refusal
 	}
 	return nil
+}
+
+func (v *validator) checkMovedTag(
+	ctx context.Context, object *porchv1alpha2.PackageRevision, user authenticationv1.UserInfo,
+) error {
+	repository, err := v.repository(ctx, object)
+	if err != nil {
+		return err
+	}
+	who, err := v.Locator.Access.Approver(ctx, user, client.ObjectKeyFromObject(object))
+	if refusal := rulebook.DecideMovedTag(who, lookup.PolicyOf(repository).Policy); refusal != nil && err == nil {
+		return refusal
+	}
+	return err
 }
