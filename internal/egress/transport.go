@@ -63,5 +63,6 @@ func quotesNothing(err error) bool {
 	_, refusal := errors.AsType[Refusal](err)
 	_, certificate := errors.AsType[*tls.CertificateVerificationError](err)
 	_, plainText := errors.AsType[tls.RecordHeaderError](err)
-	return network || refusal || certificate || plainText || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	hungUp := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	return network || refusal || certificate || plainText || hungUp
 }

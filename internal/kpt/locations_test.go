@@ -25,7 +25,8 @@ func TestWithoutLocations(t *testing.T) {
 	)
 	windows := func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
 	list := func(item string) string {
-		return "apiVersion: v1\nkind: List\nitems:\n- " + strings.ReplaceAll(strings.TrimSpace(item), "\n", "\n  ") + "\n"
+		indented := strings.ReplaceAll(strings.TrimSpace(item), "\n", "\n  ")
+		return "apiVersion: v1\nkind: List\nitems:\n- " + indented + "\n"
 	}
 	changed := map[string][2]string{
 		"only.yaml":    {marked + "data: {a:  b}\n", head + "data: {a:  b}\n"},

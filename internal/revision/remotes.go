@@ -34,7 +34,8 @@ func Remotes(spec porchv1alpha2.PackageRevisionSpec) []Remote {
 	case source.Init != nil:
 		remotes = append(remotes, Remote{Field: "spec.source.init.site", URL: source.Init.Site})
 	case source.CopyFrom != nil && source.CopyFrom.Helm != nil:
-		remotes = append(remotes, Remote{Field: "spec.source.copyFrom.helm", Secret: source.CopyFrom.Helm.SecretRef.Name})
+		chart := source.CopyFrom.Helm
+		remotes = append(remotes, Remote{Field: "spec.source.copyFrom.helm", Secret: chart.SecretRef.Name})
 	default:
 		clone("spec.source.cloneFrom", source.CloneFrom)
 	}

@@ -25,12 +25,18 @@ func testRoles(t *testing.T, s *Sandbox) {
 		"update packagerevisionresources", "patch packagerevisionresources",
 	}
 	for role, beyondReading := range map[string][]string{
-		"porch-viewer":           nil,
-		"view":                   nil,
-		"porch-author":           write,
-		"edit":                   write,
-		"porch-approver":         {"update packagerevisions", "patch packagerevisions", "get packagerevisions/approval", "update packagerevisions/approval", "patch packagerevisions/approval"},
-		"porch-repository-admin": {"create repositories", "update repositories", "patch repositories", "delete repositories", "update repositories/policy", "delete repositories/policy"},
+		"porch-viewer": nil,
+		"view":         nil,
+		"porch-author": write,
+		"edit":         write,
+		"porch-approver": {
+			"update packagerevisions", "patch packagerevisions", "delete packagerevisions",
+			"get packagerevisions/approval", "update packagerevisions/approval", "patch packagerevisions/approval",
+		},
+		"porch-repository-admin": {
+			"create repositories", "update repositories", "patch repositories", "delete repositories",
+			"update repositories/policy", "delete repositories/policy",
+		},
 	} {
 		t.Run(role, func(t *testing.T) {
 			g := NewWithT(t)

@@ -74,7 +74,9 @@ var _ = Describe("The cluster's admission", func() {
 		install(&registrationv1.ValidatingAdmissionPolicyBinding{
 			Spec: registrationv1.ValidatingAdmissionPolicyBindingSpec{
 				PolicyName: t.Namespace, ValidationActions: []registrationv1.ValidationAction{registrationv1.Deny},
-				ParamRef: &registrationv1.ParamRef{Name: "rule", ParameterNotFoundAction: new(registrationv1.DenyAction)},
+				ParamRef: &registrationv1.ParamRef{
+					Name: "rule", ParameterNotFoundAction: new(registrationv1.DenyAction),
+				},
 			},
 		})
 		for i, draft := range []string{name, "new.app.v1"} {

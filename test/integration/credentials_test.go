@@ -61,8 +61,8 @@ func suspendValidation() (restore func()) {
 	set := func(selector string) {
 		GinkgoHelper()
 		for _, kind := range []string{"packagerevision", "repository"} {
-			t.Kubectl("patch", "validatingwebhookconfiguration", kind+"-validating-webhook-configuration", "--type=json",
-				`--patch=[{"op":"replace","path":"/webhooks/0/namespaceSelector","value":`+selector+`}]`)
+			t.Kubectl("patch", "validatingwebhookconfiguration", kind+"-validating-webhook-configuration",
+				"--type=json", `--patch=[{"op":"replace","path":"/webhooks/0/namespaceSelector","value":`+selector+`}]`)
 		}
 	}
 	set(fmt.Sprintf(`{"matchExpressions":[{"key":%q,"operator":"NotIn","values":[%q]}]}`,
@@ -142,7 +142,8 @@ var _ = Describe("Credentials", func() {
 		setSource := func(url string) error {
 			return t.PatchRevision("repo.by-url.v1", `{"spec":{"source":{"cloneFrom":`+git(url)+`}}}`)
 		}
-		Expect([]error{setRepository(remote.URL + "2"), setSource(remote.URL + "2")}).To(HaveEach(failWith("immutable")))
+		Expect([]error{setRepository(remote.URL + "2"), setSource(remote.URL + "2")}).
+			To(HaveEach(failWith("immutable")))
 		Expect([]error{setRepository(remote.URL), setSource(remote.URL)}).To(HaveEach(Succeed()))
 		t.Ready("repo.by-url.v1")
 		t.Release("repo.app.v2", harness.CopyOf("repo.app.v1"), nil)

@@ -20,7 +20,9 @@ var _ = Describe("A content update", func() {
 		t.Draft("new.app.v1", harness.Init())
 		Expect(t.Client.Create(t.Ctx, &porchv1alpha1.PackageRevision{
 			ObjectMeta: t.Meta(""),
-			Spec:       porchv1alpha1.PackageRevisionSpec{RepositoryName: "old", PackageName: "app", WorkspaceName: "v1"},
+			Spec: porchv1alpha1.PackageRevisionSpec{
+				RepositoryName: "old", PackageName: "app", WorkspaceName: "v1",
+			},
 		})).To(Succeed())
 		plain := configMap("a", "one")
 		marked := strings.Replace(plain, "data:\n  value", "  annotations:\n    config.kubernetes.io/path: a.yaml\n"+

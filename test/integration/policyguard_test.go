@@ -10,7 +10,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,7 +23,8 @@ import (
 func repositoryEditor() *harness.Tenant {
 	GinkgoHelper()
 	role := &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: t.Namespace}, Rules: []rbacv1.PolicyRule{{
-		APIGroups: []string{configv1alpha1.GroupVersion.Group}, Resources: []string{"repositories"}, Verbs: []string{"*"},
+		APIGroups: []string{configv1alpha1.GroupVersion.Group}, Resources: []string{"repositories"},
+		Verbs: []string{"*"},
 	}}}
 	Expect(t.Client.Create(t.Ctx, role)).To(Succeed())
 	DeferCleanup(func() error { return cluster.Admin.Delete(context.Background(), role) })
@@ -55,10 +55,11 @@ var _ = Describe("A Repository's policy", func() {
 		Expect(eve.Client.Delete(t.Ctx, t.Repository("unrelated"))).To(Succeed())
 
 		By("letting the administrator and the namespace's deletion through")
-		Expect(admin.MergePatch(t.Repository("repo"), `{"spec":{"approval":{"forbidSelfApproval":false}}}`)).To(Succeed())
+		Expect(admin.MergePatch(t.Repository("repo"), `{"spec":{"approval":{"forbidSelfApproval":false}}}`)).
+			To(Succeed())
 		admin.AddRepository("second", policy)
 		Expect(admin.Client.Delete(t.Ctx, t.Repository("second"))).To(Succeed())
-		Expect(t.Client.Delete(t.Ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: t.Namespace}})).To(Succeed())
+		t.Kubectl("delete", "namespace", t.Namespace, "--wait=false")
 		Eventually(func() error { return t.Client.Get(t.Ctx, t.Key("repo"), &configv1alpha1.Repository{}) }).
 			Should(MatchError(apierrors.IsNotFound, "IsNotFound"))
 	})

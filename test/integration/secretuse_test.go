@@ -37,11 +37,11 @@ func cloneTask(repo, secret string) *porchv1alpha1.PackageRevision {
 
 var _ = Describe("A Secret", func() {
 	threeWays := containAll("may get it", "a Repository names it", "porch.kpt.dev/allowed-hosts")
-	refused := failWithStatus(http.StatusForbidden, "may get it", "a Repository names it", "porch.kpt.dev/allowed-hosts")
+	refused := And(failWithStatus(http.StatusForbidden), MatchError(threeWays))
 	allow := func(secret *corev1.Secret, target string) {
 		parsed, err := url.Parse(target)
 		Expect(err).NotTo(HaveOccurred())
-		patch := fmt.Sprintf(`{"metadata":{"annotations":{"porch.kpt.dev/allowed-hosts":"a.example, %s"}}}`, parsed.Host)
+		patch := fmt.Sprintf(`{"metadata":{"annotations":{"porch.kpt.dev/allowed-hosts":"a.test,%s"}}}`, parsed.Host)
 		Expect(t.MergePatch(secret, patch)).To(Succeed())
 	}
 
@@ -69,9 +69,9 @@ var _ = Describe("A Secret", func() {
 
 		By("allowing the URL of the Repository that names it")
 		alice.Draft("repo.a.v1", from(own.URL+"/"))
-		Expect(alice.PatchRevision("repo.a.v1", fmt.Sprintf(`{"spec":{"subpackageOperation":{"subpackageDir":"sub",
-			"cloneFrom":{"git":{"repo":%q,"ref":"main","directory":"app","secretRef":{"name":"auth"}}}}}}`, other.URL))).
-			To(refused)
+		operation := fmt.Sprintf(`{"spec":{"subpackageOperation":{"subpackageDir":"sub",
+			"cloneFrom":{"git":{"repo":%q,"ref":"main","directory":"app","secretRef":{"name":"auth"}}}}}}`, other.URL)
+		Expect(alice.PatchRevision("repo.a.v1", operation)).To(refused)
 		Expect(other.Requests()).To(Equal(requests))
 
 		By("allowing a user who may get it, but not the next one who follows the lock")

@@ -42,7 +42,9 @@ func UserOf(ctx context.Context) authenticationv1.UserInfo {
 	for key, values := range user.GetExtra() {
 		extra[key] = values
 	}
-	return authenticationv1.UserInfo{Username: user.GetName(), UID: user.GetUID(), Groups: user.GetGroups(), Extra: extra}
+	return authenticationv1.UserInfo{
+		Username: user.GetName(), UID: user.GetUID(), Groups: user.GetGroups(), Extra: extra,
+	}
 }
 
 // +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create

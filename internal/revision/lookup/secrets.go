@@ -43,8 +43,9 @@ func (r SecretRefusal) Error() string {
 // AskCluster is the MayGet of a user who is making a request.
 func (l *Locator) AskCluster(user authenticationv1.UserInfo, namespace string) MayGet {
 	return func(ctx context.Context, use SecretUse) (bool, error) {
-		right := authorizationv1.ResourceAttributes{Verb: "get", Resource: "secrets", Namespace: namespace, Name: use.Secret}
-		return l.Access.May(ctx, user, right)
+		return l.Access.May(ctx, user, authorizationv1.ResourceAttributes{
+			Verb: "get", Resource: "secrets", Namespace: namespace, Name: use.Secret,
+		})
 	}
 }
 

@@ -57,9 +57,11 @@ func (s Switch) Open(ctx context.Context, cacheType string) (Store, error) {
 			"the %s store. Stop all managers, shards too, and start them again: the first moves it", wanted, inUse)
 	}
 	if err := s.move(ctx, inUse, store); err != nil {
-		return nil, fmt.Errorf("--cache-type is %s, and the metadata of v1alpha1 revisions cannot be moved from the %s "+
-			"store: %w. Keep the DB_* variables for one start. To give that metadata up instead, run: kubectl -n %s "+
-			"annotate --overwrite packagerevs/%s %s=%s", wanted, inUse, err, s.Namespace, markerName, markerAnnotation, wanted)
+		giveUp := fmt.Sprintf("kubectl -n %s annotate --overwrite packagerevs/%s %s=%s",
+			s.Namespace, markerName, markerAnnotation, wanted)
+		return nil, fmt.Errorf("--cache-type is %s, and the metadata of v1alpha1 revisions cannot be moved from the "+
+			"%s store: %w. Keep the DB_* variables for one start. To give that metadata up instead, run: %s",
+			wanted, inUse, err, giveUp)
 	}
 	before := marker.DeepCopy()
 	metav1.SetMetaDataAnnotation(&marker.ObjectMeta, markerAnnotation, wanted)

@@ -40,9 +40,10 @@ func checkURLs(old, object *configv1alpha1.Repository) error {
 	}
 	noGit, noOCI := &configv1alpha1.GitRepository{}, &configv1alpha1.OciRepository{}
 	git, oci := cmp.Or(object.Spec.Git, noGit), cmp.Or(object.Spec.Oci, noOCI)
+	oldGit, oldOCI := cmp.Or(old.Spec.Git, noGit), cmp.Or(old.Spec.Oci, noOCI)
 	return cmp.Or(
-		check(field.NewPath("spec", "git", "repo"), cmp.Or(old.Spec.Git, noGit).Repo, git.Repo, git.SecretRef),
-		check(field.NewPath("spec", "oci", "registry"), cmp.Or(old.Spec.Oci, noOCI).Registry, oci.Registry, oci.SecretRef),
+		check(field.NewPath("spec", "git", "repo"), oldGit.Repo, git.Repo, git.SecretRef),
+		check(field.NewPath("spec", "oci", "registry"), oldOCI.Registry, oci.Registry, oci.SecretRef),
 	)
 }
 
@@ -114,7 +115,8 @@ func (v *validator) twinsOf(
 	})
 	var twins []*configv1alpha1.Repository
 	for _, other := range slices.Concat(live.Items, cached.Items) {
-		if other.Name != object.Name && other.DeletionTimestamp.IsZero() && mayOverlap(object.Spec.Git, other.Spec.Git) {
+		present := other.Name != object.Name && other.DeletionTimestamp.IsZero()
+		if present && mayOverlap(object.Spec.Git, other.Spec.Git) {
 			twins = append(twins, &other)
 		}
 	}

@@ -4,6 +4,7 @@
 package v1alpha1
 
 import (
+	"slices"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -16,7 +17,8 @@ import (
 type repository = *configv1alpha1.Repository
 
 func at(url string) repository {
-	return &configv1alpha1.Repository{Spec: configv1alpha1.RepositorySpec{Git: &configv1alpha1.GitRepository{Repo: url}}}
+	git := &configv1alpha1.GitRepository{Repo: url}
+	return &configv1alpha1.Repository{Spec: configv1alpha1.RepositorySpec{Git: git}}
 }
 
 func TestLoosening(t *testing.T) {
@@ -26,7 +28,8 @@ func TestLoosening(t *testing.T) {
 		{Image: "one", ConfigMap: map[string]string{"registry": "ours"}},
 		{Image: "two", Config: &runtime.RawExtension{Raw: []byte(`{"kind":"Rule"}`)}},
 	}}
-	first := func(r repository) *configv1alpha1.Validator { return &r.Spec.Approval.Validators[0] }
+	validators := func(r repository) []configv1alpha1.Validator { return r.Spec.Approval.Validators }
+	first := func(r repository) *configv1alpha1.Validator { return &validators(r)[0] }
 	const policy, spec = "spec.approval", "more of the spec"
 	for name, c := range map[string]struct {
 		change func(repository)
@@ -36,7 +39,7 @@ func TestLoosening(t *testing.T) {
 		"owner removed": {func(r repository) { r.OwnerReferences = nil }, ""},
 		"a label":       {func(r repository) { r.Labels = map[string]string{"team": "a"} }, ""},
 		"a validator added in front": {func(r repository) {
-			r.Spec.Approval.Validators = append([]configv1alpha1.Validator{{Image: "new"}}, r.Spec.Approval.Validators...)
+			r.Spec.Approval.Validators = slices.Insert(validators(r), 0, configv1alpha1.Validator{Image: "new"})
 		}, ""},
 		"day-to-day fields": {func(r repository) {
 			r.Spec.Suspend, r.Spec.Description, r.Spec.Sync = true, "text", &configv1alpha1.RepositorySync{}
@@ -46,11 +49,13 @@ func TestLoosening(t *testing.T) {
 		"one flag for another": {func(r repository) {
 			r.Spec.Approval.RequirePermission, r.Spec.Approval.ForbidSelfApproval = false, true
 		}, policy},
-		"a validator removed": {func(r repository) { r.Spec.Approval.Validators = r.Spec.Approval.Validators[1:] }, policy},
+		"a validator removed": {func(r repository) { r.Spec.Approval.Validators = validators(r)[1:] }, policy},
 		"its image":           {func(r repository) { first(r).Image = "other" }, policy},
 		"its setting":         {func(r repository) { first(r).ConfigMap["registry"] = "any" }, policy},
-		"its exclusions":      {func(r repository) { first(r).Exclude = []configv1alpha1.ResourceSelector{{}} }, policy},
-		"its resource":        {func(r repository) { r.Spec.Approval.Validators[1].Config.Raw = []byte("{}") }, policy},
+		"its exclusions": {func(r repository) {
+			first(r).Exclude = []configv1alpha1.ResourceSelector{{}}
+		}, policy},
+		"its resource":        {func(r repository) { validators(r)[1].Config.Raw = []byte("{}") }, policy},
 		"the Secret":          {func(r repository) { r.Spec.Git.SecretRef.Name = "with-a-proxy" }, spec},
 		"the commits' author": {func(r repository) { r.Spec.Git.Author = "nobody" }, spec},
 		"deployment":          {func(r repository) { r.Spec.Deployment = true }, spec},
