@@ -5,6 +5,8 @@ package yamldoc
 
 import (
 	"cmp"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -49,7 +51,28 @@ func (l layout) encode(n *yaml.Node) (string, error) {
 		encoder.DefaultSeqIndent()
 	}
 	err := cmp.Or(encoder.Encode(l.prepare(n, false)), encoder.Close())
-	return out.String(), err
+	if l.plain {
+		return out.String(), err
+	}
+	return standIn.ReplaceAllStringFunc(out.String(), func(marked string) string {
+		char, _ := strconv.ParseInt(strings.Trim(marked, standInMark), 16, 32)
+		return string(rune(char))
+	}), err
+}
+
+// The encoder escapes a whole block for a space at the end of a line, or for an emoji, though YAML allows both. So each
+// passes through it as its number between two private characters.
+const standInMark = "\uE000"
+
+var (
+	standIn      = regexp.MustCompile(standInMark + `[0-9a-f]{2,6}` + standInMark)
+	spoilsABlock = regexp.MustCompile(`(?m) $|[\x{E000}\x{10000}-\x{10FFFF}]`)
+)
+
+func withStandIns(block string) string {
+	return spoilsABlock.ReplaceAllStringFunc(block, func(char string) string {
+		return standInMark + strconv.FormatInt(int64([]rune(char)[0]), 16) + standInMark
+	})
 }
 
 // prepare returns a copy of n without the forms that the encoder mangles.
@@ -62,7 +85,9 @@ func (l layout) prepare(n *yaml.Node, inFlow bool) *yaml.Node {
 		out.Style |= yaml.FlowStyle
 	}
 	if n.Kind == yaml.ScalarNode {
-		out.Style = l.scalarStyle(n)
+		if out.Style = l.scalarStyle(n); !inFlow && out.Style&yaml.LiteralStyle != 0 && !l.plain {
+			out.Value = withStandIns(n.Value)
+		}
 		if inFlow && IsNull(n) && n.Value == "" {
 			out.Value = nullText
 		}

@@ -6,6 +6,7 @@ package yamldoc
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
@@ -39,6 +40,13 @@ func Restore(before, after *yaml.Node) *yaml.Node {
 func restoreScalar(before, after *yaml.Node) *yaml.Node {
 	if sameScalar(before, after) {
 		return before
+	}
+	if before.Style&yaml.LiteralStyle != 0 && after.Style == yaml.DoubleQuotedStyle &&
+		strings.Contains(after.Value, lf) {
+		// A function's encoder escapes a block that has a space at the end of a line.
+		block := *after
+		block.Style = yaml.LiteralStyle
+		return &block
 	}
 	quotes := before.Style & (yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle)
 	if quotes == 0 || after.Style != 0 || after.ShortTag() != yaml.NodeTagString || isOldBool(after) {
