@@ -108,7 +108,7 @@ func convert(goType reflect.Type) *Schema {
 	case reflect.Map:
 		s.typ, s.others = Object, convert(goType.Elem())
 	case reflect.Struct:
-		s.typ, s.fields = Object, map[string]*Schema{}
+		s.typ, s.fields, s.merge.name = Object, map[string]*Schema{}, goType.Name()
 		s.addFields(goType)
 		slices.Sort(s.required)
 	}
@@ -124,7 +124,7 @@ func (s *Schema) addFields(owner reflect.Type) {
 			}
 			continue
 		}
-		s.fields[name] = convert(field.Type)
+		s.fields[name] = keyed(convert(field.Type), field)
 		if _, overruled := slices.BinarySearch(exceptions(), fieldName(owner, field.Name)); optional == overruled {
 			s.required = append(s.required, name)
 		}

@@ -38,6 +38,7 @@ type Schema struct {
 	required []string
 	// others describes a list's elements, or a map's values beside its fields. A map without it has no other keys.
 	others *Schema
+	merge  merging
 }
 
 var anything = &Schema{}

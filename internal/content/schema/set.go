@@ -70,7 +70,7 @@ var openAPITypes = map[string]Type{
 // ofOpenAPI reads a CRD's schema from its nodes. The API server's own validator would need the CRD decoded and
 // converted twice, which costs more than all the rest of a render.
 func ofOpenAPI(n *yaml.Node, isResource bool) *Schema {
-	s := &Schema{typ: openAPITypes[yamldoc.Text(n, "type")]}
+	s := &Schema{typ: openAPITypes[yamldoc.Text(n, "type")], merge: mergingOf(n)}
 	switch {
 	case isTrue(yamldoc.Get(n, "x-kubernetes-int-or-string")):
 		s.typ = IntOrString
