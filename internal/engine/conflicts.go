@@ -4,9 +4,11 @@
 package engine
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/content/finding"
 	"github.com/porch-operator/porch/internal/kpt/merge"
 	"github.com/porch-operator/porch/internal/store"
 )
@@ -16,8 +18,8 @@ const maxConflicts = 50
 
 // The other side of a conflict, in the words of its finding.
 const (
-	upstreamSide = "upstream's"
-	branchSide   = "the branch's"
+	upstreamSide = "upstream"
+	branchSide   = "the branch"
 )
 
 // contested returns the side that takes an upgrade's conflicts for now, or "" if they were settled beforehand.
@@ -38,14 +40,53 @@ func mergeChange(subject string, files content.Files, conflicts []merge.Conflict
 	report := &store.MergeReport{Total: len(conflicts), Blocking: side != ""}
 	for _, conflict := range conflicts {
 		if len(report.Conflicts) < maxConflicts {
-			report.Conflicts = append(report.Conflicts, store.Conflict(conflict))
+			report.Conflicts = append(report.Conflicts, store.Conflict{
+				File: conflict.File, Resource: conflict.Resource, Field: conflict.Field,
+				Base: conflict.Base, Local: conflict.Local, Upstream: conflict.Upstream,
+			})
 		}
 		if report.Blocking {
-			merged.findings = append(merged.findings, conflictFinding(store.Conflict(conflict), side))
+			merged.findings = append(merged.findings, conflict.Finding(side))
 		}
 	}
 	merged.Note.Merge = report
 	return merged
+}
+
+// closeSettled drops the open conflicts that an edit has seen to. The others follow their place if it has moved.
+func (t *trail) closeSettled(edit merge.Edit) {
+	var remaining []store.Finding
+	for _, f := range t.Findings {
+		settled := false
+		if f.Open() {
+			f.Finding, settled = edit.Settles(f.Finding)
+		}
+		if !settled {
+			remaining = append(remaining, f)
+		}
+	}
+	t.Findings = remaining
+}
+
+// reportFindings reads the conflicts of a commit in format 1, which lists only the first of them.
+func reportFindings(report store.MergeReport) []finding.Finding {
+	found := make([]finding.Finding, 0, len(report.Conflicts)+1)
+	for _, c := range report.Conflicts {
+		f := merge.Conflict{
+			File: c.File, Resource: c.Resource, Field: c.Field, Base: c.Base, Local: c.Local, Upstream: c.Upstream,
+		}.Finding(upstreamSide)
+		if c.Field == "" {
+			// Which side of a whole file or resource was kept depended on the strategy, which the report lacks.
+			f.Message = "merge conflict: you and upstream differ here, and the draft has only one side; " +
+				"put back what should stay, or accept this"
+		}
+		found = append(found, f)
+	}
+	if more := report.Total - len(found); more > 0 {
+		message := fmt.Sprintf("%d more merge conflicts are not listed; review the diff for them", more)
+		found = append(found, finding.Finding{Kind: finding.MergeConflict, Message: message})
+	}
+	return found
 }
 
 // mergeReport adds up the merges of a draft.

@@ -6,10 +6,13 @@ package engine
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/content/finding"
 	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/engine/rulebook"
+	"github.com/porch-operator/porch/internal/kpt/merge"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -69,7 +72,22 @@ func (w *work) checkNewPaths(ctx context.Context, files content.Files) error {
 	return cmp.Or(err, files.CheckCheckouts(earlier))
 }
 
-// handEdit adds files that a user sent.
+// handEdit adds files that a user sent. A person who changes the very place of a merge conflict has seen to it.
 func (w *work) handEdit(ctx context.Context, commit store.Commit, user string) error {
-	return w.edit(ctx, change{Commit: commit}, user)
+	if err := w.readTrail(ctx); err != nil {
+		return err
+	}
+	isConflict := func(f store.Finding) bool { return f.Open() && f.Kind == finding.MergeConflict }
+	if user == "" || user == w.repo.Operator || !slices.ContainsFunc(w.trail.Findings, isConflict) {
+		return w.edit(ctx, change{Commit: commit}, user)
+	}
+	before, err := w.files(ctx)
+	if err != nil {
+		return err
+	}
+	if err := w.edit(ctx, change{Commit: commit}, user); err != nil {
+		return err
+	}
+	w.trail.closeSettled(merge.NewEdit(before, commit.Files))
+	return nil
 }

@@ -4,6 +4,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -96,8 +97,10 @@ func bounded(found []finding.Finding, excused map[string]bool) []store.Finding {
 		ids.WriteString(f.ID())
 	}
 	return append(first, kept(finding.Finding{
-		Kind: rest[0].Kind, File: rest[0].File, Cause: ids.String(),
-		Message: fmt.Sprintf("%d more findings, from this file on, are not listed; review the diff for them", len(rest)),
+		// It has no place, so that no edit can settle it.
+		Kind: rest[0].Kind, Cause: ids.String(),
+		Message: fmt.Sprintf("%d more findings, from %s on, are not listed; review the diff for them",
+			len(rest), cmp.Or(rest[0].File, "here")),
 	}))
 }
 
@@ -175,27 +178,4 @@ func shown(findings []store.Finding) []store.Finding {
 	open := slices.DeleteFunc(slices.Clone(findings), func(f store.Finding) bool { return !f.Open() })
 	accepted := slices.DeleteFunc(slices.Clone(findings), func(f store.Finding) bool { return f.AcceptedBy == "" })
 	return slices.Concat(open, accepted)
-}
-
-// conflictFinding describes a conflict whose values are already fit to be shown. side names the other side.
-func conflictFinding(conflict store.Conflict, side string) finding.Finding {
-	return finding.Finding{
-		Kind: finding.MergeConflict, File: conflict.File, Resource: conflict.Resource, Field: conflict.Field,
-		Cause: fmt.Sprintf("%q", []string{conflict.Base, conflict.Local, conflict.Upstream}),
-		Message: fmt.Sprintf("merge conflict: the draft's own value was %q, and %s is %q; "+
-			"only one was kept, so set the one that should stay", conflict.Local, side, conflict.Upstream),
-	}
-}
-
-// reportFindings reads the conflicts of a commit in format 1, which lists only the first of them.
-func reportFindings(report store.MergeReport) []finding.Finding {
-	found := make([]finding.Finding, 0, len(report.Conflicts)+1)
-	for _, conflict := range report.Conflicts {
-		found = append(found, conflictFinding(conflict, upstreamSide))
-	}
-	if more := report.Total - len(found); more > 0 {
-		message := fmt.Sprintf("%d more merge conflicts are not listed; review the diff for them", more)
-		found = append(found, finding.Finding{Kind: finding.MergeConflict, Message: message})
-	}
-	return found
 }

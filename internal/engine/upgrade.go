@@ -10,6 +10,7 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/content/krm"
+	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/kpt/merge"
 )
@@ -31,7 +32,7 @@ func (w *work) upgrade(ctx context.Context, upgrade Upgrade) (change, error) {
 	files, conflicts, err := merge.Upgrade(ctx, w.engine.options.Renderer, options)
 	w.relocked = err == nil && kptfile.SameButUpstream(local.files, files)
 	subject := fmt.Sprintf("Upgrade %s to %s", w.req.Package, options.Lock.Ref)
-	return mergeChange(subject, files, conflicts, upgrade.contested()), cmp.Or(ctx.Err(), invalid(err))
+	return mergeChange(subject, files, conflicts, upgrade.contested()), cmp.Or(ctx.Err(), mergeFailure(err))
 }
 
 func (w *work) upgradeSubpackage(ctx context.Context, parent content.Files, dir string, upgrade Upgrade) (change, error) {
@@ -52,7 +53,15 @@ func (w *work) upgradeSubpackage(ctx context.Context, parent content.Files, dir 
 	}
 	files, conflicts, err := merge.UpgradeSubpackage(ctx, w.engine.options.Renderer, parent, dir, options)
 	subject := fmt.Sprintf("Upgrade subpackage %s to %s", dir, options.Lock.Ref)
-	return mergeChange(subject, files, conflicts, upgrade.contested()), cmp.Or(ctx.Err(), invalid(err))
+	return mergeChange(subject, files, conflicts, upgrade.contested()), cmp.Or(ctx.Err(), mergeFailure(err))
+}
+
+// mergeFailure refuses the upgrade, unless a function was out of reach: that is worth another try.
+func mergeFailure(err error) error {
+	if function.IsUnavailable(err) {
+		return err
+	}
+	return invalid(err)
 }
 
 func (w *work) mergeInputs(ctx context.Context, upgrade Upgrade, local content.Files) (merge.Options, error) {

@@ -118,6 +118,19 @@ func TestUpgradeStrategies(t *testing.T) {
 	}
 }
 
+func TestUpgradeMergesATemplateByLineAndKeepsItsBlocks(t *testing.T) {
+	g := NewWithT(t)
+	const template = "charts/app/templates/extra.yaml"
+	base := settled(g, withTemplate(configMap("extra", "text: |\n    first\n    {{ .Chart.Name }} \n    last")))
+	files, conflicts := upgrade(g, merge.Options{
+		Base: base, Local: settled(g, replaced(g, clone(g, base), template, "first", "ours")),
+		Upstream: settled(g, replaced(g, base, template, "last", "theirs")),
+	})
+	g.Expect(conflicts).To(BeEmpty())
+	g.Expect(textOf(settled(g, files), "generated/app/configmap_extra.yaml")).
+		To(ContainSubstring("text: |\n    ours\n    app \n    theirs\n"))
+}
+
 func TestUpgradeReportsRealConflicts(t *testing.T) {
 	g := NewWithT(t)
 	base := settled(g, appPackage())
@@ -130,8 +143,11 @@ func TestUpgradeReportsRealConflicts(t *testing.T) {
 	for preferLocal, winner := range map[bool]content.Files{true: site, false: next} {
 		files, conflicts := upgrade(g, merge.Options{Base: base, Upstream: next, Local: site, PreferLocal: preferLocal})
 		g.Expect(conflicts).To(Equal([]merge.Conflict{
-			{File: "charts/app/Chart.yaml", Field: "version", Base: "1.0.0", Local: "1.5.0", Upstream: "2.0.0"},
-			{File: "values.yaml", Field: "replicas", Local: "2", Upstream: "3"},
+			{
+				File: "charts/app/Chart.yaml", Field: "version", Base: "1.0.0", Local: "1.5.0", Upstream: "2.0.0",
+				KeptLocal: preferLocal,
+			},
+			{File: "values.yaml", Field: "replicas", Local: "2", Upstream: "3", KeptLocal: preferLocal},
 		}))
 		expectSame(g, files.Sub("charts"), winner.Sub("charts"))
 		expectSame(g, settled(g, files).Sub("generated"), winner.Sub("generated"))

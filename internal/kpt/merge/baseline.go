@@ -4,6 +4,8 @@
 package merge
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -12,53 +14,125 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/content/krm"
+	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
-// renderBase returns what the local package would be had its user touched only the pipeline and its inputs.
-// Those inputs are returned without the user's edits, so that these still show as edits.
-func renderBase(base, local content.Files, render func(content.Files) content.Files) content.Files {
-	probe, configs := withLocalPipelines(base, local)
+// baseline tells what the local pipeline wrote from what the user did, by running it on upstream's revisions.
+type baseline struct {
+	// run returns files after as much of their pipelines as succeeds.
+	run func(content.Files) (content.Files, error)
+	// local is the package without the output of its generators, and stored with it.
+	local, stored content.Files
+	// misfit is how a pipeline that works failed on upstream's files. err is any other failure, and ends the upgrade.
+	misfit, err error
+}
+
+// of returns what the local package would be, had it come from a revision and its user touched only the pipeline and
+// its inputs.
+func (b *baseline) of(revision content.Files) content.Files {
+	rendered, failure := b.render(revision)
+	if failure == nil || b.err != nil {
+		return rendered
+	}
+	if !function.IsUnavailable(failure) {
+		// A function may need a value that a blueprint leaves for its sites to fill in.
+		_, err := b.run(b.stored)
+		if err == nil {
+			b.misfit = cmp.Or(b.misfit, failure)
+			return rendered
+		}
+		failure = err
+	}
+	b.err = fmt.Errorf("the current package's pipeline must run, to tell what it wrote from your edits: %w", failure)
+	return rendered
+}
+
+// render returns the pipeline's inputs without the user's edits, so that these still show as edits.
+func (b *baseline) render(revision content.Files) (content.Files, error) {
+	probe, configs := withLocalPipelines(revision, b.local)
 	borrowed := []string{krm.ContextFile}
 	for name := range configs {
-		if _, ok := base[name]; !ok {
+		if _, ok := revision[name]; !ok {
 			borrowed = append(borrowed, name)
 		}
 	}
 	// Without the hidden input that the local pipeline expects, it would stop at a generator's step.
-	borrowed = append(borrowed, generatorInputsOf(local).paths(base, local)...)
-	first := renderWith(probe, local, borrowed, base, render)
+	borrowed = append(borrowed, generatorInputsOf(b.local).paths(revision, b.local)...)
+	first, failure := b.renderWith(probe, borrowed, revision)
 
-	inputs := slices.Clone(borrowed)
-	l := krm.LayoutOf(local)
+	var edited, own []string
+	l := krm.LayoutOf(b.local)
 	var parser yamldoc.Parser
-	for name, file := range local {
-		if krm.IsKptfile(name) || name == krm.ContextFile || file.Equal(first[name]) {
-			continue
-		}
-		if configs[name] || l.HoldsResources(name) && holdsOnlyLocalConfig(&parser, name, file) {
-			inputs = append(inputs, name)
+	for name, file := range b.local {
+		_, shared := revision[name]
+		switch {
+		case krm.IsKptfile(name) || name == krm.ContextFile || file.Equal(first[name]):
+		case configs[name] || l.HoldsResources(name) && holdsOnlyLocalConfig(&parser, name, file):
+			edited = append(edited, name)
+		case !shared && l.HoldsResources(name):
+			own = append(own, name)
 		}
 	}
-	if len(inputs) == len(borrowed) {
-		return first
+	rendered := first
+	if len(edited) > 0 && !function.IsUnavailable(failure) {
+		rendered, failure = b.renderWith(probe, slices.Concat(borrowed, edited), first)
 	}
-	return renderWith(probe, local, inputs, first, render)
+	// A step may read a resource that only the local package has.
+	if len(own) > 0 && failure != nil && !function.IsUnavailable(failure) {
+		rendered, failure = b.renderWith(probe, slices.Concat(borrowed, edited, own), first)
+	}
+	return rendered, failure
 }
 
-// renderWith renders probe with the named files of local, and then sets those to what they are in reset.
-func renderWith(
-	probe, local content.Files, names []string, reset content.Files, render func(content.Files,
-	) content.Files) content.Files {
+// renderWith renders probe with the named local files, and then sets those to what they are in reset.
+func (b *baseline) renderWith(probe content.Files, names []string, reset content.Files) (content.Files, error) {
 	probe = maps.Clone(probe)
 	for _, name := range names {
-		krm.CopyFile(probe, local, name)
+		krm.CopyFile(probe, b.local, name)
 	}
-	rendered := render(probe)
+	rendered, failure := b.run(probe)
+	rendered = withoutOutput(rendered)
 	for _, name := range names {
 		krm.CopyFile(rendered, reset, name)
 	}
-	return rendered
+	return rendered, failure
+}
+
+// lookahead is the new upstream as the local pipeline would leave it. It is rendered only if a merge asks.
+type lookahead struct {
+	render func() content.Files
+	// resources are by their merge key, in their file and in none.
+	resources map[[2]string]*yaml.Node
+}
+
+// find returns what becomes of one of upstream's resources, or nil.
+func (l *lookahead) find(file string, n *yaml.Node) *yaml.Node {
+	if l == nil {
+		return nil
+	}
+	// A JSON file has no merge keys, and only one resource.
+	keyOf := func(name string, n *yaml.Node) string {
+		if !krm.IsYAML(name) {
+			return name
+		}
+		return idText(krm.MergeID(n))
+	}
+	if l.resources == nil {
+		l.resources = map[[2]string]*yaml.Node{}
+		rendered := newDraft(l.render())
+		layout := krm.LayoutOf(rendered.files)
+		for _, name := range rendered.files.Paths() {
+			if !layout.HoldsResources(name) {
+				continue
+			}
+			for _, doc := range rendered.documents(name) {
+				key := keyOf(name, doc.Node)
+				l.resources[[2]string{name, key}], l.resources[[2]string{"", key}] = doc.Node, doc.Node
+			}
+		}
+	}
+	return cmp.Or(l.resources[[2]string{file, keyOf(file, n)}], l.resources[[2]string{"", keyOf(file, n)}])
 }
 
 // withLocalPipelines returns base with the pipelines of local, and the files that these name as configuration.

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"path"
 	"slices"
 	"unicode/utf8"
 
@@ -21,6 +22,8 @@ const (
 	maxConflictValue = 256
 	maxConflictField = 1024
 	hiddenValue      = "(hidden)"
+	// secretGenerator is the field of a kustomization that makes Secrets.
+	secretGenerator = "secretGenerator"
 )
 
 // Conflict is a place where an upgrade could not keep both the local and the upstream version.
@@ -32,42 +35,53 @@ type Conflict struct {
 	Field string
 	// The values are short text, and empty where absent.
 	Base, Local, Upstream string
+	// KeptLocal says that the result has the local side.
+	KeptLocal bool
 }
 
-func newConflict(file, resource, field string, values versions[string], hide bool) Conflict {
-	shown := mapVersions(values, func(value string) string {
-		if hide && value != "" {
-			return hiddenValue
-		}
-		return content.Clip(value, maxConflictValue)
-	})
+func newConflict(file, resource, field string, values versions[string], keptLocal bool) Conflict {
+	shown := mapVersions(values, func(value string) string { return content.Clip(value, maxConflictValue) })
 	return Conflict{
 		File: file, Resource: content.Clip(resource, maxConflictField), Field: content.Clip(field, maxConflictField),
-		Base: shown.base, Local: shown.local, Upstream: shown.upstream,
+		Base: shown.base, Local: shown.local, Upstream: shown.upstream, KeptLocal: keptLocal,
 	}
+}
+
+func hidden(values versions[string]) versions[string] {
+	return mapVersions(values, func(value string) string {
+		if value == "" {
+			return ""
+		}
+		return hiddenValue
+	})
 }
 
 // holdsSecret also finds a Secret inside another resource, such as a List.
 func holdsSecret(resources versions[*yaml.Node]) bool {
 	return slices.ContainsFunc(resources.all(), func(resource *yaml.Node) bool {
 		return yamldoc.Any(resource, func(n *yaml.Node) bool {
-			return yamldoc.Text(n, krm.KeyKind) == krm.SecretKind &&
+			return yamldoc.Get(n, secretGenerator) != nil || yamldoc.Text(n, krm.KeyKind) == krm.SecretKind &&
 				(yamldoc.Get(n, "data") != nil || yamldoc.Get(n, "stringData") != nil)
 		})
 	})
 }
 
-// mayHoldSecret is holdsSecret for a file that is compared as bytes.
-func mayHoldSecret(files versions[*content.File]) bool {
-	return slices.ContainsFunc(files.all(), func(file *content.File) bool {
-		return file != nil && bytes.Contains(file.Data, []byte(krm.SecretKind))
-	})
+// mayHoldSecret is holdsSecret for a file that is compared as text. Kustomize makes Secrets of .env and key files.
+func (f *fileMerger) mayHoldSecret() bool {
+	return slices.Contains([]string{".env", ".key", ".pem"}, path.Ext(f.name)) ||
+		slices.ContainsFunc(f.files.all(), func(file *content.File) bool {
+			if file == nil {
+				return false
+			}
+			data := content.Decode(file.Data)
+			return bytes.Contains(data, []byte(krm.SecretKind)) || bytes.Contains(data, []byte(secretGenerator))
+		})
 }
 
 // describeFiles shows text from where the sides differ, and anything else by its size and hash.
-func describeFiles(files versions[*content.File]) versions[string] {
-	hide, skip := mayHoldSecret(files), sharedLines(files)
-	return mapVersions(files, func(file *content.File) string {
+func (f *fileMerger) describeFiles() versions[string] {
+	hide, skip := f.mayHoldSecret(), sharedLines(f.files)
+	return mapVersions(f.files, func(file *content.File) string {
 		switch {
 		case file == nil:
 			return ""

@@ -31,8 +31,11 @@ type merger struct {
 	layouts versions[krm.Layout]
 	parsers versions[*yamldoc.Parser]
 	// paths are those of all versions, in order.
-	paths     []string
-	inputs    generatorInputs
+	paths   []string
+	inputs  generatorInputs
+	schemas *schemas
+	// ahead is nil if there is no pipeline to allow for.
+	ahead     *lookahead
 	out       content.Files
 	conflicts []Conflict
 }
@@ -42,10 +45,14 @@ func newMerger(files versions[content.Files], rules mergeRules) *merger {
 	slices.Sort(paths)
 	return &merger{
 		mergeRules: rules, files: files, layouts: mapVersions(files, krm.LayoutOf),
-		parsers: mapVersions(files, func(content.Files) *yamldoc.Parser { return new(yamldoc.Parser) }),
-		paths:   slices.Compact(paths), out: maps.Clone(files.local),
+		parsers: newParsers(), schemas: &schemas{unread: []content.Files{files.local, files.upstream}},
+		paths: slices.Compact(paths), out: maps.Clone(files.local),
 		inputs: generatorInputsOf(files.local, files.upstream),
 	}
+}
+
+func newParsers() versions[*yamldoc.Parser] {
+	return mapVersions(versions[bool]{}, func(bool) *yamldoc.Parser { return new(yamldoc.Parser) })
 }
 
 func (m *merger) mergePackage() error {
@@ -100,7 +107,7 @@ func (m *merger) settleSubpackage(dir string, names []string) (whole bool, err e
 		if has.base {
 			values.base = "subpackage"
 		}
-		m.conflicts = append(m.conflicts, newConflict(path.Join(dir, krm.KptfileName), "", "", values, false))
+		m.conflicts = append(m.conflicts, newConflict(path.Join(dir, krm.KptfileName), "", "", values, true))
 	}
 	switch {
 	case !has.base && has.local && has.upstream:
@@ -128,19 +135,26 @@ func (m *merger) settleSubpackage(dir string, names []string) (whole bool, err e
 	return true, nil
 }
 
+func (m *merger) versionsOf(name string) versions[*content.File] {
+	return mapVersions(m.files, func(all content.Files) *content.File {
+		if file, ok := all[name]; ok {
+			return &file
+		}
+		return nil
+	})
+}
+
 func (m *merger) mergeFiles(names []string) error {
+	if err := m.followMoves(names); err != nil {
+		return err
+	}
 	for _, name := range names {
-		files := mapVersions(m.files, func(all content.Files) *content.File {
-			if file, ok := all[name]; ok {
-				return &file
-			}
-			return nil
-		})
+		files := m.versionsOf(name)
 		rules := m.mergeRules
 		if name == krm.KptfileName || m.keepAdded && files.base == nil && files.upstream == nil {
 			rules.replace = false
 		}
-		file := fileMerger{mergeRules: rules, inputs: m.inputs, name: name, files: files}
+		file := fileMerger{mergeRules: rules, inputs: m.inputs, name: name, files: files, schemas: m.schemas}
 		merged, err := m.mergeContent(&file)
 		if err != nil {
 			return err
@@ -156,7 +170,10 @@ func (m *merger) mergeFiles(names []string) error {
 // fileMerger merges one file. A nil file is absent.
 type fileMerger struct {
 	mergeRules
-	inputs    generatorInputs
+	inputs  generatorInputs
+	schemas *schemas
+	// lookahead is nil for a file that no pipeline changes.
+	lookahead *lookahead
 	name      string
 	files     versions[*content.File]
 	conflicts []Conflict
@@ -179,22 +196,31 @@ func (m *merger) mergeContent(f *fileMerger) (*content.File, error) {
 	case sameContent(v.local, v.base):
 		return v.upstream, nil
 	}
-	if parsed, ok := m.parse(f); ok {
-		return f.mergeResources(parsed)
+	if parsed, ok := m.parse(f.name, v, m.parsers); ok {
+		rendered := f.name == krm.KptfileName || m.layouts.local.HoldsResources(f.name)
+		if rendered && !krm.IsKptfile(f.name) {
+			f.lookahead = m.ahead
+		}
+		// A hidden file may well patch one resource twice.
+		if err := checkDuplicates(f.name, parsed); err == nil {
+			return f.mergeResources(parsed)
+		} else if rendered {
+			return nil, err
+		}
 	}
 	if sameContent(v.local, v.rendered) {
 		return v.upstream, nil
 	}
-	if merged, ok := f.mergeValuesFile(); ok {
-		return merged, nil
+	if data, ok := f.mergeText(); ok {
+		return &content.File{Data: data, Mode: v.local.Mode}, nil
 	}
 	return f.conflict(), nil
 }
 
 // conflict settles a whole file. When merging, an edited file stays and a deleted one comes back.
 func (f *fileMerger) conflict() *content.File {
-	f.conflicts = append(f.conflicts, newConflict(f.name, "", "", describeFiles(f.files), false))
-	if f.preferLocal || !f.replace && f.files.local != nil {
+	keptLocal := f.preferLocal || !f.replace && f.files.local != nil
+	if f.conflicts = append(f.conflicts, newConflict(f.name, "", "", f.describeFiles(), keptLocal)); keptLocal {
 		return f.files.local
 	}
 	return f.files.upstream
@@ -216,7 +242,7 @@ func (f *fileMerger) mergeMode(merged *content.File) content.Mode {
 		modes := versions[string]{
 			base: names[v.base.Mode], local: names[v.local.Mode], upstream: names[v.upstream.Mode],
 		}
-		f.conflicts = append(f.conflicts, newConflict(f.name, "", "(mode)", modes, false))
+		f.conflicts = append(f.conflicts, newConflict(f.name, "", modeField, modes, f.preferLocal))
 	}
 	if f.replace && !f.preferLocal {
 		return v.upstream.Mode
@@ -224,26 +250,29 @@ func (f *fileMerger) mergeMode(merged *content.File) content.Mode {
 	return v.local.Mode
 }
 
-// parse returns the versions of a file if they are all YAML resources. An absent one has no documents.
-func (m *merger) parse(f *fileMerger) (parsed versions[*yamldoc.File], ok bool) {
-	ok = krm.IsYAML(f.name)
+// parse returns the versions of a file if they are all resources. An absent one has no documents. A file that is hidden
+// from the pipeline counts too, as the input of a kustomization is.
+func (m *merger) parse(
+	name string, files versions[*content.File], parsers versions[*yamldoc.Parser],
+) (parsed versions[*yamldoc.File], ok bool) {
+	ok = isData(name)
 	documents := 0
-	read := func(file *content.File, l krm.Layout, parser *yamldoc.Parser) *yamldoc.File {
+	read := func(s side) *yamldoc.File {
+		file := *files.of(s)
 		if file == nil || !ok {
-			return yamldoc.NewFile(f.name)
+			return yamldoc.NewFile(name)
 		}
-		result, err := parser.Parse(f.name, file.Data)
-		if ok = err == nil && (f.name == krm.KptfileName || l.HoldsResources(f.name) &&
-			krm.CheckFile(f.name, result) == nil); ok {
+		result, err := (*parsers.of(s)).Parse(name, file.Data)
+		readable := m.layouts.of(s).HoldsResources(name) ||
+			file.Mode != content.Symlink && !isTemplate(name) && !m.inputs.values[name]
+		if ok = err == nil && (name == krm.KptfileName || readable && krm.CheckFile(name, result) == nil); ok {
 			documents += len(result.Documents)
 		}
 		return result
 	}
-	parsed.base = read(f.files.base, m.layouts.base, m.parsers.base)
-	parsed.local = read(f.files.local, m.layouts.local, m.parsers.local)
-	parsed.upstream = read(f.files.upstream, m.layouts.upstream, m.parsers.upstream)
-	if parsed.rendered = parsed.base; !sameContent(f.files.rendered, f.files.base) {
-		parsed.rendered = read(f.files.rendered, m.layouts.rendered, m.parsers.rendered)
+	parsed.base, parsed.local, parsed.upstream = read(baseSide), read(localSide), read(upstreamSide)
+	if parsed.rendered = parsed.base; !sameContent(files.rendered, files.base) {
+		parsed.rendered = read(renderedSide)
 	}
 	return parsed, ok && documents > 0
 }

@@ -172,7 +172,7 @@ func (m *merger) settleVersioned(settled map[string]bool) {
 		if m.replace || settled[name] || len(distinct) < 3 || version.local == "" || version.upstream == "" {
 			continue
 		}
-		m.conflicts = append(m.conflicts, newConflict(name, "", keyVersion, version, false))
+		m.conflicts = append(m.conflicts, newConflict(name, "", keyVersion, version, m.preferLocal))
 		for _, file := range m.paths {
 			if krm.Within(path.Dir(name), file) {
 				if settled[file] = true; !m.preferLocal {

@@ -5,107 +5,117 @@ package merge
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/openapi"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/content/krm"
+	"github.com/porch-operator/porch/internal/content/schema"
 	"github.com/porch-operator/porch/internal/function"
-	"github.com/porch-operator/porch/internal/kpt/variant"
 	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
-// schemaOf returns the schema of a built-in kind, or nil. kyaml loads its schemas once, under
-// a lock, and they are safe to share as long as nothing in the program adds to them.
-func schemaOf(n *yaml.Node) *openapi.ResourceSchema {
-	kind := yaml.TypeMeta{APIVersion: yamldoc.Text(n, krm.KeyAPIVersion), Kind: yamldoc.Text(n, krm.KeyKind)}
-	if kind.APIVersion == "" || kind.Kind == "" || kind.Kind == krm.KptfileName {
-		return nil
-	}
-	return openapi.SchemaForResourceType(kind)
+// listKey is a way to tell the entries of a list apart.
+type listKey struct {
+	id func(*yaml.Node) string
+	// fields are those that make the id. An entry is followed through an edit of them. With none, it is not.
+	fields []string
+	// steps says that the list is a pipeline's, whose ids may repeat.
+	steps bool
 }
 
-// elementID returns what identifies an element of the list at a location, or nil if the list is one value.
-func (m nodeMerger) elementID(v versions[*yaml.Node], at location) func(*yaml.Node) string {
-	configured := configuredBy(m.resource)
-	switch {
-	case m.resource.Kind == krm.KptfileName:
-		return kptfileElementID(v, at.path)
+func keyOf(fields ...string) listKey { return listKey{id: krm.ByFields(fields...), fields: fields} }
+
+var (
+	byName  = keyOf(krm.KeyName)
+	byValue = listKey{id: func(n *yaml.Node) string { return yamldoc.Text(n) }}
+	byStep  = listKey{fields: []string{krm.KeyName, krm.KeyImage, keyExec}, steps: true, id: func(n *yaml.Node) string {
+		return cmp.Or(byName.id(n), "image="+functionOf(n))
+	}}
+)
+
+const keyExec = "exec"
+
+// functionOf leaves out the tag, and the registry too, since the function catalog has moved between registries.
+func functionOf(step *yaml.Node) string {
+	return path.Base(function.ParseImage(cmp.Or(yamldoc.Text(step, krm.KeyImage), yamldoc.Text(step, keyExec))).Name)
+}
+
+// labels returns the id of each entry, or false unless each has its own.
+func (k listKey) labels(list *yaml.Node) ([]string, bool) {
+	labels, seen := make([]string, 0, len(yamldoc.Items(list))), map[string]int{}
+	for _, item := range yamldoc.Items(list) {
+		id := k.id(item)
+		if seen[id]++; seen[id] > 1 && k.steps {
+			id = fmt.Sprintf("%s#%d", id, seen[id])
+		} else if seen[id] > 1 || id == "" {
+			return nil, false
+		}
+		labels = append(labels, id)
+	}
+	return labels, true
+}
+
+// listKeys returns the ways to key the list at a location, best first. With none, it is one value.
+func (d document) listKeys(at location) []listKey {
+	switch configured := configuredBy(d.resource); {
+	case d.resource.Kind == krm.KptfileName:
+		return kptfileKeys(at.path)
+	case isKustomization(d.file):
+		return kustomizationKeys(at.key)
+	case d.wrapsResources(at):
+		return []listKey{{id: func(n *yaml.Node) string { return yamldoc.Text(n, krm.KeyKind) + "/" + krm.NameOf(n) }}}
 	case configured != nil:
-		return firstUnique(v, configured.ElementIDs(at.key))
-	case m.resource.Name == "" && at.path == krm.KeyItems:
-		return func(n *yaml.Node) string { return yamldoc.Text(n, krm.KeyKind) + "/" + krm.NameOf(n) }
-	case at.schema == nil:
-		return nil
+		var keys []listKey
+		for _, id := range configured.ElementIDs(at.key) {
+			keys = append(keys, listKey{id: id})
+		}
+		return append(keys, byName)
 	}
-	strategy, keys := at.schema.PatchStrategyAndKeyList()
-	switch {
-	case !slices.Contains(strings.Split(strategy, ","), "merge"):
+	switch listType, fields := at.schema.ListKeys(); listType {
+	case schema.AtomicList:
 		return nil
-	case len(keys) == 0:
-		return func(n *yaml.Node) string { return yamldoc.Text(n) }
-	default:
-		return krm.ByFields(keys...)
+	case schema.SetList:
+		return []listKey{byValue}
+	case schema.MapList:
+		return []listKey{keyOf(fields...)}
 	}
+	return []listKey{byName}
 }
 
-func kptfileElementID(v versions[*yaml.Node], field string) func(*yaml.Node) string {
+func kptfileKeys(field string) []listKey {
 	switch field {
 	case krm.KeyInfo + "." + krm.KeyGates:
-		return krm.ByFields(krm.KeyConditionType)
+		return []listKey{{id: krm.ByFields(krm.KeyConditionType)}}
 	case krm.KeyStatus + "." + krm.KeyConditions:
-		return krm.ByFields(krm.KeyType)
+		return []listKey{{id: krm.ByFields(krm.KeyType)}}
 	case krm.KeyPipeline + "." + krm.KeyMutators, krm.KeyPipeline + "." + krm.KeyValidators:
-		steps := slices.Concat(yamldoc.Items(v.base), yamldoc.Items(v.local), yamldoc.Items(v.upstream))
-		if slices.ContainsFunc(steps,
-			func(step *yaml.Node) bool { return yamldoc.Text(step, krm.KeyName) != "" && !variant.IsStep(step) }) {
-			return krm.ByFields(krm.KeyName)
-		}
-		// The registry is left out too, since the function catalog has moved between registries.
-		return func(step *yaml.Node) string {
-			if variant.IsStep(step) {
-				return krm.ByFields(krm.KeyName)(step)
-			}
-			image := function.ParseImage(cmp.Or(yamldoc.Text(step, krm.KeyImage), yamldoc.Text(step, "exec")))
-			return "image=" + path.Base(image.Name)
-		}
+		return []listKey{byStep}
 	}
 	return nil
 }
 
-// elementsOf returns the elements of a list by their ids, if in each version every element has its own.
-func elementsOf(v versions[*yaml.Node], identify func(*yaml.Node) string) (versions[children], bool) {
-	if identify == nil {
-		return versions[children]{}, false
-	}
-	ok := true
-	parts := mapVersions(v, func(list *yaml.Node) children {
-		elements := children{byID: map[string]yamldoc.Entry{}}
-		for _, item := range yamldoc.Items(list) {
-			id := identify(item)
-			if _, repeated := elements.byID[id]; repeated || id == "" {
-				ok = false
-			}
-			elements.order = append(elements.order, id)
-			elements.byID[id] = yamldoc.Entry{Value: item}
-		}
-		return elements
-	})
-	// Where the pipeline rewrites ids, a merge by id would give an element under its old id and its new one.
-	rewritten := v.rendered != nil &&
-		slices.ContainsFunc(parts.base.order, func(id string) bool { return parts.rendered.byID[id].Value == nil })
-	return parts, ok && !rewritten
-}
+var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
 
-// firstUnique returns the first way to identify elements that tells them all apart, or nil.
-func firstUnique(v versions[*yaml.Node], ways []func(*yaml.Node) string) func(*yaml.Node) string {
-	for _, identify := range ways {
-		if _, unique := elementsOf(v, identify); unique {
-			return identify
-		}
+func isKustomization(name string) bool { return slices.Contains(kustomizationNames, path.Base(name)) }
+
+func kustomizationKeys(field string) []listKey {
+	switch field {
+	case "resources", "bases", "components", "crds", "configurations", "generators", "transformers", "validators",
+		"patchesStrategicMerge", "buildMetadata", "envs":
+		return []listKey{byValue}
+	case "literals", "files":
+		return []listKey{{id: func(n *yaml.Node) string {
+			key, _, _ := strings.Cut(yamldoc.Text(n), "=")
+			return key
+		}}}
+	case "patches", "patchesJson6902", "replacements":
+		file := krm.ByFields("path")
+		target := krm.ByFields(krm.KeyKind, krm.KeyName, krm.KeyNamespace, "labelSelector", "annotationSelector")
+		return []listKey{{id: func(n *yaml.Node) string { return cmp.Or(file(n), target(yamldoc.Get(n, "target"))) }}}
 	}
-	return nil
+	return []listKey{byName, keyOf(krm.KeyName, krm.KeyNamespace)}
 }

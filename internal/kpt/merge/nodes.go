@@ -8,44 +8,21 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/openapi"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
-// nodeMerger merges the fields of one resource. A nil node is absent, and null is a value like any other.
+// nodeMerger merges the fields of one document. A nil node is absent, and null is a value like any other.
 type nodeMerger struct {
 	*fileMerger
-	resource krm.ID
-	secret   bool
-	// values says that the data is a generator's values, or holds them.
+	document
+	secret bool
+	// values says that the data is settings with no schema, such as a generator's values, or holds them.
 	values bool
-}
-
-// location is a place in a resource.
-type location struct {
-	// path is dotted, and key is its last segment if that is a field.
-	path, key string
-	// schema is nil where Kubernetes has none.
-	schema *openapi.ResourceSchema
-}
-
-func (l location) field(key string) location {
-	child := location{path: strings.TrimPrefix(l.path+"."+key, "."), key: key}
-	if l.schema != nil {
-		child.schema = l.schema.Field(key)
-	}
-	return child
-}
-
-func (l location) element(id string, item *yaml.Node) location {
-	child := location{path: l.path + "[" + id + "]", schema: schemaOf(item)}
-	if child.schema == nil && l.schema != nil {
-		child.schema = l.schema.Elements()
-	}
-	return child
+	// ahead returns upstream's resource as the local pipeline would leave it. It is nil, or returns nil, for none.
+	ahead func() *yaml.Node
 }
 
 // isEdited reports whether the local value has anything that neither the base nor the pipeline explains.
@@ -58,38 +35,78 @@ func isEdited(v versions[*yaml.Node]) bool {
 	}
 	fields := mapVersions(v, fieldsOf)
 	return slices.ContainsFunc(slices.Concat(fields.local.order, fields.base.order), func(key string) bool {
-		return isEdited(mapVersions(fields, func(c children) *yaml.Node { return c.byID[key].Value }))
+		return isEdited(mapVersions(fields, func(f mapping) *yaml.Node { return f.byKey[key].Value }))
 	})
 }
 
-func (m nodeMerger) report(v versions[*yaml.Node], at location) {
+// agrees reports whether the pipeline would turn upstream's value into the local one: both sides made the same change.
+func (m nodeMerger) agrees(v versions[*yaml.Node], at location) bool {
+	if m.ahead == nil || v.local == nil || v.upstream == nil {
+		return false
+	}
+	ahead := m.valuesAt(m.ahead(), at.path)
+	return len(ahead) == 1 && yamldoc.Equal(ahead[0], v.local)
+}
+
+func (m nodeMerger) winner(v versions[*yaml.Node]) *yaml.Node {
+	if m.preferLocal {
+		return v.local
+	}
+	return v.upstream
+}
+
+func (m nodeMerger) report(v versions[*yaml.Node], at location, keptLocal bool) {
 	v.rendered = nil
-	values := mapVersions(v, func(n *yaml.Node) string {
+	m.reportText(mapVersions(v, func(n *yaml.Node) string {
 		if at.path == "" {
 			n = krm.WithoutMergeKey(n)
 		}
 		return yamldoc.Inline(n)
-	})
-	m.conflicts = append(m.conflicts, newConflict(m.name, m.resource.String(), at.path, values, m.secret))
+	}), at, keptLocal)
+}
+
+func (m nodeMerger) reportText(values versions[string], at location, keptLocal bool) {
+	if m.secret || strings.HasPrefix(at.path, secretGenerator) {
+		values = hidden(values)
+	}
+	m.conflicts = append(m.conflicts, newConflict(m.name, m.resource.String(), at.path, values, keptLocal))
+}
+
+func (m nodeMerger) keepsLocal(v versions[*yaml.Node]) bool {
+	return yamldoc.Identical(v.local, v.upstream) || !m.replace && yamldoc.Identical(v.base, v.upstream)
 }
 
 func (m nodeMerger) merge(v versions[*yaml.Node], at location) *yaml.Node {
-	if yamldoc.Identical(v.local, v.upstream) || !m.replace && yamldoc.Identical(v.base, v.upstream) {
-		return v.local
-	}
-	if parts, ok := m.split(v, at); ok {
-		return m.mergeChildren(v, parts, at)
+	both := func(is func(*yaml.Node) bool) bool {
+		return (v.local == nil || is(v.local)) && (v.upstream == nil || is(v.upstream))
 	}
 	switch {
+	case m.keepsLocal(v):
+		return v.local
+	case both(yamldoc.IsMap) && (m.isBag(at) || v.local != nil && v.upstream != nil):
+		return m.mergeFields(v, at)
+	case both(yamldoc.IsList):
+		if list, ok := m.keyed(v, at); ok {
+			return m.mergeEntries(v, list, at)
+		}
+	}
+	return m.mergeWhole(v, at)
+}
+
+// mergeWhole merges what is one value.
+func (m nodeMerger) mergeWhole(v versions[*yaml.Node], at location) *yaml.Node {
+	switch {
+	case m.keepsLocal(v):
+		return v.local
 	case yamldoc.Identical(v.local, v.base):
 		return v.upstream
 	case yamldoc.Equal(v.local, v.upstream), !m.replace && yamldoc.Equal(v.base, v.upstream):
 		return v.local
-	case isEdited(v):
-		if merged, ok := m.mergeEmbeddedValues(v, at); ok {
+	case isEdited(v) && !m.agrees(v, at):
+		if merged, ok := m.mergeEmbedded(v, at); ok {
 			return merged
 		}
-		if m.report(v, at); m.preferLocal {
+		if m.report(v, at, m.preferLocal); m.preferLocal {
 			return v.local
 		}
 	}
@@ -99,80 +116,55 @@ func (m nodeMerger) merge(v versions[*yaml.Node], at location) *yaml.Node {
 	return v.upstream
 }
 
-// children are the entries of a collection.
-type children struct {
+type mapping struct {
 	order []string
-	byID  map[string]yamldoc.Entry
+	byKey map[string]yamldoc.Entry
 }
 
-func fieldsOf(n *yaml.Node) children {
-	fields := children{byID: map[string]yamldoc.Entry{}}
+func fieldsOf(n *yaml.Node) mapping {
+	fields := mapping{byKey: map[string]yamldoc.Entry{}}
 	for key, value := range yamldoc.Fields(n) {
 		fields.order = append(fields.order, key.Value)
-		fields.byID[key.Value] = yamldoc.Entry{Key: key, Value: value}
+		fields.byKey[key.Value] = yamldoc.Entry{Key: key, Value: value}
 	}
 	return fields
 }
 
-// bags are mappings whose keys have nothing to do with each other. Any other mapping that
-// one side removed is a single value, since what would be left of it might make no sense.
 var bags = []string{
 	krm.KeyLabels, krm.KeyAnnotations, "matchLabels", "nodeSelector", "data", "stringData", "binaryData",
 }
 
-// split returns the entries of a collection that merges entry by entry.
-func (m nodeMerger) split(v versions[*yaml.Node], at location) (versions[children], bool) {
-	both := func(is func(*yaml.Node) bool) bool {
-		return (v.local == nil || is(v.local)) && (v.upstream == nil || is(v.upstream))
-	}
-	isBag := m.values || slices.Contains(bags, at.key) || m.resource.Kind == krm.KptfileName && at.path == at.key
-	switch {
-	case both(yamldoc.IsMap) && (isBag || v.local != nil && v.upstream != nil):
-		return mapVersions(v, fieldsOf), true
-	case both(yamldoc.IsList):
-		return elementsOf(v, m.elementID(v, at))
-	}
-	return versions[children]{}, false
+// isBag reports whether the keys of a mapping have nothing to do with each other. Any other mapping that one side
+// removed is a single value, since what would be left of it might make no sense.
+func (m nodeMerger) isBag(at location) bool {
+	return m.values && !at.isEntry() && at.typeName() == "" || slices.Contains(bags, at.key) ||
+		m.resource.Kind == krm.KptfileName && at.path == at.key
 }
 
-func (m nodeMerger) mergeChildren(v versions[*yaml.Node], parts versions[children], at location) *yaml.Node {
-	shape := cmp.Or(v.local, v.upstream)
+func (m nodeMerger) mergeFields(v versions[*yaml.Node], at location) *yaml.Node {
+	fields, earlier := mapVersions(v, fieldsOf), len(m.conflicts)
 	var nodes []*yaml.Node
-	for _, id := range m.order(v, parts, at) {
-		entries := mapVersions(parts, func(c children) yamldoc.Entry { return c.byID[id] })
+	for _, key := range weave(fields.local.order, fields.upstream.order) {
+		entries := mapVersions(fields, func(f mapping) yamldoc.Entry { return f.byKey[key] })
 		values := mapVersions(entries, func(e yamldoc.Entry) *yaml.Node { return e.Value })
-		var child location
-		if yamldoc.IsMap(shape) {
-			child = at.field(id)
-		} else {
-			child = at.element(id, cmp.Or(values.local, values.upstream))
-		}
-		if value := m.merge(values, child); value != nil {
-			entry := yamldoc.Entry{Key: cmp.Or(entries.local.Key, entries.upstream.Key), Value: value}
-			nodes = append(nodes, entry.Nodes(mergeComments(entries))...)
+		if value := m.merge(values, at.field(key)); value != nil {
+			field := yamldoc.Entry{Key: cmp.Or(entries.local.Key, entries.upstream.Key), Value: value}
+			nodes = append(nodes, field.Nodes(mergeComments(entries))...)
 		}
 	}
-	if len(nodes) == 0 && (v.local == nil && v.base != nil || v.upstream == nil) {
+	merged := collect(v, nodes)
+	if v.local == nil || v.upstream == nil {
+		return merged
+	}
+	return (&mixture{nodeMerger: m, versions: v, at: at, merged: merged, earlier: earlier}).settle()
+}
+
+// collect returns the merged collection. One that a side removed goes, unless something is left in it.
+func collect(v versions[*yaml.Node], children []*yaml.Node) *yaml.Node {
+	if len(children) == 0 && (v.local == nil && v.base != nil || v.upstream == nil) {
 		return nil
 	}
-	return yamldoc.WithContent(shape, nodes)
-}
-
-// order returns the ids of the merged entries. Only in a list does their order mean anything.
-func (m nodeMerger) order(v versions[*yaml.Node], parts versions[children], at location) []string {
-	ids := mapVersions(parts, func(c children) []string { return c.order })
-	if !yamldoc.IsList(v.local) {
-		return weave(ids.local, ids.upstream)
-	}
-	moved := !sameOrder(ids.local, ids.base) && !sameOrder(ids.local, ids.rendered)
-	if moved && !sameOrder(ids.local, ids.upstream) && (m.replace || !sameOrder(ids.base, ids.upstream)) {
-		orders := mapVersions(ids, func(order []string) string { return strings.Join(order, ", ") })
-		m.conflicts = append(m.conflicts, newConflict(m.name, m.resource.String(), at.path, orders, m.secret))
-		if !m.preferLocal {
-			return weave(ids.upstream, ids.local)
-		}
-	}
-	return mergeOrder(ids)
+	return yamldoc.WithContent(cmp.Or(v.local, v.upstream), children)
 }
 
 // mergeComments takes upstream's comments on an entry unless the user changed them.
@@ -190,54 +182,4 @@ func mergeComments(entries versions[yamldoc.Entry]) (head, line string) {
 		line = upstreamLine
 	}
 	return head, line
-}
-
-// mergeOrder returns what local or upstream has, in upstream's order unless the user changed the order.
-func mergeOrder[T comparable](v versions[[]T]) []T {
-	if sameOrder(v.local, v.base) && !sameOrder(v.base, v.upstream) {
-		return weave(v.upstream, v.local)
-	}
-	return weave(v.local, v.upstream)
-}
-
-// sameOrder reports whether the elements that both have are in the same order.
-func sameOrder[T comparable](a, b []T) bool {
-	shared := func(list, other []T) []T {
-		has := setOf(other)
-		return slices.DeleteFunc(slices.Clone(list), func(element T) bool { return !has[element] })
-	}
-	return slices.Equal(shared(a, b), shared(b, a))
-}
-
-// weave returns frame with the other elements of extra, each after the one that it follows there.
-func weave[T comparable](frame, extra []T) []T {
-	inFrame := setOf(frame)
-	after := map[T][]T{}
-	var woven []T
-	var last *T
-	for i, element := range extra {
-		switch {
-		case inFrame[element]:
-			last = &extra[i]
-		case last == nil:
-			woven = append(woven, element)
-		default:
-			after[*last] = append(after[*last], element)
-		}
-	}
-	if last == nil {
-		return slices.Concat(frame, extra)
-	}
-	for _, element := range frame {
-		woven = append(append(woven, element), after[element]...)
-	}
-	return woven
-}
-
-func setOf[T comparable](list []T) map[T]bool {
-	set := make(map[T]bool, len(list))
-	for _, element := range list {
-		set[element] = true
-	}
-	return set
 }

@@ -21,16 +21,12 @@ import (
 type match = versions[*yamldoc.Document]
 
 func (f *fileMerger) mergeResources(parsed versions[*yamldoc.File]) (*content.File, error) {
-	matches, err := matchResources(f.name, parsed)
-	if err != nil {
-		return nil, err
-	}
 	file, stored := parsed.local, f.files.local
 	if stored == nil {
 		file, stored = parsed.upstream, f.files.upstream
 	}
 	var docs []*yamldoc.Document
-	for _, resource := range mergeOrder(matches) {
+	for _, resource := range mergeOrder(matchResources(f.name, parsed)) {
 		doc, err := f.mergeResource(file, *resource)
 		if err != nil {
 			return nil, err
@@ -71,13 +67,17 @@ func (f *fileMerger) mergeResource(file *yamldoc.File, docs match) (*yamldoc.Doc
 		}
 		return doc.Node
 	}))
-	n := nodeMerger{fileMerger: f, resource: krm.IDOf(cmp.Or(v.local, v.upstream)), secret: holdsSecret(v)}
+	n := nodeMerger{
+		fileMerger: f, document: document{file: f.name, resource: krm.IDOf(cmp.Or(v.local, v.upstream)),
+			known: f.schemas},
+		secret: holdsSecret(v), ahead: func() *yaml.Node { return f.lookahead.find(f.name, docs.upstream.Node) },
+	}
 	n.values = f.inputs.holdsValues(n.resource)
 	if docs.local == nil || docs.upstream == nil {
 		return n.addOrRemove(docs, v), nil
 	}
 	sameKey := krm.MergeID(docs.local.Node) == krm.MergeID(v.local)
-	merged := n.merge(withInjectedKept(v), location{schema: schemaOf(v.upstream)})
+	merged := n.merge(withInjectedKept(v), location{schema: f.schemas.of(v.upstream)})
 	switch {
 	case docs.base != nil && docs.local.SameText(docs.base) && !docs.local.SameText(docs.upstream) &&
 		f.name != krm.KptfileName:
@@ -96,11 +96,11 @@ func (n nodeMerger) addOrRemove(docs match, v versions[*yaml.Node]) *yamldoc.Doc
 	if !isEdited(v) && (docs.local == nil || len(addedComments(docs)) == 0) {
 		return docs.upstream
 	}
-	n.report(v, location{})
-	if n.replace && !n.preferLocal {
-		return docs.upstream
+	keptLocal := !n.replace || n.preferLocal
+	if n.report(v, location{}, keptLocal); keptLocal {
+		return docs.local
 	}
-	return docs.local
+	return docs.upstream
 }
 
 // comparableResources takes out of the versions of a resource the differences that nobody made.
@@ -116,8 +116,13 @@ func comparableResources(v versions[*yaml.Node]) versions[*yaml.Node] {
 			v.rendered = krm.SetSection(v.rendered, krm.KeyPipeline, yamldoc.Get(v.base, krm.KeyPipeline))
 		}
 	}
+	if !slices.ContainsFunc(v.all(), hasMergeKey) {
+		return v
+	}
 	return mapVersions(v, func(n *yaml.Node) *yaml.Node { return krm.SetMergeKey(n, key) })
 }
+
+func hasMergeKey(n *yaml.Node) bool { return krm.AnnotationOf(n, krm.MergeKeyAnnotation) != "" }
 
 // commented is a file or a document.
 type commented interface {
@@ -150,95 +155,64 @@ func missingComments(comments []string, others ...[]string) []string {
 func (f *fileMerger) reportLostComments(parsed versions[*yamldoc.File], result *yamldoc.File) {
 	if lost := missingComments(addedComments(parsed), result.Comments()); len(lost) > 0 {
 		values := versions[string]{local: strings.Join(lost, "\n")}
-		f.conflicts = append(f.conflicts, newConflict(f.name, "", "(comments)", values, mayHoldSecret(f.files)))
+		if f.mayHoldSecret() {
+			values = hidden(values)
+		}
+		f.conflicts = append(f.conflicts, newConflict(f.name, "", commentsField, values, false))
 	}
-}
-
-// matcher groups the documents of a file's versions by the resource that they are.
-type matcher struct {
-	file    string
-	matches []*match
-}
-
-// matchResources returns the matches in the order of each version.
-func matchResources(name string, parsed versions[*yamldoc.File]) (order versions[[]*match], err error) {
-	m := &matcher{file: name}
-	if order.base, err = m.add(parsed.base, func(v *match) **yamldoc.Document { return &v.base }); err != nil {
-		return order, fmt.Errorf("old upstream: %w", err)
-	}
-	if order.upstream, err = m.add(parsed.upstream,
-		func(v *match) **yamldoc.Document { return &v.upstream }); err != nil {
-		return order, fmt.Errorf("new upstream: %w", err)
-	}
-	if order.rendered, err = m.add(parsed.rendered,
-		func(v *match) **yamldoc.Document { return &v.rendered }); err != nil {
-		return order, fmt.Errorf("old upstream, rendered: %w", err)
-	}
-	if order.local, err = m.add(parsed.local, func(v *match) **yamldoc.Document { return &v.local }); err != nil {
-		return order, fmt.Errorf("current package: %w", err)
-	}
-	return order, nil
 }
 
 // identities are ways to recognise a resource, surest first. The later ones help where a copy took a merge key
 // along, where a version has none, and where upstream changed a namespace.
-func (m *matcher) identities() []func(*yaml.Node) [2]krm.ID {
-	if krm.IsKptfile(m.file) {
-		return []func(*yaml.Node) [2]krm.ID{func(*yaml.Node) [2]krm.ID { return [2]krm.ID{} }}
-	}
-	return []func(*yaml.Node) [2]krm.ID{
-		fullID,
-		func(n *yaml.Node) [2]krm.ID { return [2]krm.ID{krm.MergeID(n), {Name: krm.NameOf(n)}} },
-		func(n *yaml.Node) [2]krm.ID { return [2]krm.ID{krm.MergeID(n)} },
-		func(n *yaml.Node) [2]krm.ID { return [2]krm.ID{krm.IDOf(n)} },
-		func(n *yaml.Node) [2]krm.ID {
-			id := krm.IDOf(n)
-			id.Namespace = ""
-			return [2]krm.ID{id}
-		},
-	}
+var identities = []func(*yaml.Node) string{
+	fullID,
+	func(n *yaml.Node) string { return idText(krm.MergeID(n)) + krm.NameOf(n) },
+	func(n *yaml.Node) string { return idText(krm.MergeID(n)) },
+	func(n *yaml.Node) string { return idText(krm.IDOf(n)) },
+	func(n *yaml.Node) string {
+		id := krm.IDOf(n)
+		id.Namespace = ""
+		return idText(id)
+	},
 }
 
-func fullID(n *yaml.Node) [2]krm.ID { return [2]krm.ID{krm.MergeID(n), krm.IDOf(n)} }
+func idText(id krm.ID) string {
+	return id.Group + "|" + id.Kind + "|" + id.Namespace + "|" + id.Name + "|"
+}
 
-// add puts each document of one version into the slot of its match.
-func (m *matcher) add(file *yamldoc.File, slot func(*match) **yamldoc.Document) ([]*match, error) {
-	seen := map[[2]krm.ID]bool{}
-	for _, doc := range file.Documents {
-		id := fullID(doc.Node)
-		if seen[id] && !krm.IsList(doc.Node) {
-			return nil, fmt.Errorf("%s: line %d: found duplicate %s", m.file, doc.Line, krm.IDOf(doc.Node))
-		}
-		seen[id] = true
+func fullID(n *yaml.Node) string { return idText(krm.MergeID(n)) + idText(krm.IDOf(n)) }
+
+// matchResources groups the documents of a file's versions by the resource that they are.
+func matchResources(name string, parsed versions[*yamldoc.File]) versions[[]*match] {
+	ways := identities
+	// These hold one document, whatever its name.
+	if !krm.IsYAML(name) || krm.IsKptfile(name) || isKustomization(name) {
+		ways = []func(*yaml.Node) string{func(*yaml.Node) string { return name }}
 	}
-	order := make([]*match, len(file.Documents))
-	for _, identity := range m.identities() {
-		free := map[[2]krm.ID][]*match{}
-		for _, candidate := range m.matches {
-			for _, doc := range candidate.all() {
-				if doc != nil && *slot(candidate) == nil {
-					id := identity(doc.Node)
-					free[id] = append(free[id], candidate)
-				}
+	docs := mapVersions(parsed, func(file *yamldoc.File) []*yamldoc.Document { return file.Documents })
+	return matchAll(docs, func(p pairing[*yamldoc.Document]) {
+		for _, identity := range ways {
+			p.by(func(doc *yamldoc.Document) string { return identity(doc.Node) }, match.all)
+		}
+	})
+}
+
+func checkDuplicates(name string, parsed versions[*yamldoc.File]) error {
+	labels := versions[string]{
+		base: "old upstream", rendered: "old upstream, rendered", local: "current package", upstream: "new upstream",
+	}
+	for s := range upstreamSide + 1 {
+		seen := map[string]bool{}
+		for _, doc := range (*parsed.of(s)).Documents {
+			id := fullID(doc.Node)
+			if seen[id] && !krm.IsList(doc.Node) {
+				return fmt.Errorf("%s: %s: line %d: found duplicate %s", *labels.of(s), name, doc.Line,
+					krm.IDOf(doc.Node))
 			}
-		}
-		for i, doc := range file.Documents {
-			id := identity(doc.Node)
-			for ; order[i] == nil && len(free[id]) > 0; free[id] = free[id][1:] {
-				if candidate := free[id][0]; *slot(candidate) == nil {
-					order[i], *slot(candidate) = candidate, doc
-				}
-			}
+			seen[id] = true
 		}
 	}
-	for i, doc := range file.Documents {
-		if order[i] == nil {
-			order[i] = new(match)
-			*slot(order[i]) = doc
-			m.matches = append(m.matches, order[i])
-		}
-	}
-	return order, nil
+	return nil
 }
 
 // withInjectedKept hides upstream's changes to a field that was injected. They are to its example values,

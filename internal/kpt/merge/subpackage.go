@@ -28,9 +28,10 @@ func UpgradeSubpackage(
 	}
 	o.Base, o.Upstream, o.Local = kptfile.WithoutStatus(o.Base), kptfile.WithoutStatus(o.Upstream), parent.Sub(dir)
 	o.Deployment = false // Only a root package gets its own context.
-	files, conflicts, err := upgrade(o, func(probe content.Files) content.Files {
+	files, conflicts, err := upgrade(o, func(probe content.Files) (content.Files, error) {
 		// The pipelines around a subpackage change it too.
-		return r.Probe(ctx, krm.Graft(parent, dir, probe)).Sub(dir)
+		rendered, failure := r.Probe(ctx, krm.Graft(parent, dir, probe))
+		return rendered.Sub(dir), failure
 	})
 	for i := range conflicts {
 		conflicts[i].File = path.Join(dir, conflicts[i].File)

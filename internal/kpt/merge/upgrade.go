@@ -5,6 +5,7 @@
 package merge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -66,7 +67,7 @@ func mapVersions[T, U any](v versions[T], convert func(T) U) versions[U] {
 // Upgrade moves a package to a new upstream revision, and reports where one side's change gave way to the other's.
 // The result still has to be rendered.
 func Upgrade(ctx context.Context, r render.Renderer, o Options) (content.Files, []Conflict, error) {
-	files, conflicts, err := upgrade(o, func(probe content.Files) content.Files { return r.Probe(ctx, probe) })
+	files, conflicts, err := upgrade(o, func(files content.Files) (content.Files, error) { return r.Probe(ctx, files) })
 	return checked(ctx, r, files, conflicts, err)
 }
 
@@ -86,9 +87,9 @@ func checked(
 	return files, conflicts, nil
 }
 
-func upgrade(o Options, run func(content.Files) content.Files) (content.Files, []Conflict, error) {
+func upgrade(o Options, run func(content.Files) (content.Files, error)) (content.Files, []Conflict, error) {
 	// What a generator makes follows from its input, so only that is merged.
-	local := o.Local
+	local, crds := o.Local, []content.Files{o.Local, o.Upstream}
 	o.Base, o.Upstream, o.Local = withoutOutput(o.Base), withoutOutput(o.Upstream), withoutOutput(o.Local)
 	files, err := upgradeInputs(o)
 	if err != nil {
@@ -100,18 +101,32 @@ func upgrade(o Options, run func(content.Files) content.Files) (content.Files, [
 		preferLocal: o.PreferLocal,
 	}
 	nothingNew := files.base.Equal(files.upstream)
+	pipeline := &baseline{run: run, local: files.local, stored: local}
 	if files.rendered = files.base; rules.replace || !nothingNew {
-		files.rendered = renderBase(files.base, files.local,
-			func(probe content.Files) content.Files { return withoutOutput(run(probe)) })
+		if files.rendered = pipeline.of(files.base); pipeline.err != nil {
+			return nil, nil, pipeline.err
+		}
 	}
 	if o.Strategy == FastForward {
+		if pipeline.misfit != nil {
+			return nil, nil, fmt.Errorf("the pipeline fails without the local edits: %w; use %s to keep them",
+				pipeline.misfit, ResourceMerge)
+		}
 		if err := checkUnmodified(files); err != nil {
 			return nil, nil, err
 		}
 	}
 	m := newMerger(files, rules)
-	if err := m.mergePackage(); err != nil {
-		return nil, nil, err
+	m.schemas.unread = crds
+	if !nothingNew {
+		m.ahead = &lookahead{render: func() content.Files { return pipeline.of(files.upstream) }}
+	}
+	if err := m.mergePackage(); err != nil || pipeline.err != nil {
+		return nil, nil, cmp.Or(pipeline.err, err)
+	}
+	if pipeline.misfit != nil {
+		failure := versions[string]{base: pipeline.misfit.Error()}
+		m.conflicts = append(m.conflicts, newConflict(krm.KptfileName, "", renderField, failure, o.PreferLocal))
 	}
 	if nothingNew && len(m.conflicts) == 0 {
 		m.out = local

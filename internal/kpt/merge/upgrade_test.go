@@ -110,6 +110,7 @@ func (c upgradeCase) run(t *testing.T, strategy merge.Strategy) {
 			if conflict.Base+conflict.Local+conflict.Upstream == "" {
 				conflicts[i].Base, conflicts[i].Local, conflicts[i].Upstream = "", "", ""
 			}
+			conflict.KeptLocal = conflicts[i].KeptLocal
 			g.Expect(conflicts[i]).To(Equal(conflict))
 		}
 		// The second render has nothing left to do, and so records the same results.
@@ -320,15 +321,16 @@ func TestConflictValuesAreShortAndSafe(t *testing.T) {
 		return Texts{
 			"Kptfile": BareKptfile, "a.yaml": ConfigMap("a", "k: "+strings.Repeat(word, 200)), "b.bin": "\x00" + word,
 			"c.json": `{"apiVersion":"v1","kind":"Secret","metadata":{"name":"c"},"data":{"k":"` + word + `"}}`,
-			"d.md":   strings.Repeat("Same.\n", 100) + word,
+			"d.md":   strings.Repeat("Same.\n", 100) + word, "e.env": "USER=a\nPASSWORD=" + word,
 		}.Files()
 	}
 	_, conflicts := Upgraded(g, merge.Options{Base: version("é1"), Local: version("é2"), Upstream: version("é3")})
 	g.Expect(conflicts).To(HaveExactElements(
 		HaveField("Local", strings.Repeat("é2", 84)+"..."),
 		HaveField("Local", MatchRegexp(`^4 bytes, sha256:[0-9a-f]{16}$`)),
-		HaveField("Local", MatchRegexp(`^\d+ bytes, sha256:`)),
-		HaveField("Local", "...é2"),
+		HaveField("Local", "(hidden)"),
+		And(HaveField("Field", "(line 101)"), HaveField("Local", "é2\n")),
+		And(HaveField("Field", "(line 2)"), HaveField("Local", "(hidden)")),
 	))
 }
 

@@ -155,6 +155,9 @@ func (r *run) pipeline(ctx context.Context, p *pkg) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
+		if s.validator && r.probe {
+			continue
+		}
 		image := function.StepImage(s.Image, s.Tag, function.DefaultImagePrefix).String()
 		record := kptfile.Step{Name: s.Name, Image: image, Validator: s.validator, When: s.When}
 		output, err := r.step(ctx, &exchange{tree: r.tree, pkg: p, step: s, resources: resources}, &record)
@@ -247,15 +250,20 @@ func exitError(output function.Output) error {
 	return errors.New(parts[0] + ": " + strings.Join(parts[1:], "; "))
 }
 
-// Probe returns files after as much of their pipelines as succeeds. A step that fails only makes
-// an upgrade more careful, because what it would have changed then counts as edited.
-func (r Renderer) Probe(ctx context.Context, files content.Files) content.Files {
-	if run := r.run(ctx, files, true); run.tree != nil {
-		if rendered, err := run.tree.write(false); err == nil {
-			return rendered
+// Probe returns files after as much of their mutators as succeeds, and the failure of the first that does not.
+// Validators change nothing, and are left out.
+func (r Renderer) Probe(ctx context.Context, files content.Files) (content.Files, error) {
+	run := r.run(ctx, files, true)
+	if run.tree != nil {
+		rendered, err := run.tree.write(false)
+		if run.failure = cmp.Or(run.failure, err); err == nil {
+			files = rendered
 		}
 	}
-	return files
+	if run.failure != nil {
+		return files, boundedError{run.failure}
+	}
+	return files, nil
 }
 
 // maxFailure bounds the message of a failed render, which ends up in a Git commit and in a Kubernetes object.
