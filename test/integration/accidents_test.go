@@ -4,6 +4,9 @@
 package integration_test
 
 import (
+	"fmt"
+	"strings"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -48,19 +51,19 @@ var _ = Describe("An accident in Git", func() {
 	It("leaves an emptied remote as it is, until its backup is pushed", func() {
 		remote := t.AddRepository("repo", func(repo *configv1alpha1.Repository) { repo.Spec.Git.CreateBranch = true })
 		t.Release(name, harness.Init(), nil)
-		backup := remote.Refs()
-		for ref := range backup {
-			remote.Git("update-ref", "-d", ref)
+		var empty, restore strings.Builder
+		for ref, commit := range remote.Refs() {
+			fmt.Fprintln(&empty, "delete", ref)
+			fmt.Fprintln(&restore, "create", ref, commit)
 		}
+		remote.Pipe(empty.String(), "update-ref", "--stdin")
 		t.Kubectl("annotate", "repository", "repo", "--overwrite", configv1alpha1.RunOnceAtAnnotation+"=2020-01-01T00:00:00Z")
 		Expect(t.AwaitRepository("repo", configv1alpha1.ReasonError).Status.Conditions[0].Message).To(ContainSubstring("from a backup"))
 		Expect(t.Client.Create(t.Ctx, t.NewDraft("repo.other.first", harness.Init()))).To(Succeed())
 		t.NotReady("repo.other.first", api.ReasonFailed)
 		Expect(remote.Refs()).To(BeEmpty())
 
-		for ref, commit := range backup {
-			remote.Git("update-ref", ref, commit)
-		}
+		remote.Pipe(restore.String(), "update-ref", "--stdin")
 		t.Sync("repo")
 		Expect(t.Ready(name).Status.CreationSource).To(Equal("init"))
 	})

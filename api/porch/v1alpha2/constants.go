@@ -67,6 +67,8 @@ const (
 	PendingAcceptanceAnnotation = "porch.kpt.dev/pending-acceptance"
 	// PendingMetadataAnnotation lists the parts of the spec that are yet to be written to the Kptfile.
 	PendingMetadataAnnotation = "porch.kpt.dev/pending-metadata"
+	// AwaitsRepositoryAnnotation is "true" on an object that was created before its Repository, until that is there.
+	AwaitsRepositoryAnnotation = "porch.kpt.dev/awaits-repository"
 	// DiscoveredAtAnnotation is the commit at which the revision was found in Git.
 	DiscoveredAtAnnotation = "porch.kpt.dev/discovered-at"
 	// MigratedSourceAnnotation is the task that created the revision under v1alpha1, as a PackageSource in JSON.

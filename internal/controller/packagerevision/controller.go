@@ -136,8 +136,8 @@ func (r *Reconciler) openRepository(ctx context.Context, p *pass) error {
 	case client.IgnoreNotFound(err) != nil:
 		return err
 	case err != nil || going():
-		// One that has had no pass yet has no owner either. With a source, it may have come ahead of its Repository.
-		early := err != nil && p.object.Spec.Source != nil
+		// One that has had no pass yet has no owner either.
+		early := p.object.Annotations[porchv1alpha2.AwaitsRepositoryAnnotation] != ""
 		owned := objects.Owned(p.object) || (p.object.Status.ObservedGeneration == 0 && !early)
 		if owned && !controllerutil.ContainsFinalizer(repository, metav1.FinalizerOrphanDependents) {
 			p.silent = true

@@ -72,6 +72,7 @@ func (r *Reconciler) patchObject(ctx context.Context, p *pass, passErr error, ob
 	}
 	before := object.DeepCopy()
 	objects.Own(object, p.repository)
+	delete(object.Annotations, porchv1alpha2.AwaitsRepositoryAnnotation)
 	// Stripping the finalizer is how one deletes an object and keeps its revision, so an idle pass respects that.
 	if p.object.Generation != p.object.Status.ObservedGeneration {
 		controllerutil.AddFinalizer(object, porchv1alpha2.Finalizer)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/store/git/objects"
 )
@@ -62,7 +64,11 @@ func (v view) asPublished(ref *packageRef) *packageRef {
 		if tree.IsZero() || (record.branch != "" && record.branch != v.branch) {
 			continue
 		}
-		checked.workspace, checked.publication, checked.movedFrom = record.workspace, record.publication, tree
+		checked.publication, checked.movedFrom = record.publication, tree
+		// Moving the tag is the way to be rid of a workspace that gives no valid name.
+		if len(validation.IsDNS1123Label(record.workspace)) == 0 {
+			checked.workspace = record.workspace
+		}
 		if tree == ref.tree {
 			checked.movedFrom = hash{}
 			break

@@ -22,6 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/content/finding"
 	"github.com/porch-operator/porch/internal/engine/rulebook"
@@ -63,6 +64,9 @@ func (s *stamper) Handle(ctx context.Context, req admission.Request) admission.R
 		object.Annotations = revision.KeepVariantAnnotations(old.Annotations, object.Annotations)
 	}
 	stamp(old, object, who)
+	if req.Operation == admissionv1.Create {
+		s.stampEarly(ctx, object, req.Namespace)
+	}
 	if err := s.Locator.GrantSecrets(ctx, old, object, req.UserInfo); err != nil {
 		return admission.Errored(http.StatusInternalServerError, err)
 	}
@@ -71,6 +75,14 @@ func (s *stamper) Handle(ctx context.Context, req admission.Request) admission.R
 		return admission.Errored(http.StatusInternalServerError, err)
 	}
 	return admission.PatchResponseFromRaw(before, after)
+}
+
+// stampEarly tells an object that waits for its Repository from one whose Repository went before its first pass.
+func (s *stamper) stampEarly(ctx context.Context, object *porchv1alpha2.PackageRevision, namespace string) {
+	key := client.ObjectKey{Namespace: namespace, Name: object.Spec.RepositoryName}
+	if s.Locator.Cache.Get(ctx, key, &configv1alpha1.Repository{}, client.UnsafeDisableDeepCopy) != nil {
+		revision.Stamp(object, porchv1alpha2.AwaitsRepositoryAnnotation, "true")
+	}
 }
 
 // stamp handles a user's write. For a create, old is empty.

@@ -44,8 +44,10 @@ func (v *validator) ValidateCreate(ctx context.Context, object *porchv1alpha2.Pa
 	// Manifests that are applied together arrive in any order.
 	var warnings admission.Warnings
 	repository, err := v.repository(ctx, object)
-	if errors.Is(err, errNoRepository) && spec.Source != nil {
-		warnings, repository = admission.Warnings{fmt.Sprintf("there is no Repository %q yet; the revision waits for it", spec.RepositoryName)}, &configv1alpha1.Repository{}
+	early := spec.Source != nil && object.Annotations[porchv1alpha2.AwaitsRepositoryAnnotation] != ""
+	if errors.Is(err, errNoRepository) && early {
+		repository = &configv1alpha1.Repository{}
+		warnings = append(warnings, fmt.Sprintf("there is no Repository %q yet; the revision waits for it", spec.RepositoryName))
 	} else if err != nil {
 		return nil, err
 	}
