@@ -84,6 +84,8 @@ func doMainJob() {
 
 	By("registering two repositories that want a password")
 	admin.Kubectl("create", "secret", "generic", "git", "--type=kubernetes.io/basic-auth", "--from-literal=username=u", "--from-literal=password=p")
+	// The owner may not read the Secret, so it has to name the host.
+	admin.Kubectl("annotate", "secret", "git", "porch.kpt.dev/allowed-hosts="+hostAddress)
 	register := func(name string, deployment bool) harness.Remote {
 		remote := admin.NewRemote(name)
 		remote.Intercept(gittest.BasicAuth("u", "p"))
