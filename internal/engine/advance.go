@@ -73,6 +73,9 @@ func (w *work) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if w.req.Creator == w.repo.Operator {
+		first.Note.Origin.Maker = w.req.Hold
+	}
 	return w.edit(ctx, first, w.req.Creator)
 }
 

@@ -63,7 +63,10 @@ func (w *work) clone(ctx context.Context, upstream Upstream) (change, error) {
 	}
 	w.inheritFromUpstream(from)
 	files, err := kpt.Clone(from.files, kpt.CloneOptions{Name: w.req.Package, Upstream: from.lock, Deployment: w.repo.Deployment})
-	return newChange(fmt.Sprintf("Clone %s from %s", w.req.Package, from), files), invalid(err)
+	if err != nil {
+		return change{}, invalid(err)
+	}
+	return w.locking(newChange(fmt.Sprintf("Clone %s from %s", w.req.Package, from), files), from.lock, from.files)
 }
 
 func (w *work) copy(ctx context.Context, name string) (change, error) {

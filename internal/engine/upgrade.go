@@ -31,8 +31,11 @@ func (w *work) upgrade(ctx context.Context, upgrade Upgrade) (change, error) {
 	options.Deployment = w.repo.Deployment
 	files, conflicts, err := merge.Upgrade(ctx, w.engine.options.Renderer, options)
 	w.relocked = err == nil && kptfile.SameButUpstream(local.files, files)
+	if err = cmp.Or(ctx.Err(), mergeFailure(err)); err != nil {
+		return change{}, err
+	}
 	subject := fmt.Sprintf("Upgrade %s to %s", w.req.Package, options.Lock.Ref)
-	return mergeChange(subject, files, conflicts, upgrade.contested()), cmp.Or(ctx.Err(), mergeFailure(err))
+	return w.locking(mergeChange(subject, files, conflicts, upgrade.contested()), options.Lock, options.Upstream)
 }
 
 func (w *work) upgradeSubpackage(ctx context.Context, parent content.Files, dir string, upgrade Upgrade) (change, error) {
@@ -65,7 +68,7 @@ func mergeFailure(err error) error {
 }
 
 func (w *work) mergeInputs(ctx context.Context, upgrade Upgrade, local content.Files) (merge.Options, error) {
-	base, err := w.mergeBase(ctx, upgrade.Old, local)
+	base, err := w.mergeBase(ctx, upgrade, local)
 	if err != nil {
 		return merge.Options{}, err
 	}
@@ -81,9 +84,9 @@ func (w *work) mergeInputs(ctx context.Context, upgrade Upgrade, local content.F
 	}, err
 }
 
-func (w *work) mergeBase(ctx context.Context, name string, local content.Files) (content.Files, error) {
-	if name != "" {
-		base, err := w.published(ctx, "old upstream", name)
+func (w *work) mergeBase(ctx context.Context, upgrade Upgrade, local content.Files) (content.Files, error) {
+	if upgrade.Old != "" {
+		base, err := w.published(ctx, "old upstream", upgrade.Old)
 		return base.files, err
 	}
 	summary, err := kptfile.Summarize(local[krm.KptfileName].Data)
@@ -93,7 +96,7 @@ func (w *work) mergeBase(ctx context.Context, name string, local content.Files) 
 	if summary.Upstream == nil || summary.Upstream.Commit == "" {
 		return nil, refuse(Invalid, "old upstream: the current package's Kptfile has no upstreamLock, so oldUpstream is needed")
 	}
-	files, err := w.req.Origins.Locked(ctx, *summary.Upstream)
+	files, err := w.lockedFiles(ctx, *summary.Upstream, upgrade.New)
 	if err != nil {
 		return nil, fmt.Errorf("old upstream, commit %s of the Kptfile's upstreamLock: %w", summary.Upstream.Commit, err)
 	}

@@ -79,8 +79,20 @@ type Note struct {
 	Operation string
 	// Merge is the report of an upgrade.
 	Merge *MergeReport
+	// Origin is on the commit that created the revision.
+	Origin Origin
 	// Trail is nil in a commit that the engine did not make, or made in format 1.
 	Trail *Trail
+}
+
+// Origin is what Git keeps of where a revision came from, for when the cluster or the upstream has lost that.
+type Origin struct {
+	// Maker is the hold under which the operator created the revision, which names the variant.
+	Maker string `json:"maker,omitempty"`
+	// Directory and Commit are those of the upstreamLock of a clone or an upgrade, and Tree is what they pointed to.
+	Directory string `json:"directory,omitempty"`
+	Commit    string `json:"commit,omitempty"`
+	Tree      string `json:"tree,omitempty"`
 }
 
 // Trail is what a draft's commits add up to. Each commit has all of it so far, so the last one is enough.

@@ -50,7 +50,7 @@ type Reader interface {
 	// History returns the commits of a draft or proposal that the branch does not have, newest first.
 	// If the branch has them all, it returns the last.
 	History(ctx context.Context, rev Revision) ([]LogEntry, error)
-	// Creation returns the Task and Parameters that created a revision. They are empty if no commit records them.
+	// Creation returns the Task, Parameters and Origin of a revision. They are empty if no commit records them.
 	Creation(ctx context.Context, rev Revision) (Note, error)
 	// TreeID returns the Revision.Tree that these files would have.
 	TreeID(files content.Files) (string, error)

@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/content"
@@ -61,14 +59,13 @@ func (o origins) fetch(ctx context.Context, pkg engine.GitPackage, registered bo
 
 // Locked prefers a registered repository, which has the credentials and usually the commit.
 func (o origins) Locked(ctx context.Context, lock kptfile.Lock) (content.Files, error) {
-	var registered configv1alpha1.RepositoryList
-	err := o.locator.Cache.List(ctx, &registered, client.InNamespace(o.namespace), client.MatchingFields{repositoriesByURL: NormalURL(lock.Repo)})
+	registered, err := o.locator.RegisteredAt(ctx, o.namespace, lock.Repo)
 	if err != nil {
 		return nil, err
 	}
 	var places []engine.GitPackage
-	for i := range registered.Items {
-		repository := &registered.Items[i]
+	for i := range registered {
+		repository := &registered[i]
 		git := repository.Spec.Git
 		for _, pkg := range lockedPackages(lock, strings.Trim(git.Directory, "/")) {
 			if files, ok := o.cached(ctx, repository, pkg, lock.Commit); ok {
@@ -89,7 +86,7 @@ func (o origins) Locked(ctx context.Context, lock kptfile.Lock) (content.Files, 
 	}
 	files, _, err := o.Git(ctx, o.clonedFrom(ctx, lock))
 	if err != nil {
-		return nil, cmp.Or(first, err)
+		return nil, withCure(lock, cmp.Or(first, err))
 	}
 	return files, nil
 }

@@ -43,6 +43,7 @@ type annotation struct {
 	User         string             `json:"user,omitempty"`
 	Operation    string             `json:"operation,omitempty"`
 	Merge        *store.MergeReport `json:"merge,omitempty"`
+	Origin       store.Origin       `json:"origin,omitzero"`
 	ProposedBy   string             `json:"proposedBy,omitempty"`
 	ApprovedBy   string             `json:"approvedBy,omitempty"`
 

@@ -136,7 +136,7 @@ func (p *planner) addCommits(change *preparedChange, tip draftTip) (draftTip, er
 		}
 		a := annotation{
 			Package: dir, Workspace: change.Workspace, Revision: "0", Task: newTask(note),
-			Branch: p.branch, User: note.User, Operation: note.Operation, Merge: note.Merge,
+			Branch: p.branch, User: note.User, Operation: note.Operation, Merge: note.Merge, Origin: note.Origin,
 		}
 		a.setTrail(note.Trail)
 		if note.Rendered {

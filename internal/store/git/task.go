@@ -63,7 +63,11 @@ func (r *repository) Creation(ctx context.Context, rev store.Revision) (store.No
 				break
 			}
 			if parameters := *a.Task.parameters(); len(parameters) > 0 {
-				note = store.Note{Task: a.Task.Type, Parameters: string(parameters)}
+				note.Task, note.Parameters = a.Task.Type, string(parameters)
+			}
+			if a.Origin != (store.Origin{}) {
+				note.Origin = a.Origin
+				break
 			}
 			if len(commit.ParentHashes) == 0 {
 				break

@@ -70,7 +70,7 @@ func (r *revisions) create(
 	r.keepVariantAnnotations(ctx, nil, sent)
 	takeRequests(sent)
 	request := engine.Request{
-		Key: key, Source: sourceOf(task), To: store.Draft,
+		Key: key, Source: sourceOf(task), To: store.Draft, Hold: holder(sent.Annotations),
 		Creator: userOf(ctx), Editor: userOf(ctx), OnBehalfOf: revision.OnBehalfOf(sent.Annotations),
 	}
 	request.Origins = originsOf(r.catalog, repo, key, task)

@@ -108,7 +108,8 @@ func (o origins) Revision(ctx context.Context, name string) (engine.Repository, 
 	case local && subpackageDir(o.task) != "":
 	case edit && (repo.ID != o.repo || rev.Package != o.pkg):
 		err = fmt.Errorf("source revision must be from same package %s/%s", o.repo.Name, o.pkg)
-	case (edit || local) && rev.OnBranch:
+	// A variant works from the branch, where a person may have changed the package.
+	case (edit || local) && rev.OnBranch && userOf(ctx) != repo.Operator:
 		err = fmt.Errorf("source revision may not be the placeholder package revision %s/%s", repo.ID.Name, name)
 	case edit && !rev.State.IsPublished():
 		err = errors.New("source revision must be published")
