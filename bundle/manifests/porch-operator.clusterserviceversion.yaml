@@ -299,17 +299,17 @@ spec:
           adopted.
         displayName: Annotations
         path: annotations
-      - description: 'conflictPolicy is given to each upgrade: upstream (the default),
-          local or block.'
+      - description: 'conflictPolicy is given to each upgrade: block (the default),
+          upstream or local.'
         displayName: Conflict Policy
         path: conflictPolicy
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:select:upstream
         - urn:alm:descriptor:com.tectonic.ui:select:local
         - urn:alm:descriptor:com.tectonic.ui:select:block
-      - description: deletionPolicy is delete (the default), which deletes drafts
-          and proposes the deletion of published revisions, or orphan, which leaves
-          them all.
+      - description: deletionPolicy is delete (the default), which deletes the drafts
+          that no person edited and proposes the deletion of published revisions,
+          or orphan, which leaves them all.
         displayName: Deletion Policy
         path: deletionPolicy
       - description: downstream is the package to make.
@@ -349,7 +349,8 @@ spec:
       - description: upstream is the revision to clone and to upgrade to.
         displayName: Upstream
         path: upstream
-      - description: latest follows the published revision with the highest number.
+      - description: latest follows the published revision with the highest number
+          or semantic version, and never goes back to a lower one.
         displayName: Latest
         path: upstream.latest
         x-descriptors:
@@ -376,6 +377,10 @@ spec:
       - description: observedGeneration is the generation last acted on.
         displayName: Observed Generation
         path: observedGeneration
+      - description: publishedGeneration is the generation that the variant's last
+          published revision was made from.
+        displayName: Published Generation
+        path: publishedGeneration
       - description: upstream names the PackageRevision that spec.upstream selects.
         displayName: Upstream
         path: upstream
@@ -397,7 +402,8 @@ spec:
       - description: upstream is copied to each variant.
         displayName: Upstream
         path: upstream
-      - description: latest follows the published revision with the highest number.
+      - description: latest follows the published revision with the highest number
+          or semantic version, and never goes back to a lower one.
         displayName: Latest
         path: upstream.latest
         x-descriptors:
@@ -419,7 +425,8 @@ spec:
       - description: awaitingApproval counts those with a finished draft or a proposal.
         displayName: Awaiting Approval
         path: awaitingApproval
-      - description: conditions holds Stalled and Ready.
+      - description: conditions holds Stalled and Ready, which are about making the
+          variants and not about their state, and Blocked.
         displayName: Conditions
         path: conditions
         x-descriptors:
@@ -435,9 +442,17 @@ spec:
       - description: observedGeneration is the generation last acted on.
         displayName: Observed Generation
         path: observedGeneration
+      - description: openFindings counts those whose draft waits until its findings
+          are mended or accepted.
+        displayName: Open Findings
+        path: openFindings
       - description: ready counts those that are Ready.
         displayName: Ready
         path: ready
+      - description: superseded counts those that hold back a revision with someone's
+          edits.
+        displayName: Superseded
+        path: superseded
       - description: upstream names the PackageRevision that spec.upstream selects.
         displayName: Upstream
         path: upstream
@@ -827,6 +842,14 @@ spec:
           - update
           - watch
         - apiGroups:
+          - rbac.authorization.k8s.io
+          resourceNames:
+          - porch-injection
+          resources:
+          - clusterroles
+          verbs:
+          - get
+        - apiGroups:
           - ""
           resourceNames:
           - extension-apiserver-authentication
@@ -1090,6 +1113,29 @@ spec:
     targetPort: 9443
     type: MutatingAdmissionWebhook
     webhookPath: /mutate-porch-kpt-dev-v1alpha2-packagerevision
+  - admissionReviewVersions:
+    - v1
+    containerPort: 8443
+    deploymentName: porch-controllers
+    failurePolicy: Fail
+    generateName: mvariants.porch.kpt.dev
+    reinvocationPolicy: IfNeeded
+    rules:
+    - apiGroups:
+      - config.porch.kpt.dev
+      apiVersions:
+      - v1alpha1
+      - v1alpha2
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - packagevariants
+      - packagevariantsets
+    sideEffects: None
+    targetPort: 9443
+    type: MutatingAdmissionWebhook
+    webhookPath: /mutate-config-porch-kpt-dev-variants
   - admissionReviewVersions:
     - v1
     containerPort: 8443

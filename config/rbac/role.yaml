@@ -133,3 +133,11 @@ rules:
   - patch
   - update
   - watch
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resourceNames:
+  - porch-injection
+  resources:
+  - clusterroles
+  verbs:
+  - get

@@ -25,6 +25,29 @@ webhooks:
     resources:
     - packagerevisions
   sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /mutate-config-porch-kpt-dev-variants
+  failurePolicy: Fail
+  name: mvariants.porch.kpt.dev
+  reinvocationPolicy: IfNeeded
+  rules:
+  - apiGroups:
+    - config.porch.kpt.dev
+    apiVersions:
+    - v1alpha1
+    - v1alpha2
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - packagevariants
+    - packagevariantsets
+  sideEffects: None
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration

@@ -13,6 +13,14 @@ webhooks:
       !has(request.options.fieldManager) || request.options.fieldManager != 'porch-controllers' ||
       !request.userInfo.username.matches('^system:serviceaccount:[^:]+:porch-controllers$') ||
       !authorizer.group('porch.kpt.dev').resource('packagerevisions').subresource('status').check('update').allowed()
+# A write that changes neither the spec nor the stamp, such as a finalizer's, passes while the manager is down.
+- name: mvariants.porch.kpt.dev
+  matchConditions:
+  - name: changes-the-spec-or-the-stamp
+    expression: >-
+      request.operation != 'UPDATE' || object.?spec != oldObject.?spec ||
+      object.metadata.?annotations[?'config.porch.kpt.dev/edited-by'] !=
+      oldObject.metadata.?annotations[?'config.porch.kpt.dev/edited-by']
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration

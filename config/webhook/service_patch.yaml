@@ -6,6 +6,9 @@ webhooks:
 - name: mpackagerevision.porch.kpt.dev
   clientConfig:
     service: {namespace: porch-system, name: api, port: 8443}
+- name: mvariants.porch.kpt.dev
+  clientConfig:
+    service: {namespace: porch-system, name: api, port: 8443}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration

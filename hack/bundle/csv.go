@@ -112,7 +112,8 @@ func (in *input) addServers(csv *olm.ClusterServiceVersion) {
 	}
 }
 
-// addPermissions gives the manager the rules of the roles that are bound to it. It returns their names.
+// addPermissions gives the manager the rules of the roles that are bound to it. It returns the names of those that
+// the bundle can leave out.
 func (in *input) addPermissions(csv *olm.ClusterServiceVersion) (inlined []string, err error) {
 	account := in.deployment.Spec.Template.Spec.ServiceAccountName
 	var clusterRules, namespaceRules []rbacv1.PolicyRule
@@ -125,7 +126,10 @@ func (in *input) addPermissions(csv *olm.ClusterServiceVersion) (inlined []strin
 			return nil, fmt.Errorf("%s %s must bind a role in config/ to %s alone", binding.Kind, binding.Name, account)
 		}
 		for _, role := range roles {
-			inlined = append(inlined, role.Name)
+			// The manager reads an aggregated role, to learn what variants may inject.
+			if roles[0].AggregationRule == nil {
+				inlined = append(inlined, role.Name)
+			}
 			if binding.Namespace == "" {
 				clusterRules = append(clusterRules, role.Rules...)
 			} else {

@@ -18,6 +18,7 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
@@ -38,6 +39,7 @@ import (
 	"github.com/porch-operator/porch/internal/telemetry"
 	"github.com/porch-operator/porch/internal/version"
 	repositorywebhook "github.com/porch-operator/porch/internal/webhook/config/v1alpha1"
+	"github.com/porch-operator/porch/internal/webhook/config/variants"
 	revisionwebhook "github.com/porch-operator/porch/internal/webhook/porch/v1alpha2"
 )
 
@@ -126,7 +128,8 @@ func newManager(s *settings) (ctrl.Manager, error) {
 
 	scheme := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, authenticationv1.AddToScheme, authorizationv1.AddToScheme,
-		admissionv1.AddToScheme, apiregistrationv1.AddToScheme, configv1alpha1.AddToScheme, configv1alpha2.AddToScheme, porchv1alpha2.AddToScheme)
+		rbacv1.AddToScheme, admissionv1.AddToScheme, apiregistrationv1.AddToScheme,
+		configv1alpha1.AddToScheme, configv1alpha2.AddToScheme, porchv1alpha2.AddToScheme)
 	builder.Register(coordinationv1.AddToScheme)
 	if err := builder.AddToScheme(scheme); err != nil {
 		return nil, err
@@ -167,6 +170,7 @@ func (p *parts) identify(ctx context.Context) error {
 }
 
 func (p *parts) addWebhooks(context.Context) error {
+	variants.SetupWebhookWithManager(p.mgr, p.locator.Access.Operator)
 	return errors.Join(
 		p.mgr.AddReadyzCheck("webhooks", p.mgr.GetWebhookServer().StartedChecker()),
 		repositorywebhook.SetupRepositoryWebhookWithManager(p.mgr, p.locator),

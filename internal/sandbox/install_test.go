@@ -43,7 +43,9 @@ func TestWebhookConfigurationsHaveTheNamesThatClientsExpect(t *testing.T) {
 		}
 	}
 	g.Expect(hooks).To(Equal(map[string][]string{
-		"packagerevision-mutating-webhook-configuration":   {"mpackagerevision.porch.kpt.dev"},
+		"packagerevision-mutating-webhook-configuration": {
+			"mpackagerevision.porch.kpt.dev", "mvariants.porch.kpt.dev",
+		},
 		"packagerevision-validating-webhook-configuration": {"vpackagerevision.porch.kpt.dev"},
 		"repository-validating-webhook-configuration":      {"vrepository.porch.kpt.dev"},
 	}))

@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	config "github.com/porch-operator/porch/api/config/v1alpha1"
 	"github.com/porch-operator/porch/test/harness"
 )
 
@@ -78,8 +79,6 @@ var _ = Describe("Injection", func() {
 		move(first, proposed)
 		Expect(tryMove(first, published)).To(MatchError(has("readiness conditions not met", "config.injection.ConfigMap.wanted")))
 		applyConfigMap("edge-site", "", "size: large")
-		awaitReason("app", "WaitingForApproval")
-		Expect(tryMove(first, draft)).To(Succeed())
 		awaitInjected("ConfigInjected")
 		approve("app", first)
 	})
@@ -98,6 +97,27 @@ var _ = Describe("Injection", func() {
 		awaitInjected("ConfigInjected")
 		Expect(t.Files(first)["wanted.yaml"]).To(HaveSuffix(
 			"spec:\n  debug: false\n  mode: \"0644\"\n  motd: |\n    two\n    lines\n  ports:\n  - 80\n  - 443\n"))
+	})
+
+	It("gives each of two points its own object", func() {
+		content := blueprint("two")
+		content["wanted.yaml"] = point("v1", "ConfigMap", "required")
+		release(blueprints, "v2", content)
+		applyConfigMap("production", "", "size: shared")
+		applyConfigMap("edge", "", "size: own")
+		applySet("web", fromLatest, `targets: [{repositories: [{name: edge}], template: {injectors: [
+			{name: production}, {point: site, nameExpr: repository.name}, {point: misspelt, name: edge}]}}]`)
+		Expect(awaitTarget("web-edge-app", first, draft).Status.Conditions).
+			To(condition("Injected", "NoResourceSelected", `has no injection point "misspelt"`))
+		Expect(t.Files(first)).To(And(
+			HaveKeyWithValue("site.yaml", has("size: own")), HaveKeyWithValue("wanted.yaml", has("size: shared"))))
+	})
+
+	It("reads nothing that the manager may read only for its own work", func() {
+		releaseWith(point(config.GroupVersion.String(), "Repository", "optional"))
+		applyVariant("app", fromLatest, toEdge, "injectors: [{name: blueprints}]")
+		awaitInjected("NotGranted", "repositories.config.porch.kpt.dev")
+		Expect(t.Files(first)["wanted.yaml"]).NotTo(has("spec:"))
 	})
 
 	It("never reads a Secret", func() {

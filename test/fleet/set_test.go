@@ -61,7 +61,8 @@ var _ = Describe("A set", func() {
 		approve("web-edge-app", first)
 		awaitSet("web", counts("Ready", 3), counts("AwaitingApproval", 2), counts("Current", 1), counts("Failed", 0))
 		Expect(strings.Fields(t.Kubectl("get", "packagevariantsets", "--no-headers"))).
-			To(HaveExactElements("web", "blueprints.app.v1", "3", "3", "2", "1", "0", "Reconciled", Not(BeEmpty())))
+			To(HaveExactElements("web", "blueprints.app.v1", "3", "3", "2", "1", "0", "0", "0",
+				"Reconciled", Not(BeEmpty())))
 
 		Expect(t.Client.Delete(t.Ctx, set)).To(Succeed())
 		Eventually(variants).Should(BeEmpty())

@@ -120,20 +120,17 @@ var _ = DescribeTableSubtree("A variant's draft", func(downstream harness.Reposi
 		approve("app", first)
 	})
 
-	It("holds up an upgrade, as its proposal holds up a change, until it is out of the way", func() {
+	It("waits for the rejection of a proposal that a person edited, and then brings it up to date", func() {
 		applyVariant("app", fromLatest, toEdge)
 		awaitTarget("app", first, draft)
-		release(blueprints, "v2", blueprint("two"))
-		awaitReason("app", "WaitingForApproval", `cannot update upstream of downstream "`+first+`" when it is not published`)
-		move(first, proposed, published)
-
-		awaitTarget("app", second, draft)
-		move(second, proposed)
+		replace(first, "app.yaml", "owner: nobody", "owner: ann")
+		move(first, proposed)
 		applyVariant("app", fromLatest, toEdge, addLabel)
-		awaitReason("app", "WaitingForApproval", second+" is Proposed")
-		move(second, draft)
-		awaitTarget("app", second, draft)
-		Expect(t.Files(second)["app.yaml"]).To(has("version: two", "team: blue"))
+		awaitReason("app", "Superseded", first, "Reject it")
+		Expect(tryMove(first, published)).To(MatchError(has("Superseded")))
+		Expect(tryMove(first, draft)).To(Succeed())
+		approve("app", first)
+		Expect(t.Files(first)["app.yaml"]).To(has("owner: ann", "team: blue"))
 	})
 
 	It("shows the conflicts of an upgrade, under the variant's policy", func() {
@@ -235,6 +232,9 @@ var _ = It("names every mistake of a variant's spec", func() {
 		},
 		"packageContext: {data: {name: x}, removeKeys: [package-path]}, injectors: [{kind: ConfigMap}]": {
 			`must not contain the key "name"`, `must not contain the key "package-path"`, "spec.injectors[0].name must not be empty",
+		},
+		"annotations: {porch.kpt.dev/on-behalf-of: '[]'}": {
+			`must not contain the key "porch.kpt.dev/on-behalf-of"`,
 		},
 		fromLatest + ", downstream: {repo: blueprints, package: app}": {"is the upstream package itself"},
 		fromLatest + ", downstream: {repo: edge, package: ../Up}":     {"no valid object name"},

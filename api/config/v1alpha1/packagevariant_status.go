@@ -30,10 +30,15 @@ const (
 	ReasonNoErrors = "NoErrors"
 	// ReasonPending is work that Porch finishes by itself.
 	ReasonPending = "Pending"
-	// ReasonWaitingForUpstream means that the upstream revision is not published yet.
+	// ReasonWaitingForUpstream means that the upstream revision is not published yet, or that the latest one
+	// is older than what the package has.
 	ReasonWaitingForUpstream = "WaitingForUpstream"
-	// ReasonWaitingForApproval means that the next change waits until an open revision is published, rejected or deleted.
+	// ReasonWaitingForApproval means that the next change waits until a proposal is rejected or deleted.
 	ReasonWaitingForApproval = "WaitingForApproval"
+	// ReasonOpenFindings means that the finished draft, or the upstream, has findings to mend or accept.
+	ReasonOpenFindings = porchv1alpha2.ReasonOpenFindings
+	// ReasonSuperseded means that a revision which the variant no longer wants has someone's edits.
+	ReasonSuperseded = porchv1alpha2.ReasonSuperseded
 )
 
 // Reasons of Injected.
@@ -56,11 +61,17 @@ type PackageVariantStatus struct {
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
+	// publishedGeneration is the generation that the variant's last published revision was made from. Whoever has
+	// changed the spec since is among the authors of its drafts.
+	// +optional
+	PublishedGeneration int64 `json:"publishedGeneration,omitempty"`
+
 	// upstream names the PackageRevision that spec.upstream selects.
 	// +optional
 	Upstream string `json:"upstream,omitempty"`
 
-	// downstreamTargets are the variant's drafts and proposals or, if it has none, its newest published revision.
+	// downstreamTargets are the variant's drafts and proposals or, if it has none, the published revision that
+	// the branch has. Those that are superseded come last.
 	// +optional
 	// +listType=atomic
 	DownstreamTargets []DownstreamTarget `json:"downstreamTargets,omitempty"`
@@ -97,6 +108,14 @@ type DownstreamTarget struct {
 	// mergeConflictCount is how many there are in all.
 	// +optional
 	MergeConflictCount int `json:"mergeConflictCount,omitempty"`
+
+	// openFindings counts the findings that keep it from being proposed.
+	// +optional
+	OpenFindings int `json:"openFindings,omitempty"`
+
+	// superseded says that the variant holds it back, and that it cannot be proposed or published.
+	// +optional
+	Superseded bool `json:"superseded,omitempty"`
 }
 
 // OwnedPackage lists the revisions of one package that a variant owns.
@@ -115,4 +134,8 @@ type OwnedPackage struct {
 	// +optional
 	// +listType=atomic
 	Workspaces []string `json:"workspaces,omitempty"`
+
+	// lastPublished is the workspace of the variant's last published revision. It stays if that loses its tag.
+	// +optional
+	LastPublished string `json:"lastPublished,omitempty"`
 }

@@ -13,6 +13,10 @@ import (
 // PackageVariantFinalizer holds a PackageVariant until its deletion policy has been carried out.
 const PackageVariantFinalizer = "config.porch.kpt.dev/packagevariants"
 
+// EditedByAnnotation, on a PackageVariant or a PackageVariantSet, is a JSON object that gives each user who has changed
+// the spec the generation of their last change. Admission stamps it, and overwrites a value that a client sends.
+const EditedByAnnotation = "config.porch.kpt.dev/edited-by"
+
 // AdoptionPolicy says what a variant does with revisions of its downstream package that it did not make.
 // +kubebuilder:validation:MaxLength=63
 type AdoptionPolicy string
@@ -46,12 +50,12 @@ type PackageVariantSpec struct {
 	// +optional
 	AdoptionPolicy AdoptionPolicy `json:"adoptionPolicy,omitempty"`
 
-	// deletionPolicy is delete (the default), which deletes drafts and proposes the deletion of published
-	// revisions, or orphan, which leaves them all.
+	// deletionPolicy is delete (the default), which deletes the drafts that no person edited and proposes the deletion
+	// of published revisions, or orphan, which leaves them all.
 	// +optional
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
 
-	// conflictPolicy is given to each upgrade: upstream (the default), local or block.
+	// conflictPolicy is given to each upgrade: block (the default), upstream or local.
 	// +optional
 	ConflictPolicy porchv1alpha2.ConflictPolicy `json:"conflictPolicy,omitempty"`
 
@@ -99,7 +103,8 @@ type Upstream struct {
 	// +optional
 	Revision int `json:"revision,omitempty"`
 
-	// latest follows the published revision with the highest number. It excludes workspaceName and revision.
+	// latest follows the published revision with the highest number or semantic version, and never goes back to a
+	// lower one. It leaves pre-releases out, and excludes workspaceName and revision.
 	// +optional
 	Latest bool `json:"latest,omitempty"`
 }
@@ -236,6 +241,11 @@ type InjectionKind struct {
 	// kind of the injection point.
 	// +optional
 	Kind *string `json:"kind,omitempty"`
+
+	// point is the name of the injection point. A point that an injector names takes none of those that name no point.
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	Point string `json:"point,omitempty"`
 }
 
 // +kubebuilder:object:root=true
@@ -244,6 +254,7 @@ type InjectionKind struct {
 // +kubebuilder:printcolumn:name="Downstream",type=string,JSONPath=`.status.downstreamTargets[0].name`
 // +kubebuilder:printcolumn:name="Lifecycle",type=string,JSONPath=`.status.downstreamTargets[0].lifecycle`
 // +kubebuilder:printcolumn:name="Conflicts",type=integer,JSONPath=`.status.downstreamTargets[0].mergeConflictCount`
+// +kubebuilder:printcolumn:name="Findings",type=integer,JSONPath=`.status.downstreamTargets[0].openFindings`
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=='Ready')].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=='Ready')].reason`
 // +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=='Ready')].message`,priority=1

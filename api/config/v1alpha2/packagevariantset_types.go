@@ -13,6 +13,9 @@ import (
 // PackageVariantSetLabel, on a PackageVariant, holds the UID of the set that made it.
 const PackageVariantSetLabel = "config.porch.kpt.dev/packagevariantset"
 
+// ConditionBlocked is there while a variant has open findings or a superseded revision. It has that variant's reason.
+const ConditionBlocked = "Blocked"
+
 // Reasons of a PackageVariantSet's conditions, besides Valid and ValidationError.
 const (
 	ReasonReconciled       = "Reconciled"
@@ -90,7 +93,7 @@ type ObjectSelector struct {
 
 // PackageVariantSetStatus says whether the variants exist, and counts them by state.
 type PackageVariantSetStatus struct {
-	// conditions holds Stalled and Ready. They are about making the variants, and not about the variants' own state.
+	// conditions holds Stalled and Ready, which are about making the variants and not about their state, and Blocked.
 	// +optional
 	// +listType=map
 	// +listMapKey=type
@@ -117,6 +120,14 @@ type PackageVariantSetStatus struct {
 	// +optional
 	AwaitingApproval int32 `json:"awaitingApproval"`
 
+	// openFindings counts those whose draft waits until its findings are mended or accepted.
+	// +optional
+	OpenFindings int32 `json:"openFindings"`
+
+	// superseded counts those that hold back a revision with someone's edits.
+	// +optional
+	Superseded int32 `json:"superseded"`
+
 	// current counts those whose package is published, and needs no change.
 	// +optional
 	Current int32 `json:"current"`
@@ -135,6 +146,8 @@ type PackageVariantSetStatus struct {
 // +kubebuilder:printcolumn:name="Awaiting approval",type=integer,JSONPath=`.status.awaitingApproval`
 // +kubebuilder:printcolumn:name="Current",type=integer,JSONPath=`.status.current`
 // +kubebuilder:printcolumn:name="Failed",type=integer,JSONPath=`.status.failed`
+// +kubebuilder:printcolumn:name="Findings",type=integer,JSONPath=`.status.openFindings`
+// +kubebuilder:printcolumn:name="Superseded",type=integer,JSONPath=`.status.superseded`
 // +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=='Ready')].reason`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 

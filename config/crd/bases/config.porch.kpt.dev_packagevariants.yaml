@@ -27,6 +27,9 @@ spec:
     - jsonPath: .status.downstreamTargets[0].mergeConflictCount
       name: Conflicts
       type: integer
+    - jsonPath: .status.downstreamTargets[0].openFindings
+      name: Findings
+      type: integer
     - jsonPath: .status.conditions[?(@.type=='Ready')].status
       name: Ready
       type: string
@@ -78,8 +81,8 @@ spec:
                   or adopted.
                 type: object
               conflictPolicy:
-                description: 'conflictPolicy is given to each upgrade: upstream (the
-                  default), local or block.'
+                description: 'conflictPolicy is given to each upgrade: block (the
+                  default), upstream or local.'
                 enum:
                 - upstream
                 - local
@@ -87,8 +90,8 @@ spec:
                 type: string
               deletionPolicy:
                 description: |-
-                  deletionPolicy is delete (the default), which deletes drafts and proposes the deletion of published
-                  revisions, or orphan, which leaves them all.
+                  deletionPolicy is delete (the default), which deletes the drafts that no person edited and proposes the deletion
+                  of published revisions, or orphan, which leaves them all.
                 maxLength: 63
                 type: string
               downstream:
@@ -120,6 +123,11 @@ spec:
                       type: string
                     name:
                       description: name of the object. It must not be empty.
+                      maxLength: 253
+                      type: string
+                    point:
+                      description: point is the name of the injection point. A point
+                        that an injector names takes none of those that name no point.
                       maxLength: 253
                       type: string
                     version:
@@ -363,8 +371,9 @@ spec:
                   It is required.
                 properties:
                   latest:
-                    description: latest follows the published revision with the highest
-                      number. It excludes workspaceName and revision.
+                    description: |-
+                      latest follows the published revision with the highest number or semantic version, and never goes back to a
+                      lower one. It leaves pre-releases out, and excludes workspaceName and revision.
                     type: boolean
                   package:
                     description: package is the package's name. It is required.
@@ -449,8 +458,9 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               downstreamTargets:
-                description: downstreamTargets are the variant's drafts and proposals
-                  or, if it has none, its newest published revision.
+                description: |-
+                  downstreamTargets are the variant's drafts and proposals or, if it has none, the published revision that
+                  the branch has. Those that are superseded come last.
                 items:
                   description: DownstreamTarget is a revision that a variant keeps
                     current.
@@ -503,11 +513,19 @@ spec:
                     name:
                       description: name of the PackageRevision.
                       type: string
+                    openFindings:
+                      description: openFindings counts the findings that keep it from
+                        being proposed.
+                      type: integer
                     renderStatus:
                       description: renderStatus is the outcome of its last render,
                         in the shape that PackageRevisionResources gives it.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                    superseded:
+                      description: superseded says that the variant holds it back,
+                        and that it cannot be proposed or published.
+                      type: boolean
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic
@@ -524,6 +542,10 @@ spec:
                   properties:
                     apiVersion:
                       description: apiVersion served the revisions then.
+                      type: string
+                    lastPublished:
+                      description: lastPublished is the workspace of the variant's
+                        last published revision. It stays if that loses its tag.
                       type: string
                     package:
                       description: package is the package's name.
@@ -546,6 +568,12 @@ spec:
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic
+              publishedGeneration:
+                description: |-
+                  publishedGeneration is the generation that the variant's last published revision was made from. Whoever has
+                  changed the spec since is among the authors of its drafts.
+                format: int64
+                type: integer
               upstream:
                 description: upstream names the PackageRevision that spec.upstream
                   selects.

@@ -60,6 +60,12 @@ spec:
     - jsonPath: .status.failed
       name: Failed
       type: integer
+    - jsonPath: .status.openFindings
+      name: Findings
+      type: integer
+    - jsonPath: .status.superseded
+      name: Superseded
+      type: integer
     - jsonPath: .status.conditions[?(@.type=='Ready')].reason
       name: Status
       type: string
@@ -314,6 +320,12 @@ spec:
                               nameExpr:
                                 description: nameExpr gives the name.
                                 maxLength: 4096
+                                type: string
+                              point:
+                                description: point is the name of the injection point.
+                                  A point that an injector names takes none of those
+                                  that name no point.
+                                maxLength: 253
                                 type: string
                               version:
                                 description: version of the injection point.
@@ -680,8 +692,9 @@ spec:
                   and one of workspaceName, revision and latest.
                 properties:
                   latest:
-                    description: latest follows the published revision with the highest
-                      number. It excludes workspaceName and revision.
+                    description: |-
+                      latest follows the published revision with the highest number or semantic version, and never goes back to a
+                      lower one. It leaves pre-releases out, and excludes workspaceName and revision.
                     type: boolean
                   package:
                     description: package is the package's name. It is required.
@@ -711,8 +724,8 @@ spec:
                 format: int32
                 type: integer
               conditions:
-                description: conditions holds Stalled and Ready. They are about making
-                  the variants, and not about the variants' own state.
+                description: conditions holds Stalled and Ready, which are about making
+                  the variants and not about their state, and Blocked.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -785,8 +798,18 @@ spec:
                 description: observedGeneration is the generation last acted on.
                 format: int64
                 type: integer
+              openFindings:
+                description: openFindings counts those whose draft waits until its
+                  findings are mended or accepted.
+                format: int32
+                type: integer
               ready:
                 description: ready counts those that are Ready.
+                format: int32
+                type: integer
+              superseded:
+                description: superseded counts those that hold back a revision with
+                  someone's edits.
                 format: int32
                 type: integer
               upstream:

@@ -10,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	authorizationv1 "k8s.io/api/authorization/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -23,10 +22,10 @@ import (
 )
 
 const (
-	// aggregationLabel marks the ClusterRoles that make up porch-injection.
-	aggregationLabel = "config.porch.kpt.dev/aggregate-to-injection"
 	// askAgain paces the look for a missing grant or CRD. Porch may watch neither.
 	askAgain = 3 * time.Second
+	// confirmEvery paces the look for a grant that was taken back, which ends no watch.
+	confirmEvery = 30 * time.Second
 )
 
 // feed follows one kind in one namespace.
@@ -119,7 +118,12 @@ func (f *feed) follow(ctx context.Context) error {
 	if toolscache.WaitForCacheSync(ctx.Done(), informer.HasSynced) {
 		f.publish(informer.GetStore(), nil)
 	}
-	<-ctx.Done()
+	_ = wait.PollUntilContextCancel(ctx, confirmEvery, false, func(ctx context.Context) (bool, error) {
+		if granted, err := f.watcher.inRole(ctx, resource); err == nil && !granted {
+			end(f.notGranted(resource))
+		}
+		return false, nil
+	})
 	return context.Cause(ctx)
 }
 
@@ -134,17 +138,11 @@ func (f *feed) resource(ctx context.Context) (schema.GroupVersionResource, error
 	case mapping.Scope.Name() != meta.RESTScopeNameNamespace:
 		return mapping.Resource, unreadable(NotGranted, "%s is cluster-scoped, and only objects in namespace %s are read", f.kind.Kind, f.namespace)
 	}
-	for _, verb := range []string{"list", "watch"} {
-		review := &authorizationv1.SelfSubjectAccessReview{}
-		review.Spec.ResourceAttributes = &authorizationv1.ResourceAttributes{
-			Namespace: f.namespace, Verb: verb, Group: mapping.Resource.Group, Resource: mapping.Resource.Resource,
-		}
-		if err := f.watcher.client.Create(ctx, review); err != nil {
-			return mapping.Resource, fmt.Errorf("checking the permission to read %s: %w", f.kind.Kind, err)
-		}
-		if !review.Status.Allowed {
-			return mapping.Resource, f.notGranted(mapping.Resource)
-		}
+	granted, err := f.watcher.granted(ctx, f.namespace, mapping.Resource)
+	if err != nil {
+		return mapping.Resource, fmt.Errorf("checking the permission to read %s: %w", f.kind.Kind, err)
+	} else if !granted {
+		return mapping.Resource, f.notGranted(mapping.Resource)
 	}
 	return mapping.Resource, nil
 }

@@ -34,6 +34,7 @@ type Watcher struct {
 	dynamic dynamic.Interface
 	mapper  meta.RESTMapper
 	client  client.Writer
+	live    client.Reader
 
 	mu    sync.Mutex
 	life  context.Context
@@ -49,7 +50,10 @@ type feedKey struct {
 // NewWatcher returns a Watcher that watches nothing yet.
 func NewWatcher(mgr ctrl.Manager) (*Watcher, error) {
 	dynamicClient, err := dynamic.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
-	return &Watcher{dynamic: dynamicClient, mapper: mgr.GetRESTMapper(), client: mgr.GetClient(), feeds: map[feedKey]*feed{}}, err
+	return &Watcher{
+		dynamic: dynamicClient, mapper: mgr.GetRESTMapper(), client: mgr.GetClient(), live: mgr.GetAPIReader(),
+		feeds: map[feedKey]*feed{},
+	}, err
 }
 
 // Start implements source.Source.

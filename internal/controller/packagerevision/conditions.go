@@ -75,8 +75,10 @@ func setConditions(object *porchv1alpha2.PackageRevision, p *pass, err error) {
 }
 
 // obstacle is what would keep a draft from being proposed, besides its render and its findings, which leave it Ready.
+// A proposal has one only if it is superseded.
 func (p *pass) obstacle() *rulebook.Refusal {
-	if p.outcome == nil || p.revision.State != store.Draft {
+	if p.outcome == nil || p.revision.State.IsPublished() ||
+		(p.revision.State != store.Draft && p.request.Superseded == "") {
 		return nil
 	}
 	facts := rulebook.Facts{

@@ -96,6 +96,10 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	p.status = *p.variant.Status.DeepCopy()
+	// A status that was restored onto a new object counts the generations of the old one.
+	if p.status.PublishedGeneration > p.variant.Generation {
+		p.status.PublishedGeneration = 0
+	}
 	if p.variant.DeletionTimestamp.IsZero() {
 		err = p.sync(ctx)
 	} else if err = p.finalize(ctx); err == nil {

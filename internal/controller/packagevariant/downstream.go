@@ -17,9 +17,9 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
 	"github.com/porch-operator/porch/internal/controller/reconciling"
+	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/apis"
 )
 
@@ -30,164 +30,168 @@ type downstream struct {
 	*pass
 	pkg   *revisions.Package
 	owned []*revisions.Revision
+	// base is nil if nothing is published.
+	base *revisions.Base
 }
 
+// ensureDownstream tends the open revisions or, if none of them is to be published, the published one.
 func (p *pass) ensureDownstream(ctx context.Context) error {
-	spec := &p.variant.Spec
-	pkg, err := p.Catalog.Open(ctx, p.variant.Namespace, spec.Downstream.Repo, spec.Downstream.Package)
+	d, err := p.openDownstream(ctx)
 	if err != nil {
 		return err
 	}
-	exists, err := pkg.Complete(ctx)
-	if err != nil {
-		return err
-	}
-	d := downstream{pass: p, pkg: pkg}
-	if d.owned, err = p.claim(ctx, pkg, spec.AdoptionPolicy == configv1alpha1.AdoptionPolicyAdoptExisting); err != nil {
-		return err
-	}
-	targets := d.targets()
-	p.status.DownstreamTargets = make([]configv1alpha1.DownstreamTarget, len(targets))
-	if len(targets) == 0 {
-		return d.clone(ctx, exists || len(pkg.Revisions) > 0)
-	}
-	for i, rev := range targets {
-		p.status.DownstreamTargets[i] = configv1alpha1.DownstreamTarget{Name: rev.Name, Lifecycle: cmp.Or(rev.State, rev.Wanted)}
-		err = worst(err, d.tend(ctx, rev, &p.status.DownstreamTargets[i]))
-	}
-	return err
-}
-
-// targets are the open revisions or, if there is none, the newest published one.
-func (d downstream) targets() []*revisions.Revision {
-	var open, newest []*revisions.Revision
+	p.status.DownstreamTargets = nil
+	var asideTargets []configv1alpha1.DownstreamTarget
+	var asideErr error
 	for _, rev := range d.owned {
-		if !rev.State.IsPublished() {
-			open = append(open, rev)
-		} else if rev.Number > 0 && (newest == nil || rev.Number > newest[0].Number) {
-			newest = []*revisions.Revision{rev}
+		if rev.State.IsPublished() {
+			continue
+		}
+		o := &open{downstream: d, rev: rev, status: newTarget(rev)}
+		revErr := o.tend(ctx)
+		if o.status.Superseded = superseded(&rev.ObjectMeta); o.aside {
+			asideTargets, asideErr = append(asideTargets, o.status), worst(asideErr, revErr)
+		} else {
+			p.status.DownstreamTargets, err = append(p.status.DownstreamTargets, o.status), worst(err, revErr)
 		}
 	}
-	if open != nil {
-		return open
+	switch {
+	case len(p.status.DownstreamTargets) > 0:
+	case d.base != nil && (len(d.owned) > 0 || p.lastPublished(d.pkg) != ""):
+		err = d.tendPublished(ctx)
+	case len(asideTargets) == 0:
+		err = d.clone(ctx)
 	}
-	return newest
+	p.status.DownstreamTargets = append(p.status.DownstreamTargets, asideTargets...)
+	return worst(err, asideErr)
 }
 
-func (d downstream) clone(ctx context.Context, exists bool) error {
-	if !exists {
+func (p *pass) openDownstream(ctx context.Context) (d downstream, err error) {
+	d.pass = p
+	place := p.variant.Spec.Downstream
+	if d.pkg, err = p.Catalog.Open(ctx, p.variant.Namespace, place.Repo, place.Package); err != nil {
+		return d, err
+	}
+	if err = d.pkg.Complete(ctx); err != nil {
+		return d, err
+	}
+	if d.base, err = d.pkg.Base(ctx); err != nil {
+		return d, err
+	}
+	d.owned, err = d.claim(ctx)
+	return d, err
+}
+
+func newTarget(rev *revisions.Revision) configv1alpha1.DownstreamTarget {
+	return configv1alpha1.DownstreamTarget{Name: rev.Name, Lifecycle: cmp.Or(rev.State, rev.Wanted)}
+}
+
+func (d downstream) clone(ctx context.Context) error {
+	if !d.pkg.Exists() {
 		return d.create(ctx, revisions.Draft{Upstream: d.upstream.Name}, "a clone of "+d.upstream.Name)
+	}
+	if len(d.owned) > 0 {
+		// Git no longer has it, and its object is about to follow.
+		return stuck(d.owned[0])
 	}
 	advice := "set spec.adoptionPolicy to adoptExisting to take it over"
 	if d.variant.Spec.AdoptionPolicy == configv1alpha1.AdoptionPolicyAdoptExisting {
-		advice = "it has no draft or numbered revision to adopt"
+		advice = "it has no revision to adopt"
 	}
 	for i := range d.pkg.Revisions {
 		if rival, _ := d.rival(ctx, &d.pkg.Revisions[i]); rival != "" {
 			advice = "it belongs to the PackageVariant " + rival
 		}
 	}
-	return failed("`clone` cannot create a new revision for package %q that already exists in repo %q; make subsequent revisions using `copy` (%s)",
-		d.pkg.Name, d.pkg.Repository.Name, advice)
+	return failed("`clone` cannot create a new revision for package %q that already exists in repo %q; "+
+		"make subsequent revisions using `copy` (%s)", d.pkg.Name, d.pkg.Repository.Name, advice)
 }
 
-// tend takes one target one step on. It returns nil only if the target needs nothing more.
-func (d downstream) tend(ctx context.Context, rev *revisions.Revision, status *configv1alpha1.DownstreamTarget) error {
-	switch {
-	case rev.Failure != "" && rev.Upstream != "" && rev.Upstream != d.upstream.Name && rev.DeletionTimestamp.IsZero():
-		// It never got content, and its source cannot be changed.
-		return orPending(rev, d.pkg.Delete(ctx, rev))
-	case rev.State == "" || rev.Busy || !rev.DeletionTimestamp.IsZero():
-		return stuck(rev)
-	case rev.Wanted == porchv1alpha2.LifecycleDeletionProposed:
-		return orPending(rev, d.restore(ctx, rev))
+// tendPublished makes the draft that the package on the branch calls for. It returns nil only if there is none to make.
+func (d downstream) tendPublished(ctx context.Context) error {
+	base := d.base
+	d.status.DownstreamTargets = []configv1alpha1.DownstreamTarget{newTarget(base.Revision)}
+	if d.owns(base.Revision) && !base.DeletionTimestamp.IsZero() {
+		return stuck(base.Revision)
 	}
-	files, description, err := d.pkg.Read(ctx, rev)
+	if d.owns(base.Revision) && base.Wanted == porchv1alpha2.LifecycleDeletionProposed {
+		return orPending(base.Revision, d.restore(ctx))
+	}
+	read, err := base.Read(ctx)
 	if err != nil {
 		return err
 	}
-	describeTarget(status, rev, description)
-	outdated, upstreamErr := d.upstream.Differs(ctx, description.Upstream)
-	if outdated && rev.State.IsPublished() {
-		return d.create(ctx, revisions.Draft{
-			Upstream: d.upstream.Name, Current: rev.Name, OldUpstream: d.upstream.Locked(description.Upstream), ConflictPolicy: d.variant.Spec.ConflictPolicy,
-		}, "an upgrade to "+d.upstream.Name)
-	}
-	if err := d.customize(ctx, rev, files); err != nil {
-		return err
-	}
+	describeTarget(&d.status.DownstreamTargets[0], base.Revision, read.Description)
+	differs, upstreamErr := d.upstream.Differs(ctx, d.pkg, read.Upstream)
 	switch {
-	case rev.Failure != "":
-		return stuck(rev)
-	case rev.RenderFailure != "":
-		return failed("%s does not render: %s", rev.Name, rev.RenderFailure)
-	case outdated:
-		return reconciling.Waits(configv1alpha1.ReasonWaitingForApproval,
-			"cannot update upstream of downstream %q when it is not published; the upgrade to %s follows once it is published or deleted", rev.Name, d.upstream.Name)
+	case differs:
+		return d.create(ctx, revisions.Draft{
+			Upstream: d.upstream.Name, Current: base.Name, OldUpstream: d.upstream.Locked(read.Upstream),
+			ConflictPolicy: d.variant.Spec.ConflictPolicy,
+		}, "an upgrade to "+d.upstream.Name)
+	case base.Left:
+		return d.create(ctx, revisions.Draft{Current: base.Name},
+			"a copy of "+base.Name+", since the package is not on the branch")
 	}
-	return upstreamErr
+	switch change, err := d.plan(ctx, base.Revision, read.Files); {
+	case err != nil:
+		return err
+	case change != nil:
+		return d.create(ctx, revisions.Draft{Current: base.Name}, "a copy of "+base.Name)
+	case upstreamErr != nil:
+		return upstreamErr
+	case base.Failure != "" && d.owns(base.Revision):
+		return stuck(base.Revision)
+	}
+	d.notePublished()
+	return nil
 }
 
-// restore withdraws the deletion of a target, and with it that of the package's directory on the branch.
-func (d downstream) restore(ctx context.Context, target *revisions.Revision) error {
+// authors are those whose changes to the spec are in no published revision yet.
+func (p *pass) authors() []string {
+	return revision.SpecEditorsOf(p.variant).Since(p.status.PublishedGeneration)
+}
+
+// notePublished is for a package that needs nothing. Only a publication lets the spec's editors off, since an edit that
+// has made no draft so far may still make one.
+func (d downstream) notePublished() {
+	for _, before := range d.variant.Status.DownstreamTargets {
+		if before.Name == d.base.Name && !before.Lifecycle.IsPublished() {
+			d.status.PublishedGeneration = d.variant.Generation
+		}
+	}
+}
+
+// restore withdraws the deletion of the base, and with it that of the package's directory on the branch.
+func (d downstream) restore(ctx context.Context) error {
 	for _, rev := range d.owned {
-		if d.pkg.OnBranch(rev) && rev.Wanted == porchv1alpha2.LifecycleDeletionProposed && rev.DeletionTimestamp.IsZero() {
+		proposed := rev.Wanted == porchv1alpha2.LifecycleDeletionProposed && rev.DeletionTimestamp.IsZero()
+		if proposed && d.pkg.OnBranch(rev) && rev != d.base.Revision {
 			if err := d.pkg.SetLifecycle(ctx, rev, porchv1alpha2.LifecyclePublished); err != nil {
 				return err
 			}
 		}
 	}
-	return d.pkg.SetLifecycle(ctx, target, porchv1alpha2.LifecyclePublished)
-}
-
-// customize gets the spec's changes into a target. It lifts the hold only once they are there after a render.
-func (d downstream) customize(ctx context.Context, rev *revisions.Revision, files content.Files) error {
-	change, err := d.plan(ctx, rev, files)
-	switch {
-	case err != nil:
-		return err
-	case change == nil:
-		d.pushed, d.pushedFor = 0, ""
-		if held(&rev.ObjectMeta) && !rev.State.IsPublished() {
-			return orPending(rev, d.pkg.Edit(ctx, rev, release))
-		}
-		return nil
-	case rev.State.IsPublished():
-		return d.create(ctx, revisions.Draft{Current: rev.Name}, "a copy of "+rev.Name)
-	case !editable(rev):
-		return reconciling.Waits(configv1alpha1.ReasonWaitingForApproval,
-			"%s is Proposed, so its content cannot change; the variant's changes follow once it is published, rejected or deleted", rev.Name)
-	case d.pushedFor != change.inputs:
-		d.pushed, d.pushedFor = 0, change.inputs
-	case d.pushed >= maxPushes:
-		return failed("the pipeline of %s keeps changing what the variant sets, such as the name of an injection point", rev.Name)
-	}
-	if err := d.pkg.Write(ctx, rev, files, change.files); err != nil {
-		return err
-	}
-	d.pushed++
-	return pending(rev.Name)
-}
-
-func editable(rev *revisions.Revision) bool {
-	return rev.Wanted == porchv1alpha2.LifecycleDraft && rev.State == porchv1alpha2.LifecycleDraft
+	return d.pkg.SetLifecycle(ctx, d.base.Revision, porchv1alpha2.LifecyclePublished)
 }
 
 func orPending(rev *revisions.Revision, err error) error {
-	if err != nil {
-		return err
-	}
-	return pending(rev.Name)
+	return cmp.Or(err, pending(rev.Name))
 }
 
 // create makes a draft that is held from its first moment.
 func (d downstream) create(ctx context.Context, draft revisions.Draft, what string) error {
 	if state := d.upstream.Stored.State; draft.Upstream != "" && !state.IsPublished() {
-		return reconciling.Waits(configv1alpha1.ReasonWaitingForUpstream, "upstream %s is %s; it is used once it is published", d.upstream.Name, state)
+		return reconciling.Waits(configv1alpha1.ReasonWaitingForUpstream,
+			"upstream %s is %s; it is used once it is published", d.upstream.Name, state)
+	}
+	if err := d.upstream.Accepted(); draft.Upstream != "" && err != nil {
+		return err
 	}
 	draft.Workspace = d.nextWorkspace()
 	d.adopt(&draft.ObjectMeta)
-	metav1.SetMetaDataAnnotation(&draft.ObjectMeta, porchv1alpha2.HoldAnnotation, holderPrefix+d.variant.Name)
+	metav1.SetMetaDataAnnotation(&draft.ObjectMeta, porchv1alpha2.HoldAnnotation, d.holder())
+	revision.SetOnBehalfOf(&draft.ObjectMeta, d.authors())
 
 	name := d.pkg.NameOf(draft.Workspace).String()
 	if err := d.pkg.Create(ctx, draft); apierrors.IsAlreadyExists(err) {
@@ -195,21 +199,28 @@ func (d downstream) create(ctx context.Context, draft revisions.Draft, what stri
 	} else if err != nil {
 		return err
 	}
+	d.pushed, d.pushedFor = 0, ""
 	d.event(corev1.EventTypeNormal, "DraftCreated", fmt.Sprintf("Created %s, %s", name, what))
 	created := &revisions.Revision{View: apis.View{Workspace: draft.Workspace}}
-	d.recordOwned(d.pkg, append(slices.Clone(d.owned), created))
+	d.recordOwned(d.pkg, append(slices.Clone(d.owned), created), d.lastPublished(d.pkg))
 	d.status.DownstreamTargets = []configv1alpha1.DownstreamTarget{{Name: name, Lifecycle: porchv1alpha2.LifecycleDraft}}
 	return pending(name)
 }
 
+// nextWorkspace passes over that of a published revision whose tag is missing, since the tag may come back.
 func (d downstream) nextWorkspace() string {
-	highest := 0
+	highest := workspaceNumber(d.lastPublished(d.pkg))
 	for i := range d.pkg.Revisions {
-		if suffix, ok := strings.CutPrefix(d.pkg.Revisions[i].Workspace, workspacePrefix); ok {
-			if number, err := strconv.ParseInt(suffix, 10, 32); err == nil {
-				highest = max(highest, int(number))
-			}
-		}
+		highest = max(highest, workspaceNumber(d.pkg.Revisions[i].Workspace))
 	}
 	return workspacePrefix + strconv.Itoa(highest+1)
+}
+
+// workspaceNumber is 0 for a workspace that is not named as a variant's are.
+func workspaceNumber(workspace string) int {
+	suffix, ok := strings.CutPrefix(workspace, workspacePrefix)
+	if number, err := strconv.ParseInt(suffix, 10, 32); ok && err == nil {
+		return max(int(number), 0)
+	}
+	return 0
 }

@@ -6,21 +6,10 @@ package packagevariant
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"hash"
-	"slices"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/controller/clusterobjects"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/kpt/variant"
@@ -36,8 +25,10 @@ type change struct {
 	inputs string
 }
 
-// plan returns nil if the revision has all that the spec asks for.
-func (p *pass) plan(ctx context.Context, rev *revisions.Revision, files content.Files) (*change, error) {
+// apply returns the files with the variant's changes.
+func (p *pass) apply(
+	ctx context.Context, rev *revisions.Revision, files content.Files,
+) (content.Files, *injection, error) {
 	in := &injection{injectors: p.variant.Spec.Injectors, objects: p.objects, values: sha256.New()}
 	edits := newVariant(p.variant)
 	edits.Inject = func(point variant.InjectionPoint) (variant.Injection, error) { return in.choose(ctx, point) }
@@ -45,10 +36,17 @@ func (p *pass) plan(ctx context.Context, rev *revisions.Revision, files content.
 	edits.KeepMessages = !editable(rev)
 
 	changed, err := edits.Apply(files)
-	if in.err != nil {
-		return nil, in.err
-	} else if err != nil {
-		return nil, failed("%s: %v", rev.Name, err)
+	if in.err == nil && err != nil {
+		return nil, nil, failed("%s: %v", rev.Name, err)
+	}
+	return changed, in, in.err
+}
+
+// plan returns nil if the revision has all that the spec asks for.
+func (p *pass) plan(ctx context.Context, rev *revisions.Revision, files content.Files) (*change, error) {
+	changed, in, err := p.apply(ctx, rev, files)
+	if err != nil {
+		return nil, err
 	}
 	p.objects.Done()
 	p.reportInjection(in)
@@ -95,89 +93,4 @@ func newSelectors(selectors []configv1alpha1.ResourceSelector) []kptfile.Selecto
 		converted[i] = kptfile.Selector(selector)
 	}
 	return converted
-}
-
-// injection chooses the objects for the points of one package.
-type injection struct {
-	injectors []configv1alpha1.InjectionSelector
-	objects   *clusterobjects.Reader
-
-	values     hash.Hash
-	points     int
-	problems   []string
-	notGranted bool
-	// err is a passing failure, which must not end up in the package.
-	err error
-}
-
-func (in *injection) choose(ctx context.Context, point variant.InjectionPoint) (variant.Injection, error) {
-	var chosen variant.Injection
-	chosen, in.err = in.find(ctx, point)
-	in.points++
-	in.values.Write(chosen.Value)
-	if chosen.Problem != "" {
-		in.problems = append(in.problems, point.ConditionType()+": "+chosen.Problem)
-	}
-	return chosen, in.err
-}
-
-func (in *injection) find(ctx context.Context, point variant.InjectionPoint) (variant.Injection, error) {
-	if len(in.injectors) == 0 {
-		return variant.Injection{Problem: "no injectors defined"}, nil
-	}
-	noMatch := variant.Injection{Problem: "no resource matched any injection selector for this injection point"}
-	kind := schema.FromAPIVersionAndKind(point.APIVersion, point.Kind)
-	names := in.namesFor(kind)
-	found, anyOfKind, err := in.objects.Select(ctx, kind, func(object *unstructured.Unstructured) bool { return slices.Contains(names, object.GetName()) })
-	switch unreadable, ok := errors.AsType[*clusterobjects.Unreadable](err); {
-	case ok && len(names) == 0:
-		return noMatch, nil
-	case ok:
-		in.notGranted = in.notGranted || unreadable.Cause == clusterobjects.NotGranted
-		return variant.Injection{Problem: err.Error(), Unsure: true}, nil
-	case err != nil:
-		return variant.Injection{}, err
-	case !anyOfKind:
-		return variant.Injection{Problem: fmt.Sprintf("no in-cluster resources of type %s.%s", point.APIVersion, point.Kind)}, nil
-	case len(found) == 0:
-		return noMatch, nil
-	}
-	first := slices.MinFunc(found, func(a, b *unstructured.Unstructured) int {
-		return slices.Index(names, a.GetName()) - slices.Index(names, b.GetName())
-	})
-	value := first.Object[point.Field()]
-	if value == nil {
-		return variant.Injection{Problem: fmt.Sprintf("field %q not found in resource %q", point.Field(), first.GetName())}, nil
-	}
-	encoded, err := json.Marshal(value)
-	return variant.Injection{Name: first.GetName(), Value: encoded}, err
-}
-
-// namesFor returns the names that the injectors offer to a kind, in order.
-func (in *injection) namesFor(kind schema.GroupVersionKind) []string {
-	fits := func(want *string, have string) bool { return want == nil || *want == have }
-	var names []string
-	for _, injector := range in.injectors {
-		if fits(injector.Group, kind.Group) && fits(injector.Version, kind.Version) && fits(injector.Kind, kind.Kind) {
-			names = append(names, injector.Name)
-		}
-	}
-	return names
-}
-
-func (p *pass) reportInjection(in *injection) {
-	condition := metav1.Condition{
-		Type: configv1alpha1.ConditionInjected, Status: metav1.ConditionFalse,
-		Reason: configv1alpha1.ReasonNoResourceSelected, Message: strings.Join(in.problems, "; "),
-	}
-	switch {
-	case in.points == 0:
-		meta.RemoveStatusCondition(&p.status.Conditions, condition.Type)
-		return
-	case in.notGranted:
-		condition.Reason = configv1alpha1.ReasonNotGranted
-	case len(in.problems) == 0:
-		condition.Status, condition.Reason, condition.Message = metav1.ConditionTrue, configv1alpha1.ReasonConfigInjected, "every injection point is filled"
-	}
-	SetConditions(&p.status.Conditions, p.variant.Generation, condition)
 }

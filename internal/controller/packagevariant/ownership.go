@@ -47,13 +47,22 @@ func (p *pass) own(metadata *metav1.ObjectMeta) {
 
 func (p *pass) disown(metadata *metav1.ObjectMeta) {
 	metadata.OwnerReferences = slices.DeleteFunc(metadata.OwnerReferences, p.isSelf)
-	release(metadata)
+	// Whoever asks for orphans takes them over. Otherwise nobody has said that a superseded revision is wanted.
+	if p.orphaning {
+		release(metadata)
+	} else if held(metadata) {
+		delete(metadata.Annotations, porchv1alpha2.HoldAnnotation)
+	}
 }
 
 // adopt is own, with the spec's labels and annotations.
 func (p *pass) adopt(metadata *metav1.ObjectMeta) {
 	p.own(metadata)
-	metadata.Labels, metadata.Annotations = merged(metadata.Labels, p.variant.Spec.Labels), merged(metadata.Annotations, p.variant.Spec.Annotations)
+	annotations := maps.Clone(p.variant.Spec.Annotations)
+	// A finding is accepted by someone who has seen it.
+	delete(annotations, porchv1alpha2.AcknowledgeConflictsAnnotation)
+	metadata.Labels = merged(metadata.Labels, p.variant.Spec.Labels)
+	metadata.Annotations = merged(metadata.Annotations, annotations)
 }
 
 func merged(base, over map[string]string) map[string]string {
@@ -64,11 +73,19 @@ func merged(base, over map[string]string) map[string]string {
 	return base
 }
 
+// holder is the hold on the variant's drafts, which Git keeps as their maker.
+func (p *pass) holder() string { return holderPrefix + p.variant.Name }
+
+func superseded(metadata *metav1.ObjectMeta) bool {
+	return metadata.Annotations[porchv1alpha2.SupersededAnnotation] != ""
+}
+
 func held(metadata *metav1.ObjectMeta) bool {
 	return strings.HasPrefix(metadata.Annotations[porchv1alpha2.HoldAnnotation], holderPrefix)
 }
 
 func release(metadata *metav1.ObjectMeta) {
+	delete(metadata.Annotations, porchv1alpha2.SupersededAnnotation)
 	if held(metadata) {
 		delete(metadata.Annotations, porchv1alpha2.HoldAnnotation)
 	}
@@ -116,7 +133,7 @@ func (p *pass) moved(pkg *revisions.Package) []string {
 func (p *pass) record(entry configv1alpha1.OwnedPackage) {
 	slices.Sort(entry.Workspaces)
 	switch was := p.recorded(entry.Downstream); {
-	case len(entry.Workspaces) == 0:
+	case len(entry.Workspaces) == 0 && entry.LastPublished == "":
 		p.status.OwnedPackages = slices.DeleteFunc(p.status.OwnedPackages, func(o configv1alpha1.OwnedPackage) bool { return o.Downstream == entry.Downstream })
 	case was != nil:
 		*was = entry
@@ -125,38 +142,82 @@ func (p *pass) record(entry configv1alpha1.OwnedPackage) {
 	}
 }
 
-func (p *pass) recordOwned(pkg *revisions.Package, owned []*revisions.Revision) {
-	entry := configv1alpha1.OwnedPackage{Downstream: placeOf(pkg), RepositoryUID: pkg.Repository.UID, APIVersion: pkg.APIVersion()}
+func (p *pass) lastPublished(pkg *revisions.Package) string {
+	if entry := p.recorded(placeOf(pkg)); entry != nil {
+		return entry.LastPublished
+	}
+	return ""
+}
+
+func (p *pass) recordOwned(pkg *revisions.Package, owned []*revisions.Revision, lastPublished string) {
+	entry := configv1alpha1.OwnedPackage{
+		Downstream: placeOf(pkg), RepositoryUID: pkg.Repository.UID, APIVersion: pkg.APIVersion(),
+		LastPublished: lastPublished,
+	}
 	for _, rev := range owned {
 		entry.Workspaces = append(entry.Workspaces, rev.Workspace)
 	}
 	p.record(entry)
 }
 
-// claim returns the variant's revisions of a package, after taking back those that moved, and adopting if asked to.
-func (p *pass) claim(ctx context.Context, pkg *revisions.Package, adopting bool) ([]*revisions.Revision, error) {
-	moved := p.moved(pkg)
+// claim returns the variant's revisions, after taking those that are its own or are to be adopted.
+func (d downstream) claim(ctx context.Context) ([]*revisions.Revision, error) {
 	var owned []*revisions.Revision
-	for i := range pkg.Revisions {
-		rev, take := &pkg.Revisions[i], p.adopt
-		ours := slices.Contains(moved, rev.Workspace)
-		if ours {
-			take = p.own
+	var lastPublished string
+	if d.base != nil {
+		lastPublished = d.lastPublished(d.pkg)
+	}
+	for i := range d.pkg.Revisions {
+		rev := &d.pkg.Revisions[i]
+		if err := d.take(ctx, rev); err != nil {
+			return nil, err
 		}
-		if !p.owns(rev) && (ours || adopting) && rev.DeletionTimestamp.IsZero() {
-			rival, err := p.rival(ctx, rev)
-			if err == nil && rival == "" {
-				err = pkg.Edit(ctx, rev, take)
+		if !d.owns(rev) {
+			if rev.Workspace == lastPublished && rev.DeletionTimestamp.IsZero() {
+				lastPublished = ""
 			}
-			if err != nil {
-				return nil, err
-			}
+			continue
 		}
-		if p.owns(rev) {
-			owned = append(owned, rev)
+		owned = append(owned, rev)
+		if rev.State.IsPublished() && workspaceNumber(rev.Workspace) > workspaceNumber(lastPublished) {
+			lastPublished = rev.Workspace
 		}
 	}
 	slices.SortFunc(owned, func(a, b *revisions.Revision) int { return strings.Compare(a.Name, b.Name) })
-	p.recordOwned(pkg, owned)
+	d.recordOwned(d.pkg, owned, lastPublished)
 	return owned, nil
+}
+
+func (d downstream) take(ctx context.Context, rev *revisions.Revision) error {
+	if d.owns(rev) || !rev.DeletionTimestamp.IsZero() {
+		return nil
+	}
+	if rival, err := d.rival(ctx, rev); err != nil || rival != "" {
+		return err
+	}
+	if slices.Contains(d.moved(d.pkg), rev.Workspace) {
+		return d.pkg.Edit(ctx, rev, d.own)
+	}
+	if d.variant.Spec.AdoptionPolicy != configv1alpha1.AdoptionPolicyAdoptExisting {
+		if made, err := d.made(ctx, rev); err != nil || !made {
+			return err
+		}
+	}
+	return d.pkg.Edit(ctx, rev, d.adopt)
+}
+
+// made reports whether Git shows a revision to be the work of a variant of this name. Upstream Porch and format 1
+// record no maker, and then it goes by the workspace and the upstream.
+func (d downstream) made(ctx context.Context, rev *revisions.Revision) (bool, error) {
+	if workspaceNumber(rev.Workspace) == 0 {
+		return false, nil
+	}
+	if maker, err := d.pkg.Maker(ctx, rev); err != nil || maker != "" {
+		return maker == d.holder(), err
+	}
+	lock, err := d.pkg.Lock(ctx, rev)
+	if err != nil {
+		return false, err
+	}
+	return d.upstream.IsPackageOf(ctx, lock)
 }

@@ -6,15 +6,21 @@ package packagevariant
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	configv1alpha2 "github.com/porch-operator/porch/api/config/v1alpha2"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
 	"github.com/porch-operator/porch/internal/revision"
 )
@@ -108,7 +114,7 @@ func (p *pass) retire(ctx context.Context, place configv1alpha1.Downstream) erro
 	}
 	// Orphaning needs no Git, so it is the way out when the remote is lost.
 	if err == nil && !p.orphaning {
-		_, err = pkg.Complete(ctx)
+		err = pkg.Complete(ctx)
 	}
 	if err != nil {
 		return err
@@ -131,7 +137,7 @@ func (p *pass) retire(ctx context.Context, place configv1alpha1.Downstream) erro
 		}
 	}
 	if err == nil || p.moved(pkg) == nil {
-		p.recordOwned(pkg, left)
+		p.recordOwned(pkg, left, "")
 	}
 	return err
 }
@@ -139,30 +145,55 @@ func (p *pass) retire(ctx context.Context, place configv1alpha1.Downstream) erro
 // retireRevision takes a revision one step on, and returns nil once it is where the policy wants it.
 func (p *pass) retireRevision(ctx context.Context, pkg *revisions.Package, rev *revisions.Revision) error {
 	const deletionProposed = porchv1alpha2.LifecycleDeletionProposed
-	disown := func() error {
-		if !p.owns(rev) && !held(&rev.ObjectMeta) {
-			return nil
-		}
-		return client.IgnoreNotFound(pkg.Edit(ctx, rev, p.disown))
-	}
 	switch {
 	case p.orphaning:
-		return disown()
+		return p.orphan(ctx, pkg, rev)
 	case rev.Wanted == deletionProposed && rev.State == deletionProposed:
 		if p.variant.DeletionTimestamp.IsZero() {
 			return nil
 		}
 		// It stays for a person to delete.
-		return disown()
+		return p.orphan(ctx, pkg, rev)
 	case !rev.DeletionTimestamp.IsZero():
-	case !rev.Wanted.IsPublished() && !rev.State.IsPublished():
-		return orPending(rev, pkg.Delete(ctx, rev))
+	case deletable(rev) && !rev.State.IsPublished():
+		return p.retireDraft(ctx, pkg, rev)
 	case rev.Wanted != porchv1alpha2.LifecyclePublished || rev.State == "":
 	case rev.State.IsPublished():
 		return orPending(rev, pkg.SetLifecycle(ctx, rev, deletionProposed))
 	default:
-		// It was approved, and has not been published.
-		return orPending(rev, pkg.SetLifecycle(ctx, rev, porchv1alpha2.LifecycleProposed))
+		return withdrawApproval(ctx, pkg, rev)
 	}
 	return stuck(rev)
+}
+
+// retireDraft deletes a draft or a proposal, unless a person has edited it.
+func (p *pass) retireDraft(ctx context.Context, pkg *revisions.Package, rev *revisions.Revision) error {
+	editors, err := pkg.Editors(ctx, rev)
+	if err != nil {
+		return err
+	}
+	people := slices.DeleteFunc(editors, func(user string) bool {
+		return strings.HasPrefix(user, serviceaccount.ServiceAccountUsernamePrefix)
+	})
+	if len(people) == 0 {
+		return orPending(rev, pkg.Delete(ctx, rev))
+	}
+	if err := p.orphan(ctx, pkg, rev); err != nil {
+		return err
+	}
+	note := revision.Clip(fmt.Sprintf("PackageVariant %s no longer wants %s, which is kept for the edits by %s",
+		p.variant.Name, rev.Name, strings.Join(people, ", ")), objects.MaxEventNote)
+	// The variant is often about to go, so the revision gets the event too.
+	for _, regarding := range []runtime.Object{p.variant, pkg.Reference(rev)} {
+		p.Recorder.Eventf(regarding, nil, corev1.EventTypeWarning, "Orphaned", "Orphan", "%s", note)
+	}
+	return nil
+}
+
+// orphan must come before the variant goes, or the garbage collector may take the revision with it.
+func (p *pass) orphan(ctx context.Context, pkg *revisions.Package, rev *revisions.Revision) error {
+	if !p.owns(rev) && !held(&rev.ObjectMeta) && (!p.orphaning || !superseded(&rev.ObjectMeta)) {
+		return nil
+	}
+	return client.IgnoreNotFound(pkg.Edit(ctx, rev, p.disown))
 }

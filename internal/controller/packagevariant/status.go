@@ -55,6 +55,9 @@ func stuck(rev *revisions.Revision) error {
 
 var catalogErrors = []reconciling.Rule{
 	{Is: revisions.ErrBehind, Cure: reconciling.Watch, Reason: configv1alpha1.ReasonPending},
+	{Is: revisions.ErrWentBack, Cure: reconciling.Watch, Reason: configv1alpha1.ReasonWaitingForUpstream},
+	{Is: revisions.ErrTagMoved, Cure: reconciling.Watch, Reason: configv1alpha1.ReasonOpenFindings},
+	{Is: revisions.ErrUnnamedBranch, Cure: reconciling.Watch, Reason: configv1alpha1.ReasonError},
 	{Is: revisions.ErrNoRepository, Cure: reconciling.Watch, Reason: configv1alpha1.ReasonError},
 	{Is: revisions.ErrNotServed, Cure: reconciling.Watch, Reason: configv1alpha1.ReasonError},
 }
@@ -127,7 +130,7 @@ func (p *pass) event(kind, reason, note string) {
 // describeTarget fills in what a target's content says.
 func describeTarget(target *configv1alpha1.DownstreamTarget, rev *revisions.Revision, description engine.Description) {
 	clip := func(text string) string { return revision.Clip(text, maxText) }
-	target.MergeConflictCount = description.Merge.Total
+	target.MergeConflictCount, target.OpenFindings = description.Merge.Total, description.OpenFindings
 	for _, c := range description.Merge.Conflicts[:min(len(description.Merge.Conflicts), maxConflicts)] {
 		target.MergeConflicts = append(target.MergeConflicts, porchv1alpha2.MergeConflict{
 			File: clip(c.File), Resource: clip(c.Resource), Field: clip(c.Field), Base: clip(c.Base), Local: clip(c.Local), Upstream: clip(c.Upstream),

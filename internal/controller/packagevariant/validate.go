@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
 )
@@ -40,6 +41,12 @@ func Validate(spec *configv1alpha1.PackageVariantSpec) Mistakes {
 			m.AddIf(set, "spec.packageContext.data must not contain the key %q", key)
 			m.AddIf(slices.Contains(packageContext.RemoveKeys, key), "spec.packageContext.removeKeys must not contain the key %q", key)
 		}
+	}
+	for _, key := range []string{
+		porchv1alpha2.OnBehalfOfAnnotation, porchv1alpha2.SupersededAnnotation, porchv1alpha2.RebaseAnnotation,
+	} {
+		_, set := spec.Annotations[key]
+		m.AddIf(set, "spec.annotations must not contain the key %q", key)
 	}
 	for i, injector := range spec.Injectors {
 		m.AddIf(injector.Name == "", "spec.injectors[%d].name must not be empty", i)

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -20,6 +21,8 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	configv1alpha2 "github.com/porch-operator/porch/api/config/v1alpha2"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/revision"
 )
 
 // writers bounds the writes that one set has in flight.
@@ -95,12 +98,30 @@ func (p *pass) apply(ctx context.Context, name string, spec configv1alpha1.Packa
 		return child, nil
 	}
 	// The spec is replaced whole, so a status that the cache is yet to see makes no conflict.
-	patch, err := json.Marshal([]operation{{"test", "/metadata/uid", child.UID}, {"add", "/spec", spec}})
+	patch, err := json.Marshal([]operation{
+		{"test", "/metadata/uid", child.UID}, {"add", "/spec", spec}, p.creditEditors(child),
+	})
 	if err != nil {
 		return nil, err
 	}
 	updated := &configv1alpha1.PackageVariant{ObjectMeta: metav1.ObjectMeta{Namespace: child.Namespace, Name: name}}
 	return updated, p.Patch(ctx, updated, client.RawPatch(types.JSONPatchType, patch))
+}
+
+// creditEditors names who causes a change to a child's spec. With no new edit of the set, a label or the like has
+// brought another part of it into play, which any of its editors may have written.
+func (p *pass) creditEditors(child *configv1alpha1.PackageVariant) operation {
+	var since int64
+	if observed := p.set.Status.ObservedGeneration; observed < p.set.Generation {
+		since = observed
+	}
+	var credit metav1.ObjectMeta
+	revision.SetOnBehalfOf(&credit, revision.SpecEditorsOf(p.set).Since(since))
+	if len(child.Annotations) == 0 {
+		return operation{"add", "/metadata/annotations", credit.Annotations}
+	}
+	const key = porchv1alpha2.OnBehalfOfAnnotation
+	return operation{"add", "/metadata/annotations/" + strings.ReplaceAll(key, "/", "~1"), credit.Annotations[key]}
 }
 
 // operation is one step of a JSON patch.
@@ -118,6 +139,7 @@ func (p *pass) create(ctx context.Context, name string, spec configv1alpha1.Pack
 		Finalizers:      []string{configv1alpha1.PackageVariantFinalizer},
 		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(p.set, setKind)},
 	}}
+	revision.SetOnBehalfOf(&child.ObjectMeta, revision.SpecEditorsOf(p.set).Since(0))
 	err := p.Create(ctx, child)
 	if !apierrors.IsAlreadyExists(err) {
 		return child, err

@@ -7,15 +7,9 @@ package packagevariantset
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/events"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -23,18 +17,12 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	configv1alpha2 "github.com/porch-operator/porch/api/config/v1alpha2"
 	"github.com/porch-operator/porch/internal/controller/clusterobjects"
-	"github.com/porch-operator/porch/internal/controller/objects"
-	"github.com/porch-operator/porch/internal/controller/packagevariant"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
 	"github.com/porch-operator/porch/internal/controller/reconciling"
-	"github.com/porch-operator/porch/internal/revision"
 )
 
-const (
-	// whileBehind paces the passes that wait for the upstream's objects.
-	whileBehind      = time.Second
-	maxNamedProblems = 10
-)
+// whileBehind paces the passes that wait for the upstream's objects.
+const whileBehind = time.Second
 
 // Reconciler keeps a PackageVariant for each target of a PackageVariantSet.
 type Reconciler struct {
@@ -141,54 +129,4 @@ func (p *pass) stall(reason, message string) {
 func (p *pass) fail(reason, message string) {
 	p.failedTargets++
 	p.stall(reason, message)
-}
-
-func (p *pass) writeStatus(ctx context.Context) error {
-	before := p.set.Status
-	status := configv1alpha2.PackageVariantSetStatus{
-		Conditions: slices.Clone(before.Conditions), ObservedGeneration: p.set.Generation, Upstream: p.upstream, Failed: p.failedTargets,
-	}
-	for _, child := range p.children {
-		count(&status, child)
-	}
-	message := strings.Join(p.problems[:min(len(p.problems), maxNamedProblems)], "; ")
-	if more := len(p.problems) - maxNamedProblems; more > 0 {
-		message += fmt.Sprintf("; and %d more", more)
-	}
-	ready := metav1.Condition{Type: configv1alpha1.ConditionReady, Status: metav1.ConditionFalse, Reason: p.reason, Message: message}
-	if message == "" {
-		ready.Status, ready.Reason, ready.Message = metav1.ConditionTrue, configv1alpha2.ReasonReconciled, "package variants successfully reconciled"
-	}
-	packagevariant.SetConditions(&status.Conditions, p.set.Generation, packagevariant.StalledCondition(p.reason, message), ready)
-	written, err := p.sets.WriteStatus(ctx, p.set, func(object set) (bool, error) {
-		changed := !equality.Semantic.DeepEqual(object.Status, status)
-		object.Status = status
-		return changed, nil
-	})
-	if written != nil && message != "" && !meta.IsStatusConditionTrue(before.Conditions, configv1alpha1.ConditionStalled) {
-		p.Recorder.Eventf(p.set, nil, corev1.EventTypeWarning, p.reason, "Reconcile", "%s", revision.Clip(message, objects.MaxEventNote))
-	}
-	return err
-}
-
-func count(status *configv1alpha2.PackageVariantSetStatus, child *configv1alpha1.PackageVariant) {
-	status.Variants++
-	ready := meta.FindStatusCondition(child.Status.Conditions, configv1alpha1.ConditionReady)
-	if ready == nil || ready.ObservedGeneration != child.Generation {
-		return
-	}
-	open := slices.ContainsFunc(child.Status.DownstreamTargets, func(target configv1alpha1.DownstreamTarget) bool { return !target.Lifecycle.IsPublished() })
-	switch {
-	case ready.Reason == configv1alpha1.ReasonError:
-		status.Failed++
-	case ready.Reason == configv1alpha1.ReasonWaitingForApproval:
-		status.AwaitingApproval++
-	case ready.Status != metav1.ConditionTrue || child.Status.Upstream != status.Upstream:
-	case open:
-		status.Ready++
-		status.AwaitingApproval++
-	default:
-		status.Ready++
-		status.Current++
-	}
 }

@@ -55,10 +55,14 @@ type Revision struct {
 	// Failure is why Git has not done what the object asks.
 	Failure       string
 	RenderFailure string
+	// TagMoved says that the revision is published, and has content that nobody has accepted.
+	TagMoved bool
 	// Upstream is the revision that a source which has not run yet follows.
 	Upstream string
 
 	contentVersion string
+	// asked are the users whose edits Git may be yet to get.
+	asked []string
 }
 
 // Draft is a revision to create. It clones Upstream, copies Current, or with both is an upgrade.

@@ -29,7 +29,8 @@ type Change struct {
 
 // Moved reports whether a selection of the revision may now come out differently.
 func (c Change) Moved() bool {
-	return c.Before == nil || c.Before.State != c.State || c.Before.Number != c.Number || c.Before.Commit != c.Commit
+	return c.Before == nil || c.Before.State != c.State || c.Before.Number != c.Number || c.Before.Commit != c.Commit ||
+		c.Before.TagMoved != c.TagMoved
 }
 
 // Concerns reports whether the revision is, or was, one that a selection in its package could mean.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -19,7 +20,6 @@ import (
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/apis"
-	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -32,6 +32,8 @@ type Package struct {
 	catalog *Catalog
 	api     api
 	git     engine.Repository
+	// inGit is set by Complete.
+	inGit []store.Revision
 }
 
 // APIVersion is the API that serves the package.
@@ -72,18 +74,47 @@ func (p *Package) stored(ctx context.Context, upToDate func([]store.Revision) bo
 	return found, nil
 }
 
-// Complete fails with ErrBehind if Git has a revision that the list lacks, as it does while a Repository is first
-// synced or migrates. It reports whether Git has the package at all.
-func (p *Package) Complete(ctx context.Context) (exists bool, err error) {
-	complete := func(found []store.Revision) bool {
-		return !slices.ContainsFunc(found, func(rev store.Revision) bool { return !rev.OnBranch && p.find(rev.Workspace) == nil })
+// Complete fails with ErrBehind until the list and Git agree on which revisions there are, as they do not while a
+// Repository is first synced or migrates, or just after a ref has gone.
+func (p *Package) Complete(ctx context.Context) (err error) {
+	p.inGit, err = p.stored(ctx, func(found []store.Revision) bool { return p.agrees(found) && p.sameBranch(found) })
+	if err == nil && !p.agrees(p.inGit) {
+		return p.behind()
 	}
-	found, err := p.stored(ctx, complete)
-	if err == nil && !complete(found) {
-		err = p.behind()
-	}
-	return len(found) > 0, err
+	return err
 }
+
+// agrees lets the branch's own revision lack an object, which it gets some time after each first publication.
+func (p *Package) agrees(found []store.Revision) bool {
+	unlisted := func(stored store.Revision) bool { return !stored.OnBranch && p.find(stored.Workspace) == nil }
+	return !slices.ContainsFunc(found, unlisted) &&
+		!slices.ContainsFunc(p.Revisions, func(rev Revision) bool { return rev.unpublishedIn(found) })
+}
+
+// unpublishedIn reports whether Git lacks what the object has as published. If the ref comes back before the object
+// goes, no event tells of that.
+func (r *Revision) unpublishedIn(found []store.Revision) bool {
+	stored := findStored(found, r.Workspace)
+	return r.State.IsPublished() && r.DeletionTimestamp.IsZero() && (stored == nil || !stored.State.IsPublished())
+}
+
+// sameBranch is false if another replica may have seen more of the branch.
+func (p *Package) sameBranch(found []store.Revision) bool {
+	return !slices.ContainsFunc(found, func(stored store.Revision) bool {
+		rev := p.find(stored.Workspace)
+		return stored.OnBranch && rev != nil && rev.State != "" && !rev.describes(&stored)
+	})
+}
+
+func findStored(found []store.Revision, workspace string) *store.Revision {
+	if i := slices.IndexFunc(found, func(rev store.Revision) bool { return rev.Workspace == workspace }); i >= 0 {
+		return &found[i]
+	}
+	return nil
+}
+
+// Exists reports whether the package has a revision, as an object or in Git. It needs Complete.
+func (p *Package) Exists() bool { return len(p.Revisions)+len(p.inGit) > 0 }
 
 func (p *Package) behind() error {
 	return fmt.Errorf("repository %q: %w", p.Repository.Name, ErrBehind)
@@ -92,23 +123,6 @@ func (p *Package) behind() error {
 // describes reports whether the object has seen this content. A write to a draft needs the very commit.
 func (r *Revision) describes(stored *store.Revision) bool {
 	return stored != nil && (stored.Commit == r.Commit || (stored.State != store.Draft && stored.Tree == r.Tree))
-}
-
-// Read returns a revision's content. It fails with ErrBehind if that has changed since the list was made.
-func (p *Package) Read(ctx context.Context, rev *Revision) (content.Files, engine.Description, error) {
-	stored, err := lookup.Current(ctx, p.git, p.NameOf(rev.Workspace).Key, rev.describes)
-	if err != nil {
-		return nil, engine.Description{}, err
-	}
-	if !rev.describes(stored) {
-		return nil, engine.Description{}, p.behind()
-	}
-	description, err := p.git.Describe(ctx, *stored)
-	if err != nil {
-		return nil, description, err
-	}
-	files, err := p.git.Files(ctx, *stored)
-	return files, description, err
 }
 
 // Create makes a draft, under its derived name.
@@ -123,11 +137,12 @@ func (p *Package) Create(ctx context.Context, draft Draft) error {
 
 // Write stores the files of a draft that differ from before. Like every change below, it fails with a conflict
 // if the revision is no longer as it was listed.
-func (p *Package) Write(ctx context.Context, rev *Revision, before, after content.Files) error {
+func (p *Package) Write(ctx context.Context, rev *Revision, before, after content.Files, authors []string) error {
 	resources := &porchv1alpha1.PackageRevisionResources{
 		ObjectMeta: metav1.ObjectMeta{Namespace: rev.Namespace, Name: rev.Name + "?partial=true", ResourceVersion: rev.contentVersion},
 		Spec:       porchv1alpha1.PackageRevisionResourcesSpec{Resources: map[string]string{}},
 	}
+	revision.SetOnBehalfOf(&resources.ObjectMeta, authors)
 	for name, file := range after {
 		if !file.Equal(before[name]) {
 			resources.Spec.Resources[name] = string(file.Data)
@@ -166,4 +181,11 @@ func failedTo(action string, rev *Revision, err error) error {
 		return nil
 	}
 	return fmt.Errorf("%s %s: %w", action, rev.Name, err)
+}
+
+// Reference names a revision in an event.
+func (p *Package) Reference(rev *Revision) *corev1.ObjectReference {
+	return &corev1.ObjectReference{
+		APIVersion: p.APIVersion(), Kind: "PackageRevision", Namespace: rev.Namespace, Name: rev.Name, UID: rev.UID,
+	}
 }

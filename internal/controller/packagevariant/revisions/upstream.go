@@ -7,13 +7,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"strconv"
-	"strings"
+
+	"golang.org/x/mod/semver"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
-	"github.com/porch-operator/porch/internal/kpt/kptfile"
-	"github.com/porch-operator/porch/internal/revision/lookup"
+	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -30,7 +29,8 @@ type Upstream struct {
 	// Stored is the revision in Git, which may be ahead of its object.
 	Stored store.Revision
 
-	pkg *Package
+	latest bool
+	pkg    *Package
 }
 
 // Upstream finds the revision that a selection means, in any state.
@@ -63,12 +63,17 @@ func (c *Catalog) Upstream(ctx context.Context, namespace string, want configv1a
 	switch chosen, err := choose(want, found); {
 	case err != nil:
 		return nil, err
+	case hint != nil && pkg.find(hint.Workspace).unpublishedIn(found):
+		return nil, pkg.behind()
 	case chosen == nil:
 		return nil, missing
 	case pkg.find(chosen.Workspace) == nil:
 		return nil, pkg.behind()
+	case chosen.State.IsPublished() && !chosen.OnBranch && !pkg.find(chosen.Workspace).describes(chosen):
+		// Only the object knows whether a tag's new content has been accepted.
+		return nil, pkg.behind()
 	default:
-		return &Upstream{Revision: pkg.find(chosen.Workspace), Stored: *chosen, pkg: pkg}, nil
+		return &Upstream{Revision: pkg.find(chosen.Workspace), Stored: *chosen, latest: want.Latest, pkg: pkg}, nil
 	}
 }
 
@@ -87,7 +92,8 @@ func describe(want configv1alpha1.Upstream) string {
 // MaySelect reports whether a revision could be the one that a selection means.
 func MaySelect(want configv1alpha1.Upstream, workspace string, number int) bool {
 	if want.Latest {
-		return number > 0
+		version := revision.VersionOf(store.Revision{Key: store.Key{Workspace: workspace}, Number: number})
+		return version != "" && semver.Prerelease(string(version)) == ""
 	}
 	return want.WorkspaceName == workspace || (number != 0 && number == wantedNumber(want))
 }
@@ -106,9 +112,8 @@ func choose(want configv1alpha1.Upstream, candidates []store.Revision) (*store.R
 		case !MaySelect(want, rev.Workspace, rev.Number):
 		case rev.Workspace == want.WorkspaceName:
 			named = rev
-		case rev.Number == store.Unnumbered && !rev.OnBranch:
-		// Tags 3 and v3 have one number.
-		case numbered == nil || rev.Number > numbered.Number || (rev.Number == numbered.Number && rev.Workspace > numbered.Workspace):
+		case rev.Number == store.Unnumbered && rev.OnBranch == want.Latest:
+		case numbered == nil || byVersion(*rev, *numbered) > 0:
 			numbered = rev
 		}
 	}
@@ -119,64 +124,4 @@ func choose(want configv1alpha1.Upstream, candidates []store.Revision) (*store.R
 		return nil, fmt.Errorf("%w: revision %d has the workspace %s; set only one", ErrAmbiguous, numbered.Number, numbered.Workspace)
 	}
 	return named, nil
-}
-
-// Differs reports whether a package with this upstreamLock, which may be nil, is due an upgrade.
-func (u *Upstream) Differs(ctx context.Context, lock *kptfile.Lock) (bool, error) {
-	switch {
-	case lock == nil:
-		return false, nil
-	case strings.HasPrefix(lock.Ref, "drafts/"), lock.Ref != u.Stored.Ref && numberOf(lock.Ref) != u.Stored.Number:
-		return true, nil
-	case lock.Commit == "", lock.Commit == u.Stored.Commit && strings.Trim(lock.Directory, "/") == u.Stored.Package:
-		return false, nil
-	}
-	// The branch moves with every package, a tag may have been moved, and another package has the same numbers.
-	tree, err := u.lockedTree(ctx, *lock)
-	if err != nil {
-		return false, fmt.Errorf("reading commit %s of the Kptfile's upstreamLock: %w", lock.Commit, err)
-	}
-	return tree != "" && tree != u.Stored.Tree, nil
-}
-
-func numberOf(ref string) int {
-	number, err := strconv.Atoi(strings.TrimPrefix(path.Base(ref), "v"))
-	if err != nil {
-		return store.Unnumbered
-	}
-	return number
-}
-
-// lockedTree is empty for a remote that is not registered, which a variant never contacts of its own accord.
-func (u *Upstream) lockedTree(ctx context.Context, lock kptfile.Lock) (string, error) {
-	c := u.pkg.catalog
-	key := fmt.Sprintf("%q", []string{u.Namespace, lookup.NormalURL(lock.Repo), lock.Directory, lock.Ref, lock.Commit})
-	tree, err, _ := c.fetching.Do(key, func() (any, error) {
-		if tree, ok := c.trees.Get(key); ok {
-			return tree, nil
-		}
-		files, err := c.locator.LockedFiles(ctx, u.Namespace, lock)
-		if err != nil || files == nil {
-			return "", err
-		}
-		tree, err := u.pkg.git.TreeID(files)
-		if err == nil {
-			c.trees.Add(key, tree)
-		}
-		return tree, err
-	})
-	return tree.(string), err
-}
-
-// Locked names the numbered revision of the same package that a lock points to, or is empty.
-// A lock with the URL of a mirror still finds its revision that way.
-func (u *Upstream) Locked(lock *kptfile.Lock) string {
-	for i := range u.pkg.Revisions {
-		rev := &u.pkg.Revisions[i]
-		sameCommit := lock.Commit == "" || lock.Commit == rev.Commit
-		if rev.Number > 0 && rev.Number == numberOf(lock.Ref) && sameCommit && path.Base(lock.Directory) == path.Base(rev.Package) {
-			return rev.Name
-		}
-	}
-	return ""
 }

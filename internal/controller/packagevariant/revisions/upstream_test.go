@@ -51,6 +51,28 @@ func TestASelectionMeansOneRevisionInAnyOrder(t *testing.T) {
 	g.Expect(choose(configv1alpha1.Upstream{Revision: 9, WorkspaceName: "ten"}, candidates)).Error().To(MatchError(ErrAmbiguous))
 }
 
+func TestLatestGoesBySemanticVersion(t *testing.T) {
+	g, latest := NewWithT(t), configv1alpha1.Upstream{Latest: true}
+	tag := func(name string) store.Revision { return stored(name, store.Unnumbered) }
+	candidates := []store.Revision{
+		tag("v10.0.0"), stored("first", 1), tag("v9.1.0"), tag("v11.0.0-rc.1"), tag("stable"), tag("trunk"),
+	}
+	g.Expect(choose(latest, candidates)).To(HaveField("Workspace", "v10.0.0"))
+	g.Expect(choose(latest, append(candidates, stored("ten", 10)))).To(HaveField("Workspace", "ten"))
+	g.Expect(choose(latest, candidates[3:])).To(BeNil())
+}
+
+func TestLatestNeverGoesBack(t *testing.T) {
+	g := NewWithT(t)
+	upstream := &Upstream{Stored: stored("second", 2), latest: true, pkg: &Package{}}
+	for _, ref := range []string{"app/v3", "app/10", "app/v2.1.0"} {
+		g.Expect(upstream.Differs(t.Context(), nil, &kptfile.Lock{Directory: "/app", Ref: ref})).
+			Error().To(MatchError(ErrWentBack))
+	}
+	g.Expect(upstream.Differs(t.Context(), nil, &kptfile.Lock{Directory: "/app", Ref: "app/v1.9.0"})).To(BeTrue())
+	g.Expect(upstream.Differs(t.Context(), nil, &kptfile.Lock{Directory: "/other", Ref: "other/v3"})).To(BeTrue())
+}
+
 func TestALockTellsWhetherAnUpgradeIsDue(t *testing.T) {
 	upstream := &Upstream{Stored: store.Revision{Key: store.Key{Package: "app"}, Ref: "app/v2", Number: 2, Commit: "bbbb"}}
 	for name, test := range map[string]struct {
@@ -65,7 +87,9 @@ func TestALockTellsWhetherAnUpgradeIsDue(t *testing.T) {
 		"the branch":                  {&kptfile.Lock{Directory: "/app", Ref: "main", Commit: "bbbb"}, true},
 		"a draft that ends like ours": {&kptfile.Lock{Directory: "/app", Ref: "drafts/app/v2", Commit: "bbbb"}, true},
 	} {
-		t.Run(name, func(t *testing.T) { NewWithT(t).Expect(upstream.Differs(t.Context(), test.lock)).To(Equal(test.due)) })
+		t.Run(name, func(t *testing.T) {
+			NewWithT(t).Expect(upstream.Differs(t.Context(), nil, test.lock)).To(Equal(test.due))
+		})
 	}
 }
 

@@ -66,6 +66,7 @@ func (a *v1alpha1API) list(ctx context.Context, repository *configv1alpha1.Repos
 
 func fromV1alpha1(object *porchv1alpha1.PackageRevision) Revision {
 	rev := Revision{View: apis.FromV1alpha1(object), contentVersion: object.ResourceVersion}
+	rev.TagMoved = rev.State.IsPublished() && object.Status.OpenFindings > 0
 	for _, condition := range object.Status.Conditions {
 		if condition.Reason == porchv1alpha2.ReasonRenderFailed && !rev.State.IsPublished() {
 			rev.RenderFailure = condition.Message

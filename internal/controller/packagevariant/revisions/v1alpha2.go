@@ -65,8 +65,9 @@ func (a *v1alpha2API) list(ctx context.Context, repository *configv1alpha1.Repos
 
 func fromV1alpha2(object *porchv1alpha2.PackageRevision) Revision {
 	rev := Revision{View: apis.FromV1alpha2(object), contentVersion: revision.Commit(object)}
+	rev.TagMoved = rev.State.IsPublished() && object.Status.OpenFindings > 0
 	if !rev.State.IsPublished() {
-		rev.Busy = revision.RenderRequest(object) != ""
+		rev.Busy, rev.asked = revision.RenderRequest(object) != "", revision.Editors(object)
 	}
 	if object.Spec.Source != nil && rev.State == "" {
 		rev.Upstream = rev.Follows()
@@ -80,7 +81,8 @@ func fromV1alpha2(object *porchv1alpha2.PackageRevision) Revision {
 		rev.State = ""
 	case porchv1alpha2.ReasonRenderFailed:
 		rev.RenderFailure = ready.Message
-	case porchv1alpha2.ReasonFailed, porchv1alpha2.ReasonTransientRetry, porchv1alpha2.ReasonSuspended:
+	case porchv1alpha2.ReasonFailed, porchv1alpha2.ReasonTransientRetry, porchv1alpha2.ReasonSuspended,
+		porchv1alpha2.ReasonValidationFailed:
 		rev.Failure = ready.Message
 	}
 	return rev
