@@ -81,6 +81,10 @@ func (w *fieldWalk) node(n *yaml.Node, inSecretList bool) *yaml.Node {
 		return mapValues(n, func(_ string, item *yaml.Node) *yaml.Node { return w.node(item, inSecretList) })
 	}
 	kind := yamldoc.Text(n, "kind")
+	if kind == "CustomResourceDefinition" {
+		// A schema may have a property named stringData, and has no values.
+		return n
+	}
 	isSecret := inSecretList || strings.EqualFold(kind, "Secret")
 	w.names[yamldoc.Text(n, "metadata", "name")], w.names[yamldoc.Text(n, "metadata", "namespace")] = true, true
 	return mapValues(n, func(key string, value *yaml.Node) *yaml.Node {

@@ -102,6 +102,7 @@ func TestWhatIsNoSecretIsShown(t *testing.T) {
 		"kind: List\nitems:\n- {kind: Secret, data: {a: eA==}}\n- {kind: ConfigMap, data: {a: VALUE}}\n",
 		"kind: ExternalSecret\nspec:\n  data:\n  - secretKey: VALUE\n",
 		"kind: Secret\ndata:\n  a: [\nmetadata:\n  name: VALUE\n",
+		"kind: CustomResourceDefinition\nspec: {properties: {stringData: {description: VALUE}}}\n",
 		"The Secret's data is in VALUE.\n",
 	} {
 		texts := map[string]string{"a.yaml": text}

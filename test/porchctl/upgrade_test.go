@@ -126,10 +126,10 @@ var _ = Describe("clone and upgrade", onBothAPIs(func(a api) {
 		Expect(valueIn("sites.shop.local")).To(Equal("mine"))
 
 		const held = "sites.shop.held"
-		const advice = "1 merge conflict(s) hold the draft; review it, then run `porchctl rpkg conflicts " + held + " --acknowledge`"
-		Expect(porchctl("rpkg upgrade --workspace held --conflict-policy block", shop)).To(ends(0, lines(shop+" upgraded to "+held), conflicts+lines(advice)))
+		advice := And(HavePrefix(conflicts+held+" has 1 open"), HaveSuffix("`porchctl rpkg accept "+held+"`.\n"))
+		Expect(porchctl("rpkg upgrade --workspace held", shop)).To(ends(0, lines(shop+" upgraded to "+held), advice))
 		Expect(porchctl("rpkg conflicts", held)).To(ends(0, conflicts, ""))
-		Expect(porchctl("rpkg propose", held)).To(failsFor(held, advice))
+		Expect(porchctl("rpkg propose", held)).To(refusedOnce(held, "open finding"))
 		Expect(porchctl("rpkg conflicts --acknowledge", held)).To(ends(0, conflicts+lines(held+" conflicts acknowledged"), ""))
 		Expect(porchctl("rpkg propose", held)).To(prints(held + " proposed"))
 	})
@@ -185,7 +185,11 @@ var _ = Describe("Helm charts", func() {
 		By("editing the output by hand")
 		must("rpkg pull blueprints.app.v2 v2")
 		save("v2", convert(load("v2"), strings.NewReplacer("  replicas: 1", "  replicas: 7").Replace))
-		Expect(porchctl("rpkg push blueprints.app.v2 v2").Stderr).To(ContainSubstring("generated/"))
+		edited, lost := load("v2"), ContainSubstring("[LostEdit] generated/")
+		Expect(porchctl("rpkg render v2")).To(ends(1, "", And(lost, ContainSubstring("nothing was written"))))
+		Expect(load("v2")).To(Equal(edited))
+		Expect(porchctl("rpkg push blueprints.app.v2 v2").Stderr).To(lost)
+		Expect(porchctl("rpkg render --force v2")).To(ends(0, lines("v2 rendered"), lost))
 	})
 
 	It("need v1alpha2", func() {

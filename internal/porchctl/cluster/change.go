@@ -5,11 +5,12 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -56,7 +57,15 @@ type Move struct {
 	To porchv1alpha2.Lifecycle
 	// Verdict marks an approver's decision, which v1alpha1 takes through a subresource of its own.
 	Verdict bool
-	DryRun  bool
+	// ReviewedTree, if it is set, is the only content that an approval may publish.
+	ReviewedTree string
+	DryRun       bool
+}
+
+func (m Move) annotate(object *metav1.ObjectMeta) {
+	if m.ReviewedTree != "" {
+		metav1.SetMetaDataAnnotation(object, porchv1alpha2.ReviewedTreeAnnotation, m.ReviewedTree)
+	}
 }
 
 func (m Move) options() *client.UpdateOptions {
@@ -80,7 +89,7 @@ func (c *Client) Move(ctx context.Context, rev *Revision, move Move) error {
 	withdrawal := retry.RetryOnConflict(ConflictBackoff, func() error {
 		current, err := rev.api.get(ctx, rev.Name)
 		if err == nil && current.Wanted == move.To && current.State != move.To {
-			_, err = rev.api.move(ctx, current, Move{To: rev.Wanted})
+			_, err = rev.api.move(context.WithValue(ctx, unasked{}, true), current, Move{To: rev.Wanted})
 		}
 		return err
 	})
@@ -90,8 +99,21 @@ func (c *Client) Move(ctx context.Context, rev *Revision, move Move) error {
 	return moved.Failure
 }
 
-// Delete removes a revision.
-func (c *Client) Delete(ctx context.Context, rev *Revision) error { return c.delete(ctx, rev) }
+// Delete removes a revision, and no later one of its name.
+func (c *Client) Delete(ctx context.Context, rev *Revision, dryRun bool) error {
+	// Admission stamps the approver on the object, so a resourceVersion would never match.
+	same := client.Preconditions{UID: &rev.UID}
+	if dryRun {
+		return c.Kube.Delete(ctx, rev.object, same, client.DryRunAll)
+	}
+	return c.delete(ctx, rev, same)
+}
+
+// IsRefusal reports whether an error is the server's no, as opposed to a failure to get its answer.
+func IsRefusal(err error) bool {
+	_, failed := errors.AsType[*Failure](err)
+	return failed || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err) || apierrors.IsInvalid(err)
+}
 
 func (c *Client) delete(ctx context.Context, rev *Revision, options ...client.DeleteOption) error {
 	if err := c.Kube.Delete(ctx, rev.object, options...); err != nil || !c.Wait {
@@ -115,12 +137,4 @@ func (c *Client) ChangeSubpackage(ctx context.Context, name string, operation po
 		return err
 	})
 	return changed, err
-}
-
-// AcknowledgeConflicts releases a draft that the conflict policy "block" holds. It fails with a conflict if the draft
-// has changed since it was read.
-func (c *Client) AcknowledgeConflicts(ctx context.Context, rev *Revision) error {
-	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"annotations":{%q:"true"}}}`,
-		rev.object.GetResourceVersion(), porchv1alpha2.AcknowledgeConflictsAnnotation)
-	return c.Kube.Patch(ctx, rev.object, client.RawPatch(types.MergePatchType, patch))
 }

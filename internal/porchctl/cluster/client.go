@@ -44,6 +44,8 @@ type Client struct {
 	Options
 	// Kube reads and writes Repositories and Secrets.
 	Kube client.WithWatch
+	// Server is the cluster's address.
+	Server string
 
 	console            *terminal.Console
 	rest               rest.Interface
@@ -65,7 +67,7 @@ func New(config *rest.Config, out *terminal.Console, options Options) (*Client, 
 	config.WarningHandlerWithContext = warnings{out}
 	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
 
-	c := &Client{Options: options, console: out}
+	c := &Client{Options: options, Server: config.Host, console: out}
 	c.v1alpha1, c.v1alpha2 = v1alpha1API{c}, v1alpha2API{c}
 	httpClient, err := rest.HTTPClientFor(config)
 	if err != nil {
@@ -83,9 +85,14 @@ func New(config *rest.Config, out *terminal.Console, options Options) (*Client, 
 // warnings prints those of the server.
 type warnings struct{ console *terminal.Console }
 
-func (w warnings) HandleWarningHeaderWithContext(_ context.Context, _ int, _, text string) {
-	w.console.Notef("Warning: %s", text)
+func (w warnings) HandleWarningHeaderWithContext(ctx context.Context, _ int, _, text string) {
+	if ctx.Value(unasked{}) == nil {
+		w.console.Notef("Warning: %s", text)
+	}
 }
+
+// unasked marks the context of a request that is porchctl's own idea, whose warnings would only confuse.
+type unasked struct{}
 
 // Key is the key of an object in the client's namespace.
 func (c *Client) Key(name string) client.ObjectKey {

@@ -30,6 +30,8 @@ type revisionAPI interface {
 	move(ctx context.Context, rev *Revision, move Move) (*Revision, error)
 	// changeSubpackage also waits, if the client does.
 	changeSubpackage(ctx context.Context, rev *Revision, operation porchv1alpha2.SubpackageOperation) (*Revision, error)
+	// request sets an annotation that asks for work on a draft. It also waits, if the client does.
+	request(ctx context.Context, rev *Revision, request request) (*Revision, error)
 	// settle waits until the server has acted on all that was asked of the revision.
 	settle(ctx context.Context, rev *Revision) (*Revision, error)
 	// awaitDeletion waits until the server has acted on a delete.
@@ -55,6 +57,8 @@ type Revision struct {
 	SubpackagesFollow []string
 	UnmetGates        []string
 	Merge             Merge
+	// Outdated are files with newer work on the branch, where the API tells.
+	Outdated []string
 	// Failure is why the server could not do what was last asked, or nil.
 	Failure *Failure
 	// Steps are the functions of a render that ran in the background.
@@ -69,8 +73,6 @@ type Merge struct {
 	// Conflicts are the first of Total.
 	Conflicts []porchv1alpha2.MergeConflict
 	Total     int
-	// Blocked says that the draft cannot be proposed until the conflicts are acknowledged.
-	Blocked bool
 }
 
 // Failure is a Ready condition that is False for good.
@@ -92,6 +94,9 @@ func (r *Revision) failedWith(reason string) bool {
 
 // RenderFailed reports whether the stored content does not render.
 func (r *Revision) RenderFailed() bool { return r.failedWith(porchv1alpha2.ReasonRenderFailed) }
+
+// ValidationFailed reports whether one of the Repository's validators refuses the stored content.
+func (r *Revision) ValidationFailed() bool { return r.failedWith(porchv1alpha2.ReasonValidationFailed) }
 
 // PackageKey identifies the revision's package within its namespace.
 func (r *Revision) PackageKey() string { return r.Repository + "/" + r.Package }

@@ -100,10 +100,8 @@ func (c *Client) submit(ctx context.Context, draft Draft) (*Revision, error) {
 	} else if !apierrors.IsForbidden(err) {
 		return nil, err
 	}
-	// v1alpha1 answers 410 for a migrated repository, 404 if it is turned off, and 503 without its database.
 	rev, err := c.v1alpha1.create(ctx, draft)
-	if !apierrors.IsGone(err) && !apierrors.IsNotFound(err) && !apierrors.IsServiceUnavailable(err) &&
-		!errors.Is(err, apis.ErrNeedsV1alpha2) {
+	if !c.pointsToV1alpha2(ctx, draft, err) {
 		return rev, err
 	}
 	rev, newerErr := c.v1alpha2.create(ctx, draft)
@@ -112,6 +110,17 @@ func (c *Client) submit(ctx context.Context, draft Draft) (*Revision, error) {
 		return nil, errors.Join(err, newerErr)
 	}
 	return rev, newerErr
+}
+
+// pointsToV1alpha2 reads v1alpha1's answer to a create. That is 410 for a migrated repository, 503 without its
+// database, and 404 if it is turned off.
+func (c *Client) pointsToV1alpha2(ctx context.Context, draft Draft, err error) bool {
+	if !apierrors.IsNotFound(err) {
+		return apierrors.IsGone(err) || apierrors.IsServiceUnavailable(err) || errors.Is(err, apis.ErrNeedsV1alpha2)
+	}
+	// It is also 404 for a Repository that is missing, for which a v1alpha2 object would be left waiting.
+	_, err = c.v1alpha1.list(ctx, client.InNamespace(c.Namespace), InPackagesNamed(draft.Name.Package))
+	return err != nil
 }
 
 // InPackagesNamed selects the revisions of the packages that have a name, in any repository.

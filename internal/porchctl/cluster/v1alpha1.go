@@ -69,6 +69,7 @@ func (a v1alpha1API) create(ctx context.Context, draft Draft) (*Revision, error)
 func (a v1alpha1API) move(ctx context.Context, rev *Revision, move Move) (*Revision, error) {
 	object := rev.object.(*porchv1alpha1.PackageRevision).DeepCopy()
 	object.Spec.Lifecycle = porchv1alpha1.Lifecycle(move.To)
+	move.annotate(&object.ObjectMeta)
 	if move.Verdict {
 		return a.result(object, a.c.Kube.SubResource(porchv1alpha1.ApprovalSubresource).
 			Update(ctx, object, &client.SubResourceUpdateOptions{UpdateOptions: *move.options()}))
@@ -106,7 +107,7 @@ func (a v1alpha1API) convert(object *porchv1alpha1.PackageRevision) *Revision {
 	for i, conflict := range status.MergeConflicts {
 		conflicts[i] = porchv1alpha2.MergeConflict(conflict)
 	}
-	rev.Merge = Merge{Conflicts: conflicts, Total: status.MergeConflictCount, Blocked: status.OpenFindings > 0}
+	rev.Merge = Merge{Conflicts: conflicts, Total: status.MergeConflictCount}
 	for _, gate := range spec.ReadinessGates {
 		if !slices.ContainsFunc(status.Conditions, func(c porchv1alpha1.Condition) bool { return c.Type == gate.ConditionType && c.Status == isTrue }) {
 			rev.UnmetGates = append(rev.UnmetGates, gate.ConditionType)

@@ -119,6 +119,7 @@ func (a v1alpha2API) checkNewPackage(ctx context.Context, draft Draft) error {
 func (a v1alpha2API) move(ctx context.Context, rev *Revision, move Move) (*Revision, error) {
 	object := rev.object.(*porchv1alpha2.PackageRevision).DeepCopy()
 	object.Spec.Lifecycle = move.To
+	move.annotate(&object.ObjectMeta)
 	return a.result(object, a.c.Kube.Update(ctx, object, move.options()))
 }
 
@@ -172,6 +173,8 @@ func pendingWork(object *porchv1alpha2.PackageRevision) string {
 	switch {
 	case ready.ObservedGeneration != object.Generation:
 		return notActedOn
+	case hasRequest(object) && !slices.Contains(stuckReasons, ready.Reason):
+		return notActedOn
 	case ready.Reason == porchv1alpha2.ReasonPending && onlyHeld:
 		return ""
 	case ready.Reason == porchv1alpha2.ReasonPending, ready.Reason == porchv1alpha2.ReasonTransientRetry:
@@ -221,9 +224,9 @@ func (a v1alpha2API) convert(object *porchv1alpha2.PackageRevision) *Revision {
 	status := &object.Status
 	rev := &Revision{
 		View:  apis.FromV1alpha2(object),
-		Merge: Merge{Conflicts: status.MergeConflicts, Total: status.MergeConflictCount, Blocked: status.OpenFindings > 0},
-		Steps: newSteps(status.RenderSteps),
-		api:   a, object: object,
+		Merge: Merge{Conflicts: status.MergeConflicts, Total: status.MergeConflictCount},
+		Steps: newSteps(status.RenderSteps), Outdated: status.OutdatedFiles,
+		api: a, object: object,
 	}
 	for _, upstream := range status.SubpackageUpstreams {
 		rev.SubpackagesFollow = append(rev.SubpackagesFollow, upstream.Name)

@@ -24,6 +24,8 @@ const wide = "wide"
 // Flags are those of kubectl get.
 type Flags struct {
 	cluster.Query
+	// AddColumns, if it is set, may append to the server's.
+	AddColumns func(table *metav1.Table, wide bool)
 
 	formats *genericclioptions.PrintFlags
 	table   printers.PrintOptions
@@ -112,6 +114,9 @@ func (f *Flags) printTable(out *terminal.Console, table *metav1.Table) error {
 	}
 	options := f.table
 	options.Wide, options.WithNamespace = *f.formats.OutputFormat == wide, f.AllNamespaces
+	if f.AddColumns != nil {
+		f.AddColumns(table, options.Wide)
+	}
 	options.Kind = cluster.RowObject(table.Rows[0]).GroupVersionKind().GroupKind()
 	return printers.NewTablePrinter(options).PrintObj(table, out.Out)
 }

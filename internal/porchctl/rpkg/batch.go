@@ -5,16 +5,20 @@ package rpkg
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"math"
+	"strings"
 
+	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
 	"github.com/porch-operator/porch/internal/porchctl/session"
 	"github.com/porch-operator/porch/internal/porchctl/terminal"
-	"github.com/porch-operator/porch/internal/revision/apis"
 )
 
 // atOnce is how many changes are in flight. The server puts those that arrive together into one push.
@@ -28,6 +32,8 @@ type report struct {
 	text string
 	// aside sends it to stderr.
 	aside bool
+	// details are lines that come before it, on stdout.
+	details string
 }
 
 // inOrder keeps to the user's order, on which revision numbers and the deletion guard depend.
@@ -39,19 +45,105 @@ func inOrder(names []string) []target {
 	return targets
 }
 
+// selection is what a label selector picks among.
+type selection struct {
+	// what completes "every ... whose labels match".
+	what  string
+	picks func(*cluster.Revision) bool
+}
+
+func inState(state porchv1alpha2.Lifecycle) *selection {
+	picks := func(rev *cluster.Revision) bool { return rev.Wanted == state }
+	return &selection{string(state) + " package revision", picks}
+}
+
+// batch is a command that makes one change to each of several revisions.
+type batch struct {
+	*session.Session
+	// change is tried again after a conflict.
+	change func(context.Context, *cluster.Client, *cluster.Revision) (report, error)
+	// selects is nil if the command takes only names.
+	selects *selection
+
+	selector string
+	dryRun   bool
+}
+
+// complete makes a command carry out the batch. The shell is offered revisions in the given states.
+func (b *batch) complete(cmd *cobra.Command, states ...porchv1alpha2.Lifecycle) *cobra.Command {
+	cmd.ValidArgsFunction, cmd.RunE = b.Revisions(states...), b.Run(b.run)
+	cmd.Args = func(cmd *cobra.Command, names []string) error {
+		if strings.TrimSpace(b.selector) == "" {
+			return needsRevision(math.MaxInt)(cmd, names)
+		} else if len(names) > 0 {
+			return errors.New("give names or --selector, not both")
+		}
+		return nil
+	}
+	if b.selects != nil {
+		cmd.Flags().StringVarP(&b.selector, "selector", "l", "",
+			fmt.Sprintf("In place of names: every %s whose labels match.", b.selects.what))
+	}
+	cmd.Flags().BoolVar(&b.dryRun, "dry-run", false, "Have the server check each change, and make none.")
+	return cmd
+}
+
+func (b *batch) run(ctx context.Context, c *cluster.Client, names []string) (err error) {
+	targets, byLabel := inOrder(names), len(names) == 0
+	if byLabel {
+		if targets, err = b.selected(ctx, c); err != nil {
+			return err
+		} else if len(targets) == 0 {
+			b.Notef("No %s in namespace %q matches %s", b.selects.what, c.Namespace, b.selector)
+		}
+	}
+	return forEach(b.Session, targets, func(name string) (done report, err error) {
+		err = retry.RetryOnConflict(cluster.ConflictBackoff, func() error {
+			rev, err := c.GetSettled(ctx, name)
+			switch {
+			case err != nil:
+			case byLabel && rev.Wanted == deletionProposed:
+				err = errors.New("it has been proposed for deletion since it was selected")
+			default:
+				done, err = b.change(ctx, c, rev)
+			}
+			return err
+		})
+		if b.dryRun {
+			done.text += " (dry run)"
+		}
+		return done, err
+	})
+}
+
 // selected gives each package a lane.
-func selected(ctx context.Context, c *cluster.Client, selector string, state porchv1alpha2.Lifecycle) ([]target, error) {
-	parsed, err := labels.Parse(selector)
+func (b *batch) selected(ctx context.Context, c *cluster.Client) ([]target, error) {
+	parsed, err := labels.Parse(b.selector)
 	if err != nil {
 		return nil, fmt.Errorf("invalid --selector: %w", err)
 	}
-	inState := client.MatchingFields{apis.LifecycleField: string(state)}
-	revisions, err := c.List(ctx, client.MatchingLabelsSelector{Selector: parsed}, inState)
-	targets := make([]target, len(revisions))
-	for i, rev := range revisions {
-		targets[i] = target{rev.Name, rev.PackageKey()}
+	revisions, err := c.List(ctx, client.MatchingLabelsSelector{Selector: parsed})
+	var targets []target
+	for _, rev := range revisions {
+		if b.selects.picks(rev) {
+			targets = append(targets, target{rev.Name, rev.PackageKey()})
+		}
 	}
 	return targets, err
+}
+
+// refusal is the server's no to a change of one revision. It can run to many lines, so the summary does not repeat it.
+type refusal struct {
+	error
+	name string
+}
+
+// once marks an error that is a refusal.
+func once(rev *cluster.Revision, err error) error {
+	if !cluster.IsRefusal(err) {
+		return err
+	}
+	return refusal{err, rev.Name}
 }
 
 // forEach carries on after a failure, and reports in the order of the targets.
@@ -80,11 +172,14 @@ func forEach(s *session.Session, targets []target, change func(name string) (rep
 		switch <-r.done; {
 		case r.err != nil:
 			s.Notef("%s failed (%v)", targets[i].name, r.err)
+			if refused, ok := errors.AsType[refusal](r.err); ok {
+				r.err = fmt.Errorf("%s was refused", refused.name)
+			}
 			failures = append(failures, r.err)
 		case r.aside:
 			s.Notef("%s %s", targets[i].name, r.text)
 		default:
-			s.Printf("%s %s", targets[i].name, r.text)
+			s.Printf("%s%s %s", r.details, targets[i].name, r.text)
 		}
 	}
 	return failures.Err()

@@ -7,10 +7,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/util/retry"
 
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/content/finding"
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
 	"github.com/porch-operator/porch/internal/porchctl/session"
 	"github.com/porch-operator/porch/internal/porchctl/terminal"
@@ -20,7 +23,7 @@ func newConflicts(s *session.Session) *cobra.Command {
 	var acknowledge bool
 	cmd := &cobra.Command{
 		Use:   "conflicts REVISION",
-		Short: "Show or acknowledge the conflicts of an upgrade",
+		Short: "Show or acknowledge the conflicts of an upgrade or a rebase",
 		Example: `  porchctl rpkg conflicts deployments.shop.v2
   porchctl rpkg conflicts deployments.shop.v2 --acknowledge`,
 		Args:              needsRevision(1),
@@ -28,10 +31,16 @@ func newConflicts(s *session.Session) *cobra.Command {
 		RunE: s.Run(func(ctx context.Context, c *cluster.Client, args []string) error {
 			var rev *cluster.Revision
 			err := retry.RetryOnConflict(cluster.ConflictBackoff, func() (err error) {
-				if rev, err = c.GetSettled(ctx, args[0]); err != nil || !acknowledge || !rev.Merge.Blocked {
+				if rev, err = c.GetSettled(ctx, args[0]); err != nil || !acknowledge {
 					return err
 				}
-				return c.AcknowledgeConflicts(ctx, rev)
+				conflicts := slices.DeleteFunc(openFindings(rev), func(f porchv1alpha2.Finding) bool {
+					return f.Kind != string(finding.MergeConflict)
+				})
+				if len(conflicts) > 0 {
+					_, err = c.Accept(ctx, rev, conflicts, false)
+				}
+				return err
 			})
 			switch {
 			case err != nil:
@@ -45,7 +54,8 @@ func newConflicts(s *session.Session) *cobra.Command {
 			return s.Print(conflictTable(rev.Merge))
 		}),
 	}
-	cmd.Flags().BoolVar(&acknowledge, "acknowledge", false, "Release a draft that --conflict-policy block holds.")
+	cmd.Flags().BoolVar(&acknowledge, "acknowledge", false,
+		`Accept the findings that are merge conflicts. "rpkg accept" accepts every kind.`)
 	return cmd
 }
 
@@ -65,6 +75,10 @@ func conflictTable(merge cluster.Merge) string {
 	return table
 }
 
-func blocked(rev *cluster.Revision) string {
-	return fmt.Sprintf("%d merge conflict(s) hold the draft; review it, then run `porchctl rpkg conflicts %s --acknowledge`", rev.Merge.Total, rev.Name)
+// mergeOutcome is outcome after a merge. It adds the values of the conflicts, which a finding does not have.
+func mergeOutcome(s *session.Session, rev *cluster.Revision) error {
+	if rev.Merge.Total > 0 {
+		s.Note(conflictTable(rev.Merge))
+	}
+	return outcome(s, rev)
 }

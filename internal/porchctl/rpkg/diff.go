@@ -19,6 +19,7 @@ import (
 	"github.com/porch-operator/porch/internal/porchctl/folder"
 	"github.com/porch-operator/porch/internal/porchctl/lineage"
 	"github.com/porch-operator/porch/internal/porchctl/session"
+	"github.com/porch-operator/porch/internal/porchctl/terminal"
 	"github.com/porch-operator/porch/internal/review"
 	"github.com/porch-operator/porch/internal/revision/apis"
 )
@@ -90,7 +91,8 @@ func newDiff(s *session.Session) *cobra.Command {
 lacks the package, every file is new. A published REVISION is compared with the latest version. With two arguments,
 shows what turns the first into the second, which is a directory if one has that name.
 
-The exit code is 0 whether or not they differ.`,
+It remembers what it showed of a draft or a proposal, and "rpkg approve" then approves only that. Findings, open
+and accepted, go to stderr. The exit code is 0 whether or not they differ.`,
 		Example: `  porchctl rpkg diff deployments.shop.v2
   porchctl rpkg diff deployments.shop.v2 --upstream --stat
   porchctl rpkg diff deployments.shop.v2 ./shop`,
@@ -122,11 +124,7 @@ func (d *comparison) run(ctx context.Context, c *cluster.Client, args []string) 
 		return err
 	}
 	if len(args) == 2 {
-		other, err := d.readEither(ctx, c, args[1])
-		if err != nil {
-			return err
-		}
-		return d.show(named.Files, other)
+		return d.between(ctx, c, named, args[1])
 	}
 	rev, err := c.Get(ctx, args[0])
 	if err != nil {
@@ -136,23 +134,66 @@ func (d *comparison) run(ctx context.Context, c *cluster.Client, args []string) 
 	if err != nil {
 		return err
 	}
+	var before content.Files
 	if base == nil {
 		d.Hintf("The package is not on the branch, so every file is new.")
-		return d.show(nil, named.Files)
+	} else {
+		before = base.Files
+		d.Hintf("Comparing with %s.", base.Name)
 	}
-	d.Hintf("Comparing with %s.", base.Name)
-	return d.show(base.Files, named.Files)
+	if err := d.review(c, before, named); err != nil {
+		return err
+	}
+	d.showStanding(rev)
+	return nil
 }
 
-func (d *comparison) readEither(ctx context.Context, c *cluster.Client, arg string) (content.Files, error) {
-	if info, err := os.Stat(arg); isPath(arg) || (err == nil && info.IsDir()) {
-		return folder.Read(arg, d.limits)
+func (d *comparison) between(ctx context.Context, c *cluster.Client, first *cluster.Content, second string) error {
+	if info, err := os.Stat(second); isPath(second) || (err == nil && info.IsDir()) {
+		files, err := folder.Read(second, d.limits)
+		if err != nil {
+			return err
+		}
+		return d.show(first.Files, files)
 	}
-	stored, err := c.ReadSettled(ctx, arg)
+	stored, err := c.ReadSettled(ctx, second)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return stored.Files, nil
+	if err := d.review(c, first.Files, stored); err != nil {
+		return err
+	}
+	// A user may be allowed to read only the files.
+	if rev, err := c.Get(ctx, second); err == nil {
+		d.showStanding(rev)
+	}
+	return nil
+}
+
+// review shows a revision's files, and remembers the tree that came with those very files for an approval.
+func (d *comparison) review(c *cluster.Client, before content.Files, after *cluster.Content) error {
+	if err := d.show(before, after.Files); err != nil || after.Tree == "" {
+		return err
+	}
+	record := reviewOf(c, after.Revision.String())
+	if after.Published {
+		record.Forget()
+	} else if err := record.Remember(after.Tree); err != nil {
+		d.Notef("Warning: cannot remember what you were shown, so approve with --tree %s: %v", after.Tree, err)
+	}
+	return nil
+}
+
+// showStanding tells a reviewer what the files do not.
+func (d *comparison) showStanding(rev *cluster.Revision) {
+	showFindings(d.Session, rev)
+	if rev.ValidationFailed() || rev.RenderFailed() {
+		d.Notef("Warning: %v", rev.Failure)
+	}
+	if len(rev.Outdated) > 0 {
+		d.Notef("Warning: %s is Outdated, since the branch has newer work in %s; see `porchctl rpkg rebase --help`",
+			rev.Name, terminal.OneLine(strings.Join(rev.Outdated, ", ")))
+	}
 }
 
 // base returns the files to compare with, or nil.

@@ -6,9 +6,11 @@ package rpkg
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
@@ -41,6 +43,7 @@ func newGet(s *session.Session) *cobra.Command {
 		RunE:              s.Run(g.run),
 	}
 	g.listing = listing.NewFlags(cmd)
+	g.listing.AddColumns = addFindings
 	flags := cmd.Flags()
 	flags.StringVar(&g.filter.Repository, repositoryFlag, "", "Only revisions in this repository.")
 	flags.StringVar(&g.filter.Package, "name", "", "Only revisions of the package with exactly this name.")
@@ -49,6 +52,22 @@ func newGet(s *session.Session) *cobra.Command {
 	flags.BoolVar(&g.showKptfile, "show-kptfile", false, "Print the root Kptfile of one revision.")
 	session.CompleteFlag(cmd, repositoryFlag, s.Repositories())
 	return cmd
+}
+
+// addFindings appends the count of open findings, if there is one to see. Scripts compare upstream's table.
+func addFindings(table *metav1.Table, wide bool) {
+	open := func(row metav1.TableRow) int64 {
+		count, _, _ := unstructured.NestedInt64(cluster.RowObject(row).Object, "status", "openFindings")
+		return count
+	}
+	if !wide && !slices.ContainsFunc(table.Rows, func(row metav1.TableRow) bool { return open(row) > 0 }) {
+		return
+	}
+	column := metav1.TableColumnDefinition{Name: "Findings", Type: "integer"}
+	table.ColumnDefinitions = append(table.ColumnDefinitions, column)
+	for i, row := range table.Rows {
+		table.Rows[i].Cells = append(row.Cells, open(row))
+	}
 }
 
 func (g *get) check(_ *cobra.Command, names []string) error {

@@ -11,49 +11,54 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"k8s.io/client-go/util/retry"
 
-	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
 	"github.com/porch-operator/porch/internal/porchctl/session"
 )
 
-var errGates = errors.New("readiness conditions not met")
+// The lifecycle's commands ask the server, which alone decides. Where upstream's porchctl has words of its own for a
+// refusal, they are used in place of the server's, since scripts compare them.
 
-// decision is what a lifecycle command makes of a revision as it is.
-type decision struct {
-	// move is zero if the revision is already as it should be.
-	move cluster.Move
-	report
+// move asks for a state, unless that has been asked for already.
+func (b *batch) move(ctx context.Context, c *cluster.Client, rev *cluster.Revision, move cluster.Move) error {
+	switch move.DryRun = b.dryRun; {
+	case rev.Wanted != move.To:
+		return c.Move(ctx, rev, move)
+	case rev.State != rev.Wanted:
+		// The earlier request may have been refused.
+		return rev.Err()
+	}
+	return nil
 }
 
-// transition is a command that changes the lifecycle of revisions.
-type transition struct {
-	*session.Session
-	decide func(*cluster.Revision) (decision, error)
-	// gated makes the readiness gates come first.
-	gated bool
-	// selects is the state of the revisions that a selector picks. Without it, the command takes only names.
-	selects porchv1alpha2.Lifecycle
+// worded returns a refusal in upstream's words if they apply, and else in the server's.
+func worded(rev *cluster.Revision, err error, apply bool, format string, args ...any) error {
+	if apply && cluster.IsRefusal(err) {
+		return fmt.Errorf(format, args...)
+	}
+	return once(rev, err)
+}
 
-	selector string
-	dryRun   bool
+func gatesUnmet(s *session.Session, rev *cluster.Revision) error {
+	s.Hintf("%s has no True condition for: %s", rev.Name, strings.Join(rev.UnmetGates, ", "))
+	return errors.New("readiness conditions not met")
 }
 
 func newPropose(s *session.Session) *cobra.Command {
-	t := &transition{Session: s, gated: true, selects: draft, decide: func(rev *cluster.Revision) (decision, error) {
-		switch rev.Wanted {
-		case draft:
-			if rev.Merge.Blocked {
-				return decision{}, errors.New(blocked(rev))
-			}
-			return decision{cluster.Move{To: proposed}, report{text: "proposed"}}, nil
-		case proposed:
-			return decision{report: report{text: "is already proposed", aside: true}}, nil
+	b := &batch{Session: s, selects: inState(draft)}
+	b.change = func(ctx context.Context, c *cluster.Client, rev *cluster.Revision) (report, error) {
+		// This is upstream's porchctl's own rule. The server lets such a revision be proposed.
+		if len(rev.UnmetGates) > 0 {
+			return report{}, gatesUnmet(s, rev)
 		}
-		return decision{}, fmt.Errorf("cannot propose %s package", rev.Wanted)
-	}}
-	return t.complete(&cobra.Command{
+		done := report{text: "proposed"}
+		if rev.Wanted == proposed {
+			done = report{text: "is already proposed", aside: true}
+		}
+		err := b.move(ctx, c, rev, cluster.Move{To: proposed})
+		return done, worded(rev, err, rev.Wanted.IsPublished(), "cannot propose %s package", rev.Wanted)
+	}
+	return b.complete(&cobra.Command{
 		Use:   "propose REVISION...",
 		Short: "Put drafts up for approval",
 		Example: `  porchctl rpkg propose deployments.shop.v1
@@ -61,38 +66,22 @@ func newPropose(s *session.Session) *cobra.Command {
 	}, draft)
 }
 
-func newApprove(s *session.Session) *cobra.Command {
-	t := &transition{Session: s, gated: true, selects: proposed, decide: func(rev *cluster.Revision) (decision, error) {
-		approved := report{text: "approved"}
+func newReject(s *session.Session) *cobra.Command {
+	b := &batch{Session: s, selects: inState(proposed)}
+	b.change = func(ctx context.Context, c *cluster.Client, rev *cluster.Revision) (report, error) {
+		const nothingProposed = "cannot reject %s with lifecycle '%s'"
 		switch rev.Wanted {
 		case draft:
-			return decision{}, fmt.Errorf("cannot change approval from %s to %s", draft, published)
-		case published:
-			return decision{report: approved}, nil
+			return report{}, fmt.Errorf(nothingProposed, rev.Name, rev.Wanted)
+		case deletionProposed:
+			err := b.move(ctx, c, rev, cluster.Move{To: published})
+			return report{text: "no longer proposed for deletion"}, once(rev, err)
 		}
-		return decision{cluster.Move{To: published, Verdict: true}, approved}, nil
-	}}
-	return t.complete(&cobra.Command{
-		Use:   "approve REVISION...",
-		Short: "Publish proposals",
-		Long:  "Publishes proposals. A named revision that is proposed for deletion goes back to Published.",
-		Example: `  porchctl rpkg approve deployments.shop.v1
-  porchctl rpkg approve -l region=eu --dry-run`,
-	}, proposed)
-}
-
-func newReject(s *session.Session) *cobra.Command {
-	t := &transition{Session: s, selects: proposed, decide: func(rev *cluster.Revision) (decision, error) {
-		switch {
-		// An approval that the server holds back can still be withdrawn.
-		case rev.Wanted == proposed, rev.Wanted == published && rev.State == proposed && rev.Failure != nil:
-			return decision{cluster.Move{To: draft, Verdict: true}, report{text: "no longer proposed for approval"}}, nil
-		case rev.Wanted == deletionProposed:
-			return decision{cluster.Move{To: published}, report{text: "no longer proposed for deletion"}}, nil
-		}
-		return decision{}, fmt.Errorf("cannot reject %s with lifecycle '%s'", rev.Name, rev.Wanted)
-	}}
-	return t.complete(&cobra.Command{
+		err := b.move(ctx, c, rev, cluster.Move{To: draft, Verdict: true})
+		err = worded(rev, err, rev.State == published, nothingProposed, rev.Name, rev.Wanted)
+		return report{text: "no longer proposed for approval"}, err
+	}
+	return b.complete(&cobra.Command{
 		Use:   "reject REVISION...",
 		Short: "Turn proposals down",
 		Long:  "Makes proposals drafts again. A named revision that is proposed for deletion goes back to Published.",
@@ -102,16 +91,17 @@ func newReject(s *session.Session) *cobra.Command {
 }
 
 func newProposeDelete(s *session.Session) *cobra.Command {
-	t := &transition{Session: s, decide: func(rev *cluster.Revision) (decision, error) {
-		switch rev.Wanted {
-		case published:
-			return decision{cluster.Move{To: deletionProposed}, report{text: "proposed for deletion"}}, nil
-		case deletionProposed:
-			return decision{report: report{text: "is already proposed for deletion", aside: true}}, nil
+	b := &batch{Session: s}
+	b.change = func(ctx context.Context, c *cluster.Client, rev *cluster.Revision) (report, error) {
+		done := report{text: "proposed for deletion"}
+		if rev.Wanted == deletionProposed {
+			done = report{text: "is already proposed for deletion", aside: true}
 		}
-		return decision{}, fmt.Errorf("can only propose published packages for deletion; package %s is not published", rev.Name)
-	}}
-	return t.complete(&cobra.Command{
+		err := b.move(ctx, c, rev, cluster.Move{To: deletionProposed})
+		return done, worded(rev, err, !rev.Wanted.IsPublished(),
+			"can only propose published packages for deletion; package %s is not published", rev.Name)
+	}
+	return b.complete(&cobra.Command{
 		Use:     "propose-delete REVISION...",
 		Aliases: []string{"propose-del"},
 		Short:   "Propose that published revisions be deleted",
@@ -132,72 +122,10 @@ func newDelete(s *session.Session) *cobra.Command {
 			return forEach(s, inOrder(names), func(name string) (report, error) {
 				rev, err := c.Get(ctx, name)
 				if err == nil {
-					err = c.Delete(ctx, rev)
+					err = c.Delete(ctx, rev, false)
 				}
 				return report{text: "deleted"}, err
 			})
 		}),
 	}
-}
-
-// complete makes a command carry out the transition. The shell is offered revisions in the given states.
-func (t *transition) complete(cmd *cobra.Command, states ...porchv1alpha2.Lifecycle) *cobra.Command {
-	cmd.ValidArgsFunction, cmd.RunE = t.Revisions(states...), t.Run(t.run)
-	cmd.Args = func(cmd *cobra.Command, names []string) error {
-		if strings.TrimSpace(t.selector) == "" {
-			return needsRevision(math.MaxInt)(cmd, names)
-		} else if len(names) > 0 {
-			return errors.New("give names or --selector, not both")
-		}
-		return nil
-	}
-	if t.selects != "" {
-		cmd.Flags().StringVarP(&t.selector, "selector", "l", "", fmt.Sprintf("In place of names: every %s revision whose labels match.", t.selects))
-	}
-	cmd.Flags().BoolVar(&t.dryRun, "dry-run", false, "Have the server check each change, and make none.")
-	return cmd
-}
-
-func (t *transition) run(ctx context.Context, c *cluster.Client, names []string) error {
-	targets := inOrder(names)
-	if len(names) == 0 {
-		var err error
-		if targets, err = selected(ctx, c, t.selector, t.selects); err != nil {
-			return err
-		} else if len(targets) == 0 {
-			t.Notef("No %s package revision in namespace %q matches %s", t.selects, c.Namespace, t.selector)
-		}
-	}
-	return forEach(t.Session, targets, func(name string) (done report, err error) {
-		err = retry.RetryOnConflict(cluster.ConflictBackoff, func() error {
-			done, err = t.apply(ctx, c, name)
-			return err
-		})
-		if t.dryRun {
-			done.text += " (dry run)"
-		}
-		return done, err
-	})
-}
-
-func (t *transition) apply(ctx context.Context, c *cluster.Client, name string) (report, error) {
-	rev, err := c.GetSettled(ctx, name)
-	if err != nil {
-		return report{}, err
-	}
-	if t.gated && len(rev.UnmetGates) > 0 {
-		t.Hintf("%s has no True condition for: %s", name, strings.Join(rev.UnmetGates, ", "))
-		return report{}, errGates
-	}
-	d, err := t.decide(rev)
-	switch {
-	case err != nil:
-	case d.move.To != "":
-		d.move.DryRun = t.dryRun
-		err = c.Move(ctx, rev, d.move)
-	case rev.State != rev.Wanted:
-		// The state was asked for earlier, and may have been refused.
-		err = rev.Err()
-	}
-	return d.report, err
 }

@@ -20,7 +20,10 @@ import (
 	"github.com/porch-operator/porch/internal/porchctl/session"
 )
 
-const storedUnrendered = "Package is updated, but failed to render the package."
+const (
+	storedUnrendered = "Package is updated, but failed to render the package."
+	storedInvalid    = "Package is updated, but the Repository's validators refuse it."
+)
 
 type push struct {
 	*session.Session
@@ -79,7 +82,11 @@ func (p *push) run(ctx context.Context, c *cluster.Client, args []string) error 
 	}
 	showRenderStatus(p.Session, written.Steps)
 	if written.RenderError != "" {
-		p.Notef("%s\nError: %s", storedUnrendered, written.RenderError)
+		// v1alpha1 stores files with an error only if they rendered, and a validator then refused them.
+		p.showStoredFindings(ctx)
+		p.EndLine()
+		p.Notef(storedInvalid)
+		return errors.New(written.RenderError)
 	}
 	if c.Wait {
 		if err := p.awaitRender(ctx, written); err != nil {
@@ -157,8 +164,11 @@ func (p *push) record(stored *cluster.Content) error {
 
 func (p *push) awaitRender(ctx context.Context, written *cluster.Content) error {
 	rendering, err := p.client.AwaitRender(ctx, written)
-	if err != nil || rendering == nil {
+	if err != nil {
 		return err
+	} else if rendering == nil {
+		p.showStoredFindings(ctx)
+		return nil
 	}
 	if p.dir != "" && rendering.Commit != "" && rendering.Commit != written.ResourceVersion {
 		rendered, err := p.client.Read(ctx, p.name)
@@ -173,9 +183,23 @@ func (p *push) awaitRender(ctx context.Context, written *cluster.Content) error 
 			return err
 		}
 	}
+	if rendering.ValidationFailed() {
+		showSteps(p.Session, rendering.Steps)
+		showFindings(p.Session, rendering.Revision)
+		p.Notef(storedInvalid)
+		return rendering.Failure
+	}
 	err = outcome(p.Session, rendering.Revision)
 	if rendering.RenderFailed() {
 		p.Notef(storedUnrendered)
 	}
 	return err
+}
+
+// showStoredFindings follows a render that ran inside the request. The push has worked even if they cannot be read.
+func (p *push) showStoredFindings(ctx context.Context) {
+	if rev, err := p.client.Get(ctx, p.name); err == nil && len(rev.Findings) > 0 {
+		p.EndLine()
+		showFindings(p.Session, rev)
+	}
 }

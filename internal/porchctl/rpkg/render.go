@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/content/finding"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/builtin"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
@@ -24,10 +25,10 @@ type localRender struct {
 	*session.Session
 	view *diffView
 
-	limits      content.Limits
-	workers     subprocess.Options
-	imagePrefix string
-	dryRun      bool
+	limits                    content.Limits
+	workers                   subprocess.Options
+	imagePrefix               string
+	dryRun, force, deployment bool
 }
 
 func newRender(s *session.Session) *cobra.Command {
@@ -38,7 +39,8 @@ func newRender(s *session.Session) *cobra.Command {
 		Long: `Runs the pipeline of the package in DIR as the server would, and writes the result back. It needs no cluster.
 
 It has the builtin functions, which include Starlark and Helm. Any other image fails. A render that fails changes no
-file, unless the Kptfile has the annotation kpt.dev/save-on-render-failure.`,
+file, unless the Kptfile has the annotation kpt.dev/save-on-render-failure. Nor does one that would lose a hand edit
+or change a stored secret, without --force.`,
 		Example: `  porchctl rpkg render shop
   porchctl rpkg render shop --dry-run`,
 		Args:              needs("DIR", 1),
@@ -47,6 +49,8 @@ file, unless the Kptfile has the annotation kpt.dev/save-on-render-failure.`,
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&r.dryRun, "dry-run", false, "Print what would change as a diff, and write nothing.")
+	flags.BoolVar(&r.force, "force", false, "Write the result even if it loses a hand edit or changes a stored secret.")
+	flags.BoolVar(&r.deployment, "deployment", false, "Check as a deployment repository does, for missing fields too.")
 	flags.StringVar(&r.imagePrefix, "default-image-prefix", function.DefaultImagePrefix, "Prefix of a function image that has no slash.")
 	flags.Int64Var(&r.workers.MemoryBytes, "function-memory-bytes", subprocess.Defaults.MemoryBytes, "Memory of one script or chart.")
 	flags.DurationVar(&r.workers.Timeout, "function-timeout", subprocess.Defaults.Timeout, "Time of one script or chart.")
@@ -62,11 +66,12 @@ func (r *localRender) run(ctx context.Context, dir string) error {
 	}
 	runtime := builtin.New(builtin.Options{DefaultImagePrefix: r.imagePrefix, Pool: subprocess.NewPool(r.workers)})
 	r.Progress("Rendering " + dir)
-	rendering, err := render.Renderer{Runtime: runtime, Limits: r.limits}.Render(ctx, files)
+	rendering, err := render.Renderer{Runtime: runtime, Limits: r.limits, Deployment: r.deployment}.Render(ctx, files)
 	if err != nil {
 		return err
 	}
 	showSteps(r.Session, rendering.Steps)
+	loses := r.showFindings(rendering.Findings)
 	failure := rendering.Failure
 	if errors.Is(failure, function.ErrUnknownImage) {
 		failure = fmt.Errorf("%w; only builtin functions run on this machine, so push the package to a draft to render it", failure)
@@ -76,10 +81,25 @@ func (r *localRender) run(ctx context.Context, dir string) error {
 		return failure
 	case r.dryRun:
 		return errors.Join(failure, r.view.show(files, rendering.Files))
+	case loses && !r.force:
+		const refusal = "the render would lose what is listed above, so nothing was written; --force writes it anyway"
+		return errors.Join(failure, errors.New(refusal))
 	}
 	if err := errors.Join(failure, folder.Update(dir, files, rendering.Files)); err != nil {
 		return err
 	}
 	r.Printf("%s rendered", dir)
 	return nil
+}
+
+// showFindings also reports whether one of them is a loss, which no later render would find again.
+func (r *localRender) showFindings(findings []finding.Finding) (loses bool) {
+	if len(findings) > 0 {
+		r.Notef("The render has %d finding(s):", len(findings))
+	}
+	for _, found := range findings {
+		r.Note(findingLine(string(found.Kind), found))
+		loses = loses || !found.Kind.Recurs()
+	}
+	return loses
 }

@@ -38,7 +38,7 @@ func NewCommand(s *session.Session) *cobra.Command {
 		newGet(s), newTree(s), newDeps(s),
 		newInit(s), newClone(s), newCopy(s), newUpgrade(s), newConflicts(s), newImportChart(s), newUpgradeChart(s),
 		newPull(s), newRender(s), newDiff(s), newPush(s),
-		newPropose(s), newApprove(s), newReject(s), newProposeDelete(s), newDelete(s),
+		newRebase(s), newAccept(s), newPropose(s), newApprove(s), newReject(s), newProposeDelete(s), newDelete(s),
 	)
 	group.PersistentFlags().StringVar(&s.APIVersion, "api-version", "",
 		"Use only v1alpha1 or v1alpha2. The default is $PORCHCTL_API_VERSION, else whichever serves the repository.")

@@ -18,12 +18,18 @@ import (
 // shownLines is how much of a function's stderr --truncate-output leaves.
 const shownLines = 10
 
-// outcome tells how the server's work on a revision ended. Of a render that passed, it shows only the warnings and
-// the errors.
+// outcome tells how the server's work on a revision ended. Of steps that all passed, it shows only the warnings and
+// the errors. A draft that a validator refuses was still made as asked, so that is only a warning here.
 func outcome(s *session.Session, rev *cluster.Revision) error {
-	if rev.RenderFailed() {
+	defer showFindings(s, rev)
+	switch {
+	case rev.RenderFailed():
 		showSteps(s, rev.Steps)
 		return rev.Failure
+	case rev.ValidationFailed():
+		showSteps(s, rev.Steps)
+		s.Notef("Warning: %s cannot be proposed as it is: %v", rev.Name, rev.Failure)
+		return nil
 	}
 	for _, step := range rev.Steps {
 		for _, result := range step.Results {

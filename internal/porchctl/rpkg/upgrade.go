@@ -43,7 +43,8 @@ func newUpgrade(s *session.Session) *cobra.Command {
 		Use:   "upgrade REVISION",
 		Short: "Merge a newer upstream into a package",
 		Long: `Starts a draft that has both the edits of a published revision and the changes of a newer upstream, and prints where
-they conflict. A draft that --conflict-policy block holds is released with "rpkg conflicts --acknowledge".
+they conflict. Each conflict is a finding, which holds the draft until "rpkg accept", unless
+--conflict-policy settles it.
 
 With --discover it only lists the upgrades that are possible, for the named revisions or for all.`,
 		Example: `  porchctl rpkg upgrade deployments.shop.v1 --workspace v2
@@ -61,7 +62,8 @@ With --discover it only lists the upgrades that are possible, for the named revi
 	flags.StringVar(&u.target.named, "to", "",
 		"Upstream `VERSION` to move to, even an older one: v2.1.0, say, or a workspace or a revision's name.")
 	flags.StringVar(&u.strategy, "strategy", strategies[0], "resource-merge, fast-forward, force-delete-replace or copy-merge.")
-	flags.StringVar(&u.policy, "conflict-policy", "", "Who wins a conflict: upstream (the default) or local. block is upstream, and holds the draft.")
+	flags.StringVar(&u.policy, "conflict-policy", "",
+		"Who wins a conflict: upstream or local. The server's default, block, takes upstream and makes it a finding.")
 	flags.StringVar(&u.subpackage, subpackageFlag, "", "Upgrade only this `DIR` of the draft that REVISION then names.")
 	flags.StringVar(&u.discover, "discover", "", "upstream lists the updates of each revision; downstream lists the revisions that each could update.")
 	session.CompleteFlag(cmd, "strategy", session.Choices(strategies...))
@@ -112,13 +114,7 @@ func (u *upgrade) run(ctx context.Context, c *cluster.Client, args []string) err
 	if err != nil {
 		return err
 	}
-	if upgraded.Merge.Total > 0 {
-		u.Note(conflictTable(upgraded.Merge))
-	}
-	if upgraded.Merge.Blocked {
-		u.Notef("%s", blocked(upgraded))
-	}
-	return outcome(u.Session, upgraded)
+	return mergeOutcome(u.Session, upgraded)
 }
 
 func (u *upgrade) whole(ctx context.Context, c *cluster.Client, current *cluster.Revision) (*cluster.Revision, error) {

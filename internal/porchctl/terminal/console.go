@@ -12,6 +12,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/term"
 
@@ -29,6 +30,8 @@ type Console struct {
 	mu  sync.Mutex
 	// progressing says that the cursor is on a progress line, which the next output replaces.
 	progressing bool
+	// midLine says that the last note had no line end.
+	midLine atomic.Bool
 }
 
 // New wraps a process's streams.
@@ -71,7 +74,15 @@ func (c *Console) Note(text string) {
 	if c.Interactive() {
 		text = content.Visible(text)
 	}
+	c.midLine.Store(!strings.HasSuffix(text, "\n"))
 	c.write(c.err, text, false)
+}
+
+// EndLine makes the next note start on a line of its own.
+func (c *Console) EndLine() {
+	if c.midLine.Load() {
+		c.Note("\n")
+	}
 }
 
 // Hintf writes a line to stderr, on a terminal.

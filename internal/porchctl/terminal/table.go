@@ -14,6 +14,9 @@ import (
 
 var oneLine = strings.NewReplacer("\n", `\n`, "\t", `\t`)
 
+// OneLine spells out line ends and control characters.
+func OneLine(text string) string { return oneLine.Replace(content.Visible(text)) }
+
 // Table lines up rows as kubectl does.
 func Table(rows [][]string) string {
 	var text strings.Builder
@@ -21,7 +24,7 @@ func Table(rows [][]string) string {
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = oneLine.Replace(content.Visible(cell))
+			cells[i] = OneLine(cell)
 		}
 		_, _ = io.WriteString(table, strings.Join(cells, "\t")+"\n")
 	}

@@ -24,7 +24,6 @@ const (
 	RepositoryField = "spec.repository"
 	PackageField    = "spec.packageName"
 	WorkspaceField  = "spec.workspaceName"
-	LifecycleField  = "spec.lifecycle"
 )
 
 // InPackage selects the revisions of one package.

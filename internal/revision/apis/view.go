@@ -25,6 +25,9 @@ type View struct {
 	SelfLock, UpstreamLock porchv1alpha2.GitLock
 	// Source is where the revision came from, or nil.
 	Source *porchv1alpha2.PackageSource
+	// Findings are the first ones, open and accepted. OpenFindings is an exact count.
+	Findings     []porchv1alpha2.Finding
+	OpenFindings int
 }
 
 // FromV1alpha1 reads an object of the aggregated API, which answers only once Git has a change.
@@ -36,6 +39,10 @@ func FromV1alpha1(object *porchv1alpha1.PackageRevision) View {
 		Repository: spec.RepositoryName, Package: spec.PackageName, Workspace: spec.WorkspaceName,
 		Wanted: state, State: state, Number: spec.Revision, Tree: status.Tree,
 		SelfLock: lockOfV1alpha1(status.SelfLock), UpstreamLock: lockOfV1alpha1(status.UpstreamLock),
+	}
+	view.OpenFindings = status.OpenFindings
+	for _, found := range status.Findings {
+		view.Findings = append(view.Findings, porchv1alpha2.Finding(found))
 	}
 	view.Commit = view.SelfLock.Commit
 	if len(spec.Tasks) > 0 {
@@ -53,7 +60,8 @@ func FromV1alpha2(object *porchv1alpha2.PackageRevision) View {
 		Wanted: spec.Lifecycle, State: status.Lifecycle, Number: status.Revision,
 		Commit: revision.Commit(object), Tree: status.Tree,
 		SelfLock: lockOfV1alpha2(status.SelfLock), UpstreamLock: lockOfV1alpha2(status.UpstreamLock),
-		Source: revision.Source(object),
+		Source:   revision.Source(object),
+		Findings: status.Findings, OpenFindings: status.OpenFindings,
 	}
 }
 

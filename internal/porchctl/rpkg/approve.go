@@ -1,0 +1,90 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package rpkg
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/porch-operator/porch/internal/porchctl/cluster"
+	"github.com/porch-operator/porch/internal/porchctl/reviewed"
+	"github.com/porch-operator/porch/internal/porchctl/session"
+)
+
+type approval struct {
+	batch
+	tree string
+}
+
+func newApprove(s *session.Session) *cobra.Command {
+	a := &approval{batch: batch{Session: s, selects: inState(proposed)}}
+	a.change = a.approve
+	cmd := a.complete(&cobra.Command{
+		Use:   "approve REVISION...",
+		Short: "Publish proposals, or carry out proposed deletions",
+		Long: `Publishes proposals. If "rpkg diff" has shown you a revision, the approval is only for the content that it
+showed, and the server refuses any other.
+
+A named revision that is proposed for deletion is deleted. To keep it, use "rpkg reject".`,
+		Example: `  porchctl rpkg approve deployments.shop.v1
+  porchctl rpkg approve deployments.shop.v1 --tree "$TREE"
+  porchctl rpkg approve -l region=eu --dry-run`,
+	}, proposed, deletionProposed)
+	cmd.Flags().StringVar(&a.tree, "tree", "", "Publish only if the revision's status.tree is this `TREE`. For scripts.")
+	cmd.Args = cobra.MatchAll(cmd.Args, func(cmd *cobra.Command, names []string) error {
+		switch a.tree = strings.TrimSpace(a.tree); {
+		case !cmd.Flags().Changed("tree"):
+		case a.tree == "":
+			return errors.New("--tree is empty")
+		case len(names) != 1:
+			return errors.New("--tree takes one revision, by name")
+		}
+		return nil
+	})
+	return cmd
+}
+
+func reviewOf(c *cluster.Client, derivedName string) reviewed.Key {
+	return reviewed.Key{Server: c.Server, Namespace: c.Namespace, Revision: derivedName}
+}
+
+func (a *approval) approve(ctx context.Context, c *cluster.Client, rev *cluster.Revision) (report, error) {
+	if rev.Wanted == deletionProposed {
+		if a.tree != "" {
+			return report{}, fmt.Errorf("%s is proposed for deletion, and --tree approves a publication", rev.Name)
+		}
+		return report{text: "approved for deletion, and deleted"}, once(rev, c.Delete(ctx, rev, a.dryRun))
+	}
+	review, tree := reviewOf(c, rev.DerivedName()), a.tree
+	if tree == "" {
+		var err error
+		if tree, err = review.Tree(); err != nil {
+			return report{}, fmt.Errorf("cannot tell what you reviewed; run `porchctl rpkg diff` again: %w", err)
+		}
+	}
+	unseen := tree != "" && tree != rev.Tree
+	if unseen && rev.State.IsPublished() {
+		return report{}, fmt.Errorf("%s is published already, as tree %s and not the reviewed %s",
+			rev.Name, rev.Tree, tree)
+	}
+	err := a.move(ctx, c, rev, cluster.Move{To: published, Verdict: true, ReviewedTree: tree})
+	switch {
+	case err == nil && !a.dryRun && c.Wait:
+		review.Forget()
+	case !cluster.IsRefusal(err):
+	case len(rev.UnmetGates) > 0:
+		err = gatesUnmet(a.Session, rev)
+	case rev.Wanted == draft:
+		err = fmt.Errorf("cannot change approval from %s to %s", draft, published)
+	case unseen && a.tree == "":
+		err = once(rev, fmt.Errorf("%w. `porchctl rpkg diff %s` shows what it holds now", err, rev.Name))
+	default:
+		err = once(rev, err)
+	}
+	return report{text: "approved"}, err
+}
