@@ -44,13 +44,17 @@ type Client struct {
 
 // New returns a client that reads what it downloads in a worker of the pool.
 func New(hosts egress.Hosts, pool *subprocess.Pool, limits content.Limits) *Client {
-	return &Client{hosts: hosts, pool: pool, limits: cmp.Or(limits, content.DefaultLimits), pulls: semaphore.NewWeighted(maxPulls)}
+	return &Client{
+		hosts: hosts, pool: pool, limits: cmp.Or(limits, content.DefaultLimits), pulls: semaphore.NewWeighted(maxPulls),
+	}
 }
 
 // Request names a chart. Version may be a range.
 type Request struct {
 	Repo, Name, Version string
-	Credentials         store.Credentials
+	// Digest is the one that the user trusts, if any. It takes the place of the repository's word.
+	Digest      string
+	Credentials store.Credentials
 	// Previous is the version that the package has, if any, and Dropped is from its lock.
 	Previous helm.Source
 	Dropped  []string
@@ -83,7 +87,8 @@ func (c *Client) Pull(ctx context.Context, request Request) (helm.Pulled, error)
 		err = refusal
 	}
 	if err != nil {
-		return helm.Pulled{}, fmt.Errorf("pulling chart %s from %s: %w", request.Name, store.RedactURL(request.Repo), err)
+		return helm.Pulled{}, fmt.Errorf("pulling chart %s from %s: %w", request.Name, store.RedactURL(request.Repo),
+			err)
 	}
 	return pulled, nil
 }
@@ -93,12 +98,18 @@ func (c *Client) pull(ctx context.Context, request Request) (helm.Pulled, error)
 	if err != nil {
 		return helm.Pulled{}, err
 	}
-	unpacked, err := chart.Unpack(ctx, c.pool, chart.UnpackRequest{Archive: found.data, Limits: c.limits, Previous: request.Previous, Dropped: request.Dropped})
+	if err := found.verify(request.Digest); err != nil {
+		return helm.Pulled{}, err
+	}
+	unpacked, err := chart.Unpack(ctx, c.pool, chart.UnpackRequest{
+		Archive: found.data, Limits: c.limits, Previous: request.Previous, Dropped: request.Dropped,
+	})
 	if err != nil {
 		return helm.Pulled{}, workerError(err)
 	}
 	lock := helm.Lock{
-		Repo: store.RedactURL(request.Repo), Version: unpacked.Version, Digest: digestOf(found.data), Manifest: found.manifest,
+		Repo: store.RedactURL(request.Repo), Version: unpacked.Version, Digest: digestOf(found.data),
+		Manifest: found.manifest,
 		Checksum: helm.Checksum(unpacked.Files), Dropped: unpacked.Dropped,
 	}
 	if request.Version != lock.Version {
@@ -112,6 +123,20 @@ type archive struct {
 	data []byte
 	// manifest is the digest of its OCI manifest, if it has one.
 	manifest string
+	// listed is the digest that an index.yaml gives, if any.
+	listed string
+}
+
+func (a archive) verify(trusted string) error {
+	switch actual := digestOf(a.data); {
+	case trusted != "" && trusted != actual && trusted != a.manifest:
+		return faultf(store.ErrInvalid, "the archive's digest is %s, not the %s that was asked for", actual, trusted)
+	case trusted == "" && a.listed != "" && a.listed != actual:
+		return faultf(store.ErrInvalid, "the archive's digest is %s, and %s says %s. If you trust this archive, "+
+			"name its digest with porchctl's --digest, or in the field digest beside the chart's version",
+			actual, indexFile, a.listed)
+	}
+	return nil
 }
 
 // session is one download.
@@ -153,7 +178,8 @@ func (c *Client) download(ctx context.Context, request Request) (archive, error)
 
 // workerError makes it final if a download is beyond the worker, or is not what it should be.
 func workerError(err error) error {
-	if _, bad := errors.AsType[chart.Fault](err); bad || errors.Is(err, subprocess.ErrMemory) || errors.Is(err, subprocess.ErrOutput) {
+	if _, bad := errors.AsType[chart.Fault](err); bad || errors.Is(err, subprocess.ErrMemory) ||
+		errors.Is(err, subprocess.ErrOutput) {
 		return faultf(store.ErrInvalid, "%v", err)
 	}
 	return err
@@ -167,7 +193,8 @@ func pick(wanted string, versions []string) (string, error) {
 	if len(newest) == 0 {
 		return "", faultf(store.ErrNotFound, "the repository has no such chart")
 	}
-	return "", faultf(store.ErrNotFound, "no version matches %q; the newest are %s", cmp.Or(wanted, "*"), strings.Join(newest[:min(len(newest), maxNamedVersions)], ", "))
+	return "", faultf(store.ErrNotFound, "no version matches %q; the newest are %s", cmp.Or(wanted, "*"),
+		strings.Join(newest[:min(len(newest), maxNamedVersions)], ", "))
 }
 
 func digestOf(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
@@ -185,7 +212,8 @@ func (s session) archiveLimit() sizeLimit {
 
 func (l sizeLimit) check(size int64) error {
 	if size > l.bytes {
-		return faultf(store.ErrInvalid, "%s is too large: it has more than the limit of %d bytes%s", l.what, l.bytes, l.flag)
+		return faultf(store.ErrInvalid, "%s is too large: it has more than the limit of %d bytes%s", l.what, l.bytes,
+			l.flag)
 	}
 	return nil
 }

@@ -46,7 +46,8 @@ func archive(t *testing.T, version string, more ...string) []byte {
 func pull(t *testing.T, request fetch.Request, allowed ...string) (helm.Pulled, error) {
 	var hosts egress.Hosts
 	NewWithT(t).Expect(hosts.Set(strings.Join(allowed, ","))).To(Succeed())
-	return fetch.New(hosts, subprocess.NewPool(subprocess.Options{}), content.Limits{Bytes: maxBytes, Files: 10}).Pull(t.Context(), request)
+	return fetch.New(hosts, subprocess.NewPool(subprocess.Options{}),
+		content.Limits{Bytes: maxBytes, Files: 10}).Pull(t.Context(), request)
 }
 
 func serve(t *testing.T, handler http.HandlerFunc) string {
@@ -75,13 +76,17 @@ func TestPullResolvesVersions(t *testing.T) {
 	}
 	for _, repo := range []string{server.Repository + "/", server.Registry} {
 		for wanted, version := range map[string]string{
-			"": "2.0.0", "1.2.0": "1.2.0", "^1": "1.10.0", ">=1.2 <1.10": "1.9.0+build.1", "1.9.0+build.1": "1.9.0+build.1", ">0.0.0-0": "3.0.0-rc.1",
+			"": "2.0.0", "1.2.0": "1.2.0", "^1": "1.10.0", ">=1.2 <1.10": "1.9.0+build.1",
+			"1.9.0+build.1": "1.9.0+build.1", ">0.0.0-0": "3.0.0-rc.1",
 		} {
 			g.Expect(pull(t, fetch.Request{Repo: repo, Name: "app", Version: wanted})).
-				To(And(HaveField("Lock.Version", version), HaveField("Lock.Digest", digests[version])), "%s from %s", wanted, repo)
+				To(And(HaveField("Lock.Version", version), HaveField("Lock.Digest", digests[version])), "%s from %s",
+					wanted, repo)
 		}
-		g.Expect(pull(t, fetch.Request{Repo: repo, Name: "app", Version: "4.0.0"})).Error().To(failWith(store.ErrNotFound, "the newest are 3.0.0-rc.1, 2.0.0, 1.10.0"))
-		g.Expect(pull(t, fetch.Request{Repo: repo, Name: "other"})).Error().To(failWith(store.ErrNotFound, "chart other"))
+		g.Expect(pull(t, fetch.Request{Repo: repo, Name: "app", Version: "4.0.0"})).Error().
+			To(failWith(store.ErrNotFound, "the newest are 3.0.0-rc.1, 2.0.0, 1.10.0"))
+		g.Expect(pull(t, fetch.Request{Repo: repo, Name: "other"})).Error().
+			To(failWith(store.ErrNotFound, "chart other"))
 	}
 }
 
@@ -100,7 +105,8 @@ func TestPullRefusesBadArchives(t *testing.T) {
 		version := fmt.Sprintf("%d.0.0", i)
 		server.Add("app", version, c.data)
 		for _, repo := range []string{server.Repository, server.Registry} {
-			g.Expect(pull(t, fetch.Request{Repo: repo, Name: "app", Version: version})).Error().To(failWith(store.ErrInvalid, c.want))
+			g.Expect(pull(t, fetch.Request{Repo: repo, Name: "app", Version: version})).Error().
+				To(failWith(store.ErrInvalid, c.want))
 		}
 	}
 }
@@ -117,7 +123,8 @@ func TestPullReadsAnIndex(t *testing.T) {
 	g, server := NewWithT(t), helmtest.NewServer(t)
 	server.Add("app", "1.0.0", archive(t, "1.0.0"))
 	location := server.Repository + "/app-1.0.0.tgz"
-	usual := "apiVersion: v1\nentries:\n  a:\n  - version: 9.0.0\n  app:\n  - description: |\n      entries:\n\n      app:\n    urls:\n    - " +
+	usual := "apiVersion: v1\nentries:\n  a:\n  - version: 9.0.0\n  app:\n  - description: |\n      entries:\n\n" +
+		"      app:\n    urls:\n    - " +
 		location + "\n    version: 1.0.0\n  z:\n  - version: 9.0.0\ngenerated: today\n"
 	from := func(index string) (helm.Pulled, error) {
 		return pull(t, fetch.Request{Repo: serveText(t, index), Name: "app"})
@@ -132,8 +139,24 @@ func TestPullReadsAnIndex(t *testing.T) {
 		g.Expect(from(index)).To(HaveField("Lock.Version", "1.0.0"), index)
 	}
 	g.Expect(from("<html>")).Error().To(failWith(store.ErrInvalid, "not a chart repository's index"))
-	g.Expect(from(strings.Replace(usual, "    urls:", "    digest: abc\n    urls:", 1))).Error().To(failWith(store.ErrInvalid, "index.yaml says sha256:abc"))
-	g.Expect(pull(t, fetch.Request{Repo: "file://" + t.TempDir(), Name: "app"})).Error().To(failWith(store.ErrInvalid, "http, https or oci"))
+	g.Expect(from(strings.Replace(usual, "    urls:", "    digest: abc\n    urls:", 1))).Error().
+		To(failWith(store.ErrInvalid, "index.yaml says sha256:abc"))
+	g.Expect(pull(t, fetch.Request{Repo: "file://" + t.TempDir(), Name: "app"})).Error().
+		To(failWith(store.ErrInvalid, "http, https or oci"))
+}
+
+func TestPullTakesTheUsersWordOverTheIndex(t *testing.T) {
+	g, server := NewWithT(t), helmtest.NewServer(t)
+	digest, other := server.Add("app", "1.0.0", archive(t, "1.0.0")), "sha256:"+strings.Repeat("0", 64)
+	stale := serveText(t, "entries: {app: [{version: 1.0.0, digest: '"+other+"', urls: ['"+server.Repository+
+		"/app-1.0.0.tgz']}]}")
+	g.Expect(pull(t, fetch.Request{Repo: stale, Name: "app"})).Error().
+		To(And(failWith(store.ErrInvalid, digest), failWith(store.ErrInvalid, "--digest")))
+	for _, repo := range []string{stale, server.Repository, server.Registry} {
+		g.Expect(pull(t, fetch.Request{Repo: repo, Name: "app", Digest: digest})).To(HaveField("Lock.Digest", digest))
+		g.Expect(pull(t, fetch.Request{Repo: repo, Name: "app", Digest: other})).Error().
+			To(failWith(store.ErrInvalid, "that was asked for"))
+	}
 }
 
 func TestPullLogsIn(t *testing.T) {
@@ -141,11 +164,13 @@ func TestPullLogsIn(t *testing.T) {
 	server.Add("app", "1.0.0", archive(t, "1.0.0"))
 	server.RequireLogin()
 	for _, repo := range []string{server.Repository, server.Registry} {
-		g.Expect(pull(t, fetch.Request{Repo: repo, Name: "app"})).Error().To(failWith(store.ErrAuth, "check the credentials"))
+		g.Expect(pull(t, fetch.Request{Repo: repo, Name: "app"})).Error().
+			To(failWith(store.ErrAuth, "check the credentials"))
 		g.Expect(pull(t, fetch.Request{Repo: repo, Name: "app", Credentials: login})).To(HaveField("Lock.Repo", repo))
 		inURL := strings.Replace(repo, "://", "://"+login.Username+":"+login.Password+"@", 1)
 		g.Expect(pull(t, fetch.Request{Repo: inURL, Name: "app"})).To(HaveField("Lock.Repo", repo))
-		g.Expect(pull(t, fetch.Request{Repo: inURL, Name: "other"})).Error().To(MatchError(Not(ContainSubstring(login.Password))))
+		g.Expect(pull(t, fetch.Request{Repo: inURL, Name: "other"})).Error().
+			To(MatchError(Not(ContainSubstring(login.Password))))
 	}
 
 	// The login would be good at the second server, were it handed on.
@@ -156,7 +181,8 @@ func TestPullLogsIn(t *testing.T) {
 		serveText(t, "entries: {app: [{version: 1.0.0, urls: ['"+server.Repository+"/app-1.0.0.tgz']}]}"),
 		serveText(t, "entries: {app: [{version: 1.0.0, urls: ['"+server.Registry+"/app']}]}"),
 	} {
-		g.Expect(pull(t, fetch.Request{Repo: repo, Name: "app", Credentials: login})).Error().To(MatchError(store.ErrAuth))
+		g.Expect(pull(t, fetch.Request{Repo: repo, Name: "app", Credentials: login})).Error().
+			To(MatchError(store.ErrAuth))
 	}
 }
 
@@ -190,7 +216,8 @@ func TestPullKeepsToTheAllowedHosts(t *testing.T) {
 	g.Expect(server.Requests()).To(Equal(before))
 
 	for _, repo := range []string{server.Repository, server.Registry, redirect} {
-		g.Expect(pull(t, fetch.Request{Repo: repo, Name: "app"}, hostOf(redirect), hostOf(server.Repository))).To(HaveField("Lock.Version", "1.0.0"))
+		g.Expect(pull(t, fetch.Request{Repo: repo, Name: "app"}, hostOf(redirect), hostOf(server.Repository))).
+			To(HaveField("Lock.Version", "1.0.0"))
 	}
 	g.Expect(pull(t, proxied, "127.0.0.0/8")).To(HaveField("Lock.Version", "1.0.0"))
 }

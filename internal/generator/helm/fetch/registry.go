@@ -29,11 +29,15 @@ func (s session) fromRegistry(ctx context.Context, location *url.URL, wanted str
 	if err != nil {
 		return archive{}, faultf(store.ErrInvalid, "%v", err)
 	}
-	auth := authn.Anonymous
+	auth, through := authn.Anonymous, s.transport
 	if c := s.credentials; location.Host == s.repo.Host && c.Username+c.Password+c.BearerToken != "" {
-		auth = authn.FromConfig(authn.AuthConfig{Username: c.Username, Password: c.Password, RegistryToken: c.BearerToken})
+		auth = authn.FromConfig(authn.AuthConfig{
+			Username: c.Username, Password: c.Password, RegistryToken: c.BearerToken,
+		})
+		// The client falls back to plain HTTP for a private address.
+		through = loginGuard{through}
 	}
-	puller, err := remote.NewPuller(remote.WithTransport(s.transport), remote.WithAuth(auth))
+	puller, err := remote.NewPuller(remote.WithTransport(through), remote.WithAuth(auth))
 	if err != nil {
 		return archive{}, err
 	}
@@ -45,7 +49,9 @@ func (s session) fromRegistry(ctx context.Context, location *url.URL, wanted str
 	return found, err
 }
 
-func (s session) readRegistry(ctx context.Context, puller *remote.Puller, repository name.Repository, wanted string) (archive, error) {
+func (s session) readRegistry(
+	ctx context.Context, puller *remote.Puller, repository name.Repository, wanted string,
+) (archive, error) {
 	descriptor, err := findManifest(ctx, puller, repository, wanted)
 	if err != nil {
 		return archive{}, err
@@ -54,9 +60,11 @@ func (s session) readRegistry(ctx context.Context, puller *remote.Puller, reposi
 	if err != nil {
 		return archive{}, faultf(store.ErrInvalid, "reading the manifest: %v", err)
 	}
-	at := slices.IndexFunc(manifest.Layers, func(layer v1.Descriptor) bool { return slices.Contains(chartLayers, string(layer.MediaType)) })
+	at := slices.IndexFunc(manifest.Layers,
+		func(layer v1.Descriptor) bool { return slices.Contains(chartLayers, string(layer.MediaType)) })
 	if at < 0 {
-		return archive{}, faultf(store.ErrInvalid, "%s is not a Helm chart: it has no layer of type %s", repository.Name(), chartLayers[0])
+		return archive{}, faultf(store.ErrInvalid, "%s is not a Helm chart: it has no layer of type %s",
+			repository.Name(), chartLayers[0])
 	}
 	if err := s.archiveLimit().check(manifest.Layers[at].Size); err != nil {
 		return archive{}, err
@@ -76,14 +84,17 @@ func (s session) readRegistry(ctx context.Context, puller *remote.Puller, reposi
 }
 
 // findManifest asks for one version by its tag, since a registry may forbid listing them. A tag has "_" for "+".
-func findManifest(ctx context.Context, puller *remote.Puller, repository name.Repository, wanted string) (*remote.Descriptor, error) {
+func findManifest(
+	ctx context.Context, puller *remote.Puller, repository name.Repository, wanted string,
+) (*remote.Descriptor, error) {
 	get := func(version string) (*remote.Descriptor, error) {
 		return puller.Get(ctx, repository.Tag(strings.ReplaceAll(version, "+", "_")))
 	}
 	wanted = strings.ReplaceAll(wanted, "_", "+")
 	if _, err := semver.StrictNewVersion(strings.TrimPrefix(wanted, "v")); err == nil {
 		descriptor, err := get(wanted)
-		if answer, ok := errors.AsType[*transport.Error](err); !ok || !errors.Is(statusError(answer.StatusCode, ""), store.ErrNotFound) {
+		if answer, ok := errors.AsType[*transport.Error](err); !ok ||
+			!errors.Is(statusError(answer.StatusCode, ""), store.ErrNotFound) {
 			return descriptor, err
 		}
 	}

@@ -29,7 +29,8 @@ func (s session) fromRepository(ctx context.Context, name, wanted string) (archi
 	}
 	location, err := indexURL.Parse(entry.URLs[0])
 	if err != nil {
-		return archive{}, faultf(store.ErrInvalid, "%s gives version %s a URL that is not valid", indexFile, entry.Version)
+		return archive{}, faultf(store.ErrInvalid, "%s gives version %s a URL that is not valid", indexFile,
+			entry.Version)
 	}
 	if location.Scheme == ociScheme {
 		repository, tag, _ := strings.Cut(location.Path, ":")
@@ -45,10 +46,11 @@ func (s session) fromRepository(ctx context.Context, name, wanted string) (archi
 	if err != nil {
 		return archive{}, err
 	}
-	if want := "sha256:" + strings.TrimPrefix(strings.ToLower(entry.Digest), "sha256:"); entry.Digest != "" && want != digestOf(data) {
-		return archive{}, faultf(store.ErrInvalid, "the archive's digest is %s, and %s says %s", digestOf(data), indexFile, want)
+	found := archive{data: data}
+	if entry.Digest != "" {
+		found.listed = "sha256:" + strings.TrimPrefix(strings.ToLower(entry.Digest), "sha256:")
 	}
-	return archive{data: data}, nil
+	return found, nil
 }
 
 func (s session) findEntry(ctx context.Context, indexURL *url.URL, name, wanted string) (chart.IndexEntry, error) {
@@ -60,7 +62,8 @@ func (s session) findEntry(ctx context.Context, indexURL *url.URL, name, wanted 
 	if err != nil {
 		return chart.IndexEntry{}, workerError(fmt.Errorf("%s: %w", indexFile, err))
 	}
-	entries = slices.DeleteFunc(entries, func(entry chart.IndexEntry) bool { return entry.Removed || len(entry.URLs) == 0 })
+	entries = slices.DeleteFunc(entries,
+		func(entry chart.IndexEntry) bool { return entry.Removed || len(entry.URLs) == 0 })
 	versions := make([]string, len(entries))
 	for i, entry := range entries {
 		versions[i] = entry.Version
@@ -109,5 +112,5 @@ func (s session) RoundTrip(request *http.Request) (*http.Response, error) {
 			request.SetBasicAuth(s.credentials.Username, s.credentials.Password)
 		}
 	}
-	return s.transport.RoundTrip(request)
+	return loginGuard{s.transport}.RoundTrip(request)
 }

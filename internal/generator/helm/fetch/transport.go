@@ -7,7 +7,9 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"net/http"
+	"net/netip"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/porch-operator/porch/internal/egress"
@@ -48,4 +50,19 @@ func tlsConfig(credentials store.Credentials) (*tls.Config, error) {
 		}
 	}
 	return config, nil
+}
+
+// loginGuard refuses a request that would show a login to the network.
+type loginGuard struct{ next http.RoundTripper }
+
+func (g loginGuard) RoundTrip(request *http.Request) (*http.Response, error) {
+	host := request.URL.Hostname()
+	address, _ := netip.ParseAddr(host)
+	private := request.URL.Scheme == "https" || strings.EqualFold(host, "localhost") || address.IsLoopback()
+	// A token server gets the login in the body of a POST.
+	if !private && (request.Header.Get("Authorization") != "" || request.Method == http.MethodPost) {
+		return nil, faultf(store.ErrInvalid, "a login needs TLS, except on loopback, and %s was reached without it; "+
+			"serve it with TLS, or use no credentials", request.URL.Host)
+	}
+	return g.next.RoundTrip(request)
 }
