@@ -17,6 +17,10 @@ import (
 // Chart is a Helm chart in a chart repository or an OCI registry. Version may be a range.
 type Chart struct {
 	Repo, Name, Version, Secret string
+	// Digest is that of the archive which the user trusts, if they name one.
+	Digest string
+	// StoreSecrets lets an imported chart put the passwords that it generates into Git.
+	StoreSecrets bool
 }
 
 // ChartOrigins are Origins that can also reach charts.
@@ -30,7 +34,8 @@ func (w *work) importChart(ctx context.Context, chart Chart) (origin, error) {
 	if err != nil {
 		return origin{}, err
 	}
-	files, err := helm.ImportChart(chart.Name, pulled, function.DefaultImagePrefix)
+	files, err := helm.ImportChart(chart.Name, pulled,
+		helm.ImportOptions{ImagePrefix: function.DefaultImagePrefix, StoreSecrets: chart.StoreSecrets})
 	return origin{files: files, chart: fmt.Sprintf("chart %s %s", chart.Name, pulled.Lock.Version)}, invalid(err)
 }
 
@@ -61,7 +66,7 @@ func (w *work) pull(ctx context.Context, chart Chart, old helm.VendoredChart) (h
 		return helm.Pulled{}, fmt.Errorf("chart %s: %w", chart.Name, err)
 	}
 	return w.engine.options.Charts.Pull(ctx, fetch.Request{
-		Repo: chart.Repo, Name: chart.Name, Version: chart.Version, Credentials: credentials,
+		Repo: chart.Repo, Name: chart.Name, Version: chart.Version, Digest: chart.Digest, Credentials: credentials,
 		Previous: old.Source, Dropped: old.Lock.Dropped,
 	})
 }

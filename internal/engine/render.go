@@ -29,6 +29,9 @@ func (w *work) render(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if rendering.Findings, err = w.withoutUnpublished(ctx, rendering.Findings); err != nil {
+		return err
+	}
 	w.renderInput = files
 	w.outcome.Rendered, w.outcome.Steps = true, rendering.Steps
 	w.reshaped = rendering.Failure == nil && !kptfile.SameButStatus(files, rendering.Files)
@@ -43,6 +46,9 @@ func (w *work) render(ctx context.Context) error {
 			rendering.Failure = refusal
 		} else if err != nil {
 			return err
+		} else if rendering.Failure != nil {
+			w.outcome.Verdict = Verdict{Tree: w.tree, Failure: rendering.Failure}
+			return w.recordLosses(ctx, rendering.Findings)
 		}
 	}
 	w.outcome.Verdict = Verdict{Tree: w.tree, Failure: rendering.Failure}

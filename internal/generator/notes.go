@@ -15,7 +15,8 @@ import (
 
 // Notes are the annotations of a Kptfile in which a generator keeps what it must know in the next render.
 
-// OutputNote is a checksum of the list of generated resources. The renderer writes it.
+// OutputNote is a checksum of the list of generated resources. The renderer writes it. Whatever replaces the input
+// removes it, so a package that has it has the input and the notes of its last render.
 func (t Terms) OutputNote() string { return t.Prefix + "output" }
 
 // Annotations returns the generator's notes in a Kptfile, or its marks on a resource.

@@ -59,6 +59,10 @@ func (t Terms) WithoutMarks(n *yaml.Node) *yaml.Node { return krm.WithoutAnnotat
 // ChecksumMark records the file and the content that a render left.
 func (t Terms) ChecksumMark() string { return t.Prefix + "checksum" }
 
+// ChosenMark is for the generator's function to put on a Secret. It lists, with commas, the keys whose values the
+// generator chose and the user did not ask to renew. A change to one is a finding. The renderer removes the mark.
+func (t Terms) ChosenMark() string { return t.Prefix + "chosen" }
+
 // Checksum is the value of ChecksumMark. The file is relative to its package.
 func (t Terms) Checksum(file string, n *yaml.Node) string {
 	return fmt.Sprintf("%s%.8x", placeSum(file), yamldoc.Digest(t.WithoutMarks(krm.WithoutMergeKey(n))))

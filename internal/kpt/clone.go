@@ -41,7 +41,7 @@ func Clone(files content.Files, o CloneOptions) (content.Files, error) {
 		cloned = files
 	}
 	// Each clone gets passwords and keys of its own.
-	cloned = generators.WithoutOwnNotes(cloned)
+	cloned = generators.WithoutOwnSecrets(cloned)
 	if cloned, err = Adopt(cloned, o.Deployment); err != nil || !o.Deployment {
 		return cloned, err
 	}

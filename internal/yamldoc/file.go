@@ -131,7 +131,8 @@ func (p *Parser) parse(doc *Document) error {
 	}
 	source, err := doc.file.decode(doc.text)
 	if err != nil {
-		return doc.syntaxError()
+		// More people see a message than may read the package.
+		return doc.syntaxError(!strings.Contains(doc.text, "Secret"))
 	}
 	if err := p.count(nodesIn(source)); err != nil || IsNull(source.Content[0]) {
 		return err

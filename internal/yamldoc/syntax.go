@@ -19,8 +19,8 @@ const (
 
 var decoderMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
 
-// syntaxError says why a document does not decode, and shows the line.
-func (d *Document) syntaxError() error {
+// syntaxError says why a document does not decode, and on which line.
+func (d *Document) syntaxError(quote bool) error {
 	// Reading it at its place in the file makes the line numbers those of the file.
 	source := d.Source()
 	_, err := d.file.decode(source)
@@ -45,11 +45,22 @@ func (d *Document) syntaxError() error {
 	if indentation := strings.TrimSuffix(line, strings.TrimLeft(line, " \t")); strings.Contains(indentation, "\t") {
 		problem = "a tab in the indentation; indent with spaces"
 	}
-	// More people see a message than may read the package.
-	if strings.Contains(d.text, "Secret") {
+if !quote {
 		return fmt.Errorf("yaml: line %d: %s", at+1, problem)
 	}
 	return fmt.Errorf("yaml: line %d: %s: %.*q", at+1, problem, maxQuoted, line)
+}
+
+// CheckSyntax says on which line a YAML text is broken, if it is. It quotes nothing, so the text may hold passwords.
+func CheckSyntax(data []byte) error {
+f := NewFile("")
+f.split(string(data))
+for _, doc := range f.parts {
+if _, err := f.decode(doc.text); err != nil && hasContent(doc.text) {
+return doc.syntaxError(false)
+}
+}
+return nil
 }
 
 // complaint returns the parts of an error of the decoder, or nothing for any other.

@@ -30,7 +30,7 @@ func BenchmarkRender(b *testing.B) {
 	}
 	for _, dir := range append(helmtest.CorpusCharts(), greeterDir) {
 		imported, err := helm.ImportChart("app", helm.Pulled{Files: helmtest.ReadDir(b, dir)},
-			function.DefaultImagePrefix)
+			helm.ImportOptions{ImagePrefix: function.DefaultImagePrefix})
 		NewWithT(b).Expect(err).NotTo(HaveOccurred())
 		for _, from := range []struct {
 			name  string

@@ -54,8 +54,9 @@ var _ = Describe("A chart's source", func() {
 
 	It("can fill a subpackage", func() {
 		t.Draft(first, harness.Init())
-		Expect(t.PatchRevision(first, fmt.Sprintf(`{"spec":{"subpackageOperation":{"subpackageDir":"web","cloneFrom":{"helm":{"repo":%q,"chart":"greeter"}}}}}`,
-			public.Repository))).To(Succeed())
+		Expect(t.PatchRevision(first,
+			fmt.Sprintf(`{"spec":{"subpackageOperation":{"subpackageDir":"web","cloneFrom":{"helm":{"repo":%q,"chart":"greeter"}}}}}`,
+				public.Repository))).To(Succeed())
 		t.Ready(first)
 		Expect(t.Files(first)).To(haveFile("web/"+deploymentFile, "nginx:1.29"))
 	})
@@ -68,11 +69,14 @@ var _ = Describe("A chart's source", func() {
 		if registry {
 			parsed, err := url.Parse(private.Registry)
 			Expect(err).NotTo(HaveOccurred())
-			repo, secret.Type, secret.StringData = private.Registry, corev1.SecretTypeDockerConfigJson, map[string]string{
-				corev1.DockerConfigJsonKey: fmt.Sprintf(`{"auths":{%q:{"username":%q,"password":%q}}}`, parsed.Host, helmtest.Username, helmtest.Password),
-			}
+			repo, secret.Type, secret.StringData = private.Registry, corev1.SecretTypeDockerConfigJson,
+				map[string]string{
+					corev1.DockerConfigJsonKey: fmt.Sprintf(`{"auths":{%q:{"username":%q,"password":%q}}}`, parsed.Host,
+						helmtest.Username, helmtest.Password),
+				}
 		}
-		Expect(refusal("blueprints.anonymous.v1", importOf(repo, "greeter", ""))).To(ContainSubstring("check the credentials"))
+		Expect(refusal("blueprints.anonymous.v1", importOf(repo, "greeter", ""))).
+			To(ContainSubstring("check the credentials"))
 
 		source := importOf(repo, "greeter", "1.0.0")
 		source.CloneFrom.Helm.SecretRef.Name = secret.Name
@@ -82,7 +86,8 @@ var _ = Describe("A chart's source", func() {
 		t.Publish(first)
 
 		t.Draft(second, chartUpgradeOf(first, ""))
-		Expect(t.Files(second)).To(And(haveFile(deploymentFile, "nginx:1.29"), HaveEach(Not(ContainSubstring(helmtest.Password)))))
+		Expect(t.Files(second)).To(And(haveFile(deploymentFile, "nginx:1.29"),
+			HaveEach(Not(ContainSubstring(helmtest.Password)))))
 	}, Entry("from a basic-auth Secret", false), Entry("from an image pull Secret", true))
 
 	It("must be a host that the operator allows", func() {
@@ -96,11 +101,15 @@ var _ = Describe("A chart's source", func() {
 
 	It("leaves nothing in Git if it is refused", func() {
 		public.Add("escapes", "1.0.0", helmtest.Archive(GinkgoTB(), "escapes", content.Files{"../../Kptfile": {}}))
-		public.Add("huge", "1.0.0", helmtest.Archive(GinkgoTB(), "huge", content.Files{"zeros": {Data: make([]byte, content.DefaultLimits.Bytes+1)}}))
+		public.Add("huge", "1.0.0", helmtest.Archive(GinkgoTB(), "huge",
+			content.Files{"zeros": {Data: make([]byte, content.DefaultLimits.Bytes+1)}}))
 		refs := blueprints.Refs()
-		Expect(refusal("blueprints.a.v1", importOf(public.Repository, "escapes", ""))).To(ContainSubstring("outside the chart's folder"))
-		Expect(refusal("blueprints.b.v1", importOf(public.Registry, "huge", ""))).To(ContainSubstring("--max-package-bytes"))
-		Expect(refusal("blueprints.c.v1", importOf(public.Repository, "greeter", "^7"))).To(ContainSubstring("the newest are 2.0.0, 1.0.0"))
+		Expect(refusal("blueprints.a.v1", importOf(public.Repository, "escapes", ""))).
+			To(ContainSubstring("outside the chart's folder"))
+		Expect(refusal("blueprints.b.v1", importOf(public.Registry, "huge", ""))).
+			To(ContainSubstring("--max-package-bytes"))
+		Expect(refusal("blueprints.c.v1", importOf(public.Repository, "greeter", "^7"))).
+			To(ContainSubstring("the newest are 2.0.0, 1.0.0"))
 		Expect(blueprints.Refs()).To(Equal(refs))
 	})
 })
@@ -108,13 +117,22 @@ var _ = Describe("A chart's source", func() {
 var _ = Describe("The status", func() {
 	BeforeEach(func() { t.Draft(first, importOf(public.Repository, "greeter", "1.0.0")) })
 
-	It("warns of a hand edit, and of a value that the next chart lacks", func() {
-		Expect(warnings(t.Edit(first, replaced(first, deploymentFile, "replicas: 1", "replicas: 5")))).
-			To(ConsistOf(And(ContainSubstring("spec.replicas was 5"), HaveSuffix("makes the resource yours"))))
+	It("holds a draft for a lost hand edit, and for a value that the next chart lacks", func() {
+		Expect(t.Edit(first, replaced(first, deploymentFile, "replicas: 1", "replicas: 5")).Status.Findings).
+			To(ConsistOf(And(
+				HaveField("Kind", "LostEdit"), HaveField("File", deploymentFile), HaveField("Field", "spec.replicas"))))
 		t.Edit(first, files{"values.yaml": "greeting: Bonjour\n"})
+		Expect(t.SetLifecycle(first, api.LifecycleProposed)).To(MatchError(ContainSubstring("open finding")))
+		Expect(t.PatchRevision(first, `{"metadata":{"annotations":{"porch.kpt.dev/acknowledge-conflicts":"true"}}}`)).
+			To(Succeed())
+		Eventually(func() *api.PackageRevision { return t.Revision(first) }).
+			Should(HaveField("Status.OpenFindings", BeZero()))
 		t.Publish(first)
-		Expect(warnings(t.Draft(second, chartUpgradeOf(first, "2.0.0")))).To(ConsistOf(ContainSubstring("no longer has the value greeting")))
+
+		Expect(t.Draft(second, chartUpgradeOf(first, "2.0.0")).Status.Findings).To(ConsistOf(And(
+			HaveField("Kind", "DroppedValue"), HaveField("File", "values.yaml"), HaveField("Field", "greeting"))))
 		Expect(t.Files(second)).To(HaveKeyWithValue("values.yaml", "greeting: Bonjour\n"))
+		Expect(t.Edit(second, files{"values.yaml": "salutation: Bonjour\n"}).Status.Findings).To(BeEmpty())
 	})
 
 	It("names a bad value, and a template that loops while others render", func() {
@@ -122,7 +140,8 @@ var _ = Describe("The status", func() {
 		Expect(t.NotReady(first, api.ReasonRenderFailed)).To(ContainSubstring("replicas: got string, want integer"))
 
 		const loop = "charts/greeter/templates/loop.yaml"
-		Expect(t.Push(first, files{"values.yaml": "", loop: "{{ range 1000000000 }}{{ range 1000000000 }}{{ end }}{{ end }}"})).To(Succeed())
+		Expect(t.Push(first, files{"values.yaml": "",
+			loop: "{{ range 1000000000 }}{{ range 1000000000 }}{{ end }}{{ end }}"})).To(Succeed())
 		t.Draft("sites.other.v1", importOf(public.Repository, "greeter", ""))
 		Expect(t.NotReady(first, api.ReasonRenderFailed)).To(ContainSubstring("--function-timeout"))
 		t.Edit(first, files{loop: ""})

@@ -79,6 +79,17 @@ type HelmChart struct {
 	// +kubebuilder:validation:MaxLength=256
 	Version string `json:"version,omitempty"`
 
+	// digest is that of the archive that you trust. No other is taken, whatever the repository's index says.
+	// +optional
+	// +kubebuilder:validation:MaxLength=71
+	// +kubebuilder:validation:Pattern=`^sha256:[0-9a-f]{64}$`
+	Digest string `json:"digest,omitempty"`
+
+	// storeGeneratedSecrets lets the passwords and keys that the chart generates be stored in Git. Without it, a
+	// chart that puts one into a Secret fails to render.
+	// +optional
+	StoreGeneratedSecrets bool `json:"storeGeneratedSecrets,omitempty"`
+
 	// secretRef names a Secret in this namespace, with the same keys as a Repository's, or an image pull Secret.
 	// +optional
 	SecretRef SecretRef `json:"secretRef,omitzero"`
@@ -95,6 +106,12 @@ type HelmChartUpgrade struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
 	Chart string `json:"chart,omitempty"`
+
+	// digest is that of the archive that you trust. No other is taken, whatever the repository's index says.
+	// +optional
+	// +kubebuilder:validation:MaxLength=71
+	// +kubebuilder:validation:Pattern=`^sha256:[0-9a-f]{64}$`
+	Digest string `json:"digest,omitempty"`
 
 	// secretRef is as for an import. The default is the Secret that the package was imported with.
 	// +optional

@@ -169,6 +169,12 @@ spec:
                             maxLength: 253
                             pattern: ^[A-Za-z0-9][A-Za-z0-9._-]*$
                             type: string
+                          digest:
+                            description: digest is that of the archive that you trust.
+                              No other is taken, whatever the repository's index says.
+                            maxLength: 71
+                            pattern: ^sha256:[0-9a-f]{64}$
+                            type: string
                           repo:
                             description: repo is the http or https URL of a chart
                               repository, or oci://<registry>/<path> without the chart's
@@ -188,6 +194,11 @@ spec:
                             required:
                             - name
                             type: object
+                          storeGeneratedSecrets:
+                            description: |-
+                              storeGeneratedSecrets lets the passwords and keys that the chart generates be stored in Git. Without it, a
+                              chart that puts one into a Secret fails to render.
+                            type: boolean
                           version:
                             description: version is a version or a semver range. The
                               default is the newest that is not a pre-release.
@@ -230,6 +241,12 @@ spec:
                             description: chart is the chart's name. It is needed if
                               the package has several.
                             maxLength: 253
+                            type: string
+                          digest:
+                            description: digest is that of the archive that you trust.
+                              No other is taken, whatever the repository's index says.
+                            maxLength: 71
+                            pattern: ^sha256:[0-9a-f]{64}$
                             type: string
                           secretRef:
                             description: secretRef is as for an import. The default
@@ -393,6 +410,12 @@ spec:
                             maxLength: 253
                             pattern: ^[A-Za-z0-9][A-Za-z0-9._-]*$
                             type: string
+                          digest:
+                            description: digest is that of the archive that you trust.
+                              No other is taken, whatever the repository's index says.
+                            maxLength: 71
+                            pattern: ^sha256:[0-9a-f]{64}$
+                            type: string
                           repo:
                             description: repo is the http or https URL of a chart
                               repository, or oci://<registry>/<path> without the chart's
@@ -412,6 +435,11 @@ spec:
                             required:
                             - name
                             type: object
+                          storeGeneratedSecrets:
+                            description: |-
+                              storeGeneratedSecrets lets the passwords and keys that the chart generates be stored in Git. Without it, a
+                              chart that puts one into a Secret fails to render.
+                            type: boolean
                           version:
                             description: version is a version or a semver range. The
                               default is the newest that is not a pre-release.

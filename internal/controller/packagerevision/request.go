@@ -146,7 +146,9 @@ func newSource(source *porchv1alpha2.PackageSource) *engine.Source {
 	if source.CopyFrom != nil {
 		converted.Copy = &source.CopyFrom.Name
 		if chart := source.CopyFrom.Helm; chart != nil {
-			converted.NewChart = &engine.Chart{Name: chart.Chart, Version: chart.Version, Secret: chart.SecretRef.Name}
+			converted.NewChart = &engine.Chart{
+				Name: chart.Chart, Version: chart.Version, Digest: chart.Digest, Secret: chart.SecretRef.Name,
+			}
 		}
 	}
 	return converted
@@ -191,7 +193,10 @@ func newUpstream(from *porchv1alpha2.UpstreamPackage) *engine.Upstream {
 		upstream.Git = &engine.GitPackage{URL: git.Repo, Directory: git.Directory, Ref: git.Ref, Secret: git.SecretRef.Name}
 	}
 	if chart := from.Helm; chart != nil {
-		upstream.Chart = &engine.Chart{Repo: chart.Repo, Name: chart.Chart, Version: chart.Version, Secret: chart.SecretRef.Name}
+		upstream.Chart = &engine.Chart{
+			Repo: chart.Repo, Name: chart.Chart, Version: chart.Version, Digest: chart.Digest,
+			Secret: chart.SecretRef.Name, StoreSecrets: chart.StoreGeneratedSecrets,
+		}
 	}
 	return upstream
 }

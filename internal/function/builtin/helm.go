@@ -8,10 +8,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/porch-operator/porch/internal/content/finding"
+	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/generator"
 	"github.com/porch-operator/porch/internal/generator/helm"
@@ -28,14 +31,14 @@ func renderHelmCharts(ctx context.Context, in *invocation) error {
 	}
 	in.notes = map[string]string{}
 	for _, r := range releases {
-		if err := in.renderRelease(ctx, r); err != nil {
+		if err := in.renderRelease(ctx, r, releases); err != nil {
 			return fmt.Errorf("chart %s: %w", r.Chart.Name, err)
 		}
 	}
 	return nil
 }
 
-func (in *invocation) renderRelease(ctx context.Context, r helm.Release) error {
+func (in *invocation) renderRelease(ctx context.Context, r helm.Release, releases []helm.Release) error {
 	source, err := r.Find(in.pkg.Files)
 	if err != nil {
 		return err
@@ -45,14 +48,14 @@ func (in *invocation) renderRelease(ctx context.Context, r helm.Release) error {
 		return err
 	}
 	options, lock := r.Options, helm.ParseLock(in.pkg.Notes[helm.LockKey(r.Dir())])
-	namespace, folder := cmp.Or(options.Namespace, defaultNamespace), cmp.Or(options.ReleaseName, r.Chart.Name)
-	randomKey := helm.RandomNote + strings.Join([]string{r.Chart.Name, namespace, folder}, ".")
+	namespace, randomKey := r.Namespace(), r.RandomKey()
+	hooks := helm.Hooks{SkipTests: options.SkipTests, SkipAll: options.SkipHooks}
 	result, err := chart.Render(ctx, in.pool, chart.Request{
-		Source: source, Limits: in.pkg.Limits, Values: values, Recording: in.pkg.Notes[randomKey],
-		Dropped:     lock.Dropped,
+		Source: source, Limits: in.pkg.Limits, Values: values, Dropped: lock.Dropped,
+		Recording: in.pkg.Notes[randomKey], Secrets: in.helmSecrets(r, releases),
 		ReleaseName: options.ReleaseName, NameTemplate: options.NameTemplate, Namespace: namespace,
 		KubeVersion: options.KubeVersion, APIVersions: options.APIVersions, IncludeCRDs: options.IncludeCRDs,
-		SkipTests: options.SkipTests,
+		Hooks: hooks,
 	})
 	if _, fault := errors.AsType[chart.Fault](err); fault {
 		return err
@@ -70,9 +73,19 @@ func (in *invocation) renderRelease(ctx context.Context, r helm.Release) error {
 	for _, warning := range result.Warnings {
 		in.report(function.SeverityWarning, "chart %s %s: %s", r.Chart.Name, result.Version, warning)
 	}
+	for _, value := range result.Dropped {
+		in.findings = append(in.findings, finding.Finding{
+			Kind: finding.DroppedValue, File: value.File, Field: value.Path, Cause: r.Chart.Name,
+			Message: fmt.Sprintf(
+				"chart %s %s no longer has the value %s, which the package sets, so it has no effect. "+
+					"Move it to the value that took its place, or remove it", r.Chart.Name, result.Version,
+				value.Names),
+		})
+	}
 
 	output := helmOutput{
-		in: in, release: r, name: namespace + "/" + result.ReleaseName, dir: generator.OutputDir(folder),
+		in: in, release: r, hooks: hooks, name: namespace + "/" + result.ReleaseName,
+		dir: generator.OutputDir(r.Folder()),
 	}
 	before := len(in.items)
 	if err := output.addAll(result.Manifests); err != nil {
@@ -87,10 +100,23 @@ func (in *invocation) renderRelease(ctx context.Context, r helm.Release) error {
 	return nil
 }
 
+// helmSecrets tells a wish for new secrets from an accident. The wish is a Kptfile that lacks only the release's
+// recording. If it has one under a name that no release has, the release was renamed.
+func (in *invocation) helmSecrets(r helm.Release, releases []helm.Release) chart.Secrets {
+	asLastRendered := in.pkg.Notes[helm.Terms.OutputNote()] != ""
+	renew := asLastRendered && in.pkg.Notes[r.RandomKey()] == ""
+	for key := range in.pkg.Notes {
+		hasRelease := slices.ContainsFunc(releases, func(other helm.Release) bool { return other.RandomKey() == key })
+		renew = renew && (hasRelease || !strings.HasPrefix(key, helm.RandomNote))
+	}
+	return chart.Secrets{Store: r.Options.StoreSecrets || in.pkg.Probe, Renew: renew, NewChart: !asLastRendered}
+}
+
 // helmOutput turns what one release printed into resources.
 type helmOutput struct {
 	in      *invocation
 	release helm.Release
+	hooks   helm.Hooks
 	// name is <namespace>/<name>.
 	name, dir string
 }
@@ -106,7 +132,7 @@ func (o helmOutput) addAll(manifests []chart.Manifest) error {
 			return cmp.Or(placed, err)
 		}
 		for _, doc := range file.Documents {
-			if err := o.add(doc.Node); err != nil {
+			if err := o.add(doc.Node, manifest.Chosen); err != nil {
 				return fmt.Errorf("%s, line %d: %w", where, manifest.Line+doc.Node.Line-1, err)
 			}
 		}
@@ -114,14 +140,14 @@ func (o helmOutput) addAll(manifests []chart.Manifest) error {
 	return nil
 }
 
-func (o helmOutput) add(n *yaml.Node) error {
+func (o helmOutput) add(n *yaml.Node, chosen []string) error {
 	item := resource{n}
 	switch items := yamldoc.Get(n, "items"); {
-	case yamldoc.IsMap(n) && len(n.Content) == 0, o.skipsHook(item):
+	case yamldoc.IsMap(n) && len(n.Content) == 0, o.leavesOut(item):
 		return nil
 	case strings.HasSuffix(item.kind(), "List") && (items != nil || item.kind() == "List"):
 		for _, member := range yamldoc.Items(items) {
-			if err := o.add(member); err != nil {
+			if err := o.add(member, chosen); err != nil {
 				return err
 			}
 		}
@@ -142,11 +168,19 @@ func (o helmOutput) add(n *yaml.Node) error {
 		n = yamldoc.Set(n, yamldoc.String(name), yaml.MetadataField, yaml.NameField)
 	}
 	n = helm.Terms.Place(n, o.dir, helm.ChartAnnotation, o.release.Chart.Name, helm.ReleaseAnnotation, o.name)
+	if item.kind() == kindSecret && len(chosen) > 0 {
+		n = krm.SetAnnotation(n, helm.Terms.ChosenMark(), strings.Join(chosen, ","))
+	}
 	o.in.items = append(o.in.items, resource{n})
 	return nil
 }
 
-func (o helmOutput) skipsHook(item resource) bool {
-	events := yamldoc.Get(item.annotations(), helm.HookAnnotation)
-	return events != nil && helm.SkipsHook(events.Value, o.release.Options.SkipTests)
+func (o helmOutput) leavesOut(item resource) bool {
+	out, unasked := o.hooks.LeavesOut(item.node)
+	if unasked {
+		o.in.report(function.SeverityWarning,
+			"chart %s: %s is left out: Helm runs it only at %s, and here it would run at install",
+			o.release.Chart.Name, item, item.annotation(helm.HookAnnotation))
+	}
+	return out
 }

@@ -9,10 +9,10 @@ import (
 	"encoding/base64"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/generator/helm"
 	"github.com/porch-operator/porch/internal/generator/helm/fetch"
 	"github.com/porch-operator/porch/internal/store"
@@ -36,7 +36,7 @@ func pullHelmCharts(ctx context.Context, in *invocation) error {
 			if err := in.pullChart(ctx, r); err != nil {
 				return err
 			}
-		case pin.Repo != r.Chart.Repo || pin.Version != r.Chart.Version:
+		case pin.Repo != r.Chart.Repo || pin.Version != r.Chart.Version || pin.Digest != r.Chart.Digest:
 			return fmt.Errorf("two different charts would go to %s; pull one in a step with another chartHome", r.Dir())
 		}
 	}
@@ -52,29 +52,27 @@ func (in *invocation) pullChart(ctx context.Context, r helm.Release) error {
 	_, vendored := in.pkg.Files[path.Join(r.Dir(), helm.ChartFile)]
 	sameRepo := strings.TrimRight(lock.Repo, "/") == strings.TrimRight(store.RedactURL(pin.Repo), "/")
 	credentials, err := in.chartCredentials(pin.Auth)
-	if vendored && sameRepo && (pin.Version == lock.Version || cmp.Or(pin.Version, "*") == lock.Requested) {
+	trusted := slices.Contains([]string{"", lock.Digest, lock.Manifest}, pin.Digest)
+	if vendored && sameRepo && trusted && (pin.Version == lock.Version || cmp.Or(pin.Version, "*") == lock.Requested) {
 		return nil
 	} else if err != nil {
 		return fmt.Errorf("chart %s: auth %s: %w", pin.Name, pin.Auth, err)
 	}
 	old := in.pkg.Files.Sub(r.Dir())
 	pulled, err := in.charts.Pull(ctx, fetch.Request{
-		Repo: pin.Repo, Name: pin.Name, Version: pin.Version, Credentials: credentials,
+		Repo: pin.Repo, Name: pin.Name, Version: pin.Version, Digest: pin.Digest, Credentials: credentials,
 		Previous: helm.Source{Files: old}, Dropped: lock.Dropped,
 	})
 	if err != nil {
 		return err
 	}
-	// Without a lock, what the folder holds is the user's unless it is this very chart.
-	if lock.Checksum = cmp.Or(lock.Checksum, pulled.Lock.Checksum); lock.Edited(old) {
-		in.report(function.SeverityWarning, "%s had changes of its own, and version %s has replaced it. Git's history has them; "+
-			"to keep such a change, make it in the values or with a function after %s", r.Dir(), pulled.Lock.Version, helm.RenderFunction)
-	}
+	in.findings = append(in.findings, lock.LostEdits(r.Dir(), old, pulled.Lock)...)
 	in.folders[r.Dir()], in.notes[key] = pulled.Files, pulled.Lock.Note()
 	return nil
 }
 
-// chartCredentials reads a Secret of the package. One of the cluster is out of reach, or a blueprint's author could have it sent anywhere.
+// chartCredentials reads a Secret of the package. One of the cluster is out of reach, or a blueprint's author could
+// have it sent anywhere.
 func (in *invocation) chartCredentials(ref *helm.Reference) (store.Credentials, error) {
 	if ref == nil {
 		return store.Credentials{}, nil
@@ -87,6 +85,7 @@ func (in *invocation) chartCredentials(ref *helm.Reference) (store.Credentials, 
 		}
 		return strings.TrimRight(cmp.Or(yamldoc.Text(secret.node, "stringData", key), string(data)), "\r\n")
 	}
-	credentials := store.Credentials{Username: read("username"), Password: read("password"), BearerToken: read("bearerToken"), CA: []byte(read("ca.crt"))}
+	credentials := store.Credentials{Username: read("username"), Password: read("password"),
+		BearerToken: read("bearerToken"), CA: []byte(read("ca.crt"))}
 	return credentials, err
 }

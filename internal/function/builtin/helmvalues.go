@@ -33,14 +33,15 @@ func (in *invocation) helmValues(values helm.Values) ([]chart.Values, error) {
 		if !exists || file.Mode == content.Symlink {
 			return nil, fmt.Errorf("values file %s is not a file of the package", name)
 		}
-		layers = append(layers, chart.Values{Origin: name, YAML: []byte(content.Text(file.Data))})
+		layers = append(layers, chart.Values{Origin: name, File: name, YAML: []byte(content.Text(file.Data))})
 	}
 	if values.HasInline() {
 		text, err := yamldoc.Encode(&values.Inline)
 		if err != nil {
 			return nil, err
 		}
-		switch inline := (chart.Values{Origin: "valuesInline", YAML: []byte(text)}); values.Merge {
+		inline := chart.Values{Origin: "valuesInline", File: resource{in.config}.path(), YAML: []byte(text)}
+		switch values.Merge {
 		case helm.Replace:
 			layers = []chart.Values{inline}
 		case helm.Merge:
@@ -54,7 +55,11 @@ func (in *invocation) helmValues(values helm.Values) ([]chart.Values, error) {
 		if err != nil {
 			return nil, fmt.Errorf("valuesFrom %s: %w", from.Reference, err)
 		}
-		layers = append(layers, chart.Values{Origin: "valuesFrom " + from.String(), YAML: []byte(text)})
+		layer := chart.Values{Origin: "valuesFrom " + from.String(), YAML: []byte(text)}
+		if item, err := in.referenced(from.Reference); err == nil {
+			layer.File = item.path()
+		}
+		layers = append(layers, layer)
 	}
 	return layers, nil
 }
@@ -88,10 +93,12 @@ func (in *invocation) valuesFrom(from helm.ValuesFrom) (string, error) {
 	if from.Optional || from.FieldPath == "" && item.kind() == kindConfigMap {
 		return "", nil
 	}
-	return "", fmt.Errorf("%s has no field %s; name the one with the values in fieldPath", item, strings.Join(fields, " or "))
+	return "", fmt.Errorf("%s has no field %s; name the one with the values in fieldPath", item,
+		strings.Join(fields, " or "))
 }
 
-// valuesText makes a values file of a field. Where all fields are text, as in a ConfigMap, they are read as by helm --set.
+// valuesText makes a values file of a field. Where all fields are text, as in a ConfigMap, they are read as by helm
+// --set.
 func valuesText(field *yaml.Node, target string, isText bool) (string, error) {
 	switch {
 	case target == "" && yamldoc.IsNull(field):
@@ -122,11 +129,13 @@ func typedAsSet(text string) *yaml.Node {
 
 var errNoResource = errors.New("the package has no such resource, or .krmignore or the step's selectors hide it")
 
-// referenced finds a resource by its name, or else where the last render found it: a later function may have renamed it.
+// referenced finds a resource by its name, or else where the last render found it: a later function may have renamed
+// it.
 func (in *invocation) referenced(ref helm.Reference) (resource, error) {
 	is := func(want, got string) bool { return want == "" || want == got }
 	candidates := slices.DeleteFunc(slices.Clone(in.items), func(item resource) bool {
-		return !is(ref.APIVersion, item.apiVersion()) || !is(ref.Kind, item.kind()) || item.annotation(helm.ChartAnnotation) != "" ||
+		return !is(ref.APIVersion, item.apiVersion()) || !is(ref.Kind, item.kind()) ||
+			item.annotation(helm.ChartAnnotation) != "" ||
 			ref.Kind == "" && (item.kind() == "Kptfile" || item.kind() == helm.ConfigKind)
 	})
 	place := func(item resource) string {
@@ -135,7 +144,8 @@ func (in *invocation) referenced(ref helm.Reference) (resource, error) {
 		}
 		return "?"
 	}
-	key := helm.ValuesNote + strings.Join(slices.DeleteFunc([]string{ref.Kind, ref.Namespace, ref.Name}, func(part string) bool { return part == "" }), ".")
+	key := helm.ValuesNote + strings.Join(slices.DeleteFunc([]string{ref.Kind, ref.Namespace, ref.Name},
+		func(part string) bool { return part == "" }), ".")
 	matches := slices.DeleteFunc(slices.Clone(candidates), func(item resource) bool {
 		return item.name() != ref.Name || !is(ref.Namespace, item.namespace())
 	})

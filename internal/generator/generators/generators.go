@@ -6,6 +6,9 @@
 package generators
 
 import (
+	"maps"
+	"slices"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/content"
@@ -46,4 +49,36 @@ func WithoutOwnNotes(files content.Files) content.Files {
 	return krm.EditKptfiles(files, func(_ string, kptfile *yaml.Node) *yaml.Node {
 		return krm.WithoutAnnotations(kptfile, nil, isOwn)
 	})
+}
+
+// WithoutOwnSecrets is WithoutOwnNotes for a clone, which also leaves behind the Secrets that private notes may have
+// gone into. Its first render makes them again, with values of its own.
+func WithoutOwnSecrets(files content.Files) content.Files {
+	l, cleared := krm.LayoutOf(files), WithoutOwnNotes(files)
+	keepers := map[string][]generator.Terms{}
+	for _, dir := range l.Packages() {
+		kptfile := krm.KptfileNode(files, dir)
+		for _, g := range All {
+			isPrivate := func(key string) bool { return g.Lifetime(key) == generator.Private }
+			if t := g.Terms(); t.RendersIn(kptfile) &&
+				slices.ContainsFunc(slices.Collect(maps.Keys(t.Annotations(kptfile))), isPrivate) {
+				keepers[dir] = append(keepers[dir], t)
+			}
+		}
+	}
+	for name := range files {
+		dir := l.Owner(name)
+		if len(keepers[dir]) == 0 || !l.HoldsResources(name) {
+			continue
+		}
+		// A file that does not parse is left for the render to report.
+		_ = krm.EditStored(cleared, name, func(n *yaml.Node) *yaml.Node {
+			made := func(t generator.Terms) bool { return t.IsOutput(krm.Relative(dir, name), n) }
+			if krm.IDOf(n).Kind == krm.SecretKind && slices.ContainsFunc(keepers[dir], made) {
+				return nil
+			}
+			return n
+		})
+	}
+	return cleared
 }

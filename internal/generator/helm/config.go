@@ -35,7 +35,10 @@ const (
 
 const maxChartName = 253
 
-var chartName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
+var (
+	chartName  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
+	digestForm = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
+)
 
 // Release is one entry of the config's helmCharts.
 type Release struct {
@@ -48,9 +51,22 @@ type Release struct {
 // Dir is where the chart is if it is unpacked.
 func (r Release) Dir() string { return path.Join(r.Home, r.Chart.Name) }
 
+// Namespace is the release's.
+func (r Release) Namespace() string { return cmp.Or(r.Options.Namespace, "default") }
+
+// Folder names the release's output.
+func (r Release) Folder() string { return cmp.Or(r.Options.ReleaseName, r.Chart.Name) }
+
+// RandomKey is the note that holds what the release's unrepeatable functions returned.
+func (r Release) RandomKey() string {
+	return RandomNote + strings.Join([]string{r.Chart.Name, r.Namespace(), r.Folder()}, ".")
+}
+
 // Chart names a chart.
 type Chart struct {
 	Name, Version, Repo string
+	// Digest is that of the archive which the user trusts, whatever the repository says.
+	Digest string
 	// Registry has no use here: Repo names it too.
 	Registry string
 	// Auth is a Secret of the package.
@@ -74,7 +90,10 @@ type Options struct {
 	APIVersions            []string `yaml:"apiVersions"`
 	IncludeCRDs            bool     `yaml:"includeCRDs"`
 	SkipTests              bool     `yaml:"skipTests"`
-	Values                 Values
+	SkipHooks              bool     `yaml:"skipHooks"`
+	// StoreSecrets lets passwords and keys that the chart generates go to Git.
+	StoreSecrets bool `yaml:"storeGeneratedSecrets"`
+	Values       Values
 }
 
 // Values are what goes on top of the chart's own.
@@ -144,27 +163,36 @@ func (c *typedConfig) readTyped(n *yaml.Node) error {
 
 func (c *typedConfig) readData(data *yaml.Node) error {
 	var r Release
-	var includeCRDs, skipTests, apiVersions, valuesFile, valuesFrom string
+	var includeCRDs, skipTests, skipHooks, storeSecrets, apiVersions, valuesFile, valuesFrom string
 	fields := map[string]*string{
 		"chartHome": &c.Globals.ChartHome, "configHome": &c.Globals.ConfigHome,
 		"name": &r.Chart.Name, "version": &r.Chart.Version, "repo": &r.Chart.Repo, "registry": &r.Chart.Registry,
-		"releaseName": &r.Options.ReleaseName, "namespace": &r.Options.Namespace, "nameTemplate": &r.Options.NameTemplate,
-		"description": &r.Options.Description, "kubeVersion": &r.Options.KubeVersion, "apiVersions": &apiVersions,
+		"releaseName": &r.Options.ReleaseName, "namespace": &r.Options.Namespace,
+		"nameTemplate": &r.Options.NameTemplate,
+		"description":  &r.Options.Description, "kubeVersion": &r.Options.KubeVersion, "apiVersions": &apiVersions,
 		"includeCRDs": &includeCRDs, "skipTests": &skipTests, "valuesFile": &valuesFile, "valuesFrom": &valuesFrom,
+		"skipHooks": &skipHooks, keyStoreSecrets: &storeSecrets, keyDigest: &r.Chart.Digest,
 	}
 	for key, value := range yamldoc.Fields(data) {
 		field, known := fields[key.Value]
 		if !known {
-			return fmt.Errorf("the ConfigMap has the unknown key %q; the keys are %s", key.Value, strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
+			return fmt.Errorf("the ConfigMap has the unknown key %q; the keys are %s", key.Value,
+				strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
 		}
 		*field = strings.TrimSpace(yamldoc.Text(value))
 	}
 	r.Options.APIVersions, r.Options.Values.Files = commaList(apiVersions), commaList(valuesFile)
 	for _, name := range commaList(valuesFrom) {
 		kind, name := path.Split(name)
-		r.Options.Values.From = append(r.Options.Values.From, ValuesFrom{Reference: Reference{Kind: strings.TrimSuffix(kind, "/"), Name: name}})
+		r.Options.Values.From = append(r.Options.Values.From,
+			ValuesFrom{Reference: Reference{Kind: strings.TrimSuffix(kind, "/"), Name: name}})
 	}
-	err := cmp.Or(parseBool("includeCRDs", includeCRDs, &r.Options.IncludeCRDs), parseBool("skipTests", skipTests, &r.Options.SkipTests))
+	err := cmp.Or(
+		parseBool("includeCRDs", includeCRDs, &r.Options.IncludeCRDs),
+		parseBool("skipTests", skipTests, &r.Options.SkipTests),
+		parseBool("skipHooks", skipHooks, &r.Options.SkipHooks),
+		parseBool(keyStoreSecrets, storeSecrets, &r.Options.StoreSecrets),
+	)
 	c.Releases = []Release{r}
 	return err
 }
@@ -183,7 +211,8 @@ func parseBool(key, text string, into *bool) (err error) {
 // CheckName refuses a chart name that cannot be a folder and a part of a URL.
 func CheckName(name string) error {
 	if len(name) > maxChartName || !chartName.MatchString(name) {
-		return fmt.Errorf(`the chart's name must be at most %d letters, digits, ".", "-" and "_", not %q`, maxChartName, name)
+		return fmt.Errorf(`the chart's name must be at most %d letters, digits, ".", "-" and "_", not %q`, maxChartName,
+			name)
 	}
 	return nil
 }
@@ -194,6 +223,8 @@ func (r *Release) check() error {
 	}
 	values := &r.Options.Values
 	switch {
+	case r.Chart.Digest != "" && !digestForm.MatchString(r.Chart.Digest):
+		return fmt.Errorf("digest must be sha256: and 64 hexadecimal digits in lower case, not %q", r.Chart.Digest)
 	case !slices.Contains([]string{"", Override, Merge, Replace}, values.Merge):
 		return fmt.Errorf("valuesMerge must be %s, %s or %s, not %q", Override, Merge, Replace, values.Merge)
 	case values.HasInline() && !yamldoc.IsMap(&values.Inline):

@@ -76,6 +76,9 @@ func TestFailuresNameTheirCause(t *testing.T) {
 			entry("{chartArgs: {name: app}, templateOptions: {postRenderer: x}}"), `unknown field "postRenderer"`,
 		},
 		"no values file": {entry(appEntry("valuesFiles: [nope.yaml]")), `values file nope.yaml`},
+		"values with a tab": {
+			with(appPackage(), texts{"values.yaml": "\tpassword: x"}), `values.yaml .*line 1: a tab.*spaces$`,
+		},
 		"values outside": {entry(appEntry("valuesFiles: [../values.yaml]")), `must be in the package`},
 		"values by URL":  {entry(appEntry("valuesFiles: ['https://charts.example/values.yaml']")), `no network`},
 		"no resource": {entry(appEntry("valuesFrom: [{kind: Site, name: a}]")),

@@ -7,22 +7,41 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/porch-operator/porch/internal/content/krm"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 // HookAnnotation lists the events at which Helm would run a resource.
 const HookAnnotation = "helm.sh/hook"
 
 var (
-	testHooks      = []string{"test", "test-success"}
-	lifecycleHooks = regexp.MustCompile(`^(pre|post)-(install|upgrade|rollback|delete)$`)
+	testHooks  = []string{"test", "test-success"}
+	applyHooks = regexp.MustCompile(`^(pre|post)-(install|upgrade)$`)
+	undoHooks  = regexp.MustCompile(`^(pre|post)-(rollback|delete)$`)
 )
 
-// SkipsHook is true for a test that is not wanted, and as in Helm, for a hook of a kind that no longer exists.
-func SkipsHook(events string, skipTests bool) bool {
-	return slices.ContainsFunc(strings.Split(strings.ToLower(events), ","), func(event string) bool {
-		if event = strings.TrimSpace(event); slices.Contains(testHooks, event) {
-			return skipTests
+// Hooks say which of a chart's hooks are not wanted.
+type Hooks struct{ SkipTests, SkipAll bool }
+
+// LeavesOut reports whether a resource is a hook that stays out of the package. Unasked is true for one that only
+// undoes a release: an agent knows no events, and would run it at install.
+func (h Hooks) LeavesOut(resource *yaml.Node) (out, unasked bool) {
+	events := yamldoc.Get(resource, krm.KeyMetadata, krm.KeyAnnotations, HookAnnotation)
+	if events == nil {
+		return false, false
+	}
+	onlyUndoes := true
+	for event := range strings.SplitSeq(strings.ToLower(events.Value), ",") {
+		event = strings.TrimSpace(event)
+		isTest, undoes := slices.Contains(testHooks, event), undoHooks.MatchString(event)
+		// Helm too skips a hook of a kind that no longer exists.
+		if h.SkipAll || isTest && h.SkipTests || !isTest && !undoes && !applyHooks.MatchString(event) {
+			return true, false
 		}
-		return !lifecycleHooks.MatchString(event)
-	})
+		onlyUndoes = onlyUndoes && undoes
+	}
+	return onlyUndoes, onlyUndoes
 }

@@ -38,9 +38,16 @@ helmCharts:
 
 var notInReleaseName = regexp.MustCompile(`[^a-z0-9]+`)
 
+// ImportOptions describe the package that a chart becomes.
+type ImportOptions struct {
+	// ImagePrefix is where its pipeline says that the function is.
+	ImagePrefix string
+	// StoreSecrets sets templateOptions.storeGeneratedSecrets.
+	StoreSecrets bool
+}
+
 // ImportChart returns a package that holds a chart, a values file, and the pipeline that renders them.
-// The pipeline names its function with imagePrefix.
-func ImportChart(name string, chart Pulled, imagePrefix string) (content.Files, error) {
+func ImportChart(name string, chart Pulled, o ImportOptions) (content.Files, error) {
 	dir := path.Join(DefaultChartHome, name)
 	files := krm.Graft(content.Files{
 		krm.IgnoreFile: {Data: []byte(DefaultChartHome + "/\n/" + valuesFile + "\n")},
@@ -50,7 +57,7 @@ func ImportChart(name string, chart Pulled, imagePrefix string) (content.Files, 
 		chartConfigFile: {Data: []byte(importedConfig)},
 	}, dir, chart.Files)
 
-	step := yamldoc.Map(krm.KeyImage, imagePrefix+"/"+RenderFunction+":v0.2", krm.KeyConfigPath, chartConfigFile)
+	step := yamldoc.Map(krm.KeyImage, o.ImagePrefix+"/"+RenderFunction+":v0.2", krm.KeyConfigPath, chartConfigFile)
 	kptfile := krm.NewKptfile(name)
 	kptfile = krm.SetAnnotation(kptfile, LockKey(dir), chart.Lock.Note())
 	kptfile = yamldoc.Set(kptfile, yamldoc.Map("description", "The Helm chart "+name), krm.KeyInfo)
@@ -63,8 +70,12 @@ func ImportChart(name string, chart Pulled, imagePrefix string) (content.Files, 
 		krm.CreateFile(files, krm.ContextFile, krm.PackageContext(krm.KeyName, "example")),
 		krm.EditStored(files, chartConfigFile, func(n *yaml.Node) *yaml.Node {
 			return yamldoc.EditItems(n, func(entry *yaml.Node) *yaml.Node {
-				entry = yamldoc.Set(entry, yamldoc.Map(krm.KeyName, name, keyVersion, chart.Lock.Version, "repo",
-					chart.Lock.Repo), keyChartArgs)
+				args := yamldoc.Map(krm.KeyName, name, keyVersion, chart.Lock.Version, "repo", chart.Lock.Repo)
+				entry = yamldoc.Set(entry, args, keyChartArgs)
+				if o.StoreSecrets {
+					yes := &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagBool, Value: krm.Enabled}
+					entry = yamldoc.Set(entry, yes, keyOptions, keyStoreSecrets)
+				}
 				return yamldoc.Set(entry, yamldoc.String(release), keyOptions, "releaseName")
 			}, keyHelmCharts)
 		}),

@@ -63,16 +63,20 @@ func (l Lock) Edited(files content.Files) bool {
 	return l.Checksum != "" && len(files) > 0 && l.Checksum != Checksum(files)
 }
 
-// LostEdits reports that a version replaces the chart in dir, if its files were edited.
-func (l Lock) LostEdits(dir string, files content.Files, version string) []finding.Finding {
+// LostEdits reports that the next version replaces the chart in dir, if its files were edited.
+func (l Lock) LostEdits(dir string, files content.Files, next Lock) []finding.Finding {
+	had := "the chart had edits of its own"
+	if l.Checksum == "" {
+		// Without a lock, what the folder holds is the user's unless it is this very chart.
+		had, l.Checksum = "the chart was added by hand, so it may have had edits", next.Checksum
+	}
 	if !l.Edited(files) {
 		return nil
 	}
 	return []finding.Finding{{
 		Kind: finding.LostEdit, File: dir, Cause: Checksum(files),
-		Message: fmt.Sprintf("the chart had edits of its own, and version %s has replaced them. Git's history has "+
-			"them; "+
-			"to keep one, make it in the values or with a function after %s", version, RenderFunction),
+		Message: fmt.Sprintf("%s, and version %s has replaced it. Git's history has the edits; "+
+			"to keep one, make it in the values or with a step after %s", had, next.Version, RenderFunction),
 	}}
 }
 

@@ -5,6 +5,7 @@ package helm_test
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -144,14 +145,18 @@ func messages(rendering render.Rendering, severity string) []string {
 	return found
 }
 
-// rendered returns a package after a render that passes, and its warnings.
+// rendered returns a package after a render that passes, and its warnings and findings.
 func rendered(g Gomega, files content.Files) (content.Files, []string) {
 	rendering := attempt(g, renderer, files)
 	g.ExpectWithOffset(1, rendering.Failure).NotTo(HaveOccurred())
-	return rendering.Files, messages(rendering, function.SeverityWarning)
+	notices := messages(rendering, function.SeverityWarning)
+	for _, found := range rendering.Findings {
+		notices = append(notices, fmt.Sprintf("%s: %s", found.Kind, found))
+	}
+	return rendering.Files, notices
 }
 
-// settled is rendered for a package that has no warnings, and that a second render must leave alone.
+// settled is rendered for a package that has no warnings or findings, and that a second render must leave alone.
 func settled(g Gomega, files content.Files) content.Files {
 	first, warnings := rendered(g, files)
 	g.ExpectWithOffset(1, warnings).To(BeEmpty())

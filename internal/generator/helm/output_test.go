@@ -4,6 +4,7 @@
 package helm_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -111,8 +112,8 @@ func TestSeveralCharts(t *testing.T) {
 
 	shared, warnings := rendered(g,
 		with(files, texts{"charts/app/templates/shared.yaml": configMap("shared", "from: {{ .Release.Name }}")}))
-	g.Expect(warnings).To(ConsistOf(ContainSubstring("ConfigMap/shared comes from both chart app (release " +
-		"default/app) and chart app (release default/second)")))
+	g.Expect(warnings).To(ConsistOf(HavePrefix("Collision: generated/app/configmap_shared.yaml: ConfigMap/shared: " +
+		"it comes from both chart app (release default/app) and chart app (release default/second)")))
 	g.Expect(generated(shared)).To(HaveLen(len(generated(files)) + 1))
 }
 
@@ -165,21 +166,53 @@ func TestHandEditsAreReported(t *testing.T) {
 	base := settled(g, with(appPackage(namespaceStep), texts{
 		"charts/app/templates/secret.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: app\nstringData:\n" +
 			"  password: old\n",
+		"charts/app/templates/deployment.yaml": textOf(appChart(""), "templates/deployment.yaml") + `  template:
+    spec:
+      containers:
+      - name: app
+        image: app
+        env:
+        {{- range $name, $value := merge .Values.show (dict "a" 1 "b" 1 "c" 1 "d" 1 "e" 1) }}
+        - {name: {{ $name }}, value: "{{ $value }}"}
+        {{- end }}
+`,
 	}))
+	const replicas = deploymentFile + ": Deployment/app: spec.replicas: "
 	edited := replaced(g, base, deploymentFile, "replicas: 1", "replicas: 5")
 	for name, c := range map[string]struct {
 		files content.Files
-		want  string
+		want  []string
 	}{
-		"a field":                {edited, deploymentFile + " was overwritten (spec.replicas was 5). To keep it"},
-		"with a change of value": {with(edited, texts{"values.yaml": "replicas: 2"}), "(spec.replicas was 5)"},
-		"a secret": {replaced(g, base, "generated/app/secret_app.yaml", "password: old",
-			"password: hunter2"), "(stringData.password)"},
+		"a field": {
+			edited, []string{replicas + "a hand edit was overwritten: it was 5. To keep it"},
+		},
+		"with a change of its value": {with(edited, texts{"values.yaml": "replicas: 2"}), []string{replicas}},
+		"with a change of other values": {
+			with(edited, texts{"values.yaml": "show: {a: 2, b: 2, c: 2, d: 2, e: 2}"}), []string{replicas},
+		},
+		"beside a changed value in a list": {
+			with(replaced(g, base, deploymentFile, "env:\n", "env:\n        - {name: mine, value: x}\n"),
+				texts{"values.yaml": "show: {a: 2, f: 3}"}),
+			[]string{"env[name=mine]: a hand edit"},
+		},
+		"two fields, and their neighbours' values": {
+			with(replaced(g, edited, deploymentFile, "image: app", "image: mine"),
+				texts{"values.yaml": "show: {a: 2, b: 2, c: 2}"}),
+			[]string{replicas, "containers[name=app].image: a hand edit"},
+		},
+		"a secret": {
+			replaced(g, base, "generated/app/secret_app.yaml", "password: old", "password: hunter2"),
+			[]string{"stringData.password: a hand edit was overwritten. To keep it"},
+		},
 		"and switched off": {
 			with(replaced(g, base, serviceFile, "port: 80", "port: 1"),
-				texts{"values.yaml": "service: {enabled: false}"}), "the chart no longer makes it",
+				texts{"values.yaml": "service: {enabled: false}"}),
+			[]string{"the chart no longer makes it"},
 		},
-		"a deletion":     {with(base, texts{serviceFile: ""}), "deleted by hand, and is back (" + serviceFile},
+		"a deletion": {
+			with(base, texts{serviceFile: ""}),
+			[]string{serviceFile + ": Service/app: it was deleted by hand, and is back"},
+		},
 		"with its value": {files: with(edited, texts{"values.yaml": "replicas: 5"})},
 		"only formatting": {files: with(base, texts{serviceFile: "\uFEFF# Mine.\r\n" +
 			strings.NewReplacer("\n", "\r\n", "prod", `"prod"`).Replace(textOf(base, serviceFile))})},
@@ -187,10 +220,9 @@ func TestHandEditsAreReported(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
 			files, warnings := rendered(g, c.files)
-			if c.want == "" {
-				g.Expect(warnings).To(BeEmpty())
-			} else {
-				g.Expect(warnings).To(ConsistOf(ContainSubstring(c.want)))
+			g.Expect(warnings).To(HaveLen(len(c.want)))
+			for _, want := range c.want {
+				g.Expect(warnings).To(ContainElement(And(HavePrefix("LostEdit: "), ContainSubstring(want))))
 			}
 			g.Expect(textOf(files, "Kptfile")).NotTo(ContainSubstring("hunter2"))
 			settled(g, files)
@@ -220,4 +252,37 @@ func TestOddOutput(t *testing.T) {
 		ConsistOf(ContainSubstring(`only generateName, and a package needs names, so it is named "seed"`)))
 	g.Expect(generated(files)).
 		To(ContainElements("generated/app/job_seed.yaml", "generated/app/pod_..-..-kptfile.yaml"))
+}
+
+func TestAPartialResourceInPlaceOfAGeneratedOneIsAFinding(t *testing.T) {
+	g := NewWithT(t)
+	files := with(settled(g, appPackage(namespaceStep)),
+		texts{"mine.yaml": "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: app\n"})
+	for range 2 {
+		var findings []string
+		files, findings = rendered(g, files)
+		g.Expect(findings).To(ConsistOf(And(HavePrefix("Collision: mine.yaml: Deployment/app: "),
+			ContainSubstring("metadata.labels, spec"), ContainSubstring("apply-patches"))))
+	}
+	settled(g, with(files, texts{"mine.yaml": ""}))
+}
+
+func TestHooks(t *testing.T) {
+	g := NewWithT(t)
+	var template strings.Builder
+	for name, events := range map[string]string{
+		"install": "pre-install", "both": "post-upgrade, pre-delete", "test": "test",
+		"delete": "pre-delete", "rollback": "Post-Rollback,post-delete",
+	} {
+		template.WriteString("---\napiVersion: batch/v1\nkind: Job\nmetadata:\n  name: " + name +
+			"\n  annotations: {helm.sh/hook: '" + events + "'}\n")
+	}
+	files, warnings := rendered(g, withTemplate(template.String()))
+	g.Expect(slices.DeleteFunc(generated(files), func(name string) bool { return !strings.Contains(name, "/job_") })).
+		To(ConsistOf(HaveSuffix("_install.yaml"), HaveSuffix("_both.yaml"), HaveSuffix("_test.yaml")))
+	g.Expect(warnings).To(ConsistOf(ContainSubstring(`Job "delete" is left out`),
+		ContainSubstring(`Job "rollback" is left out`)))
+
+	files = settled(g, replaced(g, files, "helm.yaml", "releaseName: app", "releaseName: app, skipHooks: true"))
+	g.Expect(generated(files)).To(Equal(generated(settled(g, appPackage()))))
 }

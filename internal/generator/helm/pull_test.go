@@ -5,6 +5,7 @@ package helm_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -52,7 +53,7 @@ func TestPullFetchesOnlyWhenThePinChanges(t *testing.T) {
 
 		_, warnings := rendered(g, with(replaced(g, files, "Kptfile", "version: '^1'", "version: '2.0.0'"),
 			texts{"charts/app/old.txt": "mine"}))
-		g.Expect(warnings).To(ConsistOf(ContainSubstring("charts/app had changes of its own")))
+		g.Expect(warnings).To(ConsistOf(HavePrefix("LostEdit: charts/app: the chart had edits of its own")))
 	}
 }
 
@@ -60,13 +61,12 @@ func TestPullWithASharedConfig(t *testing.T) {
 	g := NewWithT(t)
 	server := helmtest.NewServer(t)
 	server.RequireLogin()
-	// Each version shows every value, so only the lock can tell that one is gone.
-	dump := texts{"templates/all.yaml": configMap("all", "all: {{ toJson .Values | squote }}")}
-	server.Add("app", "1.0.0", helmtest.Archive(t, "app", with(with(appChart("1.0.0"), dump), texts{
-		"values.yaml": textOf(appChart(""), "values.yaml") + "legacy: {color: red}\n",
+	server.Add("app", "1.0.0", helmtest.Archive(t, "app", with(appChart("1.0.0"), texts{
+		"templates/color.yaml": configMap("color", "color: {{ .Values.legacy.color }}"),
+		"values.yaml":          textOf(appChart(""), "values.yaml") + "legacy: {color: red}\n",
 	})))
 	for _, version := range []string{"2.0.0", "3.0.0"} {
-		server.Add("app", version, helmtest.Archive(t, "app", with(appChart(version), dump)))
+		server.Add("app", version, helmtest.Archive(t, "app", appChart(version)))
 	}
 	files := settled(g, with(nil, texts{
 		"Kptfile": mutating("{image: pull-helm-chart, configPath: helm.yaml}", helmStep),
@@ -79,8 +79,8 @@ func TestPullWithASharedConfig(t *testing.T) {
 	var warnings []string
 	for _, move := range [][2]string{{"1.0.0", "2.0.0"}, {"2.0.0", "3.0.0"}} {
 		files, warnings = rendered(g, replaced(g, files, "helm.yaml", move[0], move[1]))
-		g.Expect(warnings).To(ConsistOf("chart app " + move[1] +
-			": this version no longer has the value legacy.color, which the package sets"))
+		g.Expect(warnings).To(ConsistOf(HavePrefix("DroppedValue: helm.yaml: legacy: chart app " + move[1] +
+			" no longer has the value legacy.color, which the package sets")))
 	}
 }
 
@@ -100,7 +100,8 @@ func TestReplaceChart(t *testing.T) {
 		files := appChart(version)
 		return helm.Pulled{Files: files, Lock: helm.Lock{Repo: repo, Version: version, Checksum: helm.Checksum(files)}}
 	}
-	imported, err := helm.ImportChart("app", pulled("1.0.0"), function.DefaultImagePrefix)
+	imported, err := helm.ImportChart("app", pulled("1.0.0"),
+		helm.ImportOptions{ImagePrefix: function.DefaultImagePrefix})
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	byHand := with(nil, texts{
 		"Kptfile": mutating("{image: render-helm-chart, configMap: {name: app, releaseName: app, " +
@@ -108,11 +109,15 @@ func TestReplaceChart(t *testing.T) {
 		"charts/app-1.0.0.tgz": string(helmtest.Archive(t, "app", appChart("1.0.0"))),
 	})
 	for name, c := range map[string]struct {
-		files     content.Files
-		conflicts int
+		files    content.Files
+		findings int
 	}{
-		"imported":       {files: imported},
-		"edited":         {with(imported, texts{"charts/app/mine.txt": "x"}), 1},
+		"imported": {files: imported},
+		"edited":   {with(imported, texts{"charts/app/mine.txt": "x"}), 1},
+		"unpacked by hand": {
+			withFolder(with(byHand, texts{"charts/app-1.0.0.tgz": "", ".krmignore": "charts/\n"}), "charts/app",
+				appChart("1.0.0")), 1,
+		},
 		"packed by hand": {files: byHand},
 		"pulled":         {files: pulling(repo, "~1.0")},
 	} {
@@ -121,9 +126,9 @@ func TestReplaceChart(t *testing.T) {
 			old, err := helm.FindChart(c.files, "")
 			g.Expect(err).NotTo(HaveOccurred())
 			g.Expect(old.Lock.Repo).To(Equal(repo))
-			files, conflicts, err := helm.ReplaceChart(c.files, old, pulled("2.0.0"))
+			files, findings, err := helm.ReplaceChart(c.files, old, pulled("2.0.0"))
 			g.Expect(err).NotTo(HaveOccurred())
-			g.Expect(conflicts).To(HaveLen(c.conflicts))
+			g.Expect(findings).To(HaveLen(c.findings))
 			expectSame(g, files.Sub("charts"), withFolder(nil, "app", appChart("2.0.0")))
 			g.Expect(textOf(settled(g, files), deploymentFile)).To(ContainSubstring("version: 2.0.0"))
 		})
@@ -138,4 +143,41 @@ func TestFindChartSaysWhatIsMissing(t *testing.T) {
 	g.Expect(helm.FindChart(two, "app")).Error().To(MatchError(ContainSubstring("give its repo")))
 	g.Expect(helm.FindChart(with(nil, texts{"Kptfile": mutating(namespaceStep)}), "")).Error().
 		To(MatchError(ContainSubstring("no render-helm-chart step")))
+}
+
+func TestADroppedValueIsAFindingOnlyIfItHasNoEffect(t *testing.T) {
+	g, server := NewWithT(t), helmtest.NewServer(t)
+	version := func(number, config, more string) {
+		server.Add("app", number, helmtest.Archive(t, "app", with(appChart(number), texts{
+			"values.yaml":           textOf(appChart(""), "values.yaml") + "config: {" + config + "}\n",
+			"templates/config.yaml": configMap("config", "all: {{ toJson .Values.config | squote }}"+more),
+		})))
+	}
+	version("1.0.0", "level: info, color: red", "\nundeclared: x{{ .Values.undeclared }}")
+	version("2.0.0", "level: info", "")
+	base := settled(g, replaced(g, with(pulling(server.Repository, "1.0.0"), texts{
+		".krmignore": "values.yaml\n", "values.yaml": "config: {color: blue}\n",
+	}), "Kptfile", "releaseName: app", "releaseName: app, valuesFile: values.yaml"))
+	next := settled(g, replaced(g, base, "Kptfile", "version: '1.0.0'", "version: '2.0.0'"))
+
+	site := settled(g, with(clone(g, base), texts{"values.yaml": "config: {color: blue}\nundeclared: 1\n"}))
+	site, _ = upgrade(g, merge.Options{Base: base, Upstream: next, Local: site})
+	site, findings := rendered(g, site)
+	g.Expect(findings).To(ConsistOf(HavePrefix("DroppedValue: values.yaml: undeclared: ")))
+	settled(g, replaced(g, site, "values.yaml", "undeclared: 1\n", ""))
+}
+
+func TestPullTakesTheDigestThatIsTrusted(t *testing.T) {
+	g, server := NewWithT(t), helmtest.NewServer(t)
+	digest := server.Add("app", "1.0.0", helmtest.Archive(t, "app", appChart("1.0.0")))
+	files := settled(g, replaced(g, pulling(server.Repository, "1.0.0"), "Kptfile", "version:",
+		"digest: '"+digest+"', version:"))
+	other := replaced(g, files, "Kptfile", "digest: '"+digest, "digest: 'sha256:"+strings.Repeat("0", 64))
+	g.Expect(attempt(g, renderer, other).Failure).To(MatchError(ContainSubstring("digest is " + digest)))
+
+	old, err := helm.FindChart(files, "")
+	g.Expect(err).NotTo(HaveOccurred())
+	lock := helm.Lock{Repo: server.Repository, Version: "2.0.0", Digest: "sha256:" + strings.Repeat("2", 64)}
+	files, _, err = helm.ReplaceChart(files, old, helm.Pulled{Lock: lock, Files: appChart("2.0.0")})
+	g.Expect(textOf(settled(g, files), deploymentFile), err).To(ContainSubstring("version: 2.0.0"))
 }

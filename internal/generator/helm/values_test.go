@@ -164,7 +164,7 @@ func TestRandomCallsThatReachNoResource(t *testing.T) {
 func TestUnrepeatableCharts(t *testing.T) {
 	g := NewWithT(t)
 	const clock = "generated/app/configmap_clock.yaml"
-	files, warnings := rendered(g, withTemplate(randomTemplate))
+	files, warnings := rendered(g, consenting(g, withTemplate(randomTemplate)))
 	for _, name := range []string{"randAlphaNum", "genCA", "now"} {
 		g.Expect(warnings).To(ContainElement(MatchRegexp(`app/templates/extra.yaml calls ` + name + `, .* in Git`)))
 	}

@@ -20,10 +20,12 @@ import (
 )
 
 const (
-	keyHelmCharts = "helmCharts"
-	keyChartArgs  = "chartArgs"
-	keyOptions    = "templateOptions"
-	keyVersion    = "version"
+	keyHelmCharts   = "helmCharts"
+	keyChartArgs    = "chartArgs"
+	keyOptions      = "templateOptions"
+	keyVersion      = "version"
+	keyDigest       = "digest"
+	keyStoreSecrets = "storeGeneratedSecrets"
 
 	chartConfigFile = "helm-chart.yaml"
 	valuesFile      = "values.yaml"
@@ -85,6 +87,9 @@ func ReplaceChart(files content.Files, old VendoredChart, chart Pulled) (content
 		if yamldoc.Text(args, krm.KeyName) != old.Chart.Name {
 			return args
 		}
+		if yamldoc.Text(args, keyDigest) != "" {
+			args = yamldoc.Set(args, yamldoc.String(chart.Lock.Digest), keyDigest)
+		}
 		return yamldoc.Set(args, yamldoc.String(chart.Lock.Version), keyVersion)
 	}
 	for _, step := range Terms.Steps(krm.KptfileNode(files, krm.Root)) {
@@ -97,6 +102,7 @@ func ReplaceChart(files content.Files, old VendoredChart, chart Pulled) (content
 	}
 	err = cmp.Or(err, krm.EditStored(replaced, krm.KptfileName, func(n *yaml.Node) *yaml.Node {
 		n = krm.SetAnnotation(n, LockKey(old.Dir()), chart.Lock.Note())
+		n = yamldoc.Set(n, nil, krm.KeyMetadata, krm.KeyAnnotations, Terms.OutputNote())
 		return yamldoc.EditItems(n, func(step *yaml.Node) *yaml.Node {
 			if !Terms.Runs(yamldoc.Text(step, krm.KeyImage)) {
 				return step
@@ -104,7 +110,7 @@ func ReplaceChart(files content.Files, old VendoredChart, chart Pulled) (content
 			return yamldoc.Edit(step, pin, krm.KeyConfigMap)
 		}, krm.KeyPipeline, krm.KeyMutators)
 	}))
-	return replaced, old.Lock.LostEdits(old.Dir(), old.Source.Files, chart.Lock.Version), err
+	return replaced, old.Lock.LostEdits(old.Dir(), old.Source.Files, chart.Lock), err
 }
 
 // releasesOf returns what the root's Helm steps name. A broken config is left for the render to report.

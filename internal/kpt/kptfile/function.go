@@ -24,6 +24,12 @@ type Function struct {
 	Selectors, Exclude           []Selector
 }
 
+// VariantPrefix starts the name of each function that a PackageVariant adds.
+const VariantPrefix = "PackageVariant."
+
+// FromVariant reports whether a PackageVariant added the function.
+func (f Function) FromVariant() bool { return strings.HasPrefix(f.Name, VariantPrefix) }
+
 // Validate refuses a function that Porch cannot run.
 func (f Function) Validate() error {
 	switch {

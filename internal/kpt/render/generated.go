@@ -7,7 +7,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/content/finding"
 	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/generator"
@@ -102,6 +105,7 @@ func (t *tree) withoutShadowed(resources []*resource) []*resource {
 		if winner := cmp.Or(own[id], own[impliedID(id, from)]); winner != nil {
 			g.results = append(g.results, winner.result(function.SeverityInfo,
 				"%s in %s takes the place of that of %s", id, winner.file, from.Name))
+			g.findGaps(winner, r)
 			return true
 		}
 		first := cmp.Or(generated[id], r)
@@ -110,10 +114,35 @@ func (t *tree) withoutShadowed(resources []*resource) []*resource {
 		if firstFrom == from || t.Owner(first.file) != g.pkg.dir {
 			return false
 		}
-		g.results = append(g.results, first.result(function.SeverityWarning,
-			"%s comes from both %s and %s; the first is kept", id, firstFrom.Name, from.Name))
+		g.find(first, finding.Finding{Kind: finding.Collision, Cause: r.file, Message: fmt.Sprintf(
+			"it comes from both %s and %s, and only the first is kept. Rename one of them, or switch it off, in %s",
+			firstFrom.Name, from.Name, g.terms.Settings)})
 		return true
 	})
+}
+
+// findGaps reports a resource of the user's that lacks fields of the generated one which it replaces. It was most
+// likely meant as a patch. One that the user took over has them all, and loses nothing.
+func (g *generation) findGaps(own, generated *resource) {
+	var gaps []string
+	for _, d := range differences(own.node, g.terms.WithoutMarks(generated.node)) {
+		says := yamldoc.NilIfEmpty(d.generated) != nil || yamldoc.Text(d.generated) != ""
+		if d.edited == nil && says && d.field != "metadata.namespace" {
+			gaps = append(gaps, d.field)
+		}
+	}
+	if len(gaps) > 0 {
+		g.find(own, finding.Finding{Kind: finding.Collision, Cause: g.terms.Function, Message: fmt.Sprintf(
+			"it replaces the whole resource of %s, and so loses %s. To change only some fields, remove it and "+
+				"add an apply-patches step after %s",
+			g.Origin(generated.node).Name, content.Clip(strings.Join(gaps, ", "), maxShown), g.terms.Function)})
+	}
+}
+
+// find reports a finding about a resource.
+func (g *generation) find(r *resource, found finding.Finding) {
+	found.File, found.Resource = r.file, findingName(krm.IDOf(r.node))
+	g.findings = append(g.findings, found)
 }
 
 // impliedID is the other way to name a resource in the namespace that it gets if it has none.

@@ -4,10 +4,12 @@
 package render
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
 
+	"github.com/porch-operator/porch/internal/content/finding"
 	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/generator"
@@ -26,8 +28,9 @@ type generation struct {
 	renders bool
 	earlier []*resource
 	// step is the position in the run of the step that results about the output go to, or -1.
-	step    int
-	results []function.Result
+	step     int
+	results  []function.Result
+	findings []finding.Finding
 }
 
 // startGenerators readies a package for the generators in its pipeline.
@@ -74,11 +77,14 @@ func (r *run) acceptGenerated(x *exchange, output function.Output) error {
 		}
 	}
 	r.tree.files = files
+	if len(output.Folders) > 0 {
+		delete(g.notes, g.terms.OutputNote())
+	}
 	for key, value := range output.Notes {
 		g.notes[key], g.written[key] = value, true
 	}
 	for _, found := range output.Findings {
-		found.File = path.Join(x.pkg.dir, found.File)
+		found.File = path.Join(x.pkg.dir, cmp.Or(found.File, krm.KptfileName))
 		r.findings = append(r.findings, found)
 	}
 	if g.terms.Renders(x.step.Image) {
@@ -101,6 +107,7 @@ func (r *run) finishGenerators() {
 			if g.step >= 0 {
 				r.steps[g.step].Results = slices.Concat(g.results, r.steps[g.step].Results)
 			}
+			r.findings = append(r.findings, g.findings...)
 			g.storeNotes(passed)
 		}
 	}

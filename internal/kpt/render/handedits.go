@@ -8,91 +8,135 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/content/finding"
 	"github.com/porch-operator/porch/internal/content/krm"
-	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 const (
-	maxEditedFields = 3
-	maxEditText     = 140
+	// maxShown bounds a value or a list in a message.
+	maxShown = 200
+	// searchBytes bounds what one generation hashes to tell hand edits from other changes.
+	searchBytes = 8 << 20
 )
 
 func (g *generation) checksum(r *resource, n *yaml.Node) string {
 	return g.terms.Checksum(krm.Relative(g.pkg.dir, r.file), n)
 }
 
-// settleOutput stamps the generated resources, and reports the hand edits that they replace.
+// settleOutput stamps the generated resources, and reports what they replace: hand edits, and secrets.
 // After a failed render, a file that got no new output stays as it was.
 func (g *generation) settleOutput(passed bool) {
 	resources, output := g.pkg.resources, map[string][]*resource{}
+	var secrets []newSecret
 	for i, r := range resources {
-		if g.made(r) {
-			resources[i] = r.with(krm.SetAnnotation(r.node, g.terms.ChecksumMark(), g.checksum(r, r.storedForm())))
-			output[r.file] = append(output[r.file], resources[i])
-		}
-	}
-	for _, old := range g.earlier {
-		replacements := output[old.file]
-		// The usual case needs no second checksum.
-		if len(replacements) == 1 && yamldoc.Equal(old.node, replacements[0].node) || !passed &&
-			len(replacements) == 0 {
+		if !g.made(r) {
 			continue
 		}
-		sum := g.checksum(old, old.node)
-		same := func(r *resource) bool { return krm.AnnotationOf(r.node, g.terms.ChecksumMark()) == sum }
-		if !same(old) && !slices.ContainsFunc(replacements, same) {
-			g.results = append(g.results, g.lostEdit(old, replacements))
+		chosen := krm.AnnotationOf(r.node, g.terms.ChosenMark())
+		n := yamldoc.Set(r.node, nil, krm.KeyMetadata, krm.KeyAnnotations, g.terms.ChosenMark())
+		resources[i] = r.with(krm.SetAnnotation(n, g.terms.ChecksumMark(), g.checksum(r, r.storedForm())))
+		output[r.file] = append(output[r.file], resources[i])
+		if values := krm.SecretValues(n); values != nil {
+			secrets = append(secrets,
+				newSecret{resource: resources[i], values: values, chosen: strings.Split(chosen, ",")})
 		}
 	}
+	var untouched []*resource
+	budget := int64(searchBytes)
+	for _, old := range g.earlier {
+		switch replacements := output[old.file]; {
+		case !passed && len(replacements) == 0:
+		case g.losesEdit(old, replacements):
+			g.findEdits(old, replacements, &budget)
+		default:
+			untouched = append(untouched, old)
+		}
+	}
+	g.findChangedSecrets(untouched, secrets)
 	if passed {
 		g.reportDeleted(output)
 	}
 }
 
-func (g *generation) lostEdit(edited *resource, replacements []*resource) function.Result {
-	detail, id := g.terms.Source+" no longer makes it", krm.IDOf(edited.node)
-	if len(replacements) > 0 {
-		at := slices.IndexFunc(replacements, func(r *resource) bool { return krm.IDOf(r.node) == id })
-		fields := differences(g.terms.WithoutMarks(krm.WithoutMergeKey(edited.node)),
-			g.terms.WithoutMarks(replacements[max(at, 0)].node), "", id.Kind == krm.SecretKind)
-		detail = content.Clip(strings.Join(fields[:min(len(fields), maxEditedFields)], ", "), maxEditText)
+func (g *generation) losesEdit(old *resource, replacements []*resource) bool {
+	// The usual case needs no second checksum.
+	if len(replacements) == 1 && yamldoc.Equal(old.node, replacements[0].node) {
+		return false
 	}
-	return edited.result(function.SeverityWarning, "a hand edit to generated file %s was overwritten (%s). "+
-		"To keep it, make it in %s or with a function after %s; "+
-		"or make it again and remove the annotation %s, which makes the resource yours",
-		edited.file, detail, g.terms.Settings, g.terms.Function, g.terms.Mark)
+	sum := g.checksum(old, old.node)
+	same := func(r *resource) bool { return krm.AnnotationOf(r.node, g.terms.ChecksumMark()) == sum }
+	return !same(old) && !slices.ContainsFunc(replacements, same)
 }
 
-// differences describes the fields of edited that are otherwise in generated.
-func differences(edited, generated *yaml.Node, at string, hide bool) []string {
-	var found []string
-	switch {
-	case yamldoc.Equal(edited, generated):
-	case yamldoc.IsMap(edited) && (yamldoc.IsMap(generated) || generated == nil):
-		keys := slices.AppendSeq(slices.Collect(maps.Keys(yamldoc.ToMap(edited))), maps.Keys(yamldoc.ToMap(generated)))
-		for _, key := range slices.Compact(slices.Sorted(slices.Values(keys))) {
-			field := strings.TrimPrefix(at+"."+key, ".")
-			found = append(found, differences(yamldoc.Get(edited, key), yamldoc.Get(generated, key), field, hide)...)
-		}
-	case yamldoc.IsList(edited) && yamldoc.IsList(generated) && len(edited.Content) == len(generated.Content):
-		for i, item := range edited.Content {
-			found = append(found, differences(item, generated.Content[i], at+"["+strconv.Itoa(i)+"]", hide)...)
-		}
-	case edited == nil:
-		found = []string{at + " was absent"}
-	case hide:
-		found = []string{at}
-	default:
-		found = []string{at + " was " + yamldoc.Inline(edited)}
+// findEdits reports each field of a resource that was edited by hand.
+func (g *generation) findEdits(old *resource, replacements []*resource, budget *int64) {
+	report := func(field, what string) {
+		g.find(old, finding.Finding{Kind: finding.LostEdit, Field: field, Message: fmt.Sprintf(
+			"%s. To keep it, make it in %s or with a step after %s, such as apply-patches; "+
+				"or make it again and remove the annotation %s, which makes the resource yours",
+			what, g.terms.Settings, g.terms.Function, g.terms.Mark)})
 	}
-	return found
+	id := krm.IDOf(old.node)
+	if len(replacements) == 0 {
+		report("", "a hand edit went with the resource, since "+g.terms.Source+" no longer makes it")
+		return
+	}
+	at := slices.IndexFunc(replacements, func(r *resource) bool { return krm.IDOf(r.node) == id })
+	bare := func(n *yaml.Node) *yaml.Node { return g.terms.WithoutMarks(krm.WithoutMergeKey(n)) }
+	whole := difference{edited: bare(old.node), generated: bare(replacements[max(at, 0)].storedForm())}
+	edits, sure := handEdits(whole, budget, func(n *yaml.Node) bool {
+		return g.checksum(old, n) == krm.AnnotationOf(old.node, g.terms.ChecksumMark())
+	})
+	for _, edit := range edits {
+		what := "a hand edit was overwritten"
+		if !sure {
+			what = "the resource was edited by hand while its input changed too, and this may have been the edit"
+		}
+		switch {
+		case edit.edited == nil:
+			what += ": it was absent"
+		case id.Kind != krm.SecretKind && krm.IDOf(whole.generated).Kind != krm.SecretKind:
+			what += ": it was " + content.Clip(yamldoc.Inline(edit.edited), maxShown)
+		}
+		report(edit.field, what)
+	}
+}
+
+// handEdits tells the differences that a person made from those that follow from a change of the input. Only a checksum
+// is left of the last output, so it looks for the fewest differences whose undoing gives that checksum. There are none
+// if the input changed an edited field too. Then it returns them all, and is not sure.
+func handEdits(whole difference, budget *int64, isLastOutput func(*yaml.Node) bool) (edits []difference, sure bool) {
+	all := differences(whole.edited, whole.generated)
+	if len(all) == 1 || isLastOutput(whole.generated) {
+		return all, true
+	}
+	cost := yamldoc.Size(whole.edited) + yamldoc.Size(whole.generated)
+	var search func(picked []difference, from, more int) bool
+	search = func(picked []difference, from, more int) bool {
+		if more == 0 {
+			*budget -= cost
+			edits = picked
+			return isLastOutput(blend(whole, func(d difference) bool { return slices.Contains(picked, d) }))
+		}
+		for i := from; i+more <= len(all) && *budget > 0; i++ {
+			if search(append(picked, all[i]), i+1, more-1) {
+				return true
+			}
+		}
+		return false
+	}
+	for size := 1; size < len(all); size++ {
+		if search(nil, 0, size) {
+			return edits, true
+		}
+	}
+	return all, false
 }
 
 // reportDeleted finds the resources that were deleted by hand. It can tell them from new ones only if the generator
@@ -111,11 +155,13 @@ func (g *generation) reportDeleted(output map[string][]*resource) {
 		}
 	}
 	key, note := g.terms.OutputNote(), fmt.Sprintf("sha256:%.8x", listing.Sum(nil))
-	if len(missing) > 0 && g.notes[key] == note {
-		g.results = append(g.results, output[missing[0]][0].result(function.SeverityWarning,
-			"generated output was deleted by hand, and is back (%s). "+
-				"To keep it out, switch it off in %s, or drop it with a function after %s",
-			content.Clip(strings.Join(missing, ", "), 2*maxEditText), g.terms.Settings, g.terms.Function))
+	if g.notes[key] == note {
+		for _, file := range missing {
+			g.find(output[file][0], finding.Finding{Kind: finding.LostEdit, Message: fmt.Sprintf(
+				"it was deleted by hand, and is back. To keep it out, switch it off in %s, or drop it with a step "+
+					"after %s",
+				g.terms.Settings, g.terms.Function)})
+		}
 	}
 	g.notes[key], g.written[key] = note, true
 }

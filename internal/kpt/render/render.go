@@ -9,10 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
-
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/content/finding"
@@ -143,111 +139,6 @@ func (r *run) finish(steps []kptfile.Step, failure error) (content.Files, error)
 		return nil, fmt.Errorf("after rendering: %w", err)
 	}
 	return files, nil
-}
-
-func (r *run) pipeline(ctx context.Context, p *pkg) error {
-	if len(p.steps) == 0 {
-		return nil
-	}
-	resources := p.gather(nil)
-	defer func() { r.tree.distribute(p, resources) }()
-	for _, s := range p.steps {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if s.validator && r.probe {
-			continue
-		}
-		image := function.StepImage(s.Image, s.Tag, function.DefaultImagePrefix).String()
-		record := kptfile.Step{Name: s.Name, Image: image, Validator: s.validator, When: s.When}
-		output, err := r.step(ctx, &exchange{tree: r.tree, pkg: p, step: s, resources: resources}, &record)
-		if err != nil && record.ExitCode == 0 {
-			record.ExitCode, record.ExecutionError = 1, err.Error()
-		}
-		r.steps = append(r.steps, record)
-		if err != nil {
-			label := record.Label()
-			if s.configFile != "" {
-				label += " with " + s.configFile
-			}
-			return fmt.Errorf("%s (%s): %w", s.where, label, err)
-		}
-		r.findErrors(p, record)
-		resources = output
-	}
-	return nil
-}
-
-// step returns the resources as they are after one function, and fills in its record.
-func (r *run) step(ctx context.Context, x *exchange, record *kptfile.Step) ([]*resource, error) {
-	items := x.items()
-	if x.step.when != nil {
-		wanted, err := evaluateWhen(ctx, x.step.when, items)
-		if err != nil {
-			return nil, fmt.Errorf("when: %w", err)
-		}
-		if record.Skipped = !wanted; record.Skipped {
-			return x.resources, nil
-		}
-	}
-	output, err := r.call(ctx, x, items)
-	record.Image = cmp.Or(output.Image, record.Image)
-	record.ExitCode, record.Stderr, record.Results = output.ExitCode, output.Stderr, output.Results
-	switch {
-	case err != nil:
-		return nil, err
-	case output.ExitCode != 0:
-		return nil, exitError(output)
-	case x.step.validator:
-		return x.resources, nil
-	}
-	resources, err := x.accept(output.Items, r.limits)
-	if err != nil {
-		return nil, err
-	}
-	if err := r.acceptGenerated(x, output); err != nil {
-		return nil, err
-	}
-	return r.tree.withoutShadowed(keepMarks(x.selected, resources)), nil
-}
-
-func (r *run) call(ctx context.Context, x *exchange, items []*yaml.RNode) (function.Output, error) {
-	if r.runtime == nil {
-		return function.Output{}, function.ErrUnknownImage
-	}
-	call := function.Call{
-		Image: x.step.Image, Tag: x.step.Tag, Items: items, Config: x.config(), Validator: x.step.validator,
-		Deployment: r.deployment, Root: r.tree.files,
-	}
-	if g := x.generation(); g != nil {
-		call.Package = function.Package{
-			Files: krm.FilesOf(r.tree.files, x.pkg.dir), Notes: g.notes, Limits: r.limits, Probe: r.probe,
-		}
-	}
-	return r.runtime.Run(ctx, call)
-}
-
-// exitError carries the function's own words.
-func exitError(output function.Output) error {
-	parts := []string{fmt.Sprintf("exit code %d", output.ExitCode)}
-	results := kptfile.ErrorResults(output.Results)
-	stderr := strings.TrimSpace(output.Stderr)
-	if len(results) == 0 && stderr == "" {
-		results = output.Results
-	}
-	for _, result := range results[:min(len(results), kptfile.MaxResults)] {
-		if result.File != nil && result.File.Path != "" {
-			result.Message = result.File.Path + ": " + result.Message
-		}
-		parts = append(parts, result.Message)
-	}
-	if stderr != "" && !slices.Contains(parts, stderr) {
-		parts = append(parts, content.ClipMiddle(stderr, kptfile.MaxText))
-	}
-	if len(parts) == 1 {
-		return errors.New(parts[0])
-	}
-	return errors.New(parts[0] + ": " + strings.Join(parts[1:], "; "))
 }
 
 // Probe returns files after as much of their mutators as succeeds, and the failure of the first that does not.

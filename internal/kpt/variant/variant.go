@@ -20,8 +20,6 @@ import (
 	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
-const variantStepPrefix = "PackageVariant."
-
 // Variant is what a PackageVariant changes in a package.
 type Variant struct {
 	Name string
@@ -95,7 +93,7 @@ func (v Variant) editPipeline(n *yaml.Node) *yaml.Node {
 var stepIndex = regexp.MustCompile(`\.[0-9]+$`)
 
 func (v Variant) prepend(pipeline *yaml.Node, list string, functions []kptfile.Function) *yaml.Node {
-	prefix := variantStepPrefix + v.Name + "."
+	prefix := kptfile.VariantPrefix + v.Name + "."
 	before := yamldoc.Items(yamldoc.Get(pipeline, list))
 	after := make([]*yaml.Node, 0, len(functions)+len(before))
 	for i, f := range functions {
@@ -129,5 +127,5 @@ func Undone(before, changed, rendered content.Files) bool {
 // IsStep tells a function that a variant added. Its name must not change how the package's own are paired
 // in an upgrade, or every change to upstream's pipeline would be a conflict.
 func IsStep(step *yaml.Node) bool {
-	return strings.HasPrefix(yamldoc.Text(step, krm.KeyName), variantStepPrefix)
+	return strings.HasPrefix(yamldoc.Text(step, krm.KeyName), kptfile.VariantPrefix)
 }

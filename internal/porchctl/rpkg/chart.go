@@ -14,7 +14,10 @@ import (
 	"github.com/porch-operator/porch/internal/porchctl/session"
 )
 
-const versionUsage = "Version of the chart, or a semver range. The default is the newest that is not a pre-release."
+const (
+	versionUsage = "Version of the chart, or a semver range. The default is the newest that is not a pre-release."
+	digestUsage  = "Take only the archive with this `DIGEST` (sha256:...), whatever the repository's index says."
+)
 
 func newImportChart(s *session.Session) *cobra.Command {
 	var chart porchv1alpha2.HelmChart
@@ -39,6 +42,9 @@ URL is that of a chart repository, or oci://REGISTRY/PATH without the chart's na
 		return d.receive(ctx, c, args[2], cluster.Draft{Source: porchv1alpha2.PackageSource{CloneFrom: &porchv1alpha2.UpstreamPackage{Helm: &chart}}})
 	})
 	cmd.Flags().StringVar(&chart.Version, "version", "", versionUsage)
+	cmd.Flags().StringVar(&chart.Digest, "digest", "", digestUsage)
+	cmd.Flags().BoolVar(&chart.StoreGeneratedSecrets, "store-generated-secrets", false,
+		"Let the passwords and keys that the chart generates be stored in Git.")
 	cmd.Flags().StringVar(&chart.SecretRef.Name, "secret-ref", "", "`NAME` of a Secret with the credentials for the URL.")
 	return cmd
 }
@@ -53,6 +59,7 @@ func newUpgradeChart(s *session.Session) *cobra.Command {
 	}, &chart)
 	flags := cmd.Flags()
 	flags.StringVar(&chart.Version, "version", "", versionUsage)
+	flags.StringVar(&chart.Digest, "digest", "", digestUsage)
 	flags.StringVar(&chart.Chart, "chart", "", "`NAME` of the chart, if the package has several.")
 	flags.StringVar(&chart.SecretRef.Name, "secret-ref", "", "`NAME` of a Secret with credentials. The default is that of the import.")
 	return cmd

@@ -29,6 +29,7 @@ import (
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/generator/helm"
 	"github.com/porch-operator/porch/internal/subprocess"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 // DefaultKubeVersion is fixed. The SDK's default follows client-go, so a new build would change every package.
@@ -44,7 +45,9 @@ type Request struct {
 
 	ReleaseName, NameTemplate, Namespace, KubeVersion string
 	APIVersions                                       []string
-	IncludeCRDs, SkipTests                            bool
+	IncludeCRDs                                       bool
+	Hooks                                             helm.Hooks
+	Secrets                                           Secrets
 	// Values go on top of the chart's, in order.
 	Values []Values
 	// Recording is that of the last render, if any.
@@ -57,7 +60,9 @@ type Request struct {
 type Values struct {
 	// Origin names them in messages.
 	Origin string
-	YAML   []byte
+	// File is where the user sets them.
+	File string
+	YAML []byte
 }
 
 // Result is what a chart made.
@@ -66,6 +71,7 @@ type Result struct {
 	// Manifests are in the order of their templates' names.
 	Manifests []Manifest
 	Warnings  []string
+	Dropped   []DroppedValue
 	// Recording is what unrepeatable functions returned, or empty if none ran.
 	Recording string
 }
@@ -76,6 +82,8 @@ type Manifest struct {
 	// Line is where Text starts in the template's output, from 1.
 	Line int
 	Text string
+	// Chosen are the keys of its Secrets whose values the chart chose, unasked.
+	Chosen []string
 }
 
 // Render runs a chart's templates.
@@ -89,7 +97,9 @@ type release struct {
 	files        content.Files
 	capabilities *common.Capabilities
 	tape         *tape
-	warnings     []string
+	// layers are the parsed Values.
+	layers   []map[string]any
+	warnings []string
 }
 
 func render(request Request) (Result, error) {
@@ -127,7 +137,12 @@ func render(request Request) (Result, error) {
 	r.tape.forget(func(name string) bool { return isNotes(name) || r.skipsAll(name, result.Manifests) })
 	result.Recording = r.tape.recording()
 	result.Warnings = slices.Concat(r.tape.warnings(), r.warnings, loggedWarnings(logged.String()))
-	result.Warnings = append(result.Warnings, r.valueWarnings(unknown, values, output, began)...)
+	if err := r.checkSecrets(values, result.Manifests); err != nil {
+		return Result{}, err
+	}
+	trials := r.newTrials(values, output, began)
+	result.Dropped = trials.dropped(unknown)
+	result.Warnings = append(result.Warnings, trials.warnings(unknown)...)
 	return result, nil
 }
 
@@ -140,13 +155,12 @@ func (r *release) skipsAll(template string, manifests []Manifest) bool {
 		if manifest.Template != template {
 			continue
 		}
-		var head struct {
-			Metadata struct{ Annotations map[string]string }
-		}
 		// What does not parse has no hook, and is reported later.
-		_ = yaml.Unmarshal([]byte(manifest.Text), &head)
-		events, isHook := head.Metadata.Annotations[helm.HookAnnotation]
-		if skipped = isHook && helm.SkipsHook(events, r.SkipTests); !skipped {
+		var n *yaml.Node
+		if documents := documentsOf(manifest); len(documents) > 0 {
+			n = documents[0].Node
+		}
+		if skipped, _ = r.Hooks.LeavesOut(n); !skipped {
 			return false
 		}
 	}
@@ -166,9 +180,10 @@ func prepare(request Request) (*release, map[string]any, error) {
 	for _, layer := range r.Values {
 		more, err := loader.LoadValues(bytes.NewReader(layer.YAML))
 		if err != nil {
-			return nil, nil, fmt.Errorf("%s must be a YAML mapping of values: %w", layer.Origin, err)
+			return nil, nil, fmt.Errorf("%s must be a YAML mapping of values: %w", layer.Origin,
+				cmp.Or(yamldoc.CheckSyntax(layer.YAML), err))
 		}
-		values = loader.MergeMaps(values, more)
+		r.layers, values = append(r.layers, more), loader.MergeMaps(values, more)
 	}
 	if r.files, err = readSource(r.Source, r.Limits); err != nil {
 		return nil, nil, err
@@ -183,7 +198,9 @@ func (r *release) chooseName() error {
 	}
 	if r.NameTemplate != "" {
 		const name = "nameTemplate"
-		c := &helmchart.Chart{Metadata: &helmchart.Metadata{}, Templates: []*common.File{{Name: name, Data: []byte(r.NameTemplate)}}}
+		c := &helmchart.Chart{
+			Metadata: &helmchart.Metadata{}, Templates: []*common.File{{Name: name, Data: []byte(r.NameTemplate)}},
+		}
 		output, err := r.execute(c, common.Values{})
 		if err != nil {
 			return err
@@ -242,7 +259,8 @@ func (r *release) execute(c *helmchart.Chart, top common.Values) (map[string]str
 	for _, member := range family(c) {
 		member.Templates = announced(member.Templates)
 	}
-	output, err := engine.Engine{CustomTemplateFuncs: r.tape.functions()}.RenderWithContext(context.Background(), c, top)
+	output, err := engine.Engine{CustomTemplateFuncs: r.tape.functions()}.RenderWithContext(context.Background(), c,
+		top)
 	if err != nil {
 		return nil, templateError(err)
 	}
@@ -281,9 +299,29 @@ func split(output map[string]string, limits content.Limits) ([]Manifest, error) 
 		for _, document := range separator.Split(text, -1) {
 			line += strings.Count(document, "\n")
 			if document = strings.TrimLeftFunc(document, unicode.IsSpace); document != "" {
-				manifests = append(manifests, Manifest{Template: path.Clean(name), Line: line - strings.Count(document, "\n"), Text: document + "\n"})
+				manifests = append(manifests, Manifest{
+					Template: path.Clean(name), Line: line - strings.Count(document, "\n"), Text: document + "\n",
+				})
 			}
 		}
 	}
 	return manifests, nil
+}
+
+// documentsOf returns nothing for a manifest that does not parse.
+func documentsOf(manifest Manifest) []*yamldoc.Document {
+	file, err := yamldoc.NewOutputParser().Parse("manifest.yaml", []byte(manifest.Text))
+	if err != nil {
+		return nil
+	}
+	return file.Documents
+}
+
+// rerun returns what the templates print with other values.
+func (r *release) rerun(values map[string]any) (map[string]string, error) {
+	c, err := load(r.files)
+	if err != nil {
+		return nil, err
+	}
+	return r.run(c, values, false)
 }

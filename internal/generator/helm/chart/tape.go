@@ -4,6 +4,7 @@
 package chart
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
@@ -16,12 +17,17 @@ import (
 	"strings"
 	"sync"
 	"text/template"
+	"time"
 
 	"github.com/Masterminds/sprig/v3"
 	"helm.sh/helm/v4/pkg/chart/common"
 )
 
-const announceFunction = "porchTemplate"
+const (
+	announceFunction = "porchTemplate"
+	// maxDraws makes it all but certain that even a coin comes up otherwise.
+	maxDraws = 40
+)
 
 var (
 	clockFunctions  = []string{"now", "ago"}
@@ -34,24 +40,29 @@ var (
 	sharingFunctions = []string{"set", "merge", "mergeOverwrite", "mustMerge", "mustMergeOverwrite"}
 )
 
-// tape makes a chart repeatable: it records what its unrepeatable functions return, and plays that back in the next render.
+// tape makes a chart repeatable: it records what its unrepeatable functions return, and plays that back in the next
+// render.
 // A call is known by its template, its arguments and its turn, so a password outlives changes elsewhere in the chart.
 type tape struct {
 	earlier, played map[string]json.RawMessage
-	// inputs is part of what identifies a reading of the clock, so that time moves on when the chart or a value changes.
+	// inputs is part of what identifies a reading of the clock, so that time moves on when the chart or a value
+	// changes.
 	inputs   func() string
 	template string
 	turns    map[string]int
 	uses     map[use]bool
 	// shares says which templates may have handed a value on.
 	shares map[string]bool
+	// avoid holds results that a new draw must differ from.
+	avoid map[string]json.RawMessage
 }
 
 // use is a call by a template. Its key is empty if there is nothing to record.
 type use struct{ template, function, key string }
 
 func newTape(recording string, inputs func() string) *tape {
-	t := &tape{played: map[string]json.RawMessage{}, inputs: sync.OnceValue(inputs), uses: map[use]bool{}, shares: map[string]bool{}}
+	t := &tape{played: map[string]json.RawMessage{}, inputs: sync.OnceValue(inputs), uses: map[use]bool{},
+		shares: map[string]bool{}}
 	// A recording that does not read is made again.
 	if data, err := base64.StdEncoding.DecodeString(recording); err == nil {
 		_ = json.Unmarshal(data, &t.earlier)
@@ -68,6 +79,32 @@ func (t *tape) forget(discarded func(name string) bool) {
 		}
 		return verdicts[u.template]
 	})
+}
+
+// redrawn returns a tape that plays as this one did, except that the calls which are picked get other results.
+// It is nil if none is.
+func (t *tape) redrawn(pick func(use) bool) *tape {
+	other := newTape("", t.inputs)
+	other.earlier, other.avoid = maps.Clone(t.played), map[string]json.RawMessage{}
+	for u := range t.uses {
+		if u.key == "" || !pick(u) {
+			continue
+		}
+		other.avoid[u.key], other.earlier[u.key] = t.played[u.key], nil
+		// The clock would give the same day, or even the same second.
+		if then := (time.Time{}); u.function == "now" && json.Unmarshal(t.played[u.key], &then) == nil {
+			other.earlier[u.key], _ = json.Marshal(then.AddDate(1, 1, 1).Add(time.Hour + time.Minute + time.Second))
+		}
+	}
+	if len(other.avoid) == 0 {
+		return nil
+	}
+	return other
+}
+
+// isNewRandom reports whether a call made a random value that the package has not stored.
+func (t *tape) isNewRandom(u use) bool {
+	return slices.Contains(randomFunctions, u.function) && !bytes.Equal(t.earlier[u.key], t.played[u.key])
 }
 
 func (t *tape) recording() string {
@@ -89,7 +126,9 @@ func announced(templates []*common.File) []*common.File {
 	changed := make([]*common.File, len(templates))
 	for i, file := range templates {
 		if changed[i] = file; !strings.HasPrefix(path.Base(file.Name), "_") {
-			changed[i] = &common.File{Name: file.Name, Data: slices.Concat([]byte("{{"+announceFunction+" .}}"), file.Data)}
+			changed[i] = &common.File{
+				Name: file.Name, Data: slices.Concat([]byte("{{"+announceFunction+" .}}"), file.Data),
+			}
 		}
 	}
 	return changed
@@ -162,12 +201,16 @@ func (t *tape) play(name string, function reflect.Value, args []reflect.Value) [
 		t.played[key] = t.earlier[key]
 	}
 	if json.Unmarshal(t.played[key], value.Interface()) != nil {
-		results := function.Call(args)
-		if len(results) > 1 && !results[1].IsNil() {
-			return results
+		for range maxDraws {
+			results := function.Call(args)
+			if len(results) > 1 && !results[1].IsNil() {
+				return results
+			}
+			// The first render also gets the value by way of JSON, so that it equals the second.
+			if t.played[key], _ = json.Marshal(results[0].Interface()); !bytes.Equal(t.played[key], t.avoid[key]) {
+				break
+			}
 		}
-		// The first render also gets the value by way of JSON, so that it equals the second.
-		t.played[key], _ = json.Marshal(results[0].Interface())
 		_ = json.Unmarshal(t.played[key], value.Interface())
 	}
 	if kind.NumOut() > 1 {
@@ -200,10 +243,9 @@ func (t *tape) warnings() []string {
 		problem := "which returns nothing here: a render has no cluster and no network"
 		switch {
 		case slices.Contains(clockFunctions, name):
-			problem = "which is not repeatable. Its result is kept until the chart or a value changes, and like any generated secret it lands in Git"
+			problem = "which is not repeatable. Its result is kept in Git until the chart or a value changes"
 		case slices.Contains(randomFunctions, name):
-			problem = "which is not repeatable. Its result is kept from render to render, so generated secrets land in Git; " +
-				"to avoid that, give the chart an existing Secret"
+			problem = "which is not repeatable. Its result is kept in Git from render to render"
 		}
 		warnings = append(warnings, fmt.Sprintf("%s calls %s, %s", callers[name], name, problem))
 	}

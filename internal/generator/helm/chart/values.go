@@ -6,11 +6,10 @@ package chart
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	helmchart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
@@ -18,11 +17,6 @@ import (
 
 const (
 	maxDropped = 200
-	// Trying the chart without a value costs a render. Its size sets the number of trials, so that the warnings are
-	// repeatable; the clock only keeps a slow chart inside the worker's deadline.
-	maxTrials  = 16
-	trialBytes = 8 << 20
-	trialTime  = 5 * time.Second
 	// maxNamed bounds the values that one warning lists.
 	maxNamed = 5
 )
@@ -75,8 +69,32 @@ func mentions(c *helmchart.Chart, path string) bool {
 	})
 }
 
+var valuePath = regexp.MustCompile(`\.Values((?:\.\w+)+)`)
+
+// mentioned returns the values that templates read by their whole path, each as an empty mapping.
+func mentioned(c *helmchart.Chart) map[string]any {
+	all := map[string]any{}
+	for _, sub := range c.Dependencies() {
+		all[sub.Name()] = mentioned(sub)
+	}
+	for _, file := range c.Templates {
+		for _, match := range valuePath.FindAllSubmatch(file.Data, -1) {
+			at := all
+			for key := range strings.SplitSeq(string(match[1][1:]), ".") {
+				inner, exists := at[key].(map[string]any)
+				if !exists {
+					inner = map[string]any{}
+					at[key] = inner
+				}
+				at = inner
+			}
+		}
+	}
+	return all
+}
+
 func droppedValues(previous, next *helmchart.Chart) []string {
-	paths := absent(defaults(previous), defaults(next), nil)
+	paths := absent(loader.MergeMaps(mentioned(previous), defaults(previous)), defaults(next), nil)
 	dropped := make([]string, len(paths))
 	for i, path := range paths {
 		dropped[i] = dotted(path)
@@ -130,29 +148,6 @@ func isCondition(c *helmchart.Chart, path string) bool {
 	return slices.ContainsFunc(c.Metadata.Dependencies, func(dependency *helmchart.Dependency) bool {
 		return strings.Contains(","+strings.ReplaceAll(dependency.Condition, ",", ".,")+".", ","+path+".")
 	})
-}
-
-// valueWarnings names the unknown values that an earlier version had, or that make no difference to the output.
-func (r *release) valueWarnings(unknown []unknownValue, values map[string]any, output map[string]string, began time.Time) []string {
-	trials := min(maxTrials, trialBytes/(r.files.Size()+1))
-	var warnings []string
-	for _, value := range unknown {
-		if value.dropped {
-			warnings = append(warnings, fmt.Sprintf("this version no longer has the value %s, which the package sets", describeValue(values, value.path)))
-		} else if trials--; trials >= 0 && time.Since(began) < trialTime && r.sameWithout(values, value.path, output) {
-			warnings = append(warnings, fmt.Sprintf("this version does not have the value %s, and setting it has no effect", describeValue(values, value.path)))
-		}
-	}
-	return warnings
-}
-
-func (r *release) sameWithout(values map[string]any, path []string, output map[string]string) bool {
-	c, err := load(r.files)
-	if err != nil {
-		return false
-	}
-	other, err := r.run(c, without(values, path), false)
-	return err == nil && maps.Equal(other, output)
 }
 
 func without(values map[string]any, path []string) map[string]any {
