@@ -82,7 +82,8 @@ func serviceRules() []rule {
 			return !has(n, keyPorts) && !is(n, clusterIP, none) && !is(n, kind, external)
 		}, kind, clusterIP, keyPorts),
 		never(func(n *yaml.Node) bool {
-			return !isExposed(n) && someItem(n, keyPorts, func(port *yaml.Node) bool { return has(port, keyNodePort) })
+			return is(n, kind, "", "ClusterIP") &&
+				someItem(n, keyPorts, func(port *yaml.Node) bool { return has(port, keyNodePort) })
 		}, kind, keyPorts),
 		never(func(n *yaml.Node) bool { return isExposed(n) && is(n, clusterIP, none) }, kind, clusterIP),
 		never(func(n *yaml.Node) bool { return has(n, policy) && !isExposed(n) && !has(n, "externalIPs") },

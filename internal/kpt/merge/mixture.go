@@ -60,10 +60,19 @@ type mixture struct {
 	earlier int
 	// settled are the fields that a clash has decided.
 	settled []string
+	// keptLocal says that the local side has won one.
+	keptLocal bool
 }
+
+// maxFields is more than any struct has. A larger mapping is data, on which the rules would take quadratic time.
+const maxFields = 200
 
 // settle returns the mapping with each clash taken from one side.
 func (x *mixture) settle() *yaml.Node {
+	isLarge := func(n *yaml.Node) bool { return n != nil && len(n.Content) > 2*maxFields }
+	if slices.ContainsFunc(x.all(), isLarge) {
+		return x.merged
+	}
 	rules := slices.Concat(kubernetesRules()[x.at.typeName()], x.otherRules())
 	// To settle one clash may cause another.
 	for before := -1; before < len(x.settled); {
@@ -88,16 +97,17 @@ func (x *mixture) settleClash(c clash) {
 		return !slices.ContainsFunc(x.all(), func(n *yaml.Node) bool { return yamldoc.Get(n, field...) != nil })
 	})
 	names := c.names()
-	if !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(x.settled, name) }) {
+	open := without(names, x.settled)
+	if len(open) == 0 || len(x.settled) > maxFields {
 		return
 	}
-	x.settled = append(x.settled, names...)
+	x.settled = append(x.settled, open...)
 	values := mapVersions(x.versions, c.pick)
-	if !isEdited(values) {
+	if followsLocal := x.keptLocal && len(open) < len(names); !isEdited(values) && !followsLocal {
 		x.merged = c.copy(x.merged, x.upstream)
 		return
 	}
-	x.merged = c.copy(x.merged, x.winner(x.versions))
+	x.merged, x.keptLocal = c.copy(x.merged, x.winner(x.versions)), x.preferLocal
 	for _, name := range names {
 		x.forget(x.at.field(name))
 	}

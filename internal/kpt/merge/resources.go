@@ -67,10 +67,17 @@ func (f *fileMerger) mergeResource(file *yamldoc.File, docs match) (*yamldoc.Doc
 		}
 		return doc.Node
 	}))
+	questions := 0
 	n := nodeMerger{
-		fileMerger: f, document: document{file: f.name, resource: krm.IDOf(cmp.Or(v.local, v.upstream)),
-			known: f.schemas},
-		secret: holdsSecret(v), ahead: func() *yaml.Node { return f.lookahead.find(f.name, docs.upstream.Node) },
+		fileMerger: f, secret: holdsSecret(v),
+		document: document{file: f.name, resource: krm.IDOf(cmp.Or(v.local, v.upstream)), known: f.schemas},
+		ahead: func() *yaml.Node {
+			// Each answer is a search of the resource. Past this many, a doubt stays a conflict.
+			if questions++; questions > maxFields {
+				return nil
+			}
+			return f.lookahead.find(f.name, docs.upstream.Node)
+		},
 	}
 	n.values = f.inputs.holdsValues(n.resource)
 	if docs.local == nil || docs.upstream == nil {

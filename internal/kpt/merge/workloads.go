@@ -5,6 +5,7 @@ package merge
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -58,13 +59,15 @@ func workloadRules() map[string][]rule {
 		"ReplicationControllerSpec": {never(func(n *yaml.Node) bool {
 			return !labels.SelectorFromSet(yamldoc.ToMap(get(n, "selector"))).Matches(podLabelsOf(n))
 		}, "selector", podLabels)},
-		"DeploymentStrategy": strategy, "DaemonSetUpdateStrategy": strategy, "StatefulSetUpdateStrategy": strategy,
+		"DeploymentStrategy": strategy, "StatefulSetUpdateStrategy": strategy,
 		"RollingUpdateDeployment": {never(func(n *yaml.Node) bool {
 			return number(n, surge, 1) == 0 && number(n, unavailable, 1) == 0
 		}, surge, unavailable)},
-		"RollingUpdateDaemonSet": {never(func(n *yaml.Node) bool {
-			return (number(n, surge, 0) == 0) == (number(n, unavailable, 1) == 0)
-		}, surge, unavailable)},
+		"DaemonSetUpdateStrategy": append(strategy, never(func(n *yaml.Node) bool {
+			rolling := get(n, "rollingUpdate")
+			return !is(n, krm.KeyType, "OnDelete") &&
+				(number(rolling, surge, 0) == 0) == (number(rolling, unavailable, 1) == 0)
+		}, krm.KeyType, "rollingUpdate")),
 		"JobSpec": {
 			selects, onlyIf("podFailurePolicy", "template.spec.restartPolicy", "Never"),
 			never(func(n *yaml.Node) bool {
@@ -76,9 +79,18 @@ func workloadRules() map[string][]rule {
 				mode, "parallelism", "completions"),
 			onlyIf("backoffLimitPerIndex", mode, indexed), onlyIf("successPolicy", mode, indexed),
 			needs("maxFailedIndexes", "backoffLimitPerIndex"), atMost("maxFailedIndexes", "completions"),
-			needs("selector", "manualSelector"),
+			needs("selector", "manualSelector"), never(outrunsCompletions, "completions", "successPolicy"),
 		},
 	}
+}
+
+func outrunsCompletions(job *yaml.Node) bool {
+	completions := number(job, "completions", 1)
+	return someItem(job, "successPolicy.rules", func(n *yaml.Node) bool {
+		indexes := yamldoc.Text(n, "succeededIndexes")
+		last, err := strconv.Atoi(indexes[strings.LastIndexAny(indexes, ",-")+1:])
+		return number(n, "succeededCount", 0) > completions || err == nil && last >= completions
+	})
 }
 
 func podLabelsOf(spec *yaml.Node) labels.Set { return yamldoc.ToMap(get(spec, podLabels)) }
