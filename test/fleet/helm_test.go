@@ -12,7 +12,7 @@ import (
 	"github.com/porch-operator/porch/test/harness"
 )
 
-var _ = It("fans a Helm package out, with each site's own values, through a new chart", Label("v1alpha1"), func() {
+var _ = It("fans a Helm package out, with each site's values and labels, through a new chart", Label("v1alpha1"), func() {
 	const page, deployment = "generated/greeter/configmap_greeter.yaml", "generated/greeter/deployment_greeter.yaml"
 	t.AddRepository("blueprints")
 	t.Release("blueprints.greeter.first", harness.Init(), readPackage("../../examples/greeter"))
@@ -24,7 +24,8 @@ var _ = It("fans a Helm package out, with each site's own values, through a new 
 	applyConfigMap("oslo", "site: oslo", "site: Oslo, service.enabled: 'false'")
 	applySet("web", "upstream: {repo: blueprints, package: greeter, latest: true}", `targets: [{
 		objectSelector: {apiVersion: v1, kind: ConfigMap, matchExpressions: [{key: site, operator: Exists}]},
-		template: {conflictPolicy: block, injectors: [{nameExpr: target.name}]}}]`)
+		template: {injectors: [{nameExpr: target.name}], pipeline: {mutators: [
+			{image: 'set-labels:v0.2', configMapExprs: [{key: site, valueExpr: target.name}]}]}}}]`)
 
 	publish := func(workspace, tag, word string) {
 		GinkgoHelper()
@@ -33,6 +34,9 @@ var _ = It("fans a Helm package out, with each site's own values, through a new 
 		}
 		awaitSet("web", counts("Current", 2))
 		at := tag + ":greeter/"
+		for site, remote := range sites {
+			Expect(remote.Git("show", at+deployment)).To(has("site: " + site))
+		}
 		Expect(sites["paris"].Git("show", at+page, at+deployment, at+"generated/greeter")).
 			To(has("Bonjour "+word+" Paris", "replicas: 5", "namespace: greeter", "service_greeter.yaml"))
 		Expect(sites["oslo"].Git("show", at+page, at+deployment, at+"generated/greeter")).
