@@ -4,7 +4,6 @@
 package faults_test
 
 import (
-	"context"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -25,22 +24,27 @@ type shown struct {
 	wanted, state api.Lifecycle
 	number        int
 	latest        bool
-	commit        string
+	commit, tree  string
+	findings      int
 	// trouble is the reason why the object is not ready, and detail its message.
 	trouble, detail string
 }
 
 // version hides how the two APIs differ.
 type version interface {
+	fmt.Stringer
 	// aggregated says that a replica serves the PackageRevisions itself.
 	aggregated() bool
 	empty() (client.Object, client.ObjectList)
 	draft(name metav1.ObjectMeta, repository string, k key, source string, sibling bool) client.Object
 	show(object runtime.Object) shown
-	move(ctx context.Context, c client.Client, s shown, to api.Lifecycle) error
+	setLifecycle(object client.Object, to api.Lifecycle)
+	addSubpackage(object client.Object, dir, url, ref string)
 }
 
 type v1alpha2 struct{}
+
+func (v1alpha2) String() string { return "v1alpha2" }
 
 func (v1alpha2) aggregated() bool { return false }
 
@@ -65,6 +69,7 @@ func (v1alpha2) show(object runtime.Object) shown {
 		key: key{rev.Spec.PackageName, rev.Spec.WorkspaceName}, object: rev,
 		wanted: rev.Spec.Lifecycle, state: rev.Status.Lifecycle, number: rev.Status.Revision,
 		latest: rev.Labels[api.LatestRevisionLabel] == "true",
+		tree:   rev.Status.Tree, findings: rev.Status.OpenFindings,
 	}
 	if lock := rev.Status.SelfLock; lock != nil {
 		s.commit = lock.Git.Commit
@@ -76,17 +81,26 @@ func (v1alpha2) show(object runtime.Object) shown {
 		s.trouble = "Unobserved"
 	case ready.Status != metav1.ConditionTrue:
 		s.trouble, s.detail = ready.Reason, ready.Message
+	case rev.Annotations[api.RebaseAnnotation] != "" && !s.state.IsPublished():
+		s.trouble = "Rebasing"
 	}
 	return s
 }
 
-func (v1alpha2) move(ctx context.Context, c client.Client, s shown, to api.Lifecycle) error {
-	rev := s.object.(*api.PackageRevision)
-	rev.Spec.Lifecycle = to
-	return c.Update(ctx, rev)
+func (v1alpha2) setLifecycle(object client.Object, to api.Lifecycle) {
+	object.(*api.PackageRevision).Spec.Lifecycle = to
+}
+
+func (v1alpha2) addSubpackage(object client.Object, dir, url, ref string) {
+	from := &api.UpstreamPackage{Type: "git", Git: &api.GitPackage{Repo: url, Ref: ref, Directory: partDir}}
+	object.(*api.PackageRevision).Spec.SubpackageOperation = &api.SubpackageOperation{
+		SubpackageDir: dir, CloneFrom: from,
+	}
 }
 
 type v1alpha1 struct{}
+
+func (v1alpha1) String() string { return "v1alpha1" }
 
 func (v1alpha1) aggregated() bool { return true }
 
@@ -115,6 +129,7 @@ func (v1alpha1) show(object runtime.Object) shown {
 		key: key{rev.Spec.PackageName, rev.Spec.WorkspaceName}, object: rev,
 		wanted: state, state: state, number: rev.Spec.Revision,
 		latest: rev.Labels[porchv1alpha1.LatestRevisionLabel] == "true",
+		tree:   rev.Status.Tree, findings: rev.Status.OpenFindings,
 	}
 	if lock := rev.Status.SelfLock; lock != nil {
 		s.commit = lock.Git.Commit
@@ -122,11 +137,15 @@ func (v1alpha1) show(object runtime.Object) shown {
 	return s
 }
 
-func (v1alpha1) move(ctx context.Context, c client.Client, s shown, to api.Lifecycle) error {
-	rev := s.object.(*porchv1alpha1.PackageRevision)
-	rev.Spec.Lifecycle = porchv1alpha1.Lifecycle(to)
-	if s.wanted == api.LifecycleProposed {
-		return c.SubResource(porchv1alpha1.ApprovalSubresource).Update(ctx, rev)
-	}
-	return c.Update(ctx, rev)
+func (v1alpha1) setLifecycle(object client.Object, to api.Lifecycle) {
+	object.(*porchv1alpha1.PackageRevision).Spec.Lifecycle = porchv1alpha1.Lifecycle(to)
+}
+
+func (v1alpha1) addSubpackage(object client.Object, dir, url, ref string) {
+	from := &porchv1alpha1.GitPackage{Repo: url, Ref: ref, Directory: partDir}
+	task := &porchv1alpha1.CloneTask{SubpackageDir: dir, Upstream: porchv1alpha1.UpstreamPackage{
+		Type: "git", Git: from,
+	}}
+	spec := &object.(*porchv1alpha1.PackageRevision).Spec
+	spec.Tasks = append(spec.Tasks, porchv1alpha1.Task{Type: porchv1alpha1.TaskTypeClone, Clone: task})
 }

@@ -50,7 +50,8 @@ var gitFaults = []fault{
 	{name: "Git answers 429", share: 70, inject: failRequests(http.StatusTooManyRequests)},
 	{name: "Git answers 500", share: 70, inject: failRequests(http.StatusInternalServerError)},
 	{name: "Git is silent, then hangs up", share: 50, inject: func(w *world, rng *rand.Rand) {
-		spring(pick(rng, []chan trap{w.traps.anything, w.traps.push}), staySilent(time.Duration(rng.IntN(2000))*time.Millisecond))
+		spring(pick(rng, []chan trap{w.traps.anything, w.traps.push}),
+			staySilent(time.Duration(rng.IntN(2000))*time.Millisecond))
 	}},
 	{name: "Git never answers", share: 5, slow: true, inject: func(w *world, rng *rand.Rand) {
 		gaveUp := false
@@ -58,7 +59,8 @@ var gitFaults = []fault{
 			defer func() { gaveUp = r.Context().Err() != nil }()
 			staySilent(recovery)(reply, r, next)
 		}
-		spring(pick(rng, []chan trap{w.traps.anything, w.traps.push}), pick(rng, []trap{silence, afterLanding(silence)}))
+		spring(pick(rng, []chan trap{w.traps.anything, w.traps.push}),
+			pick(rng, []trap{silence, afterLanding(silence)}))
 		Expect(gaveUp).To(BeTrue(), "The manager waits for ever")
 	}},
 	{name: "someone pushes with git", share: 160, inject: func(w *world, rng *rand.Rand) {
@@ -72,9 +74,12 @@ var overtaking = fault{name: "someone overtakes a push with git", share: 70, inj
 		spring(w.traps.push, func(reply http.ResponseWriter, request *http.Request, next http.Handler) {
 			defer GinkgoRecover()
 			_, updates := readPush(request)
-			updates = slices.DeleteFunc(updates, func(u update) bool { return u.from == noCommit || u.isTag() || u.isMark() })
+			updates = slices.DeleteFunc(updates, func(u update) bool {
+				return u.from == noCommit || u.isTag() || u.isMark()
+			})
 			for _, r := range w.repositories {
-				if len(updates) > 0 && strings.HasSuffix(r.git.URL, path.Dir(request.URL.Path)) {
+				if len(updates) > 0 && r.branch == mainBranch &&
+					strings.HasSuffix(r.git.URL, path.Dir(request.URL.Path)) {
 					landed = r.pushOutside(pick(rng, updates).ref)
 				}
 			}

@@ -22,7 +22,8 @@ var fullCacheFaults = []fault{{name: "the cache is full", share: 60, inject: fun
 	limit := func(bytes uint64) {
 		// A manager that has lost its lease ends by itself, and its number is then no longer ours.
 		if m.PID() == pid {
-			Expect(unix.Prlimit(pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: usual.Max}, nil)).To(Or(Succeed(), MatchError(unix.ESRCH)))
+			Expect(unix.Prlimit(pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: usual.Max}, nil)).
+				To(Or(Succeed(), MatchError(unix.ESRCH)))
 		}
 	}
 	limit(rng.Uint64N(1000))

@@ -19,12 +19,16 @@ const (
 	readsAreCurrent invariant = "a read has every write that was acknowledged before it"
 	oneTag          invariant = "one approval makes one tag"
 	approvedContent invariant = "a tag holds the approved content, rendered"
-	tagsStay        invariant = "no tag moves"
-	neverForced     invariant = "no push is forced"
-	uniqueNumbers   invariant = "no two revisions of a package share a number"
-	oneLatest       invariant = "exactly one revision of each package is latest"
-	objectsMatch    invariant = "the objects match Git"
-	gitIsSound      invariant = "git fsck is clean"
+	onlyApproved    invariant = "under a policy, every change to the branch or a tag was approved, " +
+		"as that very tree, " +
+		"by a permitted user who did not write it"
+	nothingErased invariant = "a publish erases nothing that its draft never saw"
+	tagsStay      invariant = "no tag moves"
+	neverForced   invariant = "no push is forced"
+	uniqueNumbers invariant = "no two revisions of a package ever have the same number"
+	oneLatest     invariant = "exactly one revision of each package is latest"
+	objectsMatch  invariant = "the objects match Git"
+	gitIsSound    invariant = "git fsck is clean"
 )
 
 type violation struct {
@@ -43,7 +47,11 @@ type audit struct {
 	revisions map[key][]stored
 	// tagged has every tag that was ever made, also those that were deleted since.
 	tagged map[key][]stored
-	found  []violation
+	// began has the update that made each revision's first ref.
+	began map[key]int
+	// retired are the deleted tags whose numbers must not come back.
+	retired map[string]bool
+	found   []violation
 }
 
 func (a *audit) report(broken invariant, k key, format string, args ...any) {
@@ -52,14 +60,19 @@ func (a *audit) report(broken invariant, k key, format string, args ...any) {
 
 // checkHistory finds the violations that no waiting can mend.
 func (r *repository) checkHistory() []violation {
-	a := &audit{repository: r, revisions: r.git.revisions(r.git.Refs()), tagged: map[key][]stored{}, found: slices.Clone(r.ledger.noticed)}
-	for _, u := range r.git.updates() {
-		a.checkUpdate(u)
+	a := &audit{
+		repository: r, revisions: r.stored(r.git.Refs()), tagged: map[key][]stored{}, began: map[key]int{},
+		retired: map[string]bool{}, found: slices.Clone(r.ledger.noticed),
 	}
+	updates := r.git.updates()
+	for i, u := range updates {
+		a.checkUpdate(i, u)
+	}
+	a.checkBranch(updates)
 	for k, tags := range a.tagged {
 		a.checkTags(k, tags)
 	}
-	for _, k := range r.ledger.keys() {
+	for _, k := range r.keys() {
 		a.checkRevision(k, r.ledger.history(k))
 	}
 	if out, err := runGit(r.git.Dir, "", "fsck", "--strict", "--no-dangling"); err != nil || out != "" {
@@ -68,18 +81,40 @@ func (r *repository) checkHistory() []violation {
 	return a.found
 }
 
-func (a *audit) checkUpdate(u update) {
+func (a *audit) checkUpdate(index int, u update) {
 	if u.to == noCommit {
+		if tag, _ := a.git.revisionAt(u.ref, u.from); u.isTag() && a.owns(tag.key) {
+			a.checkUntagged(tag)
+		}
 		return
 	}
-	rev, _ := a.git.revisionAt(u.ref, u.to)
+	rev, isRevision := a.git.revisionAt(u.ref, u.to)
+	if _, known := a.began[rev.key]; isRevision && !known {
+		a.began[rev.key] = index
+	}
 	switch {
+	case isRevision && !a.owns(rev.key):
 	case u.isTag() && u.creates():
 		a.tagged[rev.key] = append(a.tagged[rev.key], rev)
+		if a.retired[u.ref] {
+			a.report(uniqueNumbers, rev.key, "%s was deleted, and made again", u.ref)
+		}
 	case u.isTag() && u.moves():
 		a.report(tagsStay, rev.key, "%s went from %s to %s", u.ref, u.from, u.to)
 	case u.moves() && a.git.ask("rev-list", "-1", u.from, "^"+u.to) != "":
 		a.report(neverForced, rev.key, "%s went from %s to %s", u.ref, u.from, u.to)
+	}
+}
+
+// checkUntagged also retires the number, if the package has another tag that lasts. One with none left may start anew.
+func (a *audit) checkUntagged(tag stored) {
+	if a.guarded {
+		a.checkRemoval(tag.key, a.git.trees(tag.commit)[tag.pkg], "")
+	}
+	for k := range a.tagged {
+		if k.pkg == tag.pkg && len(a.revisions[k]) > 0 {
+			a.retired[tag.ref] = true
+		}
 	}
 }
 
@@ -92,7 +127,10 @@ func (a *audit) checkTags(k key, tags []stored) {
 		a.report(oneTag, k, "it has had the tags %v, and %q approved it %d times", tags, tag.approvedBy, len(approvals))
 		return
 	}
-	// Whoever approves a revision that is still changing approves what it comes to.
+	if a.guarded {
+		a.checkApproved(tag, approvals)
+	}
+	// Without a policy, whoever approves a revision that is still changing approves what it comes to.
 	if !slices.ContainsFunc(approvals, func(o operation) bool {
 		return o.seen == "" || maps.Equal(a.git.files(o.seen, k.pkg), a.git.files(tag.commit, k.pkg))
 	}) {
@@ -117,7 +155,8 @@ func (a *audit) checkRevision(k key, h history) {
 		if files[o.file] == "" && !h.replaced(o.file) {
 			a.report(nothingLost, k, "%s lacks %s", rev.ref, o.file)
 		}
-		if files[o.replaces] != "" {
+		// A rebase may bring the file back, from a revision that has published it since.
+		if files[o.replaces] != "" && !h.rebased() {
 			a.report(nothingLost, k, "%s still has %s", rev.ref, o.replaces)
 		}
 	}
@@ -130,7 +169,9 @@ func (a *audit) checkRevision(k key, h history) {
 	if slices.ContainsFunc(h.where(remove, acknowledged), func(o operation) bool { return o.seen == rev.commit }) {
 		a.report(nothingLost, k, "%s was deleted, and is still there", rev.ref)
 	}
-	if k.workspace != branch && len(h.possible(remove)) == 0 && !slices.Contains(h.finalStates(), rev.state) {
+	// A variant takes its own proposals back, which the ledger does not see.
+	free := k.workspace == a.branch || a.held[k] || k.pkg == variantPackage && !rev.state.IsPublished()
+	if !free && len(h.possible(remove)) == 0 && !slices.Contains(h.finalStates(), rev.state) {
 		a.report(nothingLost, k, "it is %s, and should be one of %v", rev.state, h.finalStates())
 	}
 }
@@ -158,7 +199,9 @@ func (h history) finalStates() []api.Lifecycle {
 	}
 	for _, o := range h.possible(move) {
 		// It may be too late to withdraw an approval.
-		stands := o.isApproval() && !slices.ContainsFunc(done, func(later operation) bool { return later.to == api.LifecycleDeletionProposed })
+		stands := o.isApproval() && !slices.ContainsFunc(done, func(later operation) bool {
+			return later.to == api.LifecycleDeletionProposed
+		})
 		if stands || !slices.ContainsFunc(done, func(later operation) bool { return later.began.After(o.ended) }) {
 			states = append(states, o.to)
 			if o.isApproval() && h.changedUnseen() {
@@ -172,7 +215,8 @@ func (h history) finalStates() []api.Lifecycle {
 // changedUnseen reports whether Git may have had content that the object did not show, which holds up an approval.
 func (h history) changedUnseen() bool {
 	return slices.ContainsFunc(h, func(o operation) bool {
-		return o.answer != refused && (o.user == outsider || o.verb == write && (o.answer == unanswered || h.approvedDuring(o)))
+		unseenWrite := o.verb == write && (o.answer == unanswered || h.approvedDuring(o))
+		return o.answer != refused && (o.user == outsider || o.rebase || unseenWrite)
 	})
 }
 

@@ -4,14 +4,12 @@
 package faults_test
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"sync/atomic"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
@@ -21,7 +19,7 @@ import (
 // This order of events is too rare to leave to chance.
 var _ = Describe("A late reply", func() {
 	It("does not hide a later write from the replica that waited for it", func() {
-		w := newWorld(rand.New(rand.NewPCG(*seed, 0)))
+		w := newWorld(setting{}, rand.New(rand.NewPCG(*seed, 0)))
 		t, u := w.tenant, w.users[0]
 		name := u.objectName(u.create(t.Ctx, blueprint))
 		t.Ready(name)
@@ -30,7 +28,7 @@ var _ = Describe("A late reply", func() {
 			leader, follower = follower, leader
 		}
 		add := func(route client.Client, file string) error {
-			patch := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"spec":{"resources":{%q:""}}}`, file))
+			patch := mergePatch(`{"spec":{"resources":{%q:""}}}`, file)
 			return route.Patch(t.Ctx, &porchv1alpha1.PackageRevisionResources{ObjectMeta: t.Meta(name)}, patch)
 		}
 

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -18,7 +19,7 @@ import (
 	api "github.com/porch-operator/porch/api/porch/v1alpha2"
 )
 
-// key names a revision in a repository. No workspace is ever used twice.
+// key names a revision in a repository. No person ever uses a workspace twice.
 type key struct{ pkg, workspace string }
 
 func (k key) String() string { return k.pkg + "." + k.workspace }
@@ -30,6 +31,10 @@ const (
 	write  verb = "write"
 	move   verb = "move"
 	remove verb = "delete"
+	// accept is of the open findings, and vary is an edit to a variant's spec.
+	accept     verb = "accept"
+	subpackage verb = "add a subpackage"
+	vary       verb = "edit the variant"
 )
 
 // answer is what a client can tell about its request.
@@ -68,6 +73,10 @@ type operation struct {
 	from, to api.Lifecycle
 	// seen is the commit that the revision showed before a move or a delete, unless it was still changing.
 	seen string
+	// tree is the content that an approval or a delete is for.
+	tree string
+	// rebase goes with a move to Draft.
+	rebase bool
 
 	began, ended time.Time
 	answer       answer
@@ -78,15 +87,37 @@ func (o operation) isApproval() bool {
 	return o.verb == move && !o.from.IsPublished() && o.to == api.LifecyclePublished
 }
 
+// kind names an operation on a revision, for the tally.
+func (o operation) kind(k key) string {
+	switch {
+	case o.user == outsider:
+		return "git push"
+	case o.isApproval() && k.pkg == variantPackage:
+		return "approve a variant's draft"
+	case o.isApproval():
+		return "approve"
+	case o.rebase:
+		return "rebase"
+	case o.verb == remove && k.workspace == mainBranch:
+		return "delete a package"
+	case o.verb == remove && o.from.IsPublished():
+		return "delete a tag"
+	}
+	return string(o.verb)
+}
+
 func (o operation) String() string {
 	what := map[verb]string{
-		create: "from " + o.source.String(),
-		write:  fmt.Sprintf("%s replacing %q", o.file, o.replaces),
-		move:   fmt.Sprintf("%s to %s at %.8s", o.from, o.to, o.seen),
-		remove: fmt.Sprintf("at %.8s", o.seen),
+		create:     "from " + o.source.String(),
+		write:      fmt.Sprintf("%s replacing %q", o.file, o.replaces),
+		move:       fmt.Sprintf("%s to %s at %.8s, tree %.8s, rebase %t", o.from, o.to, o.seen, o.tree, o.rebase),
+		remove:     fmt.Sprintf("%s at %.8s, tree %.8s", o.from, o.seen, o.tree),
+		subpackage: o.file,
+		vary:       o.file,
 	}[o.verb]
 	const clock = "15:04:05.000"
-	return fmt.Sprintf("%s-%s %s: %s %s: %s (%v)", o.began.Format(clock), o.ended.Format(clock), o.user, o.verb, what, o.answer, o.err)
+	return fmt.Sprintf("%s-%s %s: %s %s: %s (%v)", o.began.Format(clock), o.ended.Format(clock), o.user, o.verb,
+		what, o.answer, o.err)
 }
 
 // history is the operations on one revision, in the order in which they began.
@@ -94,7 +125,9 @@ type history []operation
 
 // where keeps the operations of a verb that got one of the answers.
 func (h history) where(v verb, answers ...answer) history {
-	return slices.DeleteFunc(slices.Clone(h), func(o operation) bool { return o.verb != v || !slices.Contains(answers, o.answer) })
+	return slices.DeleteFunc(slices.Clone(h), func(o operation) bool {
+		return o.verb != v || !slices.Contains(answers, o.answer)
+	})
 }
 
 // possible keeps the operations of a verb that may have been carried out.
@@ -102,11 +135,20 @@ func (h history) possible(v verb) history {
 	return h.where(v, acknowledged, unanswered)
 }
 
+func (h history) rebased() bool {
+	return slices.ContainsFunc(h.possible(move), func(o operation) bool { return o.rebase })
+}
+
+// outdated reports whether the last request was refused for what it would erase.
+func (h history) outdated() bool {
+	return len(h) > 0 && strings.Contains(fmt.Sprint(h[len(h)-1].err), api.ReasonOutdated)
+}
+
 func (h history) replaced(file string) bool {
 	return slices.ContainsFunc(h.possible(write), func(o operation) bool { return o.replaces == file })
 }
 
-// ledger is the model: all that clients asked of one repository, and what they were told.
+// ledger is the model: all that clients asked of one remote, and what they were told.
 type ledger struct {
 	mu        sync.Mutex
 	histories map[key]history
@@ -117,7 +159,7 @@ type ledger struct {
 }
 
 // do enters an operation before it is sent, so that whoever sees its effect can also find its entry.
-func (l *ledger) do(k key, o operation, send func() error) {
+func (l *ledger) do(k key, o operation, send func() error) error {
 	o.began, o.answer = time.Now(), unanswered
 	l.mu.Lock()
 	index := len(l.histories[k])
@@ -132,6 +174,7 @@ func (l *ledger) do(k key, o operation, send func() error) {
 	if o.verb == create && o.answer != refused {
 		l.created = append(l.created, k)
 	}
+	return o.err
 }
 
 func (l *ledger) history(k key) history {
@@ -146,11 +189,12 @@ func (l *ledger) keys() []key {
 	return slices.Collect(maps.Keys(l.histories))
 }
 
-// newest returns the revisions that were created last.
-func (l *ledger) newest(count int) []key {
+// newest returns the revisions of one Repository that were created last.
+func (l *ledger) newest(count int, owned func(key) bool) []key {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.Clone(l.created[max(len(l.created)-count, 0):])
+	created := slices.DeleteFunc(slices.Clone(l.created), func(k key) bool { return !owned(k) })
+	return created[max(len(created)-count, 0):]
 }
 
 func (l *ledger) notice(v violation) {

@@ -21,11 +21,16 @@ import (
 // checkObjects compares what each replica serves with Git. It finds nothing only once the repository has settled.
 func (r *repository) checkObjects() []violation {
 	refs := r.git.Refs()
-	a, reader := &audit{repository: r, revisions: r.git.revisions(refs)}, r.newUser("auditor", nil)
+	a, reader := &audit{repository: r, revisions: r.stored(refs)}, r.newUser(person{name: "auditor"}, nil)
+	r.held = map[key]bool{}
 	registration := &configv1alpha1.Repository{}
 	err := reader.routes[0].Get(r.tenant.Ctx, r.tenant.Key(r.name), registration)
-	if conditions := registration.Status.Conditions; !meta.IsStatusConditionTrue(conditions, configv1alpha1.RepositoryReady) {
+	if conditions := registration.Status.Conditions; !meta.IsStatusConditionTrue(conditions,
+		configv1alpha1.RepositoryReady) {
 		a.report(objectsMatch, key{}, "the Repository is not ready: %v (%v)", conditions, err)
+	}
+	if r.guarded {
+		a.checkVariant(reader.routes[0])
 	}
 	for i, route := range reader.routes {
 		if len(a.found) == 0 && (i == 0 || r.version.aggregated()) {
@@ -44,7 +49,9 @@ func (r *repository) checkObjects() []violation {
 func (a *audit) list(route client.Client) map[key]shown {
 	_, list := a.version.empty()
 	objects := map[key]shown{}
-	err := route.List(a.tenant.Ctx, list, client.InNamespace(a.tenant.Namespace), client.MatchingFields{"spec.repository": a.name})
+	err := route.List(a.tenant.Ctx, list, client.InNamespace(a.tenant.Namespace), client.MatchingFields{
+		"spec.repository": a.name,
+	})
 	if err == nil {
 		err = meta.EachListItem(list, func(object runtime.Object) error {
 			s := a.version.show(object)
@@ -71,7 +78,9 @@ func (a *audit) checkListing(objects map[key]shown) {
 	packages := map[string][]shown{}
 	for k, s := range objects {
 		packages[k.pkg] = append(packages[k.pkg], s)
-		sourceGone := slices.ContainsFunc(a.ledger.history(k).possible(create), func(o operation) bool { return len(a.revisions[o.source]) == 0 })
+		sourceGone := slices.ContainsFunc(a.ledger.history(k).possible(create), func(o operation) bool {
+			return len(a.revisions[o.source]) == 0
+		})
 		if len(a.revisions[k]) == 0 && (s.trouble != api.ReasonFailed || s.commit != "" || !sourceGone) {
 			a.report(objectsMatch, k, "Git does not have it, and the object says %q %s", s.trouble, s.detail)
 		}
@@ -82,17 +91,44 @@ func (a *audit) checkListing(objects map[key]shown) {
 }
 
 func (a *audit) checkObject(s shown, rev stored) {
-	held := s.trouble == api.ReasonContentChanged && s.wanted == api.LifecyclePublished && a.ledger.history(s.key).changedUnseen()
+	held := a.rightlyHeld(s)
+	a.held[s.key] = held
 	if !held && (s.trouble != "" || s.wanted != s.state) {
 		a.report(objectsMatch, s.key, "it is %s, should be %s, and says %q %s", s.state, s.wanted, s.trouble, s.detail)
 		return
 	}
 	// The branch moves with every package, so its own revisions go by their content.
 	sameContent := s.commit == rev.commit ||
-		s.workspace == branch && s.commit != "" && maps.Equal(a.git.files(s.commit, s.pkg), a.git.files(rev.commit, s.pkg))
+		s.workspace == a.branch && s.commit != "" && maps.Equal(a.git.files(s.commit, s.pkg),
+			a.git.files(rev.commit, s.pkg))
 	if s.state != rev.state || s.number != rev.number || !sameContent {
 		a.report(objectsMatch, s.key, "it shows %s, number %d, at %s; Git has %+v", s.state, s.number, s.commit, rev)
 	}
+}
+
+// rightlyHeld reports whether the ledger has a cause for the refusal that an object shows.
+func (a *audit) rightlyHeld(s shown) bool {
+	h, approved := a.ledger.history(s.key), s.wanted == api.LifecyclePublished
+	switch s.trouble {
+	case api.ReasonContentChanged:
+		// Under a policy, a proposal that was moved with git says so before anyone approves it.
+		return h.changedUnseen() && (approved || a.guarded) || approved && a.guarded &&
+			slices.ContainsFunc(h.possible(move), func(o operation) bool { return o.isApproval() && o.tree != s.tree })
+	case api.ReasonOutdated:
+		return approved && slices.ContainsFunc(a.keys(), func(k key) bool {
+			return k.pkg == s.pkg && k != s.key && slices.ContainsFunc(a.ledger.history(k), operation.isApproval)
+		})
+	case api.ReasonOpenFindings:
+		return s.findings > 0 && h.rebased()
+	case api.ReasonSelfApproval:
+		return approved && a.guarded &&
+			slices.ContainsFunc(h.possible(move), func(o operation) bool {
+				return o.isApproval() && o.user == both.name
+			})
+	case api.ReasonSuperseded:
+		return s.pkg == variantPackage
+	}
+	return false
 }
 
 func (a *audit) checkSiblings(siblings []shown) {
@@ -102,7 +138,8 @@ func (a *audit) checkSiblings(siblings []shown) {
 			a.report(uniqueNumbers, s.key, "%s is number %d too", siblings[i-1].key, s.number)
 		}
 		if s.latest != (i == 0 && s.number > 0) {
-			a.report(oneLatest, s.key, "it is number %d of %d, and its label says %t", s.number, siblings[0].number, s.latest)
+			a.report(oneLatest, s.key, "it is number %d of %d, and its label says %t", s.number,
+				siblings[0].number, s.latest)
 		}
 	}
 }

@@ -35,14 +35,19 @@ type clone struct {
 }
 
 // intrude pushes to a draft, a proposal or the branch, or starts a draft. It reports whether the push landed.
-func (r *repository) intrude(rng *rand.Rand) bool {
-	refs := strings.Fields(r.git.Git("for-each-ref", "--format=%(refname)", "--sort=-committerdate", fmt.Sprint("--count=", contested),
+func (r *remote) intrude(rng *rand.Rand) bool {
+	refs := strings.Fields(r.git.Git("for-each-ref", "--format=%(refname)", "--sort=-committerdate",
+		fmt.Sprint("--count=", contested),
 		"refs/heads/drafts", "refs/heads/proposed"))
-	return r.pushOutside(pick(rng, append(refs, "refs/heads/"+branch, "")))
+	return r.pushOutside(pick(rng, append(refs, "refs/heads/"+mainBranch, "")))
 }
 
 // pushOutside adds a file to a ref. Without a ref, it makes a new draft.
-func (r *repository) pushOutside(ref string) (landed bool) {
+func (r *remote) pushOutside(ref string) (landed bool) {
+	// A draft that names no branch would belong to both Repositories, and the model gives each revision to one.
+	if r.shared && ref != "refs/heads/"+mainBranch {
+		return false
+	}
 	c := r.outside
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -56,18 +61,20 @@ func (r *repository) pushOutside(ref string) (landed bool) {
 	text, parentRef := configMap(o.file), ref
 	if ref == "" {
 		o.verb, o.file, text = create, "Kptfile", kptfile
-		parentRef, ref = "refs/heads/"+branch, "refs/heads/drafts/app-"+name+"/"+name
+		parentRef, ref = "refs/heads/"+mainBranch, "refs/heads/drafts/app-"+name+"/"+name
 	}
-	parent, err := runGit(c.dir, "", "rev-parse", "--verify", strings.Replace(parentRef, "refs/heads/", "refs/remotes/origin/", 1))
+	parent, err := runGit(c.dir, "", "rev-parse", "--verify",
+		strings.Replace(parentRef, "refs/heads/", "refs/remotes/origin/", 1))
 	if err != nil {
 		return false
 	}
 	rev, isRevision := r.git.revisionAt(ref, parent)
 	if !isRevision {
-		rev.key = key{blueprint.pkg, branch}
+		rev.key = key{blueprint.pkg, mainBranch}
 	}
 	out, err := runGit(c.dir, fmt.Sprintf("commit refs/heads/outgoing\ncommitter Outsider <outsider@example.com> now\n"+
-		"data <<END\nChange by hand\nEND\nfrom %s\nM 644 inline %s/%s\ndata <<END\n%sEND\n", parent, rev.pkg, o.file, text),
+		"data <<END\nChange by hand\nEND\nfrom %s\nM 644 inline %s/%s\ndata <<END\n%sEND\n", parent,
+		rev.pkg, o.file, text),
 		"fast-import", "--quiet", "--force", "--date-format=now")
 	Expect(err).NotTo(HaveOccurred(), out)
 
@@ -76,7 +83,7 @@ func (r *repository) pushOutside(ref string) (landed bool) {
 	if ref == parentRef {
 		lease += parent
 	}
-	r.ledger.do(rev.key, o, func() error {
+	_ = r.ledger.do(rev.key, o, func() error {
 		out, err := runGit(c.dir, "", "push", "--quiet", lease, "origin", "outgoing:"+ref)
 		if landed = err == nil; !landed && strings.Contains(out, "rejected]") {
 			return errRejected

@@ -37,7 +37,7 @@ func (r *repository) forcing(next http.Handler) http.Handler {
 
 var _ = Describe("With a planted bug", func() {
 	It("a forced push is caught, and so is the write that it loses", func() {
-		w := newWorld(rand.New(rand.NewPCG(*seed, 0)))
+		w := newWorld(setting{}, rand.New(rand.NewPCG(*seed, 0)))
 		for _, r := range w.repositories {
 			r.git.Intercept(func(next http.Handler) http.Handler { return w.traps.wrap(r.forcing(next)) })
 		}

@@ -56,7 +56,9 @@ var processFaults = []fault{
 // kill also gives up the lease of a leader that it has killed, which spares the wait for its end.
 func (w *world) kill(m *sandbox.Manager) {
 	lease := &coordinationv1.Lease{}
-	err := cluster.Admin.Get(w.tenant.Ctx, client.ObjectKey{Namespace: "porch-system", Name: "porch-controllers"}, lease)
+	err := cluster.Admin.Get(w.tenant.Ctx, client.ObjectKey{
+		Namespace: "porch-system", Name: "porch-controllers",
+	}, lease)
 	led := err == nil && leads(m)
 	Expect(m.Kill(w.tenant.Ctx)).To(Succeed())
 	if led {
@@ -71,5 +73,6 @@ func leads(m *sandbox.Manager) bool {
 	data, err := os.ReadFile(m.LogPath)
 	Expect(err).NotTo(HaveOccurred())
 	log := string(data)
-	return strings.LastIndex(log, "Successfully acquired lease") > strings.LastIndex(log, "Attempting to acquire leader lease")
+	return strings.LastIndex(log, "Successfully acquired lease") > strings.LastIndex(log,
+		"Attempting to acquire leader lease")
 }

@@ -6,6 +6,7 @@
 package faults_test
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"maps"
@@ -19,16 +20,29 @@ import (
 
 	"github.com/porch-operator/porch/internal/sandbox"
 	"github.com/porch-operator/porch/test/harness"
+	"github.com/porch-operator/porch/test/harness/pgtest"
 )
 
 // faultsPerRound keeps repositories small, and a failure's history short.
 const faultsPerRound = 50
 
+// settings take turns, one to a round. A short run has the first three.
+var settings = []setting{
+	{enough: 60},
+	{enough: 80, policy: true, shared: v1alpha2{}},
+	{enough: 80, policy: true, shared: v1alpha1{}, database: true},
+	{enough: 60, database: true},
+	{enough: 80, policy: true, shared: v1alpha2{}, database: true},
+	{enough: 80, policy: true, shared: v1alpha1{}},
+}
+
 var (
-	faultCount = flag.Int("faults", 30, "Faults to inject.")
+	faultCount = flag.Int("faults", 42, "Faults to inject.")
 	seed       = flag.Uint64("seed", 1, "Seed of every random choice.")
 
 	cluster *harness.Cluster
+	// onDatabase says that the managers run with the DB store.
+	onDatabase bool
 )
 
 func TestMain(m *testing.M) {
@@ -42,6 +56,11 @@ func TestFaults(t *testing.T) {
 }
 
 var _ = BeforeSuite(func() {
+	if _, err := pgtest.Find(); err == nil {
+		for name, value := range pgtest.Start(GinkgoTB()).Variables() {
+			GinkgoT().Setenv(name, value)
+		}
+	}
 	cluster = harness.Start(sandbox.Options{Replicas: 2, ManagerArgs: []string{
 		// Nothing asks for a sync, so only a health check finds what others pushed.
 		"--repositories.health-check-frequency=3s",
@@ -50,12 +69,35 @@ var _ = BeforeSuite(func() {
 	}})
 })
 
-var _ = Describe("Under faults", func() {
+// useStore restarts the managers if they have the other store.
+func useStore(database bool) {
+	var args []string
+	if database {
+		if _, err := pgtest.Find(); err != nil {
+			Skip(err.Error())
+		}
+		args = []string{"--cache-type=db"}
+	}
+	if database == onDatabase {
+		return
+	}
+	for _, m := range cluster.Managers {
+		Expect(m.Stop(context.Background())).To(Succeed())
+	}
+	for _, m := range cluster.Managers {
+		Expect(m.Start(context.Background(), args...)).To(Succeed())
+	}
+	onDatabase = database
+}
+
+// These come last, so that a short run changes the store only once.
+var _ = Describe("Under faults", SpecPriority(-1), func() {
 	struck := map[string]int{}
 	dealt := deal(*faultCount, rand.New(rand.NewPCG(*seed, 0)))
-	for i, hand := range slices.Collect(slices.Chunk(dealt, faultsPerRound)) {
-		It(fmt.Sprintf("every invariant holds (seed %d, round %d)", *seed, i+1), func() {
-			w := newWorld(rand.New(rand.NewPCG(*seed, uint64(i+1))))
+	for i, hand := range slices.Collect(slices.Chunk(dealt, min(faultsPerRound, (len(dealt)+2)/3))) {
+		s := settings[i%len(settings)]
+		It(fmt.Sprintf("every invariant holds (seed %d, round %d: %s)", *seed, i+1, s), func() {
+			w := newWorld(s, rand.New(rand.NewPCG(*seed, uint64(i+1))))
 			w.run(hand)
 			for _, f := range hand {
 				struck[f.name]++

@@ -4,6 +4,7 @@
 package faults_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -28,26 +29,36 @@ const (
 	contested = 4
 	// requestTimeout is longer than the API server's own.
 	requestTimeout = 40 * time.Second
+	// reviewTime gives an author the chance to change what is being read.
+	reviewTime = 500 * time.Millisecond
 )
 
 // user works on one repository, one request at a time, and waits for nothing that it has asked for.
 type user struct {
 	*repository
 	id     string
+	may    func(role string) bool
 	rng    *rand.Rand
 	serial int
 	// routes lead to kube-apiserver, and then straight to each replica.
 	routes []client.Client
+
+	library library
+	// missingRefs are those of the library that the user has named, and is yet to create.
+	missingRefs []string
 }
 
-func (r *repository) newUser(id string, rng *rand.Rand) *user {
-	u := &user{repository: r, id: id, rng: rng}
+func (r *repository) newUser(p person, rng *rand.Rand) *user {
+	u := &user{repository: r, id: p.name, may: p.may, rng: rng}
 	configs := append(make([]*rest.Config, 0, 1+len(cluster.Managers)), rest.CopyConfig(cluster.Config))
 	for _, manager := range cluster.Managers {
 		configs = append(configs, manager.APIConfig())
 	}
 	for _, config := range configs {
-		config.Impersonate = rest.ImpersonationConfig{UserName: id, Groups: []string{"system:masters"}}
+		config.Impersonate = rest.ImpersonationConfig{UserName: p.name}
+		if p.roles == nil {
+			config.Impersonate.Groups = []string{"system:masters"}
+		}
 		config.Timeout = requestTimeout
 		route, err := client.New(config, client.Options{Scheme: cluster.Scheme, Mapper: cluster.Admin.RESTMapper()})
 		Expect(err).NotTo(HaveOccurred())
@@ -82,23 +93,29 @@ func (u *user) work(ctx context.Context) {
 		u.step(context.WithoutCancel(ctx))
 		pause(ctx, u.rng, 150*time.Millisecond)
 	}
+	u.createRefs()
 }
 
 func (u *user) step(ctx context.Context) {
-	candidates := u.ledger.newest(contested)
+	candidates := u.ledger.newest(contested, u.owns)
 	if u.percent(15) {
-		candidates = u.ledger.newest(10 * contested)
+		candidates = u.ledger.newest(10*contested, u.owns)
 	}
 	if len(candidates) < contested {
 		u.create(ctx, blueprint)
-		return
-	}
-	s, err := u.get(ctx, pick(u.rng, candidates))
-	switch {
-	case apierrors.IsNotFound(err) && u.percent(30):
-		u.create(ctx, blueprint)
-	case err == nil:
+	} else if u.guarded {
+		u.teamStep(ctx, candidates)
+	} else if s, err := u.get(ctx, pick(u.rng, candidates)); err != nil {
+		u.replaceLost(ctx, err)
+	} else {
 		u.advance(ctx, s)
+	}
+}
+
+// replaceLost keeps up the supply of revisions, given the error of a read.
+func (u *user) replaceLost(ctx context.Context, err error) {
+	if apierrors.IsNotFound(err) && u.percent(30) {
+		u.create(ctx, blueprint)
 	}
 }
 
@@ -113,6 +130,10 @@ func (u *user) advance(ctx context.Context, s shown) {
 	switch draft, proposed := s.wanted == api.LifecycleDraft, s.wanted == api.LifecycleProposed; {
 	case s.trouble != "" && u.percent(50):
 		// Otherwise an outage would fill up with requests that cancel each other.
+	case s.findings > 0 && !s.state.IsPublished():
+		u.accept(ctx, s)
+	case !draft && !s.state.IsPublished() && (s.trouble == api.ReasonOutdated || u.ledger.history(s.key).outdated()):
+		u.send(ctx, s, operation{to: api.LifecycleDraft, rebase: true})
 	case !s.wanted.IsPublished() && u.percent(5):
 		u.remove(ctx, s)
 	case draft && u.percent(65):
@@ -122,7 +143,7 @@ func (u *user) advance(ctx context.Context, s shown) {
 	case proposed && u.percent(20):
 		u.move(ctx, s, api.LifecycleDraft)
 	case proposed:
-		u.move(ctx, s, api.LifecyclePublished)
+		u.approve(ctx, s)
 	case !s.state.IsPublished():
 		if s.trouble == api.ReasonContentChanged || u.percent(10) {
 			u.move(ctx, s, api.LifecycleProposed)
@@ -135,6 +156,10 @@ func (u *user) advance(ctx context.Context, s shown) {
 		u.move(ctx, s, api.LifecycleDeletionProposed)
 	default:
 		u.create(ctx, s.key)
+		if u.percent(40) {
+			// Whichever of the two is approved later is Outdated.
+			u.create(ctx, s.key)
+		}
 	}
 }
 
@@ -142,11 +167,26 @@ func (u *user) advance(ctx context.Context, s shown) {
 func (u *user) create(ctx context.Context, source key) key {
 	k := key{source.pkg, u.unique()}
 	if source == blueprint {
-		k.pkg = "app-" + k.workspace
+		k.pkg = cmp.Or(u.takenPackage(), "app-"+k.workspace)
 	}
 	draft := u.version.draft(u.tenant.Meta(u.objectName(k)), u.name, k, u.objectName(source), source != blueprint)
-	u.ledger.do(k, operation{verb: create, user: u.id, source: source}, func() error { return u.revisionRoute().Create(ctx, draft) })
+	o := operation{verb: create, user: u.id, source: source}
+	_ = u.ledger.do(k, o, func() error { return u.revisionRoute().Create(ctx, draft) })
 	return k
+}
+
+// takenPackage is, for the second branch, a package that only the first has. The two then compete for its numbers.
+func (u *user) takenPackage() string {
+	if u.branch != secondBranch {
+		return ""
+	}
+	own := u.keys()
+	for _, k := range u.ledger.newest(contested, func(k key) bool { return !u.owns(k) }) {
+		if !slices.ContainsFunc(own, func(mine key) bool { return mine.pkg == k.pkg }) {
+			return k.pkg
+		}
+	}
+	return ""
 }
 
 // write adds a file, by an update of all that it has read or by a patch.
@@ -158,15 +198,17 @@ func (u *user) write(ctx context.Context, k key) {
 	files := resources.Spec.Resources
 	o := operation{verb: write, user: u.id, file: writtenPrefix + u.unique() + ".yaml"}
 	changes := map[string]*string{o.file: new(configMap(o.file))}
-	written := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool { return !strings.HasPrefix(name, writtenPrefix) })
+	written := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool {
+		return !strings.HasPrefix(name, writtenPrefix)
+	})
 	if len(written) > 0 && u.percent(30) {
 		o.replaces = pick(u.rng, written)
 		changes[o.replaces] = nil
 	}
-	u.ledger.do(k, o, func() error {
+	_ = u.ledger.do(k, o, func() error {
 		if u.percent(30) {
 			patch, _ := json.Marshal(changes) // strings always encode
-			return u.anyRoute().Patch(ctx, resources, client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"spec":{"resources":%s}}`, patch)))
+			return u.anyRoute().Patch(ctx, resources, mergePatch(`{"spec":{"resources":%s}}`, patch))
 		}
 		files[o.file] = configMap(o.file)
 		delete(files, o.replaces)
@@ -181,29 +223,17 @@ func (u *user) read(ctx context.Context, k key) (*porchv1alpha1.PackageRevisionR
 		return nil, err
 	}
 	for _, o := range before.where(write, acknowledged) {
-		if _, there := resources.Spec.Resources[o.file]; !there && o.user != outsider && !u.ledger.history(k).replaced(o.file) {
-			u.ledger.notice(violate(readsAreCurrent, k, "%s read it without %s at %s", u.id, o.file, time.Now().Format(time.StampMilli)))
+		if _, there := resources.Spec.Resources[o.file]; !there && o.user != outsider && !u.ledger.history(k).
+			replaced(o.file) {
+			u.ledger.notice(violate(readsAreCurrent, k, "%s read it without %s at %s", u.id, o.file,
+				time.Now().Format(time.StampMilli)))
 		}
 	}
 	return resources, nil
 }
 
-func (u *user) move(ctx context.Context, s shown, to api.Lifecycle) {
-	o := operation{verb: move, user: u.id, from: s.wanted, to: to, seen: s.steadyCommit()}
-	u.ledger.do(s.key, o, func() error { return u.version.move(ctx, u.revisionRoute(), s, to) })
-}
-
-func (u *user) remove(ctx context.Context, s shown) {
-	unchanged := client.Preconditions{ResourceVersion: new(s.object.GetResourceVersion())}
-	o := operation{verb: remove, user: u.id, seen: s.steadyCommit()}
-	u.ledger.do(s.key, o, func() error { return u.revisionRoute().Delete(ctx, s.object, unchanged) })
-}
-
-func (s shown) steadyCommit() string {
-	if s.trouble != "" {
-		return ""
-	}
-	return s.commit
+func mergePatch(format string, args ...any) client.Patch {
+	return client.RawPatch(types.MergePatchType, fmt.Appendf(nil, format, args...))
 }
 
 func pick[T any](rng *rand.Rand, from []T) T {

@@ -4,7 +4,9 @@
 package faults_test
 
 import (
+	"cmp"
 	"encoding/json"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -34,7 +36,8 @@ type witness struct {
 func newWitness(remote harness.Remote) *witness {
 	remote.Git("config", "receive.autogc", "false")
 	Expect(os.WriteFile(filepath.Join(remote.Dir, journalFile), nil, 0o600)).To(Succeed())
-	remote.Hook("reference-transaction", `[ "$1" != committed ] || while read -r update; do echo "$update" >>`+journalFile+`; done`)
+	remote.Hook("reference-transaction", `[ "$1" != committed ] || while read -r update; do echo "$update" >>`+
+		journalFile+`; done`)
 	return &witness{Remote: remote, answers: map[string]string{}}
 }
 
@@ -77,6 +80,62 @@ func (w *witness) files(commit, dir string) map[string]string {
 	return files
 }
 
+// text is empty if the commit lacks the file.
+func (w *witness) text(commit, dir, file string) string {
+	if blob := w.files(commit, dir)[file]; blob != "" {
+		return w.ask("cat-file", "blob", blob)
+	}
+	return ""
+}
+
+// trees maps each package of a commit to its tree.
+func (w *witness) trees(commit string) map[string]string {
+	trees := map[string]string{}
+	for line := range strings.Lines(w.ask("ls-tree", commit)) {
+		fields := strings.Fields(line)
+		trees[fields[3]] = fields[2]
+	}
+	return trees
+}
+
+// commit is one step of a branch.
+type commit struct {
+	id, parent string
+	byOutsider bool
+}
+
+// commits returns those that an update added to a branch, oldest first.
+func (w *witness) commits(u update) (commits []commit) {
+	for line := range strings.Lines(w.ask("log", "--first-parent", "--reverse", "--format=%ce %H %P",
+		u.from+".."+u.to)) {
+		fields := strings.Fields(line)
+		commits = append(commits, commit{fields[1], fields[2], strings.HasPrefix(fields[0], outsider+"@")})
+	}
+	return commits
+}
+
+func (w *witness) changed(c commit) (packages []string) {
+	before, after := w.trees(c.parent), w.trees(c.id)
+	all := maps.Clone(before)
+	maps.Copy(all, after)
+	for pkg := range all {
+		if before[pkg] != after[pkg] {
+			packages = append(packages, pkg)
+		}
+	}
+	return packages
+}
+
+// note is what a commit's annotation says.
+type note struct{ WorkspaceName, ApprovedBy string }
+
+func (w *witness) note(commit string) (n note) {
+	if _, line, found := strings.Cut(w.ask("log", "-1", "--format=%B", commit), "\nkpt:"); found {
+		Expect(json.Unmarshal([]byte(line), &n)).To(Succeed())
+	}
+	return n
+}
+
 // stored is a revision as Git has it.
 type stored struct {
 	key
@@ -99,32 +158,30 @@ func (w *witness) revisionAt(ref, commit string) (stored, bool) {
 	case "refs/tags/":
 		rev.state = api.LifecyclePublished
 		rev.number, _ = strconv.Atoi(strings.TrimPrefix(suffix, "v"))
-		if _, line, found := strings.Cut(w.ask("log", "-1", "--format=%B", commit), "\nkpt:"); found {
-			var annotation struct{ WorkspaceName, ApprovedBy string }
-			Expect(json.Unmarshal([]byte(line), &annotation)).To(Succeed())
-			rev.workspace, rev.approvedBy = annotation.WorkspaceName, annotation.ApprovedBy
-		}
+		n := w.note(commit)
+		rev.workspace, rev.approvedBy = cmp.Or(n.WorkspaceName, suffix), n.ApprovedBy
 	}
 	return rev, rev.state != ""
 }
 
-// revisions has more than one entry for a key if refs compete for it.
-func (w *witness) revisions(refs map[string]string) map[key][]stored {
+// stored returns this Repository's revisions. It has more than one entry for a key if refs compete for it.
+func (r *repository) stored(refs map[string]string) map[key][]stored {
 	revisions := map[key][]stored{}
-	for ref, commit := range refs {
-		if rev, ok := w.revisionAt(ref, commit); ok {
-			if refs[strings.Replace(ref, "refs/tags/", marks, 1)] != "" && rev.state.IsPublished() {
-				rev.state = api.LifecycleDeletionProposed
-			}
-			revisions[rev.key] = append(revisions[rev.key], rev)
+	add := func(rev stored, mark string) {
+		if refs[marks+mark] != "" && rev.state.IsPublished() {
+			rev.state = api.LifecycleDeletionProposed
+		}
+		revisions[rev.key] = append(revisions[rev.key], rev)
+	}
+	for ref, id := range refs {
+		if rev, ok := r.git.revisionAt(ref, id); ok && r.owns(rev.key) {
+			add(rev, strings.TrimPrefix(ref, "refs/tags/"))
 		}
 	}
-	head := refs["refs/heads/"+branch]
-	for file := range strings.FieldsSeq(w.ask("ls-tree", "-r", "--name-only", head)) {
-		if pkg, ok := strings.CutSuffix(file, "/Kptfile"); ok {
-			k := key{pkg, branch}
-			revisions[k] = append(revisions[k], stored{key: k, ref: branch, commit: head, state: api.LifecyclePublished, number: -1})
-		}
+	head := refs["refs/heads/"+r.branch]
+	for pkg := range r.git.trees(head) {
+		add(stored{key: key{pkg, r.branch}, ref: r.branch, commit: head, state: api.LifecyclePublished, number: -1},
+			pkg+"/"+r.branch)
 	}
 	return revisions
 }

@@ -23,90 +23,86 @@ import (
 )
 
 const (
-	usersPerRepository = 3
 	// overlap is how many faults may be in progress at once.
 	overlap = 2
 	// recovery covers a lease, a Git timeout and the longest backoff, on a slow machine.
 	recovery = 3 * time.Minute
-
-	branch        = "main"
-	writtenPrefix = "written-"
-	// unrendered is in each written file until the package's pipeline has run.
-	unrendered = "namespace: unrendered"
-	kptfile    = `apiVersion: kpt.dev/v1
-kind: Kptfile
-metadata:
-  name: blueprint
-pipeline:
-  mutators:
-  - image: ghcr.io/kptdev/krm-functions-catalog/set-namespace:v0.4.1
-    configMap:
-      namespace: rendered
-`
 )
 
-// blueprint is in each repository from the start, and nobody changes it.
-var blueprint = key{"blueprint", "v1"}
-
-func configMap(file string) string {
-	return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: %s\n  %s\n", strings.TrimSuffix(file, ".yaml"), unrendered)
+// setting is what a round's world is like.
+type setting struct {
+	// policy gives each Repository on the main branch an approval policy, and users with the shipped roles.
+	policy bool
+	// shared is the API whose remote has a second branch, if any.
+	shared version
+	// database puts v1alpha1's metadata in PostgreSQL.
+	database bool
+	// enough is how many operations each API must acknowledge, so that a slow machine tries no less than a quick one.
+	enough int
 }
 
-// repository is a Git repository, registered on one API, with the model of what it should hold.
-type repository struct {
-	name    string
-	version version
-	tenant  *harness.Tenant
-	git     *witness
-	ledger  *ledger
-	// outside is the clone of someone who uses plain git.
-	outside *clone
-}
-
-func (r *repository) objectName(k key) string {
-	return r.name + "." + k.String()
-}
-
-func newRepository(tenant *harness.Tenant, name string, v version) *repository {
-	remote := tenant.NewRemote(name)
-	work := remote.Clone()
-	work.Commit("Add the blueprint", map[string]string{blueprint.pkg + "/Kptfile": kptfile})
-	work.Push("HEAD:refs/heads/"+branch, "HEAD:refs/tags/blueprint/v1")
-	r := &repository{
-		name: name, version: v, tenant: tenant, git: newWitness(remote),
-		ledger: &ledger{histories: map[key]history{}}, outside: &clone{dir: work.Dir},
+func (s setting) String() string {
+	text := "no policy"
+	if s.policy {
+		text = "a policy"
 	}
-	registration := tenant.NewRepository(name, remote.URL)
-	if v.aggregated() {
-		harness.NotMigrated(registration)
+	if s.shared != nil {
+		text += ", a second branch on " + s.shared.String()
 	}
-	Expect(tenant.Client.Create(tenant.Ctx, registration)).To(Succeed())
-	tenant.AwaitRepository(name, configv1alpha1.ReasonReady)
-	return r
+	if s.database {
+		text += ", PostgreSQL"
+	}
+	return text
 }
 
-// world is one round: a namespace, with a repository on each API.
+// world is one round: a namespace, with a remote on each API.
 type world struct {
 	tenant       *harness.Tenant
 	rng          *rand.Rand
 	repositories []*repository
 	users        []*user
 	traps        traps
+	enough       int
 }
 
-func newWorld(rng *rand.Rand) *world {
-	w := &world{tenant: cluster.NewTenant(), rng: rng, traps: newTraps()}
+func newWorld(s setting, rng *rand.Rand) *world {
+	useStore(s.database)
+	w := &world{tenant: cluster.NewTenant(), rng: rng, traps: newTraps(), enough: s.enough}
 	DeferCleanup(w.remove)
-	w.repositories = []*repository{newRepository(w.tenant, "new", v1alpha2{}), newRepository(w.tenant, "old", v1alpha1{})}
-	for _, r := range w.repositories {
-		r.git.Intercept(w.traps.wrap)
-		// This also teaches the clients' mapper every kind, while discovery still works.
-		r.settle()
-		for i := range usersPerRepository {
-			w.users = append(w.users, r.newUser(string(rune('a'+i)), w.fork()))
+	people, parts := administrators, library{}
+	if s.policy {
+		people, parts = team, newLibrary(w.tenant)
+		for _, p := range append(slices.Clone(team), neighbour) {
+			w.tenant.As(p.name, p.roles...)
+		}
+	}
+	for _, v := range []version{v1alpha2{}, v1alpha1{}} {
+		shared := newRemote(w.tenant, v.String(), v == s.shared)
+		shared.git.Intercept(w.traps.wrap)
+		r := repository{remote: shared, name: v.String(), branch: mainBranch, version: v, guarded: s.policy}
+		w.add(r, people, parts)
+		if shared.shared {
+			r.name, r.branch, r.guarded = r.name+"-"+secondBranch, secondBranch, false
+			w.add(r, []person{neighbour}, parts)
 		}
 	}
 	return w
+}
+
+func (w *world) add(r repository, people []person, parts library) {
+	r.tenant = w.tenant
+	r.register()
+	if r.guarded {
+		r.addVariant(author)
+	}
+	// This also teaches the clients' mapper every kind, while discovery still works.
+	r.settle()
+	w.repositories = append(w.repositories, &r)
+	for _, p := range people {
+		u := r.newUser(p, w.fork())
+		u.library = parts
+		w.users = append(w.users, u)
+	}
 }
 
 // fork gives each actor a sequence of its own, which the timing of the others cannot change.
@@ -114,7 +110,7 @@ func (w *world) fork() *rand.Rand {
 	return rand.New(rand.NewPCG(w.rng.Uint64(), 0))
 }
 
-// run keeps the users at work until every fault has struck.
+// run keeps the users at work until every fault has struck, and they have done enough.
 func (w *world) run(hand []fault) {
 	ctx, stop := context.WithCancel(w.tenant.Ctx)
 	var users, injectors sync.WaitGroup
@@ -136,10 +132,30 @@ func (w *world) run(hand []fault) {
 			defer func() { <-slots }()
 			began := time.Now()
 			f.inject(w, rng)
-			GinkgoWriter.Printf("%s %s, for %s\n", began.Format(time.StampMilli), f.name, time.Since(began).Round(time.Millisecond))
+			GinkgoWriter.Printf("%s %s, for %s\n", began.Format(time.StampMilli), f.name,
+				time.Since(began).Round(time.Millisecond))
 		})
 	}
 	injectors.Wait()
+	for _, r := range w.repositories {
+		if r.branch == mainBranch && w.enough > 0 {
+			Eventually(r.did, 2*recovery).WithArguments(w.enough).Should(BeTrue(), w.tally)
+		}
+	}
+}
+
+// did reports whether that many operations were acknowledged, with an approval among them.
+func (r *repository) did(enough int) bool {
+	var done history
+	for _, k := range r.keys() {
+		done = append(done, r.ledger.history(k)...)
+	}
+	done = slices.DeleteFunc(done, func(o operation) bool { return o.answer != acknowledged })
+	return len(done) >= enough && slices.ContainsFunc(done, operation.isApproval)
+}
+
+func (r *repository) keys() []key {
+	return slices.DeleteFunc(r.ledger.keys(), func(k key) bool { return !r.owns(k) })
 }
 
 func (w *world) settle() {
@@ -162,26 +178,23 @@ func (r *repository) settle() {
 func (w *world) tally() string {
 	tally := map[string]int{}
 	for _, r := range w.repositories {
-		for _, k := range r.ledger.keys() {
+		for _, k := range r.keys() {
 			for _, o := range r.ledger.history(k) {
-				what := string(o.verb)
-				if o.isApproval() {
-					what = "approve"
-				} else if o.user == outsider {
-					what = "git push"
-				}
-				tally[fmt.Sprintf("%T %s %s", r.version, what, o.answer)]++
+				tally[fmt.Sprintf("%s %s %s", r.name, o.kind(k), o.answer)]++
 			}
 		}
-		Expect(tally).To(HaveKey(fmt.Sprintf("%T %s %s", r.version, write, acknowledged)))
+		if r.branch == mainBranch {
+			Expect(tally).To(HaveKey(fmt.Sprintf("%s %s %s", r.name, write, acknowledged)))
+		}
 	}
-	return strings.ReplaceAll(counts(tally), "faults_test.", "")
+	return counts(tally)
 }
 
 // remove keeps a round's objects from slowing the next.
 func (w *world) remove() {
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: w.tenant.Namespace}}
-	Expect(cluster.Admin.DeleteAllOf(w.tenant.Ctx, &configv1alpha1.Repository{}, client.InNamespace(namespace.Name))).To(Succeed())
+	Expect(cluster.Admin.DeleteAllOf(w.tenant.Ctx, &configv1alpha1.Repository{}, client.InNamespace(namespace.Name))).
+		To(Succeed())
 	Expect(cluster.Admin.Delete(w.tenant.Ctx, namespace)).To(Succeed())
 }
 
