@@ -13,7 +13,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/engine/rulebook"
 )
 
 // The parts of a spec that PendingMetadataAnnotation may list.
@@ -107,13 +106,5 @@ func WithdrawStamps(object *porchv1alpha2.PackageRevision) {
 	}
 	if object.Spec.Lifecycle == porchv1alpha2.LifecycleDraft {
 		delete(object.Annotations, porchv1alpha2.ProposedByAnnotation)
-	}
-}
-
-// Approver returns the user whom a stamp names, with the permission that admission found them to have.
-func Approver(object *porchv1alpha2.PackageRevision, stamp string) rulebook.Actor {
-	return rulebook.Actor{
-		Name:       object.Annotations[stamp],
-		MayApprove: object.Annotations[porchv1alpha2.ApprovedAsEditorAnnotation] == "",
 	}
 }

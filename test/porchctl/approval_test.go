@@ -131,6 +131,18 @@ var _ = Describe("Under a policy", onBothAPIs(func(a api) {
 		Expect(approver("approve", late)).To(prints(late + " approved"))
 	})
 
+	It("a moved tag is accepted like any finding", func() {
+		work := remote.Clone()
+		work.Commit("Change the release", files{"app/settings.yaml": configMap("settings", "moved")})
+		work.Push("+HEAD:refs/tags/app/v1")
+		must("repo sync blueprints --now")
+		Eventually(func() string { return a.field(app, ".status.openFindings") }).Should(Equal("1"))
+		t.As("cleo", "porch-author", "porch-approver")
+		Expect(porchctl("rpkg accept --as cleo", app)).To(
+			ends(0, containAll("[TagMoved]", app+" accepted 1 finding(s)"), ""))
+		Expect(author("copy --workspace v2", app)).To(prints(next + " created"))
+	})
+
 	It("push reports a function's error, and the Repository's validators", func() {
 		Expect(author("copy --workspace v2", app)).To(succeeds)
 		unconfigured := kptfile("pipeline:\n  mutators:\n  - image: " + catalog + "set-namespace:v0.4.5\n")

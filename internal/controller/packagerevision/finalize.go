@@ -16,6 +16,7 @@ import (
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/engine/rulebook"
 	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/access"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 )
@@ -72,7 +73,7 @@ func (r *Reconciler) keep(p *pass, why string) {
 func newDeletion(object *porchv1alpha2.PackageRevision) engine.Deletion {
 	deletion := engine.Deletion{Proposed: object.Spec.Lifecycle == porchv1alpha2.LifecycleDeletionProposed}
 	deletion.Approval.ProposedBy = object.Annotations[porchv1alpha2.DeletionProposedByAnnotation]
-	if by := revision.Approver(object, porchv1alpha2.DeletionApprovedByAnnotation); by.Name != "" {
+	if by := access.Stamped(object, porchv1alpha2.DeletionApprovedByAnnotation); by.Name != "" {
 		deletion.Approval.By, deletion.Approval.Tree = by, object.Annotations[porchv1alpha2.ApprovedTreeAnnotation]
 	}
 	return deletion

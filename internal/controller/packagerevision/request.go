@@ -16,6 +16,7 @@ import (
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/kpt/merge"
 	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/access"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -109,7 +110,7 @@ func knownValidation(object *porchv1alpha2.PackageRevision) engine.Validation {
 
 func newApproval(object *porchv1alpha2.PackageRevision) engine.Approval {
 	return engine.Approval{
-		By:           revision.Approver(object, porchv1alpha2.ApprovedByAnnotation),
+		By:           access.Stamped(object, porchv1alpha2.ApprovedByAnnotation),
 		ProposedBy:   object.Annotations[porchv1alpha2.ProposedByAnnotation],
 		Tree:         object.Annotations[porchv1alpha2.ApprovedTreeAnnotation],
 		EditedTree:   cmp.Or(object.Status.ProposedTree, object.Status.Tree),

@@ -102,3 +102,11 @@ func update(name client.ObjectKey, resource, subresource string) authorizationv1
 		Namespace: name.Namespace, Name: name.Name,
 	}
 }
+
+// Stamped returns the user whom a stamp names, with the permission that admission found them to have.
+func Stamped(object *porchv1alpha2.PackageRevision, stamp string) rulebook.Actor {
+	return rulebook.Actor{
+		Name:       object.Annotations[stamp],
+		MayApprove: object.Annotations[porchv1alpha2.ApprovedAsEditorAnnotation] == "",
+	}
+}

@@ -20,6 +20,7 @@ import (
 	"github.com/porch-operator/porch/internal/engine/rulebook"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/access"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -55,7 +56,8 @@ func (t transition) check() error {
 	if !t.old.DeletionTimestamp.IsZero() {
 		return fmt.Errorf("cannot change lifecycle to %s: the revision is being deleted", to)
 	}
-	refusal := rulebook.Decide(revision.Approver(t.object, porchv1alpha2.ApprovedByAnnotation), from, to, t.facts(), t.policy.Policy)
+	who := access.Stamped(t.object, porchv1alpha2.ApprovedByAnnotation)
+	refusal := rulebook.Decide(who, from, to, t.facts(), t.policy.Policy)
 	switch {
 	case refusal == nil:
 		return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/engine/rulebook"
 	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/revision/access"
 )
 
 const findingID = "0123456789abcdef"
@@ -111,7 +112,7 @@ func TestStampsSayWhoAskedAndCannotBeSent(t *testing.T) {
 	g := NewWithT(t)
 	approved := sent(settled(api.LifecycleProposed), ann, api.LifecyclePublished,
 		api.ApprovedByAnnotation, "bob", api.ApprovedAsEditorAnnotation, "", api.PendingAcceptanceAnnotation, "[]")
-	g.Expect(revision.Approver(approved, api.ApprovedByAnnotation)).To(Equal(ann))
+	g.Expect(access.Stamped(approved, api.ApprovedByAnnotation)).To(Equal(ann))
 	g.Expect(approved.Annotations).NotTo(HaveKey(api.PendingAcceptanceAnnotation))
 
 	retired := sent(approved, bob, api.LifecycleDeletionProposed, api.DeletionApprovedByAnnotation, "carl")
