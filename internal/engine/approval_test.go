@@ -62,7 +62,7 @@ func TestAllWhoCausedATreeAreItsAuthors(t *testing.T) {
 	for _, author := range []string{"vera", "ann", "carl", "dora", "outsider@example.com", "Outsider"} {
 		w.Expect(w.approveAs(author, "v1")).To(refusedAs(rulebook.SelfApproval), author)
 	}
-	w.Expect(w.approveAs("idle", "v1")).To(BeNil())
+	w.Expect(w.approveAs("idle", "v1")).To(Succeed())
 	w.Expect(w.bare.Git("log", "-1", "--format=%B", "app/v1")).To(ContainSubstring(`"vera"`))
 }
 
@@ -86,7 +86,7 @@ func TestARemovalNeedsAnApproverAndNamesBoth(t *testing.T) {
 		w.Expect(remove(name, engine.Deletion{Approval: engine.Approval{By: bob}})).To(refusedAs(rulebook.DeletionNotProposed))
 		w.Expect(remove(name, by(rulebook.Actor{}))).To(refusedAs(rulebook.NotPermitted))
 		w.Expect(remove(name, by(rulebook.Actor{Name: "ann", MayApprove: true}))).To(refusedAs(rulebook.SelfApproval))
-		w.Expect(remove(name, by(bob))).To(BeNil())
+		w.Expect(remove(name, by(bob))).To(Succeed())
 	}
 	w.Expect(w.repo.Revisions(t.Context(), "app")).To(BeEmpty())
 	w.Expect(w.bare.Git("log", "-1", "--format=%an %B", "main")).

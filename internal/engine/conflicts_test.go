@@ -26,5 +26,5 @@ func TestAConflictClosesWhenAPersonChangesItsField(t *testing.T) {
 	set("ann", "a: injected", "a: mine")
 	w = w.reopened("main")
 	w.Expect(w.describe("next")).To(And(HaveField("Findings", BeEmpty()), HaveField("Merge.Total", 1)))
-	w.Expect(w.approve("next")).To(BeNil())
+	w.Expect(w.approve("next")).To(Succeed())
 }

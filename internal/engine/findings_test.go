@@ -57,7 +57,7 @@ func TestAConflictBlocksUntilItIsAccepted(t *testing.T) {
 	w.Expect(w.describe("next")).To(And(
 		HaveField("OpenFindings", 0), HaveField("Findings", ConsistOf(HaveField("AcceptedBy", "carl"))),
 		HaveField("Authors", Not(ContainElement("carl")))))
-	w.Expect(w.approve("next")).To(BeNil())
+	w.Expect(w.approve("next")).To(Succeed())
 	w.Expect(w.bare.Git("log", "-1", "--format=%B", "app/v2")).To(ContainSubstring(`"acceptedBy":"carl"`))
 }
 
@@ -112,5 +112,5 @@ func TestABlockingMergeOfFormat1StillBlocks(t *testing.T) {
 	w.Expect(w.describe("next").Authors).To(ConsistOf("ann"))
 	w.Expect(w.approve("next")).To(refusedAs(rulebook.OpenFindings, "data.a"))
 	w.acceptAll("next")
-	w.Expect(w.approve("next")).To(BeNil())
+	w.Expect(w.approve("next")).To(Succeed())
 }

@@ -159,7 +159,7 @@ func (w *world) approve(name string) *engine.Refusal { return w.approveAs("bob",
 func (w *world) release(name string, source *engine.Source, files texts) {
 	w.t.Helper()
 	w.draft(name, source, files)
-	w.Expect(w.approve(name)).To(BeNil())
+	w.Expect(w.approve(name)).To(Succeed())
 }
 
 // commit changes a branch with plain git, on top of another. The engine is not told.

@@ -97,7 +97,7 @@ func TestRevisionsFollowTheirBranch(t *testing.T) {
 	renamed := old.reopened("trunk")
 	renamed.Expect(renamed.get("one").PublishedBy).To(Equal("bob"))
 	renamed.ask("open", engine.Request{})
-	renamed.Expect(renamed.approve("open")).To(BeNil())
+	renamed.Expect(renamed.approve("open")).To(Succeed())
 }
 
 func TestOnlyPathsThatCanBeCheckedOutArePublished(t *testing.T) {
@@ -129,6 +129,6 @@ func TestOnlyPathsThatCanBeCheckedOutArePublished(t *testing.T) {
 	w.Expect(w.engine.Edit(t.Context(), w.repo, w.get("one"), engine.Push{Files: files})).NotTo(BeZero())
 	w.ask("one", engine.Request{})
 	w.Expect(w.describe("one").Findings).To(BeEmpty())
-	w.Expect(w.approve("one")).To(BeNil())
+	w.Expect(w.approve("one")).To(Succeed())
 	gittest.Clone(t, w.url)
 }

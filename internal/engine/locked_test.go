@@ -47,7 +47,7 @@ func TestALockedTagIsTheBaseOnlyIfItHasTheTreeThatWasCloned(t *testing.T) {
 	remote := &engine.GitPackage{URL: "https://git.example.com/base.git", Directory: "/base", Ref: "base/v1"}
 	w.Expect(advance("first", engine.Source{Clone: &engine.Upstream{Git: remote}}, cloned)).To(Succeed())
 	w.push("first", "ann", texts{"local.txt": "mine"})
-	w.Expect(w.approve("first")).To(BeNil())
+	w.Expect(w.approve("first")).To(Succeed())
 	w = w.reopened("main")
 	w.Expect(w.repo.Creation(t.Context(), w.get("first"))).To(HaveField("Origin.Maker", "PackageVariant site"))
 

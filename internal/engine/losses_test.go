@@ -27,7 +27,7 @@ func TestAFunctionsErrorBlocksUntilItGoesOrWasPublished(t *testing.T) {
 
 	w.push("v1", "ann", unconfigured)
 	w.acceptAll("v1")
-	w.Expect(w.approve("v1")).To(BeNil())
+	w.Expect(w.approve("v1")).To(Succeed())
 	for name, source := range map[string]*engine.Source{"v2": copyOf("v1"), "site.v1": cloneOf("v1")} {
 		w.draft(name, source, texts{"notes.txt": "x"})
 		w.Expect(w.describe(name).OpenFindings).To(BeZero(), name)

@@ -59,7 +59,7 @@ func TestADraftThatNeverSawTheBranchIsOutdated(t *testing.T) {
 			w.Expect(w.ask("late", engine.Request{Rebase: engine.RebaseMerge, Editor: "carl"}).RebaseDone).To(BeTrue())
 			w.Expect(w.describe("late")).To(And(HaveField("Outdated", BeEmpty()), HaveField("Authors", ContainElement("carl"))))
 			w.acceptAll("late")
-			w.Expect(w.approve("late")).To(BeNil())
+			w.Expect(w.approve("late")).To(Succeed())
 			w.Expect(w.files("main")).To(And(HaveKey("newer.txt"), HaveKey("own.txt")))
 		})
 	}
@@ -111,6 +111,6 @@ func TestWhatIsDoneOnPurposeIsNotOutdated(t *testing.T) {
 	tree := w.get("stale").Tree
 	w.ask("stale", engine.Request{Rebase: engine.RebaseDiscard, Editor: "carl"})
 	w.Expect(w.describe("stale").Authors).To(ConsistOf("ann", "carl"))
-	w.Expect(w.approve("stale")).To(BeNil())
+	w.Expect(w.approve("stale")).To(Succeed())
 	w.Expect(w.get("main").Tree).To(Equal(tree))
 }

@@ -27,7 +27,8 @@ func TestPlaces(t *testing.T) {
 		"team/app": {},
 	} {
 		g, other := NewWithT(t), store.PlaceOf(url)
-		g.Expect(other == place).To(Equal(want.samePlace), url)
+		samePlace := other == place
+		g.Expect(samePlace).To(Equal(want.samePlace), url)
 		g.Expect(other.SameRepository(place)).To(Equal(want.sameRepository), url)
 	}
 }

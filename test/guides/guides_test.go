@@ -96,11 +96,11 @@ func (m machine) follow(t *testing.T, name string, steps []step) {
 	home, work := t.TempDir(), t.TempDir()
 	env := m.environment(t, home, work)
 
-	script := ""
+	var setup strings.Builder
 	for _, s := range readGuide(t, setupPage) {
-		script += s.commands
+		setup.WriteString(s.commands)
 	}
-	script += `cd "$WORK"` + "\n"
+	script := setup.String() + `cd "$WORK"` + "\n"
 	for _, s := range steps {
 		if s.needs != "" {
 			if _, err := shell(t.Context(), env, "command -v "+s.needs); err != nil {

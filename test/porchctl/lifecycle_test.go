@@ -24,9 +24,9 @@ var _ = Describe("The lifecycle", onBothAPIs(func(a api) {
 	It("goes through every state, with Git up to date after each command", func() {
 		Expect(porchctl("rpackage init app --repository blueprints --workspace v1 --keywords a,b --site https://example.com")).To(prints(app + " created"))
 		Expect(remote.Git("show", "drafts/app/v1:app/Kptfile")).To(containAll("description: sample description", "- a\n", "site: https://example.com"))
-		Expect(porchctl("rpkg approve", app)).To(failsFor(app, "cannot change approval from Draft to Published"))
-		Expect(porchctl("rpkg reject", app)).To(failsFor(app, "cannot reject "+app+" with lifecycle 'Draft'"))
-		Expect(porchctl("rpkg propose-delete", app)).To(failsFor(app, "can only propose published packages for deletion; package "+app+" is not published"))
+		Expect(porchctl("rpkg approve", app)).To(failsForApp("cannot change approval from Draft to Published"))
+		Expect(porchctl("rpkg reject", app)).To(failsForApp("cannot reject "+app+" with lifecycle 'Draft'"))
+		Expect(porchctl("rpkg propose-delete", app)).To(failsForApp("can only propose published packages for deletion; package "+app+" is not published"))
 
 		Expect(porchctl("rpkg propose", app)).To(prints(app + " proposed"))
 		Expect(remote.Refs()).To(HaveKey("refs/heads/proposed/app/v1"))
@@ -38,8 +38,8 @@ var _ = Describe("The lifecycle", onBothAPIs(func(a api) {
 		Expect(porchctl("rpkg approve", app)).To(prints(app + " approved"))
 		Expect(remote.Refs()).To(HaveKey("refs/tags/app/v1"))
 		Expect(porchctl("rpkg approve", app)).To(prints(app + " approved"))
-		Expect(porchctl("rpkg propose", app)).To(failsFor(app, "cannot propose Published package"))
-		Expect(porchctl("rpkg reject", app)).To(failsFor(app, "cannot reject "+app+" with lifecycle 'Published'"))
+		Expect(porchctl("rpkg propose", app)).To(failsForApp("cannot propose Published package"))
+		Expect(porchctl("rpkg reject", app)).To(failsForApp("cannot reject "+app+" with lifecycle 'Published'"))
 		Expect(porchctl("rpkg del", app)).To(failsSaying(app+" failed (", "DeletionProposed"))
 
 		Expect(porchctl("rpkg propose-del", app)).To(prints(app + " proposed for deletion"))
@@ -61,8 +61,8 @@ var _ = Describe("The lifecycle", onBothAPIs(func(a api) {
 		start(app)
 		const gate = "info:\n  readinessGates:\n  - conditionType: Tested\n"
 		edit(app, files{"Kptfile": kptfile(gate)})
-		Expect(porchctl("rpkg propose", app)).To(failsFor(app, "readiness conditions not met"))
-		Expect(porchctl("rpkg approve", app)).To(failsFor(app, "readiness conditions not met"))
+		Expect(porchctl("rpkg propose", app)).To(failsForApp("readiness conditions not met"))
+		Expect(porchctl("rpkg approve", app)).To(failsForApp("readiness conditions not met"))
 
 		edit(app, files{"Kptfile": kptfile(gate + "status:\n  conditions:\n  - type: Tested\n    status: \"True\"\n")})
 		Expect(porchctl("rpkg propose", app)).To(prints(app + " proposed"))
@@ -135,7 +135,7 @@ var _ = Describe("Waiting", func() {
 		Expect(porchctl("rpkg propose --wait=false", app)).To(prints(app + " proposed"))
 
 		const message = "timed out after 500ms (--timeout) waiting for " + app + ": the controller has not acted on it yet"
-		Expect(porchctl("rpkg approve --timeout 500ms", app)).To(failsFor(app, message))
+		Expect(porchctl("rpkg approve --timeout 500ms", app)).To(failsForApp(message))
 		Expect(command("rpkg approve --timeout 500ms", app).onTerminal()).To(And(
 			HavePrefix("Waiting for "+app+": "), ContainSubstring("\r\x1b[K"+app+" failed ("+message)))
 	})

@@ -157,9 +157,9 @@ func fails(message string) OmegaMatcher { return ends(1, "", "Error: "+message+"
 
 func failsAsKubectl(message string) OmegaMatcher { return ends(1, "", "error: "+message+"\n") }
 
-// failsFor is how a command that takes several names fails for one.
-func failsFor(name, message string) OmegaMatcher {
-	return ends(1, "", lines(name+" failed ("+message+")", "Error: errors:", "  "+message+" "))
+// failsForApp is how a command that takes several names fails for app.
+func failsForApp(message string) OmegaMatcher {
+	return ends(1, "", lines(app+" failed ("+message+")", "Error: errors:", "  "+message+" "))
 }
 
 // failsSaying is for messages that hold the server's words.

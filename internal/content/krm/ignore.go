@@ -4,10 +4,11 @@
 package krm
 
 import (
-	"github.com/bmatcuk/doublestar/v4"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/porch-operator/porch/internal/content"
 )

@@ -126,9 +126,10 @@ func TestCheck(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, deployment := range []bool{true, false} {
-				var got []string
+				findings := Check(Package{Resources: resources(c.resources...), Deployment: deployment})
+				got := make([]string, 0, len(findings))
 				var want []OmegaMatcher
-				for _, found := range Check(Package{Resources: resources(c.resources...), Deployment: deployment}) {
+				for _, found := range findings {
 					got = append(got, found.Field+": "+found.Message)
 				}
 				for _, start := range c.want {

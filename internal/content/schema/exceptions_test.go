@@ -8,6 +8,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -70,10 +71,7 @@ func TestExceptions(t *testing.T) {
 
 // fieldComments returns the comment of each field of each struct, by its fieldName.
 func fieldComments(g Gomega, packages map[string]bool) map[string]string {
-	args := []string{"list", "-find", "-f", "{{.ImportPath}}={{.Dir}}"}
-	for name := range packages {
-		args = append(args, name)
-	}
+	args := slices.AppendSeq([]string{"list", "-find", "-f", "{{.ImportPath}}={{.Dir}}"}, maps.Keys(packages))
 	listed, err := exec.Command("go", args...).Output()
 	g.Expect(err).NotTo(HaveOccurred())
 	comments := map[string]string{}

@@ -99,7 +99,7 @@ func (p *pass) apply(ctx context.Context, name string, spec configv1alpha1.Packa
 	}
 	// The spec is replaced whole, so a status that the cache is yet to see makes no conflict.
 	patch, err := json.Marshal([]operation{
-		{"test", "/metadata/uid", child.UID}, {"add", "/spec", spec}, p.creditEditors(child),
+		{"test", "/metadata/uid", child.UID}, {opAdd, "/spec", spec}, p.creditEditors(child),
 	})
 	if err != nil {
 		return nil, err
@@ -118,11 +118,13 @@ func (p *pass) creditEditors(child *configv1alpha1.PackageVariant) operation {
 	var credit metav1.ObjectMeta
 	revision.SetOnBehalfOf(&credit, revision.SpecEditorsOf(p.set).Since(since))
 	if len(child.Annotations) == 0 {
-		return operation{"add", "/metadata/annotations", credit.Annotations}
+		return operation{opAdd, "/metadata/annotations", credit.Annotations}
 	}
 	const key = porchv1alpha2.OnBehalfOfAnnotation
-	return operation{"add", "/metadata/annotations/" + strings.ReplaceAll(key, "/", "~1"), credit.Annotations[key]}
+	return operation{opAdd, "/metadata/annotations/" + strings.ReplaceAll(key, "/", "~1"), credit.Annotations[key]}
 }
+
+const opAdd = "add"
 
 // operation is one step of a JSON patch.
 type operation struct {

@@ -28,7 +28,7 @@ var (
 	fourEyes   = Policy{ForbidSelfApproval: true}
 	unready    = Policy{AllowUnready: true}
 
-	broken = errors.New("broken")
+	errBroken = errors.New("broken")
 )
 
 type step struct{ from, to store.State }
@@ -66,7 +66,7 @@ var specification = []struct {
 		{step{store.Proposed, store.DeletionProposed}, author, Facts{}, none, InvalidTransition},
 	}},
 	{"A proposal can be withdrawn, and a publication cannot", []example{
-		{step{store.Proposed, store.Draft}, author, Facts{RenderFailure: broken, Hold: "variant"}, permission, allowed},
+		{step{store.Proposed, store.Draft}, author, Facts{RenderFailure: errBroken, Hold: "variant"}, permission, allowed},
 		{step{store.DeletionProposed, store.Published}, author, Facts{}, permission, allowed},
 		{step{store.Published, store.Proposed}, admin, Facts{}, none, InvalidTransition},
 		{step{store.DeletionProposed, store.Draft}, admin, Facts{}, none, InvalidTransition},
@@ -80,13 +80,13 @@ var specification = []struct {
 		{approve, admin, Facts{Superseded: "v1 is wanted"}, unready, Superseded},
 	}},
 	{"The render passed", []example{
-		{propose, author, Facts{RenderFailure: broken}, none, RenderFailed},
-		{approve, admin, Facts{RenderFailure: broken}, none, RenderFailed},
-		{approve, admin, Facts{RenderFailure: broken}, unready, allowed},
+		{propose, author, Facts{RenderFailure: errBroken}, none, RenderFailed},
+		{approve, admin, Facts{RenderFailure: errBroken}, none, RenderFailed},
+		{approve, admin, Facts{RenderFailure: errBroken}, unready, allowed},
 	}},
 	{"The Repository's validators passed", []example{
-		{propose, author, Facts{ValidatorFailure: broken}, none, ValidationFailed},
-		{approve, admin, Facts{ValidatorFailure: broken}, unready, ValidationFailed},
+		{propose, author, Facts{ValidatorFailure: errBroken}, none, ValidationFailed},
+		{approve, admin, Facts{ValidatorFailure: errBroken}, unready, ValidationFailed},
 	}},
 	{"No finding is open", []example{
 		{propose, author, Facts{Findings: []string{"lost"}}, none, OpenFindings},
@@ -98,7 +98,7 @@ var specification = []struct {
 		{approve, admin, Facts{UnmetGates: []string{"Tested"}}, unready, allowed},
 	}},
 	{"Git can check every file out", []example{
-		{approve, admin, Facts{BadPath: broken}, unready, Invalid},
+		{approve, admin, Facts{BadPath: errBroken}, unready, Invalid},
 	}},
 	{"The content is the tree that the approval names", []example{
 		{approve, admin, Facts{Tree: "a", ApprovedTree: "a"}, none, allowed},
@@ -194,15 +194,15 @@ func TestManualHasTheSameTable(t *testing.T) {
 
 func TestOnlyADraftIsEditedAndNotByAReviewer(t *testing.T) {
 	g := NewWithT(t)
-	g.Expect(DecideEdit(author, store.Draft)).To(BeNil())
+	g.Expect(DecideEdit(author, store.Draft)).To(Succeed())
 	g.Expect(causeOf(DecideEdit(reviewer, store.Draft))).To(Equal(NotPermitted))
 	g.Expect(DecideEdit(author, store.Proposed)).To(MatchError(ContainSubstring("must be Draft")))
 }
 
 func TestAcceptingAMovedTagIsAnApproval(t *testing.T) {
 	g := NewWithT(t)
-	g.Expect(DecideMovedTag(author, none)).To(BeNil())
-	g.Expect(DecideMovedTag(reviewer, permission)).To(BeNil())
+	g.Expect(DecideMovedTag(author, none)).To(Succeed())
+	g.Expect(DecideMovedTag(reviewer, permission)).To(Succeed())
 	g.Expect(causeOf(DecideMovedTag(author, permission))).To(Equal(NotPermitted))
 }
 

@@ -60,8 +60,8 @@ func TestEveryBuiltinGivesTheSameResultTwice(t *testing.T) {
 				input := parseAll(append(docs(configs[name]), items...))
 				before := textOf(input)
 				first := textOf(run(input))
-				g.Expect(first == before).To(Equal(name == "no-op" || name == "validate-schema"),
-					"whether nothing changed")
+				unchanged := first == before
+				g.Expect(unchanged).To(Equal(name == "no-op" || name == "validate-schema"), "whether nothing changed")
 				g.Expect(first).To(ContainSubstring("name: " + packageContextName))
 				g.Expect(textOf(run(parseAll(strings.Split(first, "---\n"))))).To(Equal(first))
 			})

@@ -61,7 +61,7 @@ func holdsSecret(resources versions[*yaml.Node]) bool {
 	return slices.ContainsFunc(resources.all(), func(resource *yaml.Node) bool {
 		return yamldoc.Any(resource, func(n *yaml.Node) bool {
 			return yamldoc.Get(n, secretGenerator) != nil || yamldoc.Text(n, krm.KeyKind) == krm.SecretKind &&
-				(yamldoc.Get(n, "data") != nil || yamldoc.Get(n, "stringData") != nil)
+				(yamldoc.Get(n, keyData) != nil || yamldoc.Get(n, "stringData") != nil)
 		})
 	})
 }

@@ -71,7 +71,7 @@ func hasUnknownField(n *yaml.Node, s *schema.Schema) bool {
 
 // oneChoice says that exactly one of the groups of keys is there.
 func oneChoice(choices [][]string) rule {
-	var keys []string
+	keys := make([]string, 0, len(choices))
 	for _, choice := range choices {
 		keys = append(keys, without(choice, keys)...)
 	}
@@ -95,8 +95,9 @@ var (
 // validation is a CRD's CEL rule. One that needs the old object, a default or Kubernetes' own functions gives no
 // answer.
 func validation(expression string) rule {
-	var keys []string
-	for _, match := range fieldOfSelf.FindAllStringSubmatch(expression, -1) {
+	matches := fieldOfSelf.FindAllStringSubmatch(expression, -1)
+	keys := make([]string, 0, len(matches))
+	for _, match := range matches {
 		keys = append(keys, without(match[1:], keys)...)
 	}
 	c := clashOfKeys(keys)

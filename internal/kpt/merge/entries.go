@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -61,11 +62,10 @@ func unnamedUse(step *yaml.Node) string {
 	if byName.id(step) != "" {
 		return ""
 	}
-	use := functionOf(step)
-	for _, key := range []string{krm.KeyConfigPath, "selectors", "exclude", "when"} {
-		use += "\n" + yamldoc.Inline(yamldoc.Get(step, key))
-	}
-	return use
+	field := func(key string) string { return yamldoc.Inline(yamldoc.Get(step, key)) }
+	return strings.Join([]string{
+		functionOf(step), field(krm.KeyConfigPath), field("selectors"), field("exclude"), field("when"),
+	}, "\n")
 }
 
 // leftover is an entry that only the base, or only one side, has so far.

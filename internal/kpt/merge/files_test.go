@@ -33,11 +33,11 @@ func (c filesCase) run(t *testing.T) {
 	}
 	site := func(texts Texts) content.Files { return Rendered(g, Renderer, Cloned(g, blueprint(texts), false)) }
 	expect := func(files content.Files, conflicts []merge.Conflict) {
-		var places []string
+		places := make([]string, 0, len(conflicts))
 		for _, conflict := range conflicts {
 			places = append(places, strings.TrimSpace(conflict.File+" "+conflict.Field))
 		}
-		g.ExpectWithOffset(1, places).To(Equal(c.conflicts))
+		g.ExpectWithOffset(1, places).To(HaveExactElements(c.conflicts))
 		files, want := Rendered(g, Renderer, files), site(c.want)
 		files["Kptfile"] = want["Kptfile"]
 		ExpectSame(g, files, want)

@@ -132,11 +132,11 @@ func (in generatorInputs) reads(name string) bool {
 
 // paths returns the files of any side that a generator reads.
 func (in generatorInputs) paths(sides ...content.Files) []string {
-	var names []string
-	for _, files := range sides {
-		names = append(names, slices.DeleteFunc(files.Paths(), func(name string) bool { return !in.reads(name) })...)
+	paths := make([][]string, len(sides))
+	for i, files := range sides {
+		paths[i] = files.Paths()
 	}
-	return names
+	return slices.DeleteFunc(slices.Concat(paths...), func(name string) bool { return !in.reads(name) })
 }
 
 func (in generatorInputs) holdsValues(id krm.ID) bool {

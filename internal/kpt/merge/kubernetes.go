@@ -107,11 +107,13 @@ func hasTwoClasses(ingress *yaml.Node) bool {
 	return class != "" && !is(ingress, field, "", class)
 }
 
+const keyData = "data"
+
 func keysInBoth(configMap *yaml.Node) (found []clash) {
-	text := fieldsOf(get(configMap, "data"))
+	text := fieldsOf(get(configMap, keyData))
 	for _, key := range keysOf(get(configMap, "binaryData")) {
 		if text.byKey[key].Value != nil {
-			found = append(found, clash{{"data", key}, {"binaryData", key}})
+			found = append(found, clash{{keyData, key}, {"binaryData", key}})
 		}
 	}
 	return found
@@ -128,9 +130,9 @@ var secretKeys = map[corev1.SecretType][][]string{
 
 func missingSecretKeys(secret *yaml.Node) (found []clash) {
 	for _, group := range secretKeys[corev1.SecretType(yamldoc.Text(secret, krm.KeyType))] {
-		var places clash
+		places := make(clash, 0, 2*len(group))
 		for _, key := range group {
-			places = append(places, []string{"data", key}, []string{"stringData", key})
+			places = append(places, []string{keyData, key}, []string{"stringData", key})
 		}
 		if len(places.pick(secret).Content) == 0 {
 			found = append(found, append(clashOf(krm.KeyType), places...))
@@ -141,9 +143,10 @@ func missingSecretKeys(secret *yaml.Node) (found []clash) {
 
 // exceedsScopes reports whether a quota limits something that one of its scopes does not count.
 func exceedsScopes(spec *yaml.Node) bool {
-	var scopes []string
-	for _, scope := range slices.Concat(itemsAt(spec, "scopes"), itemsAt(spec, "scopeSelector.matchExpressions")) {
-		scopes = append(scopes, yamldoc.Text(scope)+yamldoc.Text(scope, "scopeName"))
+	items := slices.Concat(itemsAt(spec, "scopes"), itemsAt(spec, "scopeSelector.matchExpressions"))
+	scopes := make([]string, len(items))
+	for i, scope := range items {
+		scopes[i] = yamldoc.Text(scope) + yamldoc.Text(scope, "scopeName")
 	}
 	return len(scopes) > 0 && slices.ContainsFunc(keysOf(get(spec, "hard")), func(key string) bool {
 		compute := strings.HasSuffix(key, "cpu") || strings.HasSuffix(key, "memory")

@@ -131,7 +131,7 @@ func fieldsOf(n *yaml.Node) mapping {
 }
 
 var bags = []string{
-	krm.KeyLabels, krm.KeyAnnotations, "matchLabels", "nodeSelector", "data", "stringData", "binaryData",
+	krm.KeyLabels, krm.KeyAnnotations, "matchLabels", "nodeSelector", keyData, "stringData", "binaryData",
 }
 
 // isBag reports whether the keys of a mapping have nothing to do with each other. Any other mapping that one side

@@ -46,23 +46,25 @@ func Annotated(kptfile, annotation string) string {
 	return strings.Replace(kptfile, "  name: app\n", "  name: app\n  annotations:\n    "+annotation+": \"true\"\n", 1)
 }
 
+const namespaceLine = "  namespace: prod\n"
+
 // SavedForms are ConfigMaps as people save them. A namespace belongs where the ^ is.
 var SavedForms = map[string]struct{ text, namespace string }{
 	"crlf.yaml": {CRLF("# head\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a # why\n^\ndata:\n  k: |\n" +
 		"    x\n    y\n"), "  namespace: prod\r\n"},
-	"bom.yaml": {"\uFEFFapiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: b\n^", "  namespace: prod\n"},
+	"bom.yaml": {"\uFEFFapiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: b\n^", namespaceLine},
 	"four.yml": {"apiVersion: v1\nkind: ConfigMap\nmetadata:\n    name: c\n^data:\n    a:   \"010\"\n    b: 010\n" +
 		"    c: on\n    d:\n", "    namespace: prod\n"},
 	"flow.yaml": {"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: d^}\ndata: { a: b }\n", ", namespace: prod"},
 	"anchor.yaml": {"apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: e\n  labels: &l\n    a: b\n^data:\n" +
-		"  <<: *l\n  c: d\n", "  namespace: prod\n"},
+		"  <<: *l\n  c: d\n", namespaceLine},
 	"braces.yaml": {
-		"apiVersion: v1\nkind: ConfigMap\nmetadata:\n  annotations: {}\n  name: f\n^", "  namespace: prod\n",
+		"apiVersion: v1\nkind: ConfigMap\nmetadata:\n  annotations: {}\n  name: f\n^", namespaceLine,
 	},
-	"null.yaml": {"apiVersion: v1\nkind: ConfigMap\nmetadata:\n  annotations:\n  name: g\n^", "  namespace: prod\n"},
+	"null.yaml": {"apiVersion: v1\nkind: ConfigMap\nmetadata:\n  annotations:\n  name: g\n^", namespaceLine},
 	"many.yaml": {"# licence\n---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: h\n^--- # next\n# nothing\n" +
 		"---\n" +
-		"apiVersion:   v1\nkind: ConfigMap\nmetadata: { name: i, namespace: prod }\n---\n", "  namespace: prod\n"},
+		"apiVersion:   v1\nkind: ConfigMap\nmetadata: { name: i, namespace: prod }\n---\n", namespaceLine},
 	"list.yaml": {"apiVersion: v1\nkind: List\nitems:\n# one\n- apiVersion: v1\n  kind: ConfigMap\n" +
 		"  metadata:\n    name: j\n^", "    namespace: prod\n"},
 	"one.json":           {`{"kind":"ConfigMap","apiVersion":"v1","metadata":{"name":"k"^}}`, `,"namespace":"prod"`},

@@ -58,7 +58,7 @@ func TestLatestGoesBySemanticVersion(t *testing.T) {
 		tag("v10.0.0"), stored("first", 1), tag("v9.1.0"), tag("v11.0.0-rc.1"), tag("stable"), tag("trunk"),
 	}
 	g.Expect(choose(latest, candidates)).To(HaveField("Workspace", "v10.0.0"))
-	g.Expect(choose(latest, append(candidates, stored("ten", 10)))).To(HaveField("Workspace", "ten"))
+	g.Expect(choose(latest, slices.Concat(candidates, []store.Revision{stored("ten", 10)}))).To(HaveField("Workspace", "ten"))
 	g.Expect(choose(latest, candidates[3:])).To(BeNil())
 }
 
