@@ -137,8 +137,8 @@ var _ = Describe("Under a policy", onBothAPIs(func(a api) {
 		work.Push("+HEAD:refs/tags/app/v1")
 		must("repo sync blueprints --now")
 		Eventually(func() string { return a.field(app, ".status.openFindings") }).Should(Equal("1"))
-		t.As("cleo", "porch-author", "porch-approver")
-		Expect(porchctl("rpkg accept --as cleo", app)).To(
+		Expect(author("accept", app)).To(refusedOnce(app, "packagerevisions/approval"))
+		Expect(approver("accept", app)).To(
 			ends(0, containAll("[TagMoved]", app+" accepted 1 finding(s)"), ""))
 		Expect(author("copy --workspace v2", app)).To(prints(next + " created"))
 	})
