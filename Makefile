@@ -68,11 +68,12 @@ build: kube-tools ## Build bin/manager, bin/porch-sandbox, and bin/porchctl, whi
 TESTED = ./test/... ./...
 GO_TEST = KUBEBUILDER_ASSETS="$(CURDIR)/bin" go test -vet=off -timeout 40m -p $$(($$(getconf _NPROCESSORS_ONLN) + 1))
 
-# The race detector multiplies a test's cost, and would find nothing new in these. Some have no concurrency. The others
-# send one request at a time down paths that test/faults takes with many at once. test/limits caps the memory.
+# The race detector multiplies a test's cost. These packages have no concurrency, or test/faults takes their paths with
+# many requests at once. test/limits caps the memory, of which the detector needs several times as much.
 WITHOUT_RACE = $(addprefix github.com/porch-operator/porch/, \
-  api/% cmd/% config hack/% internal/content% internal/generator/% internal/kpt/merge internal/kpt/variant \
-  internal/sandbox internal/yamldoc test/guides% test/helm test/integration test/limits test/porchctl)
+  api/% cmd/% config hack/% internal/content internal/generator/% internal/kpt internal/kpt/kptfile internal/kpt/merge \
+  internal/kpt/stream internal/kpt/variant internal/review internal/sandbox internal/yamldoc \
+  test/fleet test/guides% test/helm test/integration test/limits test/porchctl)
 PACKAGES = $(shell go list -e -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' $(TESTED))
 
 .PHONY: test
