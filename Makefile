@@ -30,6 +30,8 @@ KUBECTL ?= $(or $(shell command -v kubectl),bin/kubectl)
 # Only a machine with no kubectl of its own needs ours.
 NEEDS_KUBECTL = $(if $(filter bin/kubectl,$(KUBECTL)),kube-tools)
 
+# Kustomize can load Go plugins, which we never do. With cgo, that alone keeps 30 MB of unused code in each program.
+export GOFLAGS += -tags=kustomize_disable_go_plugin_support
 LDFLAGS = -X github.com/porch-operator/porch/internal/version.stamped=$(VERSION)
 DOCKER_ARGS = --build-arg VERSION=$(VERSION) $(if $(BASE_IMAGE),--build-arg BASE_IMAGE=$(BASE_IMAGE)) -t $(IMG)
 
@@ -72,7 +74,7 @@ GO_TEST = KUBEBUILDER_ASSETS="$(CURDIR)/bin" go test -vet=off -timeout 40m -p $$
 # many requests at once. test/limits caps the memory, of which the detector needs several times as much.
 WITHOUT_RACE = $(addprefix github.com/porch-operator/porch/, \
   api/% cmd/% config hack/% internal/content internal/generator/% internal/kpt internal/kpt/kptfile internal/kpt/merge \
-  internal/kpt/stream internal/kpt/variant internal/review internal/sandbox internal/yamldoc \
+  internal/kpt/stream internal/kpt/variant internal/review internal/packaging internal/sandbox internal/yamldoc \
   test/fleet test/guides% test/helm test/integration test/limits test/porchctl)
 PACKAGES = $(shell go list -e -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' $(TESTED))
 

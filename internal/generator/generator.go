@@ -12,6 +12,7 @@ package generator
 import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/content/krm"
 )
 
@@ -22,9 +23,9 @@ type Generator interface {
 	Origin(resource *yaml.Node) Origin
 	// Lifetime says how long the note with that key lasts.
 	Lifetime(note string) Lifetime
-	// Input says what a step with that config reads. A broken config reads nothing, and is left for the render to
-	// report.
-	Input(config *yaml.Node) Input
+	// Input says what a step with that config reads, of its package's files. A broken config reads nothing, and is
+	// left for the render to report.
+	Input(config *yaml.Node, files content.Files) Input
 	// ElementIDs returns ways to identify the elements of a list in a resource of its ConfigKind. An upgrade uses the
 	// first that tells them all apart. With none, the list is one value.
 	ElementIDs(field string) []func(element *yaml.Node) string

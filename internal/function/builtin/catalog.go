@@ -14,6 +14,7 @@ import (
 
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/generator/helm"
+	"github.com/porch-operator/porch/internal/generator/kustomize"
 )
 
 const (
@@ -38,6 +39,7 @@ var catalog = map[string][]release{
 	"create-setters":        {as(createSetters, "v0.1.0")},
 	"ensure-name-substring": {as(ensureNameSubstring, "v0.1.1")},
 	"no-op":                 {as(func(context.Context, *invocation) error { return nil })},
+	kustomize.Function:      {as(renderKustomize, "v0.1.0")},
 	"search-replace":        {as(searchReplace, "v0.2.0", "v0.2.1")},
 	"set-annotations":       {as(setAnnotations, "v0.1.4", "v0.1.5")},
 	"set-image":             {as(setImage, "v0.1.1", "v0.1.2")},

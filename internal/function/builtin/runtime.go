@@ -21,6 +21,7 @@ import (
 	"github.com/porch-operator/porch/internal/function/script"
 	"github.com/porch-operator/porch/internal/generator/helm/chart"
 	"github.com/porch-operator/porch/internal/generator/helm/fetch"
+	"github.com/porch-operator/porch/internal/generator/kustomize"
 	"github.com/porch-operator/porch/internal/subprocess"
 )
 
@@ -39,6 +40,7 @@ type Options struct {
 func ServeWorker() {
 	jobs := chart.Jobs()
 	jobs[script.JobName] = script.Job
+	jobs[kustomize.JobName] = kustomize.Job
 	subprocess.Main(jobs)
 }
 

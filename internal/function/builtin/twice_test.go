@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/porch-operator/porch/internal/function"
+	"github.com/porch-operator/porch/internal/generator/kustomize"
 )
 
 // A render starts from the last one's output, in which the function's own config may have changed too.
@@ -45,6 +46,9 @@ func TestEveryBuiltinGivesTheSameResultTwice(t *testing.T) {
 			"        args: [a]", "        envFrom:", "        - secretRef:", "            name: settings"),
 	)
 	for name, releases := range catalog {
+		if name == kustomize.Function {
+			continue // The renderer takes a generator's earlier output away, so its own tests render twice.
+		}
 		for i := range releases {
 			tag := append([]string{""}, releases[i].versions...)[min(1, len(releases[i].versions))]
 			t.Run(name+":"+tag, func(t *testing.T) {

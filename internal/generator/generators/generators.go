@@ -15,10 +15,11 @@ import (
 	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/generator"
 	"github.com/porch-operator/porch/internal/generator/helm"
+	"github.com/porch-operator/porch/internal/generator/kustomize"
 )
 
 // All is every generator.
-var All = []generator.Generator{helm.Generator{}}
+var All = []generator.Generator{helm.Generator{}, kustomize.Generator{}}
 
 // Find returns the first generator whose terms match, or nil.
 func Find(matches func(generator.Terms) bool) generator.Generator {

@@ -11,6 +11,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/generator"
 	"github.com/porch-operator/porch/internal/yamldoc"
@@ -46,7 +47,7 @@ func (Generator) Lifetime(note string) generator.Lifetime {
 }
 
 // Input is the charts and the values.
-func (Generator) Input(config *yaml.Node) generator.Input {
+func (Generator) Input(config *yaml.Node, _ content.Files) generator.Input {
 	releases, _ := ParseConfig(config)
 	input := generator.Input{
 		Reads: func(name string) bool {

@@ -99,7 +99,7 @@ func generatorInputsOf(sides ...content.Files) generatorInputs {
 		for _, dir := range krm.LayoutOf(files).Packages() {
 			for _, g := range generators.All {
 				for _, config := range g.Terms().Configs(files, dir) {
-					all.add(dir, g.Input(config))
+					all.add(dir, g.Input(config, krm.FilesOf(files, dir)))
 				}
 			}
 		}

@@ -114,7 +114,7 @@ func generatorInput(files content.Files, layout krm.Layout) func(name string) bo
 	for _, dir := range layout.Packages() {
 		for _, g := range generators.All {
 			for _, config := range g.Terms().Configs(files, dir) {
-				if reads := g.Input(config).Reads; reads != nil {
+				if reads := g.Input(config, krm.FilesOf(files, dir)).Reads; reads != nil {
 					readers = append(readers, func(name string) bool {
 						return krm.Within(dir, name) && reads(krm.Relative(dir, name))
 					})
