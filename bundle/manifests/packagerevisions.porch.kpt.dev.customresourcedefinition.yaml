@@ -135,7 +135,9 @@ spec:
                         description: git is a package in any Git repository.
                         properties:
                           directory:
-                            description: directory holds the Kptfile.
+                            description: directory holds a Kptfile, or else a chart,
+                              a kustomization or plain manifests, which are made a
+                              package.
                             maxLength: 1024
                             type: string
                           ref:
@@ -324,6 +326,13 @@ spec:
                         required:
                         - name
                         type: object
+                      gitRef:
+                        description: |-
+                          gitRef is a tag, a branch or a commit to move to, at the URL and directory that the package was cloned from.
+                          It takes the place of newUpstream.
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
                       newUpstream:
                         description: newUpstream is the published revision to move
                           to.
@@ -356,8 +365,10 @@ spec:
                         type: string
                     required:
                     - currentPackage
-                    - newUpstream
                     type: object
+                    x-kubernetes-validations:
+                    - message: exactly one of newUpstream or gitRef must be set
+                      rule: has(self.newUpstream) != has(self.gitRef)
                 type: object
                 x-kubernetes-validations:
                 - message: exactly one of init, cloneFrom, copyFrom, or upgrade must
@@ -376,7 +387,9 @@ spec:
                         description: git is a package in any Git repository.
                         properties:
                           directory:
-                            description: directory holds the Kptfile.
+                            description: directory holds a Kptfile, or else a chart,
+                              a kustomization or plain manifests, which are made a
+                              package.
                             maxLength: 1024
                             type: string
                           ref:
@@ -506,6 +519,13 @@ spec:
                         required:
                         - name
                         type: object
+                      gitRef:
+                        description: |-
+                          gitRef is a tag, a branch or a commit to move to, at the URL and directory that the package was cloned from.
+                          It takes the place of newUpstream.
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
                       newUpstream:
                         description: newUpstream is the published revision to move
                           to.
@@ -538,8 +558,10 @@ spec:
                         type: string
                     required:
                     - currentPackage
-                    - newUpstream
                     type: object
+                    x-kubernetes-validations:
+                    - message: exactly one of newUpstream or gitRef must be set
+                      rule: has(self.newUpstream) != has(self.gitRef)
                 required:
                 - subpackageDir
                 type: object

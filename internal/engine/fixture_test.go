@@ -84,6 +84,10 @@ func (w *world) Git(context.Context, engine.GitPackage) (content.Files, string, 
 	return nil, "", store.ErrNotFound
 }
 
+func (w *world) ClonedFrom(context.Context, kptfile.Lock) engine.GitPackage {
+	return engine.GitPackage{}
+}
+
 func (w *world) Locked(ctx context.Context, lock kptfile.Lock) (content.Files, error) {
 	return w.repo.Files(ctx, store.Revision{Key: store.Key{Package: lock.Directory}, Commit: lock.Commit})
 }

@@ -133,8 +133,10 @@ type GitPackage struct {
 type Upgrade struct {
 	// Old is optional: the current package's lock is the default.
 	Old, New, Current string
-	Strategy          merge.Strategy
-	Winner            Winner
+	// GitRef is in place of New, for a package that was cloned by URL.
+	GitRef   string
+	Strategy merge.Strategy
+	Winner   Winner
 }
 
 // Winner is the side that takes an upgrade's conflicts with no more ado. With none, each conflict is a finding.
@@ -158,7 +160,10 @@ type Operation struct {
 type Origins interface {
 	// Revision fails with a Refusal if there is none of that name.
 	Revision(ctx context.Context, name string) (Repository, store.Revision, error)
+	// Git returns a directory as a package, also if it has no Kptfile.
 	Git(ctx context.Context, pkg GitPackage) (files content.Files, commit string, err error)
 	// Locked returns the files that an upstreamLock points to.
 	Locked(ctx context.Context, lock kptfile.Lock) (content.Files, error)
+	// ClonedFrom returns the place that an upstreamLock names, with the Secret that the package was cloned with.
+	ClonedFrom(ctx context.Context, lock kptfile.Lock) GitPackage
 }

@@ -72,7 +72,7 @@ func (w *work) mergeInputs(ctx context.Context, upgrade Upgrade, local content.F
 	if err != nil {
 		return merge.Options{}, err
 	}
-	upstream, err := w.published(ctx, "new upstream", upgrade.New)
+	upstream, err := w.newUpstream(ctx, upgrade, local)
 	w.inheritFromUpstream(upstream)
 	return merge.Options{
 		Base:        base,
@@ -82,6 +82,19 @@ func (w *work) mergeInputs(ctx context.Context, upgrade Upgrade, local content.F
 		Strategy:    upgrade.Strategy,
 		PreferLocal: upgrade.Winner == LocalWins,
 	}, err
+}
+
+func (w *work) newUpstream(ctx context.Context, upgrade Upgrade, local content.Files) (origin, error) {
+	if upgrade.GitRef == "" {
+		return w.published(ctx, "new upstream", upgrade.New)
+	}
+	summary, err := kptfile.Summarize(local[krm.KptfileName].Data)
+	if err != nil || summary.Upstream == nil {
+		return origin{}, refuse(Invalid, "gitRef needs a URL, and the current package's Kptfile has no upstreamLock")
+	}
+	place := w.req.Origins.ClonedFrom(ctx, *summary.Upstream)
+	place.Ref = upgrade.GitRef
+	return w.upstream(ctx, Upstream{Git: &place})
 }
 
 func (w *work) mergeBase(ctx context.Context, upgrade Upgrade, local content.Files) (content.Files, error) {

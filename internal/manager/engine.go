@@ -43,6 +43,7 @@ func (p *parts) buildEngine(cache *git.Cache) error {
 		return err
 	}
 	p.locator = &lookup.Locator{Cache: p.mgr.GetCache(), Live: lookup.ShareReads(p.mgr.GetAPIReader()), Store: cache, UseCABundle: p.useCABundle}
+	p.locator.Limits = p.limits
 	p.locator.Access.Client = p.mgr.GetClient()
 	p.engine = engine.New(engine.Options{
 		Renderer:             render.Renderer{Runtime: runtimes, Limits: p.limits, Observe: telemetry.Render},

@@ -16,8 +16,8 @@ type Opener interface {
 	Open(config Config) (Repository, error)
 	// Close releases what was opened under that ID, and with the last user of a remote, its cache.
 	Close(id ID)
-	// Fetch reads one package from a remote that need not be registered, and keeps nothing.
-	// It fails with ErrNotFound if the ref does not exist, or the directory has no Kptfile.
+	// Fetch reads one directory from a remote that need not be registered, and keeps nothing.
+	// It fails with ErrNotFound if the ref or the directory does not exist.
 	Fetch(ctx context.Context, remote Remote, directory, ref string) (files content.Files, commit string, err error)
 	// Subscribe registers a function that hears of the revisions that appear, change or go in a snapshot, by a
 	// write or by a refresh. The first load is not reported. The function must not block.

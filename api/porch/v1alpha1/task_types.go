@@ -93,7 +93,7 @@ type GitPackage struct {
 	// ref is a tag, a branch or a commit.
 	Ref string `json:"ref"`
 
-	// directory holds the Kptfile.
+	// directory holds a Kptfile, or else a chart, a kustomization or plain manifests, which are made a package.
 	Directory string `json:"directory"`
 
 	// secretRef names a Secret in this namespace, with the same keys as a Repository's.
@@ -129,6 +129,11 @@ type UpgradeTask struct {
 	// newUpstreamRef is the published revision to move to.
 	// +optional
 	NewUpstream PackageRevisionRef `json:"newUpstreamRef,omitzero"`
+
+	// gitRef is a tag, a branch or a commit to move to, at the URL and directory that the package was cloned from.
+	// It takes the place of newUpstreamRef.
+	// +optional
+	GitRef string `json:"gitRef,omitempty"`
 
 	// localPackageRevisionRef is the published revision that has the local edits.
 	// +optional

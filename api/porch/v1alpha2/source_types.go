@@ -151,7 +151,7 @@ type GitPackage struct {
 	// +kubebuilder:validation:MaxLength=1024
 	Ref string `json:"ref"`
 
-	// directory holds the Kptfile.
+	// directory holds a Kptfile, or else a chart, a kustomization or plain manifests, which are made a package.
 	// +required
 	// +kubebuilder:validation:MaxLength=1024
 	Directory string `json:"directory"`
@@ -199,14 +199,22 @@ const (
 )
 
 // PackageUpgradeSpec is a three-way merge.
+// +kubebuilder:validation:XValidation:rule="has(self.newUpstream) != has(self.gitRef)",message="exactly one of newUpstream or gitRef must be set"
 type PackageUpgradeSpec struct {
 	// oldUpstream is the base of the merge. The default is the commit in the Kptfile's upstreamLock.
 	// +optional
 	OldUpstream PackageRevisionRef `json:"oldUpstream,omitzero"`
 
 	// newUpstream is the published revision to move to.
-	// +required
-	NewUpstream PackageRevisionRef `json:"newUpstream"`
+	// +optional
+	NewUpstream PackageRevisionRef `json:"newUpstream,omitzero"`
+
+	// gitRef is a tag, a branch or a commit to move to, at the URL and directory that the package was cloned from.
+	// It takes the place of newUpstream.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=1024
+	GitRef string `json:"gitRef,omitempty"`
 
 	// currentPackage is the published revision that has the local edits. In a subpackageOperation it is the draft itself.
 	// +required

@@ -209,6 +209,7 @@ func newUpgrade(upgrade *porchv1alpha2.PackageUpgradeSpec) *engine.Upgrade {
 	return &engine.Upgrade{
 		Old:      upgrade.OldUpstream.Name,
 		New:      upgrade.NewUpstream.Name,
+		GitRef:   upgrade.GitRef,
 		Current:  upgrade.CurrentPackage.Name,
 		Strategy: merge.Strategy(upgrade.Strategy),
 		Winner:   engine.Winner(upgrade.ConflictPolicy),

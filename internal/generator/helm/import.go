@@ -17,6 +17,9 @@ import (
 	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
+// ValuesFile holds the values of an imported chart.
+const ValuesFile = "values.yaml"
+
 // importedConfig gets the chart's own names set as nodes, so that they stay text.
 const importedConfig = `apiVersion: fn.kpt.dev/v1alpha1
 kind: RenderHelmChart
@@ -50,8 +53,8 @@ type ImportOptions struct {
 func ImportChart(name string, chart Pulled, o ImportOptions) (content.Files, error) {
 	dir := path.Join(DefaultChartHome, name)
 	files := krm.Graft(content.Files{
-		krm.IgnoreFile: {Data: []byte(DefaultChartHome + "/\n/" + valuesFile + "\n")},
-		valuesFile: {
+		krm.IgnoreFile: {Data: []byte(DefaultChartHome + "/\n/" + ValuesFile + "\n")},
+		ValuesFile: {
 			Data: fmt.Appendf(nil, "# Values that differ from the chart's own, which are in %s/values.yaml.\n\n", dir),
 		},
 		chartConfigFile: {Data: []byte(importedConfig)},

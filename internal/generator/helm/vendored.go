@@ -28,7 +28,6 @@ const (
 	keyStoreSecrets = "storeGeneratedSecrets"
 
 	chartConfigFile = "helm-chart.yaml"
-	valuesFile      = "values.yaml"
 	maxReleaseName  = 53
 )
 

@@ -73,7 +73,8 @@ func newClone(s *session.Session) *cobra.Command {
 		Short: "Start a package from another",
 		Long: `Starts a package from another, and records that as its upstream.
 
-SOURCE is a published revision, or a Git URL. A URL may end in .git/DIRECTORY@REF.`,
+SOURCE is a published revision, or a Git URL. A URL may end in .git/DIRECTORY@REF. A directory without
+a Kptfile may hold a chart, a kustomization or plain manifests.`,
 		Example: `  porchctl rpkg clone blueprints.web.first shop --repository deployments
   porchctl rpkg clone https://git.example.com/catalog.git/redis@v2 cache --repository blueprints
   porchctl rpkg clone blueprints.cache.v1 deployments.shop.v1 --subpackage-dir cache`,

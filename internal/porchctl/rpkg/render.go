@@ -38,9 +38,9 @@ func newRender(s *session.Session) *cobra.Command {
 		Short: "Run a package's pipeline on this machine",
 		Long: `Runs the pipeline of the package in DIR as the server would, and writes the result back. It needs no cluster.
 
-It has the builtin functions, which include Starlark and Helm. Any other image fails. A render that fails changes no
-file, unless the Kptfile has the annotation kpt.dev/save-on-render-failure. Nor does one that would lose a hand edit
-or change a stored secret, without --force.`,
+It has the builtin functions, which include Starlark, Helm and kustomize. Any other image fails. A render that fails
+changes no file, unless the Kptfile has the annotation kpt.dev/save-on-render-failure. Nor does one that would lose a
+hand edit or change a stored secret, without --force.`,
 		Example: `  porchctl rpkg render shop
   porchctl rpkg render shop --dry-run`,
 		Args:              needs("DIR", 1),

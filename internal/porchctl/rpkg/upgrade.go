@@ -33,8 +33,8 @@ var (
 
 type upgrade struct {
 	*session.Session
-	workspace, subpackage, strategy, policy, discover string
-	target                                            upgradeTarget
+	workspace, subpackage, strategy, policy, discover, gitRef string
+	target                                                    upgradeTarget
 }
 
 func newUpgrade(s *session.Session) *cobra.Command {
@@ -61,6 +61,7 @@ With --discover it only lists the upgrades that are possible, for the named revi
 		"Number of the upstream revision to move to. The default is the latest.")
 	flags.StringVar(&u.target.named, "to", "",
 		"Upstream `VERSION` to move to, even an older one: v2.1.0, say, or a workspace or a revision's name.")
+	flags.StringVar(&u.gitRef, "ref", "", "Tag, branch or commit to move to, for a package that was cloned by URL.")
 	flags.StringVar(&u.strategy, "strategy", strategies[0], "resource-merge, fast-forward, force-delete-replace or copy-merge.")
 	flags.StringVar(&u.policy, "conflict-policy", "",
 		"Who wins a conflict: upstream or local. The server's default, block, takes upstream and makes it a finding.")
@@ -83,6 +84,8 @@ func (u *upgrade) check(cmd *cobra.Command, args []string) error {
 		return errors.New("revision must be positive (and not main)")
 	case u.target.number != 0 && u.target.named != "":
 		return errors.New("give --revision or --to, not both")
+	case u.gitRef != "" && u.target != (upgradeTarget{}):
+		return errors.New("--ref cannot be combined with --revision or --to")
 	case u.workspace == "" && u.subpackage == "":
 		return errors.New("workspace is required")
 	case u.workspace != "" && u.subpackage != "":
@@ -169,20 +172,27 @@ func (u *upgrade) part(ctx context.Context, c *cluster.Client, parent *cluster.R
 func (u *upgrade) spec(
 	ctx context.Context, c *cluster.Client, pkg *cluster.Revision, current string,
 ) (*porchv1alpha2.PackageUpgradeSpec, error) {
+	spec := &porchv1alpha2.PackageUpgradeSpec{
+		CurrentPackage: porchv1alpha2.PackageRevisionRef{Name: current},
+		GitRef:         u.gitRef,
+		Strategy:       porchv1alpha2.PackageMergeStrategy(u.strategy),
+		ConflictPolicy: porchv1alpha2.ConflictPolicy(u.policy),
+	}
+	if u.gitRef != "" {
+		return spec, nil
+	}
 	index, origin, err := lineage.Trace(ctx, c, pkg)
 	if err != nil {
+		if pkg.UpstreamLock.Repo != "" && pkg.Follows() == "" {
+			u.Hintf("To move to a tag, branch or commit of %s, name it with --ref.", pkg.UpstreamLock.Repo)
+		}
 		return nil, err
 	}
 	upstream, err := u.target.find(ctx, c, index, origin)
 	if err != nil {
 		return nil, err
 	}
-	spec := &porchv1alpha2.PackageUpgradeSpec{
-		CurrentPackage: porchv1alpha2.PackageRevisionRef{Name: current},
-		NewUpstream:    porchv1alpha2.PackageRevisionRef{Name: upstream.Name},
-		Strategy:       porchv1alpha2.PackageMergeStrategy(u.strategy),
-		ConflictPolicy: porchv1alpha2.ConflictPolicy(u.policy),
-	}
+	spec.NewUpstream.Name = upstream.Name
 	// Without an old upstream, the server merges from the commit in the lock.
 	if !origin.Moved {
 		spec.OldUpstream.Name = origin.Name

@@ -399,7 +399,7 @@ func schema_porch_api_porch_v1alpha1_GitPackage(ref common.ReferenceCallback) co
 					},
 					"directory": {
 						SchemaProps: spec.SchemaProps{
-							Description: "directory holds the Kptfile.",
+							Description: "directory holds a Kptfile, or else a chart, a kustomization or plain manifests, which are made a package.",
 							Default:     "",
 							Type:        []string{"string"},
 							Format:      "",
@@ -1746,6 +1746,13 @@ func schema_porch_api_porch_v1alpha1_UpgradeTask(ref common.ReferenceCallback) c
 							Description: "newUpstreamRef is the published revision to move to.",
 							Default:     map[string]interface{}{},
 							Ref:         ref(v1alpha1.PackageRevisionRef{}.OpenAPIModelName()),
+						},
+					},
+					"gitRef": {
+						SchemaProps: spec.SchemaProps{
+							Description: "gitRef is a tag, a branch or a commit to move to, at the URL and directory that the package was cloned from. It takes the place of newUpstreamRef.",
+							Type:        []string{"string"},
+							Format:      "",
 						},
 					},
 					"localPackageRevisionRef": {

@@ -33,6 +33,7 @@ func Source(task *porchv1alpha1.Task) *porchv1alpha2.PackageSource {
 		return &porchv1alpha2.PackageSource{Upgrade: &porchv1alpha2.PackageUpgradeSpec{
 			OldUpstream:    porchv1alpha2.PackageRevisionRef(task.Upgrade.OldUpstream),
 			NewUpstream:    porchv1alpha2.PackageRevisionRef(task.Upgrade.NewUpstream),
+			GitRef:         task.Upgrade.GitRef,
 			CurrentPackage: porchv1alpha2.PackageRevisionRef(task.Upgrade.Local),
 			Strategy:       porchv1alpha2.PackageMergeStrategy(task.Upgrade.Strategy),
 			ConflictPolicy: porchv1alpha2.ConflictPolicy(task.Upgrade.ConflictPolicy),
@@ -65,6 +66,7 @@ func Task(source *porchv1alpha2.PackageSource) *porchv1alpha1.Task {
 		return &porchv1alpha1.Task{Type: porchv1alpha1.TaskTypeUpgrade, Upgrade: &porchv1alpha1.UpgradeTask{
 			OldUpstream:    porchv1alpha1.PackageRevisionRef(source.Upgrade.OldUpstream),
 			NewUpstream:    porchv1alpha1.PackageRevisionRef(source.Upgrade.NewUpstream),
+			GitRef:         source.Upgrade.GitRef,
 			Local:          porchv1alpha1.PackageRevisionRef(source.Upgrade.CurrentPackage),
 			Strategy:       string(source.Upgrade.Strategy),
 			ConflictPolicy: string(source.Upgrade.ConflictPolicy),

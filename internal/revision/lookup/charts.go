@@ -45,7 +45,7 @@ func (o origins) ChartCredentials(ctx context.Context, chart engine.Chart) (stor
 // importedWith returns the Secret of the revision that imported the chart, if that is left. The repo must be the same,
 // so that an edit to the package cannot send the Secret elsewhere.
 func (o origins) importedWith(ctx context.Context, chart engine.Chart) string {
-	siblings, _ := o.locator.Revisions(ctx, o.namespace, ByPackage, o.packageKey)
+	siblings, _ := o.locator.Revisions(ctx, o.namespace, ByPackage, PackageKey(o.repository, o.pkg))
 	for i := range siblings {
 		source := siblings[i].Spec.Source
 		if source == nil || source.CloneFrom == nil || source.CloneFrom.Helm == nil {

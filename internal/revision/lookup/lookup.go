@@ -16,6 +16,7 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/access"
@@ -33,6 +34,8 @@ type Locator struct {
 	// Access says what a user may do.
 	Access access.Reviewer
 	Store  store.Opener
+	// Limits bound the package that a directory without a Kptfile becomes.
+	Limits content.Limits
 	// UseCABundle makes Repositories trust the Secret <namespace>-ca-bundle.
 	UseCABundle bool
 	// Shard is the name of this manager's shard, and empty for the default one.

@@ -11,11 +11,15 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
+	"github.com/porch-operator/porch/internal/packaging"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -26,14 +30,14 @@ func (l *Locator) Origins(object *porchv1alpha2.PackageRevision) engine.Origins 
 
 // OriginsFor is Origins for a user who is at hand, and so has left no stamp on the object.
 func (l *Locator) OriginsFor(object *porchv1alpha2.PackageRevision, mayGet MayGet) engine.Origins {
-	return origins{l, object.Namespace, PackageKey(object.Spec.RepositoryName, object.Spec.PackageName), mayGet}
+	return origins{l, object.Namespace, object.Spec.RepositoryName, object.Spec.PackageName, mayGet}
 }
 
 type origins struct {
-	locator    *Locator
-	namespace  string
-	packageKey string
-	mayGet     MayGet
+	locator *Locator
+	// namespace, repository and pkg are those of the revision that is being made.
+	namespace, repository, pkg string
+	mayGet                     MayGet
 }
 
 func (o origins) Revision(ctx context.Context, name string) (engine.Repository, store.Revision, error) {
@@ -48,7 +52,21 @@ func (o origins) Git(ctx context.Context, pkg engine.GitPackage) (content.Files,
 	if err := o.locator.CheckSecretUse(ctx, o.namespace, SecretUse{pkg.Secret, pkg.URL}, o.mayGet); err != nil {
 		return nil, "", err
 	}
-	return o.fetch(ctx, pkg, false)
+	files, commit, err := o.fetch(ctx, pkg, false)
+	if err != nil {
+		return nil, "", err
+	}
+	fetchAbove := func(dir string) (content.Files, error) {
+		above := pkg
+		above.Directory, above.Ref = dir, commit
+		files, _, err := o.fetch(ctx, above, false)
+		return files, err
+	}
+	files, err = packaging.FromRepository(pkg.Directory, files, o.locator.Limits, fetchAbove)
+	if _, unfit := errors.AsType[*packaging.Unfit](err); unfit {
+		err = &engine.Refusal{Cause: engine.Invalid, Err: err}
+	}
+	return files, commit, err
 }
 
 func (o origins) fetch(ctx context.Context, pkg engine.GitPackage, registered bool) (content.Files, string, error) {
@@ -79,12 +97,13 @@ func (o origins) Locked(ctx context.Context, lock kptfile.Lock) (content.Files, 
 	for _, place := range places {
 		place.Ref = lock.Commit
 		files, _, err := o.fetch(ctx, place, true)
-		if err == nil {
+		// A directory that is no package is not in a Repository's terms, so only the lock's own place can be meant.
+		if _, isPackage := files[krm.KptfileName]; isPackage && err == nil {
 			return files, nil
 		}
 		first = cmp.Or(first, err)
 	}
-	files, _, err := o.Git(ctx, o.clonedFrom(ctx, lock))
+	files, _, err := o.Git(ctx, o.ClonedFrom(ctx, lock))
 	if err != nil {
 		return nil, withCure(lock, cmp.Or(first, err))
 	}
@@ -117,12 +136,18 @@ func (o origins) cached(ctx context.Context, repository *configv1alpha1.Reposito
 	return files, err == nil
 }
 
-// clonedFrom is the lock's own place, with the URL and Secret of the revision that first cloned it, if that is left.
-func (o origins) clonedFrom(ctx context.Context, lock kptfile.Lock) engine.GitPackage {
+// ClonedFrom is the lock's own place, with the URL and Secret of the revision that first cloned it, if that is left.
+func (o origins) ClonedFrom(ctx context.Context, lock kptfile.Lock) engine.GitPackage {
 	place := engine.GitPackage{URL: lock.Repo, Directory: lock.Directory, Ref: lock.Commit}
-	siblings, _ := o.locator.Revisions(ctx, o.namespace, ByPackage, o.packageKey)
+	var sources []*porchv1alpha2.PackageSource
+	if o.locator.V1alpha1 != nil {
+		sources = o.locator.V1alpha1.Sources(client.ObjectKey{Namespace: o.namespace, Name: o.repository}, o.pkg)
+	}
+	siblings, _ := o.locator.Revisions(ctx, o.namespace, ByPackage, PackageKey(o.repository, o.pkg))
 	for i := range siblings {
-		source := siblings[i].Spec.Source
+		sources = append(sources, siblings[i].Spec.Source)
+	}
+	for _, source := range sources {
 		if source == nil || source.CloneFrom == nil || source.CloneFrom.Git == nil {
 			continue
 		}

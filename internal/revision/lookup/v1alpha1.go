@@ -23,6 +23,8 @@ type V1alpha1 interface {
 	Current(ctx context.Context, repository *configv1alpha1.Repository, key store.Key) (*store.Revision, metav1.ObjectMeta, error)
 	// Dependents names the v1alpha1 revisions that were cloned from a revision, or upgraded to it.
 	Dependents(ctx context.Context, upstream client.ObjectKey) ([]string, error)
+	// Sources returns how each revision of a package was made.
+	Sources(repository client.ObjectKey, pkg string) []*porchv1alpha2.PackageSource
 	// Sync is part of the full sync of every Repository, and comes before discovery.
 	Sync(ctx context.Context, repository *configv1alpha1.Repository) error
 	// CarryOver gives an object that discovery is about to create what its revision had under v1alpha1.

@@ -190,8 +190,12 @@ func TestFetch(t *testing.T) {
 			f.Expect(err).To(And(MatchError(store.ErrNotFound), MatchError(ContainSubstring("cannot find git reference"))))
 		}
 	}
-	_, _, err := f.cache.Fetch(t.Context(), f.config.Remote, "/", mainBranch)
-	f.Expect(err).To(And(MatchError(store.ErrNotFound), MatchError(ContainSubstring(kptfile))))
+	top, _, err := f.cache.Fetch(t.Context(), f.config.Remote, "/", mainBranch)
+	f.Expect(top, err).To(HaveKey("net/dns/" + kptfile))
+	for _, directory := range []string{"net/ntp", "net/dns/" + kptfile} {
+		_, _, err = f.cache.Fetch(t.Context(), f.config.Remote, directory, mainBranch)
+		f.Expect(err).To(And(MatchError(store.ErrNotFound), MatchError(ContainSubstring(directory))))
+	}
 	_, _, err = f.cache.Fetch(t.Context(), f.config.Remote, "../x", mainBranch)
 	f.Expect(err).To(MatchError(store.ErrInvalid))
 	f.Expect(os.ReadDir(f.cache.root)).To(BeEmpty())

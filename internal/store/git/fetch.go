@@ -91,12 +91,12 @@ func (f *oneFetch) read(ctx context.Context, directory, ref string) (content.Fil
 	if commit == nil {
 		return nil, "", fmt.Errorf("cannot find git reference %q as a commit: %w", ref, store.ErrNotFound)
 	}
-	tree, err := packageTree(f.disk, commit.TreeHash, directory)
+	tree, err := objects.Descend(f.disk, commit.TreeHash, directory)
 	if err != nil {
 		return nil, "", err
 	}
 	if tree.IsZero() {
-		return nil, "", fmt.Errorf("%s at %q: %w", join(directory, kptfile), ref, store.ErrNotFound)
+		return nil, "", fmt.Errorf("directory %q at %q: %w", directory, ref, store.ErrNotFound)
 	}
 	files, err := objects.ReadFiles(f.disk, tree, f.cache.limits)
 	return files, commit.Hash.String(), err

@@ -35,6 +35,14 @@ func (r *Reconciler) CarryOver(ctx context.Context, repo engine.Repository, rev 
 	return err
 }
 
+// Sources implements lookup.V1alpha1.
+func (r *Reconciler) Sources(repository client.ObjectKey, pkg string) (sources []*porchv1alpha2.PackageSource) {
+	for _, record := range r.Mirror.Package(repository, pkg) {
+		sources = append(sources, apis.Source(record.Task))
+	}
+	return sources
+}
+
 // handOver removes a record, at the very version that its revision's object has been given. So a write that was
 // under way during the migration either comes first and is carried, or makes a new record that is carried in turn.
 func (r *Reconciler) handOver(ctx context.Context, repo catalog.Repository, found *metastore.Record) error {

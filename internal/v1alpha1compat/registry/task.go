@@ -67,7 +67,7 @@ func sourceOf(task porchv1alpha1.Task) *engine.Source {
 	upgrade := task.Upgrade
 	return &engine.Source{Upgrade: &engine.Upgrade{
 		Old: upgrade.OldUpstream.Name, New: upgrade.NewUpstream.Name, Current: upgrade.Local.Name, Strategy: merge.Strategy(upgrade.Strategy),
-		Winner: engine.Winner(upgrade.ConflictPolicy),
+		Winner: engine.Winner(upgrade.ConflictPolicy), GitRef: upgrade.GitRef,
 	}}
 }
 

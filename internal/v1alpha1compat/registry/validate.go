@@ -103,7 +103,11 @@ func validateTask(task porchv1alpha1.Task, path *field.Path) (problems field.Err
 	case porchv1alpha1.TaskTypeEdit:
 		require(task.Edit != nil && task.Edit.Source != nil && task.Edit.Source.Name != "", "edit", "sourceRef", "name")
 	case porchv1alpha1.TaskTypeUpgrade:
-		require(task.UpstreamName() != "", "upgrade", "newUpstreamRef", "name")
+		byRef := task.Upgrade != nil && task.Upgrade.GitRef != ""
+		require(byRef || task.UpstreamName() != "", "upgrade", "newUpstreamRef", "name")
+		if byRef && task.UpstreamName() != "" {
+			problems = append(problems, field.Forbidden(path.Child("upgrade", "gitRef"), "not with newUpstreamRef"))
+		}
 		require(task.Upgrade != nil && task.Upgrade.Local.Name != "", "upgrade", "localPackageRevisionRef", "name")
 		if task.Upgrade != nil {
 			problems = slices.Concat(problems, oneOf(path.Child("upgrade", "strategy"), task.Upgrade.Strategy, strategies),

@@ -30,7 +30,7 @@ func readSource(source helm.Source, limits content.Limits) (content.Files, error
 		}
 		return files, nil
 	}
-	files, err := withoutIgnored(source.Files)
+	files, err := WithoutIgnored(source.Files)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path.Join(source.Path, ignore.HelmIgnore), err)
 	}
@@ -42,7 +42,8 @@ func readSource(source helm.Source, limits content.Limits) (content.Files, error
 	return files, nil
 }
 
-func withoutIgnored(files content.Files) (content.Files, error) {
+// WithoutIgnored returns the files of a chart that its .helmignore leaves.
+func WithoutIgnored(files content.Files) (content.Files, error) {
 	rules, err := ignore.Parse(bytes.NewReader(files[ignore.HelmIgnore].Data))
 	if err != nil {
 		return nil, err

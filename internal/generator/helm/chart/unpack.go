@@ -55,7 +55,7 @@ func unpack(request UnpackRequest) (Unpacked, error) {
 		return Unpacked{}, fmt.Errorf("the archive is not a chart: %w", err)
 	}
 	// Helm applies .helmignore to a folder and not to an archive, and both must render alike.
-	if kept, err := withoutIgnored(files); err != nil || len(kept) < len(files) {
+	if kept, err := WithoutIgnored(files); err != nil || len(kept) < len(files) {
 		delete(files, ignore.HelmIgnore)
 	}
 	// A Kptfile would turn the chart into a subpackage, with a pipeline of the chart author's choice.
