@@ -248,7 +248,9 @@ func (r *Reconciler) elect(ctx context.Context, p *pass) (err error) {
 // describe reads the content, unless the status is sure to describe it already.
 func describe(ctx context.Context, p *pass) error {
 	object := p.object
-	if revision.Matches(object, p.revision) && object.Status.Tree != "" && !p.outcome.MetadataDone &&
+	// A pushed commit matches from when it is recorded, which is before the status stops saying Ready.
+	described := revision.Matches(object, p.revision) && revision.SameContent(object, *p.revision)
+	if described && object.Status.Tree != "" && !p.outcome.MetadataDone &&
 		object.Generation == object.Status.ObservedGeneration && isReady(object) {
 		if p.revision.State.IsPublished() {
 			return nil
