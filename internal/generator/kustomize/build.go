@@ -129,7 +129,7 @@ var (
 		`'[^']*': '[^']*' must resolve to a file': `)
 	// Kustomize quotes its input in these places. That may be a secret, and a message is read by people who may not
 	// read the files.
-	quotedInput = regexp.MustCompile("(?s) with config: `.*`|: literal sources .*")
+	quotedInput = regexp.MustCompile("(?s) with config: `.*`|: literal sources .*| in object {{.*")
 	beforeInput = regexp.MustCompile(`(?s)(invalid utf8 bytes|is out of bounds|one of patch and path|` +
 		`set at the same time|a target for patch|patch appears to be empty).*`)
 	inlinePatch = regexp.MustCompile(`\[patch: ".*"\]`)

@@ -113,6 +113,7 @@ func TestAFailureQuotesNoSecret(t *testing.T) {
 		"secretGenerator: [{name: a, literals: [a=hunter2, hunter2]}]",
 		"secretGenerator: [{name: a, literals: [a=hunter2, a=hunter2]}]",
 		"secretGenerator: [{name: a, envs: [latin.env]}]",
+		"- exported.yaml",
 		"patches: [{patch: '{" + secret + "'}]",
 		"patches: [{patch: '{" + secret + "}', path: replicas.yaml}]",
 		"patchesStrategicMerge: ['{" + secret + "}']",
@@ -120,7 +121,10 @@ func TestAFailureQuotesNoSecret(t *testing.T) {
 		"secretGenerator: [{name: a, literals: [a=hunter2]}]\nreplacements:\n- targets: [{select: {kind: Service}}]\n" +
 			"  source: {kind: Secret, fieldPath: data.a, options: {delimiter: /, index: 4}}",
 	} {
-		rendering := Render(g, Renderer, overlaid(fields, Texts{"kustomize/prod/latin.env": "A=hunter2\xe9\n"}))
+		rendering := Render(g, Renderer, overlaid(fields, Texts{
+			"kustomize/prod/latin.env":     "A=hunter2\xe9\n",
+			"kustomize/prod/exported.yaml": "kind: Secret\nmetadata:\n  annotations: {last-applied: hunter2}\n",
+		}))
 		g.Expect(rendering.Failure).To(HaveOccurred(), fields)
 		said := fmt.Sprint(rendering.Failure, rendering.Steps, TextOf(rendering.Files, "Kptfile"))
 		g.Expect(said).NotTo(Or(ContainSubstring("hunter2"), ContainSubstring("aHVudGVyMg")))
