@@ -45,7 +45,7 @@ func (d *Document) syntaxError(quote bool) error {
 	if indentation := strings.TrimSuffix(line, strings.TrimLeft(line, " \t")); strings.Contains(indentation, "\t") {
 		problem = "a tab in the indentation; indent with spaces"
 	}
-if !quote {
+	if !quote {
 		return fmt.Errorf("yaml: line %d: %s", at+1, problem)
 	}
 	return fmt.Errorf("yaml: line %d: %s: %.*q", at+1, problem, maxQuoted, line)
@@ -53,14 +53,14 @@ if !quote {
 
 // CheckSyntax says on which line a YAML text is broken, if it is. It quotes nothing, so the text may hold passwords.
 func CheckSyntax(data []byte) error {
-f := NewFile("")
-f.split(string(data))
-for _, doc := range f.parts {
-if _, err := f.decode(doc.text); err != nil && hasContent(doc.text) {
-return doc.syntaxError(false)
-}
-}
-return nil
+	f := NewFile("")
+	f.split(string(data))
+	for _, doc := range f.parts {
+		if _, err := f.decode(doc.text); err != nil && hasContent(doc.text) {
+			return doc.syntaxError(false)
+		}
+	}
+	return nil
 }
 
 // complaint returns the parts of an error of the decoder, or nothing for any other.

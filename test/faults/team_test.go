@@ -112,7 +112,7 @@ func (u *user) review(ctx context.Context, s shown) {
 func (u *user) addSubpackage(ctx context.Context, s shown) {
 	dir, ref := "sub-"+u.unique(), mainBranch
 	if u.percent(60) {
-		ref = u.repository.name + "-" + dir
+		ref = u.name + "-" + dir
 		u.missingRefs = append(u.missingRefs, ref)
 	}
 	u.version.addSubpackage(s.object, dir, u.library.URL, ref)
@@ -147,7 +147,7 @@ func (u *user) vary(ctx context.Context) {
 	o := operation{verb: vary, user: u.id, file: u.unique()}
 	patch := mergePatch(`{"spec":{"packageContext":{"data":{%q:"set"}}}}`, o.file)
 	_ = u.ledger.do(variantKey, o, func() error {
-		variant := &configv1alpha1.PackageVariant{ObjectMeta: u.tenant.Meta(u.repository.name)}
+		variant := &configv1alpha1.PackageVariant{ObjectMeta: u.tenant.Meta(u.name)}
 		return u.routes[0].Patch(ctx, variant, patch)
 	})
 }

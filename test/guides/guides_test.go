@@ -96,21 +96,21 @@ func (m machine) follow(t *testing.T, name string, steps []step) {
 	home, work := t.TempDir(), t.TempDir()
 	env := m.environment(t, home, work)
 
-	var setup strings.Builder
+	var script strings.Builder
 	for _, s := range readGuide(t, setupPage) {
-		setup.WriteString(s.commands)
+		script.WriteString(s.commands)
 	}
-	script := setup.String() + `cd "$WORK"` + "\n"
+	script.WriteString(`cd "$WORK"` + "\n")
 	for _, s := range steps {
 		if s.needs != "" {
 			if _, err := shell(t.Context(), env, "command -v "+s.needs); err != nil {
 				t.Skipf("%s is not installed", s.needs)
 			}
 		}
-		script += "echo " + separator + s.commands
+		script.WriteString("echo " + separator + s.commands)
 	}
 
-	out, err := shell(t.Context(), env, script)
+	out, err := shell(t.Context(), env, script.String())
 	printed := strings.Split(out, separator)[1:]
 	if err != nil {
 		where := setupPage

@@ -51,7 +51,7 @@ func (j journey) travel(repo string) {
 	By("setting a value, adding set-namespace and publishing")
 	t.Edit(v1, files{"values.yaml": t.Files(v1)["values.yaml"] + j.blueprintValue})
 	const step = "configPath: helm-chart.yaml\n"
-	t.Edit(v1, replaced(v1, "Kptfile", step, step+"  - image: set-namespace:v0.4.1\n    configPath: package-context.yaml\n"))
+	t.Edit(v1, replaced("Kptfile", step, step+"  - image: set-namespace:v0.4.1\n    configPath: package-context.yaml\n"))
 	t.Publish(v1)
 	Expect(blueprints.Git("show", "app/v1:app/"+deployment)).To(And(ContainSubstring("replicas: 3"), ContainSubstring("namespace: example")))
 
@@ -63,7 +63,7 @@ func (j journey) travel(repo string) {
 	Expect(public.Requests()).To(Equal(requests), "a vendored chart needs no server")
 
 	By("moving the blueprint to the next chart")
-	Expect(warnings(t.Draft(v2, chartUpgradeOf(v1, j.next)))).To(BeEmpty())
+	Expect(warnings(t.Draft(v2, chartUpgrade(j.next)))).To(BeEmpty())
 	Expect(t.Files(v2)).To(haveFile(deployment, j.nextImage, "replicas: 3", "namespace: example"))
 	t.Publish(v2)
 

@@ -37,12 +37,12 @@ var _ = Describe("A password that a chart generates", func() {
 		source.CloneFrom.Helm.StoreGeneratedSecrets, source.CloneFrom.Helm.Digest = true, digest
 		t.Draft(first, source)
 		before := t.Files(first)[secretFile]
-		moved := t.Edit(first, replaced(first, "helm-chart.yaml", "namespace: default", "namespace: prod"))
+		moved := t.Edit(first, replaced("helm-chart.yaml", "namespace: default", "namespace: prod"))
 		Expect(t.Files(first)[secretFile]).NotTo(ContainSubstring(before[strings.Index(before, "password:"):]))
 		Expect(moved.Status.Findings).To(BeEmpty(), "nothing runs with a password that was never published")
 		t.Publish(first)
 
-		upgrade := chartUpgradeOf(first, "2.0.0")
+		upgrade := chartUpgrade("2.0.0")
 		Expect(t.Draft(second, upgrade).Status.Findings).To(ConsistOf(And(
 			HaveField("Kind", "SecretChanged"), HaveField("File", secretFile),
 			HaveField("Field", "stringData.password"))))

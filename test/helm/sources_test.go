@@ -48,7 +48,7 @@ var _ = Describe("A chart's source", func() {
 		t.Edit(first, files{"notes.txt": "ours"})
 		Expect(public.Requests()).To(Equal(requests))
 
-		t.Edit(first, replaced(first, "Kptfile", "version: 1.0.0", "version: 2.0.0"))
+		t.Edit(first, replaced("Kptfile", "version: 1.0.0", "version: 2.0.0"))
 		Expect(t.Files(first)).To(haveFile(deploymentFile, "nginx:1.29"))
 	})
 
@@ -85,7 +85,7 @@ var _ = Describe("A chart's source", func() {
 		t.Ready(first)
 		t.Publish(first)
 
-		t.Draft(second, chartUpgradeOf(first, ""))
+		t.Draft(second, chartUpgrade(""))
 		Expect(t.Files(second)).To(And(haveFile(deploymentFile, "nginx:1.29"),
 			HaveEach(Not(ContainSubstring(helmtest.Password)))))
 	}, Entry("from a basic-auth Secret", false), Entry("from an image pull Secret", true))
@@ -118,7 +118,7 @@ var _ = Describe("The status", func() {
 	BeforeEach(func() { t.Draft(first, importOf(public.Repository, "greeter", "1.0.0")) })
 
 	It("holds a draft for a lost hand edit, and for a value that the next chart lacks", func() {
-		Expect(t.Edit(first, replaced(first, deploymentFile, "replicas: 1", "replicas: 5")).Status.Findings).
+		Expect(t.Edit(first, replaced(deploymentFile, "replicas: 1", "replicas: 5")).Status.Findings).
 			To(ConsistOf(And(
 				HaveField("Kind", "LostEdit"), HaveField("File", deploymentFile), HaveField("Field", "spec.replicas"))))
 		t.Edit(first, files{"values.yaml": "greeting: Bonjour\n"})
@@ -129,7 +129,7 @@ var _ = Describe("The status", func() {
 			Should(HaveField("Status.OpenFindings", BeZero()))
 		t.Publish(first)
 
-		Expect(t.Draft(second, chartUpgradeOf(first, "2.0.0")).Status.Findings).To(ConsistOf(And(
+		Expect(t.Draft(second, chartUpgrade("2.0.0")).Status.Findings).To(ConsistOf(And(
 			HaveField("Kind", "DroppedValue"), HaveField("File", "values.yaml"), HaveField("Field", "greeting"))))
 		Expect(t.Files(second)).To(HaveKeyWithValue("values.yaml", "greeting: Bonjour\n"))
 		Expect(t.Edit(second, files{"values.yaml": "salutation: Bonjour\n"}).Status.Findings).To(BeEmpty())

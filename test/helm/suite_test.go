@@ -77,8 +77,11 @@ func importOf(repo, chart, version string) *api.PackageSource {
 	return &api.PackageSource{CloneFrom: &api.UpstreamPackage{Helm: &api.HelmChart{Repo: repo, Chart: chart, Version: version}}}
 }
 
-func chartUpgradeOf(name, version string) *api.PackageSource {
-	source := harness.CopyOf(name)
+// firstRevision is what the specs edit and upgrade.
+const firstRevision = "blueprints.app.v1"
+
+func chartUpgrade(version string) *api.PackageSource {
+	source := harness.CopyOf(firstRevision)
 	source.CopyFrom.Helm = &api.HelmChartUpgrade{Version: version}
 	return source
 }
@@ -90,10 +93,10 @@ func refusal(name string, source *api.PackageSource) string {
 	return t.NotReady(name, api.ReasonFailed)
 }
 
-// replaced returns a draft's file with one change.
-func replaced(name, path, old, text string) files {
+// replaced returns a file of the first revision with one change.
+func replaced(path, old, text string) files {
 	GinkgoHelper()
-	before := t.Files(name)[path]
+	before := t.Files(firstRevision)[path]
 	Expect(before).To(ContainSubstring(old))
 	return files{path: strings.Replace(before, old, text, 1)}
 }

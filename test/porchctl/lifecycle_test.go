@@ -25,8 +25,8 @@ var _ = Describe("The lifecycle", onBothAPIs(func(a api) {
 		Expect(porchctl("rpackage init app --repository blueprints --workspace v1 --keywords a,b --site https://example.com")).To(prints(app + " created"))
 		Expect(remote.Git("show", "drafts/app/v1:app/Kptfile")).To(containAll("description: sample description", "- a\n", "site: https://example.com"))
 		Expect(porchctl("rpkg approve", app)).To(failsForApp("cannot change approval from Draft to Published"))
-		Expect(porchctl("rpkg reject", app)).To(failsForApp("cannot reject "+app+" with lifecycle 'Draft'"))
-		Expect(porchctl("rpkg propose-delete", app)).To(failsForApp("can only propose published packages for deletion; package "+app+" is not published"))
+		Expect(porchctl("rpkg reject", app)).To(failsForApp("cannot reject " + app + " with lifecycle 'Draft'"))
+		Expect(porchctl("rpkg propose-delete", app)).To(failsForApp("can only propose published packages for deletion; package " + app + " is not published"))
 
 		Expect(porchctl("rpkg propose", app)).To(prints(app + " proposed"))
 		Expect(remote.Refs()).To(HaveKey("refs/heads/proposed/app/v1"))
@@ -39,7 +39,7 @@ var _ = Describe("The lifecycle", onBothAPIs(func(a api) {
 		Expect(remote.Refs()).To(HaveKey("refs/tags/app/v1"))
 		Expect(porchctl("rpkg approve", app)).To(prints(app + " approved"))
 		Expect(porchctl("rpkg propose", app)).To(failsForApp("cannot propose Published package"))
-		Expect(porchctl("rpkg reject", app)).To(failsForApp("cannot reject "+app+" with lifecycle 'Published'"))
+		Expect(porchctl("rpkg reject", app)).To(failsForApp("cannot reject " + app + " with lifecycle 'Published'"))
 		Expect(porchctl("rpkg del", app)).To(failsSaying(app+" failed (", "DeletionProposed"))
 
 		Expect(porchctl("rpkg propose-del", app)).To(prints(app + " proposed for deletion"))

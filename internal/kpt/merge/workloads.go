@@ -36,7 +36,7 @@ const (
 func workloadRules() map[string][]rule {
 	const surge, unavailable, mode, indexed = "maxSurge", "maxUnavailable", "completionMode", "Indexed"
 	selects := never(missesItsPods, "selector", podLabels)
-	strategy := []rule{onlyIf("rollingUpdate", krm.KeyType, "", "RollingUpdate")}
+	rolling := onlyIf("rollingUpdate", krm.KeyType, "", "RollingUpdate")
 	return map[string][]rule{
 		"DeploymentSpec": {selects, never(func(n *yaml.Node) bool {
 			return number(n, "minReadySeconds", 0) >= number(n, "progressDeadlineSeconds", 600)
@@ -59,15 +59,15 @@ func workloadRules() map[string][]rule {
 		"ReplicationControllerSpec": {never(func(n *yaml.Node) bool {
 			return !labels.SelectorFromSet(yamldoc.ToMap(get(n, "selector"))).Matches(podLabelsOf(n))
 		}, "selector", podLabels)},
-		"DeploymentStrategy": strategy, "StatefulSetUpdateStrategy": strategy,
+		"DeploymentStrategy": {rolling}, "StatefulSetUpdateStrategy": {rolling},
 		"RollingUpdateDeployment": {never(func(n *yaml.Node) bool {
 			return number(n, surge, 1) == 0 && number(n, unavailable, 1) == 0
 		}, surge, unavailable)},
-		"DaemonSetUpdateStrategy": append(strategy, never(func(n *yaml.Node) bool {
+		"DaemonSetUpdateStrategy": {rolling, never(func(n *yaml.Node) bool {
 			rolling := get(n, "rollingUpdate")
 			return !is(n, krm.KeyType, "OnDelete") &&
 				(number(rolling, surge, 0) == 0) == (number(rolling, unavailable, 1) == 0)
-		}, krm.KeyType, "rollingUpdate")),
+		}, krm.KeyType, "rollingUpdate")},
 		"JobSpec": {
 			selects, onlyIf("podFailurePolicy", "template.spec.restartPolicy", "Never"),
 			never(func(n *yaml.Node) bool {
