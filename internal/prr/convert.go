@@ -76,7 +76,7 @@ func put[V any](into *map[string]V, key string, value V) {
 
 // UID is that of a revision's v1alpha1 objects, given its derived name.
 func UID(namespace, name string) types.UID {
-	return types.UID(uuid.NewSHA1(uidNamespace, fmt.Appendf(nil, "packagerevision:%s/%s/%s", porchv1alpha1.GroupVersion, namespace, name)).String())
+	return types.UID(uuid.NewSHA1(uidNamespace, fmt.Appendf(nil, "packagerevision:%s/%s/%s", porchv1alpha1.SchemeGroupVersion, namespace, name)).String())
 }
 
 // resourceVersion is shared with a v1alpha1 PackageRevision. That of the branch's own revision stays still while

@@ -77,14 +77,14 @@ func NewServer(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	group := genericserver.NewDefaultAPIGroupInfo(porchv1alpha1.GroupVersion.Group, scheme, metav1.ParameterCodec, codecs)
+	group := genericserver.NewDefaultAPIGroupInfo(porchv1alpha1.SchemeGroupVersion.Group, scheme, metav1.ParameterCodec, codecs)
 	group.NegotiatedSerializer = textCodecs{codecs}
 	contents := &storage{client: options.Client, locator: options.Locator, engine: options.Engine, extension: options.Extension}
 	resources := map[string]rest.Storage{resource.Resource: contents}
 	if options.Extension != nil {
 		maps.Copy(resources, options.Extension.Resources(&contents.busy))
 	}
-	group.VersionedResourcesStorageMap[porchv1alpha1.GroupVersion.Version] = resources
+	group.VersionedResourcesStorageMap[porchv1alpha1.SchemeGroupVersion.Version] = resources
 	server := &Server{generic: generic}
 	started := func(ctx genericserver.PostStartHookContext) error {
 		policies.Start(ctx.Done())
@@ -166,7 +166,7 @@ func newScheme() (*runtime.Scheme, error) {
 	// List checks the field selector itself, and has the better message.
 	asGiven := func(label, value string) (string, string, error) { return label, value, nil }
 	for _, name := range []string{kind, "PackageRevision", "PorchPackage"} {
-		if err := scheme.AddFieldLabelConversionFunc(porchv1alpha1.GroupVersion.WithKind(name), asGiven); err != nil {
+		if err := scheme.AddFieldLabelConversionFunc(porchv1alpha1.SchemeGroupVersion.WithKind(name), asGiven); err != nil {
 			return nil, err
 		}
 	}

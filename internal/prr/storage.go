@@ -30,7 +30,7 @@ import (
 
 const kind = "PackageRevisionResources"
 
-var resource = porchv1alpha1.GroupVersion.WithResource("packagerevisionresources").GroupResource()
+var resource = porchv1alpha1.SchemeGroupVersion.WithResource("packagerevisionresources").GroupResource()
 
 // storage answers get, list, update and patch.
 type storage struct {

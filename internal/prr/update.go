@@ -125,7 +125,7 @@ func (e edit) wanted(ctx context.Context, found lookup.Found, stored content.Fil
 	current.ManagedFields = []metav1.ManagedFieldsEntry{{
 		Manager:    revision.FieldManager,
 		Operation:  metav1.ManagedFieldsOperationUpdate,
-		APIVersion: porchv1alpha1.GroupVersion.String(),
+		APIVersion: porchv1alpha1.SchemeGroupVersion.String(),
 		FieldsType: "FieldsV1",
 		FieldsV1:   metav1.NewFieldsV1(`{"f:status":{}}`),
 	}}

@@ -20,7 +20,7 @@ func addDependent(name string, owner *api.PackageRevision) {
 	GinkgoHelper()
 	object := &corev1.ConfigMap{ObjectMeta: t.Meta(name)}
 	object.OwnerReferences = []metav1.OwnerReference{
-		{APIVersion: api.GroupVersion.String(), Kind: "PackageRevision", Name: owner.Name, UID: owner.UID},
+		{APIVersion: api.SchemeGroupVersion.String(), Kind: "PackageRevision", Name: owner.Name, UID: owner.UID},
 	}
 	Expect(t.Client.Create(t.Ctx, object)).To(Succeed())
 }

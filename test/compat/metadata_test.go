@@ -26,7 +26,7 @@ func newOwner(name string) (*corev1.ServiceAccount, metav1.OwnerReference) {
 
 func repositoryOwner() metav1.OwnerReference {
 	GinkgoHelper()
-	return metav1.OwnerReference{APIVersion: configv1alpha1.GroupVersion.String(), Kind: "Repository", Name: "repo", UID: t.Repository("repo").UID}
+	return metav1.OwnerReference{APIVersion: configv1alpha1.SchemeGroupVersion.String(), Kind: "Repository", Name: "repo", UID: t.Repository("repo").UID}
 }
 
 func createOwned(name string, owner metav1.OwnerReference, finalizers ...string) {

@@ -60,7 +60,7 @@ func upstreamPackageRev(name string, finalizers ...string) *configv1alpha1.Packa
 		Labels:          labels{"internal.porch.kpt.dev/repository": strings.Split(name, ".")[0], "tier": "web", api.LatestRevisionLabel: "true"},
 		Annotations:     labels{"note": "upstream's"},
 		Finalizers:      append(finalizers, "internal.porch.kpt.dev/packagerevision"),
-		OwnerReferences: []metav1.OwnerReference{{APIVersion: api.GroupVersion.String(), Kind: "PackageRevision", Name: name, UID: prr.UID(t.Namespace, name)}},
+		OwnerReferences: []metav1.OwnerReference{{APIVersion: api.SchemeGroupVersion.String(), Kind: "PackageRevision", Name: name, UID: prr.UID(t.Namespace, name)}},
 	}}
 	Expect(t.Client.Create(t.Ctx, object)).To(Succeed())
 	return object

@@ -129,9 +129,9 @@ var _ = Describe("Two replicas", Label("availability"), func() {
 // directClient reaches one replica's aggregated server, and verifies it as kube-apiserver does.
 func directClient(pod, token string) client.WithWatch {
 	GinkgoHelper()
-	mapper := meta.NewDefaultRESTMapper([]schema.GroupVersion{porchv1alpha1.GroupVersion})
-	resource := porchv1alpha1.GroupVersion.WithResource("packagerevisionresources")
-	mapper.AddSpecific(porchv1alpha1.GroupVersion.WithKind("PackageRevisionResources"), resource, resource, meta.RESTScopeNamespace)
+	mapper := meta.NewDefaultRESTMapper([]schema.GroupVersion{porchv1alpha1.SchemeGroupVersion})
+	resource := porchv1alpha1.SchemeGroupVersion.WithResource("packagerevisionresources")
+	mapper.AddSpecific(porchv1alpha1.SchemeGroupVersion.WithKind("PackageRevisionResources"), resource, resource, meta.RESTScopeNamespace)
 	direct, err := client.NewWithWatch(&rest.Config{
 		Host:            "https://" + porch.forward(pod, apiPort),
 		BearerToken:     token,

@@ -114,7 +114,7 @@ var _ = Describe("Injection", func() {
 	})
 
 	It("reads nothing that the manager may read only for its own work", func() {
-		releaseWith(point(config.GroupVersion.String(), "Repository", "optional"))
+		releaseWith(point(config.SchemeGroupVersion.String(), "Repository", "optional"))
 		applyVariant("app", fromLatest, toEdge, "injectors: [{name: blueprints}]")
 		awaitInjected("NotGranted", "repositories.config.porch.kpt.dev")
 		Expect(t.Files(first)["wanted.yaml"]).NotTo(has("spec:"))

@@ -139,13 +139,13 @@ func apply(manifest string) {
 func applyVariant(name string, fields ...string) {
 	GinkgoHelper()
 	apply(fmt.Sprintf("{apiVersion: %s, kind: PackageVariant, metadata: {name: %s}, spec: {%s}}",
-		config.GroupVersion, name, strings.Join(fields, ", ")))
+		config.SchemeGroupVersion, name, strings.Join(fields, ", ")))
 }
 
 func applySet(name string, fields ...string) {
 	GinkgoHelper()
 	apply(fmt.Sprintf("{apiVersion: %s, kind: PackageVariantSet, metadata: {name: %s}, spec: {%s}}",
-		configv1alpha2.GroupVersion, name, strings.Join(fields, ", ")))
+		configv1alpha2.SchemeGroupVersion, name, strings.Join(fields, ", ")))
 }
 
 func applyConfigMap(name, labels, data string) {
@@ -239,7 +239,7 @@ func variantOwners(name string) []metav1.OwnerReference {
 // tryMove asks for a state on either API.
 func tryMove(name string, state api.Lifecycle) error {
 	object, patch := stub(name), fmt.Sprintf(`{"spec":{"lifecycle":%q}}`, state)
-	if object.GetAPIVersion() == api.GroupVersion.String() || state == proposed {
+	if object.GetAPIVersion() == api.SchemeGroupVersion.String() || state == proposed {
 		return t.MergePatch(object, patch)
 	}
 	return t.Client.SubResource("approval").Patch(t.Ctx, object, client.RawPatch(client.Merge.Type(), []byte(patch)))
@@ -248,7 +248,7 @@ func tryMove(name string, state api.Lifecycle) error {
 // settle waits for a v1alpha2 revision. A v1alpha1 one is done when a write returns.
 func settle(name string) {
 	GinkgoHelper()
-	if stub(name).GetAPIVersion() == api.GroupVersion.String() {
+	if stub(name).GetAPIVersion() == api.SchemeGroupVersion.String() {
 		t.Ready(name)
 	}
 }

@@ -23,7 +23,7 @@ import (
 func repositoryEditor() *harness.Tenant {
 	GinkgoHelper()
 	role := &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: t.Namespace}, Rules: []rbacv1.PolicyRule{{
-		APIGroups: []string{configv1alpha1.GroupVersion.Group}, Resources: []string{"repositories"},
+		APIGroups: []string{configv1alpha1.SchemeGroupVersion.Group}, Resources: []string{"repositories"},
 		Verbs: []string{"*"},
 	}}}
 	Expect(t.Client.Create(t.Ctx, role)).To(Succeed())

@@ -21,7 +21,7 @@ import (
 // holderPrefix starts the hold annotation of a variant's draft. Another hold is not ours to lift.
 const holderPrefix = "PackageVariant "
 
-var variantKind = configv1alpha1.GroupVersion.WithKind("PackageVariant")
+var variantKind = configv1alpha1.SchemeGroupVersion.WithKind("PackageVariant")
 
 func isVariant(owner metav1.OwnerReference) bool {
 	return schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind() == variantKind.GroupKind()

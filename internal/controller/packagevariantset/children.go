@@ -28,7 +28,7 @@ import (
 // writers bounds the writes that one set has in flight.
 const writers = 8
 
-var setKind = configv1alpha2.GroupVersion.WithKind("PackageVariantSet")
+var setKind = configv1alpha2.SchemeGroupVersion.WithKind("PackageVariantSet")
 
 // listChildren fills p.children with cached objects, which must not be changed.
 func (p *pass) listChildren(ctx context.Context) error {

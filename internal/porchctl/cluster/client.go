@@ -27,7 +27,7 @@ import (
 const revisionsResource = "packagerevisions"
 
 // Repositories is the resource of that name.
-var Repositories = configv1alpha1.GroupVersion.WithResource("repositories")
+var Repositories = configv1alpha1.SchemeGroupVersion.WithResource("repositories")
 
 // Options configure a Client.
 type Options struct {

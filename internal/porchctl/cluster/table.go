@@ -122,7 +122,7 @@ func (c *Client) RevisionTable(ctx context.Context, query Query, filter Filter) 
 	var tables []*metav1.Table
 	err := c.inEach(versions, func(api revisionAPI) error {
 		query.fields = filter.selector(api.numberField())
-		resource := schema.GroupVersionResource{Group: porchv1alpha2.GroupVersion.Group, Version: api.version(), Resource: revisionsResource}
+		resource := schema.GroupVersionResource{Group: porchv1alpha2.SchemeGroupVersion.Group, Version: api.version(), Resource: revisionsResource}
 		table, err := c.Table(ctx, resource, query)
 		if apierrors.IsNotFound(err) && query.Name != "" {
 			// Scripts look for upstream's wording.

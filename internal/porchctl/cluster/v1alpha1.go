@@ -20,7 +20,7 @@ import (
 // v1alpha1API is the aggregated API. Its writes return once Git has them, so there is nothing to wait for.
 type v1alpha1API struct{ c *Client }
 
-func (v1alpha1API) version() string { return porchv1alpha1.GroupVersion.Version }
+func (v1alpha1API) version() string { return porchv1alpha1.SchemeGroupVersion.Version }
 
 func (v1alpha1API) settle(_ context.Context, rev *Revision) (*Revision, error) { return rev, nil }
 

@@ -28,7 +28,7 @@ import (
 // v1alpha2API is the CRD. A controller acts on its objects in the background.
 type v1alpha2API struct{ c *Client }
 
-func (v1alpha2API) version() string { return porchv1alpha2.GroupVersion.Version }
+func (v1alpha2API) version() string { return porchv1alpha2.SchemeGroupVersion.Version }
 
 func (v1alpha2API) numberField() string { return "status.revision" }
 

@@ -98,7 +98,7 @@ func (r Reviewer) isController(user authenticationv1.UserInfo) bool {
 
 func update(name client.ObjectKey, resource, subresource string) authorizationv1.ResourceAttributes {
 	return authorizationv1.ResourceAttributes{
-		Verb: "update", Group: porchv1alpha2.GroupVersion.Group, Resource: resource, Subresource: subresource,
+		Verb: "update", Group: porchv1alpha2.SchemeGroupVersion.Group, Resource: resource, Subresource: subresource,
 		Namespace: name.Namespace, Name: name.Name,
 	}
 }

@@ -36,10 +36,10 @@ func InPackage(repository, pkg string) client.MatchingFields {
 func Mapper() *meta.DefaultRESTMapper {
 	mapper := meta.NewDefaultRESTMapper(nil)
 	for kind, resource := range map[schema.GroupVersionKind]string{
-		configv1alpha1.GroupVersion.WithKind("Repository"):              "repositories",
-		porchv1alpha1.GroupVersion.WithKind("PackageRevision"):          "packagerevisions",
-		porchv1alpha2.GroupVersion.WithKind("PackageRevision"):          "packagerevisions",
-		porchv1alpha1.GroupVersion.WithKind("PackageRevisionResources"): "packagerevisionresources",
+		configv1alpha1.SchemeGroupVersion.WithKind("Repository"):              "repositories",
+		porchv1alpha1.SchemeGroupVersion.WithKind("PackageRevision"):          "packagerevisions",
+		porchv1alpha2.SchemeGroupVersion.WithKind("PackageRevision"):          "packagerevisions",
+		porchv1alpha1.SchemeGroupVersion.WithKind("PackageRevisionResources"): "packagerevisionresources",
 	} {
 		plural := kind.GroupVersion().WithResource(resource)
 		mapper.AddSpecific(kind, plural, plural, meta.RESTScopeNamespace)

@@ -18,7 +18,7 @@ import (
 )
 
 // RepositoryKind is the kind of a PackageRevision's owner.
-var RepositoryKind = configv1alpha1.GroupVersion.WithKind("Repository")
+var RepositoryKind = configv1alpha1.SchemeGroupVersion.WithKind("Repository")
 
 // +kubebuilder:rbac:groups="",resources=namespaces,verbs=get
 // +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get,resourceNames=packagerevisions.porch.kpt.dev;repositories.config.porch.kpt.dev

@@ -61,7 +61,7 @@ func (c *Catalog) warn(repo Repository, about *metastore.Record, reason, note st
 		return
 	}
 	related := &corev1.ObjectReference{
-		APIVersion: porchv1alpha1.GroupVersion.String(), Kind: "PackageRevision",
+		APIVersion: porchv1alpha1.SchemeGroupVersion.String(), Kind: "PackageRevision",
 		Namespace: about.Key.Namespace, Name: about.Key.Name,
 	}
 	c.Recorder.Eventf(repo.Object, related, corev1.EventTypeWarning, reason, "Sync", "%s", revision.Clip(note, objects.MaxEventNote))

@@ -180,7 +180,7 @@ func recordOf(object *configv1alpha1.PackageRev) *Record {
 	record.Version, _ = ParseVersion(object.ResourceVersion) // kube-apiserver's are numbers
 	// Upstream makes the revision an owner of its own PackageRev. That owner would keep it from ever being collected.
 	record.Metadata.Owners = slices.DeleteFunc(record.Metadata.Owners, func(owner metav1.OwnerReference) bool {
-		return owner.APIVersion == porchv1alpha1.GroupVersion.String() && owner.Kind == "PackageRevision" && owner.Name == object.Name
+		return owner.APIVersion == porchv1alpha1.SchemeGroupVersion.String() && owner.Kind == "PackageRevision" && owner.Name == object.Name
 	})
 	if json.Unmarshal([]byte(object.Annotations[detailsAnnotation]), &record.Details) != nil {
 		record.Details = Details{Created: metav1.MicroTime(object.CreationTimestamp)}

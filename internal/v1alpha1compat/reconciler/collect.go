@@ -98,7 +98,7 @@ func (r *Reconciler) survivors(
 			alive = append(alive, owner)
 		}
 		// A variant's finalizer carries out its deletion policy, which a foreground deletion must not forestall.
-		isVariant := owner.APIVersion == configv1alpha1.GroupVersion.String() && owner.Kind == "PackageVariant"
+		isVariant := owner.APIVersion == configv1alpha1.SchemeGroupVersion.String() && owner.Kind == "PackageVariant"
 		deliberate = deliberate && !isVariant && (fate == catalog.Deleted || fate == catalog.Unreadable)
 	}
 	live, err := repository(ctx, r.Locator.Live, repo.Key())

@@ -102,7 +102,7 @@ func (r *revisions) target(ctx context.Context, sent *porchv1alpha1.PackageRevis
 	case err != nil:
 		return catalog.Repository{}, err
 	case object == nil:
-		return catalog.Repository{}, apierrors.NewNotFound(configv1alpha1.GroupVersion.WithResource("repositories").GroupResource(), name.Repository)
+		return catalog.Repository{}, apierrors.NewNotFound(configv1alpha1.SchemeGroupVersion.WithResource("repositories").GroupResource(), name.Repository)
 	case object.Migrated():
 		return catalog.Repository{}, migrated(name.String(), object.Name, http.StatusGone, metav1.StatusReasonGone)
 	}

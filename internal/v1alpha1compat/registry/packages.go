@@ -35,7 +35,7 @@ const (
 	fieldPackage    = "spec.packageName"
 )
 
-var packageResource = porchv1alpha1.GroupVersion.WithResource(porchv1alpha1.PackageResource).GroupResource()
+var packageResource = porchv1alpha1.SchemeGroupVersion.WithResource(porchv1alpha1.PackageResource).GroupResource()
 
 // packages is the read-only resource of that name. It sums up the revisions of both APIs, and never reads Git.
 type packages struct {

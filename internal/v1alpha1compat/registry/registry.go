@@ -34,8 +34,8 @@ import (
 )
 
 var (
-	resource = porchv1alpha1.GroupVersion.WithResource("packagerevisions").GroupResource()
-	kind     = porchv1alpha1.GroupVersion.WithKind("PackageRevision").GroupKind()
+	resource = porchv1alpha1.SchemeGroupVersion.WithResource("packagerevisions").GroupResource()
+	kind     = porchv1alpha1.SchemeGroupVersion.WithKind("PackageRevision").GroupKind()
 )
 
 // Registry implements prr.Extension.

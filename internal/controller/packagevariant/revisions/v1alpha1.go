@@ -42,7 +42,7 @@ func newV1alpha1API(ctx context.Context, live client.WithWatch, writer client.Cl
 	return &v1alpha1API{client: writer, informer: informer, startInformer: sync.OnceFunc(func() { go informer.RunWithContext(ctx) })}
 }
 
-func (*v1alpha1API) version() string { return porchv1alpha1.GroupVersion.String() }
+func (*v1alpha1API) version() string { return porchv1alpha1.SchemeGroupVersion.String() }
 
 func (*v1alpha1API) object(metadata metav1.ObjectMeta) client.Object {
 	return &porchv1alpha1.PackageRevision{ObjectMeta: metadata}

@@ -29,7 +29,7 @@ type v1alpha2API struct {
 
 type packageID struct{ namespace, repository, name string }
 
-func (*v1alpha2API) version() string { return porchv1alpha2.GroupVersion.String() }
+func (*v1alpha2API) version() string { return porchv1alpha2.SchemeGroupVersion.String() }
 
 func (*v1alpha2API) object(metadata metav1.ObjectMeta) client.Object {
 	return &porchv1alpha2.PackageRevision{ObjectMeta: metadata}
