@@ -159,6 +159,9 @@ linters:
     goconst:
       # A table case reads best with its values spelled out.
       ignore-tests: true
+    lll:
+      line-length: 120
+      tab-width: 4
     modernize:
       disable:
         - omitzero
@@ -169,9 +172,10 @@ linters:
   exclusions:
     generated: lax
     rules:
+      # A marker or a URL cannot be wrapped.
       - linters: [lll]
-        path: ^api/
-      - linters: [dupl, lll]
+        source: ^\s*//( ?\+|.*https?://)
+      - linters: [dupl]
         path: ^(internal|test)/
 formatters:
   enable:

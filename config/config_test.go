@@ -45,7 +45,8 @@ func TestEveryInstallCanBeMovedAndRemoved(t *testing.T) {
 				}
 				for line := range strings.Lines(object.MustYaml()) {
 					if strings.Contains(line, "porch-system") {
-						g.Expect(line).To(HaveSuffix(": porch-system\n"), "NAMESPACE would not reach this line of %s", id)
+						g.Expect(line).
+							To(HaveSuffix(": porch-system\n"), "NAMESPACE would not reach this line of %s", id)
 					}
 				}
 			}

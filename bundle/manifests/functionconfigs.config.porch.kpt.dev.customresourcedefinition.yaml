@@ -39,8 +39,9 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: FunctionConfig chooses and tunes the runtime of one KRM function.
-          It counts only in the namespace of the function pods.
+        description: |-
+          FunctionConfig chooses and tunes the runtime of one KRM function. It counts only in the namespace of the function
+          pods.
         properties:
           apiVersion:
             description: |-

@@ -43,8 +43,9 @@ spec:
     name: v1alpha2
     schema:
       openAPIV3Schema:
-        description: PackageRevision is one version of a kpt package in Git. Its files
-          are in the PackageRevisionResources of the same name.
+        description: |-
+          PackageRevision is one version of a kpt package in Git. Its files are in the PackageRevisionResources of the same
+          name.
         properties:
           apiVersion:
             description: |-
@@ -77,8 +78,9 @@ spec:
                 - DeletionProposed
                 type: string
               packageMetadata:
-                description: packageMetadata mirrors the Kptfile's labels and annotations.
-                  On a Draft, a map that is set replaces the Kptfile's.
+                description: |-
+                  packageMetadata mirrors the Kptfile's labels and annotations. On a Draft, a map that is set replaces the
+                  Kptfile's.
                 properties:
                   annotations:
                     additionalProperties:
@@ -315,9 +317,9 @@ spec:
                         - block
                         type: string
                       currentPackage:
-                        description: currentPackage is the published revision that
-                          has the local edits. In a subpackageOperation it is the
-                          draft itself.
+                        description: |-
+                          currentPackage is the published revision that has the local edits. In a subpackageOperation it is the draft
+                          itself.
                         properties:
                           name:
                             description: name is the object's own name, or <repository>.<package>.<workspace>.
@@ -508,9 +510,9 @@ spec:
                         - block
                         type: string
                       currentPackage:
-                        description: currentPackage is the published revision that
-                          has the local edits. In a subpackageOperation it is the
-                          draft itself.
+                        description: |-
+                          currentPackage is the published revision that has the local edits. In a subpackageOperation it is the draft
+                          itself.
                         properties:
                           name:
                             description: name is the object's own name, or <repository>.<package>.<workspace>.

@@ -138,7 +138,9 @@ func (in *input) addPermissions(csv *olm.ClusterServiceVersion) (inlined []strin
 		}
 	}
 	strategy := &csv.Spec.InstallStrategy.StrategySpec
-	strategy.ClusterPermissions = []olm.StrategyDeploymentPermissions{{ServiceAccountName: account, Rules: clusterRules}}
+	strategy.ClusterPermissions = []olm.StrategyDeploymentPermissions{
+		{ServiceAccountName: account, Rules: clusterRules},
+	}
 	strategy.Permissions = []olm.StrategyDeploymentPermissions{{ServiceAccountName: account, Rules: namespaceRules}}
 	return inlined, nil
 }

@@ -62,7 +62,8 @@ func specDescriptors(prefix string, parent apiextensionsv1.JSONSchemaProps) (des
 			descriptor.XDescriptors = []string{widget + "booleanSwitch"}
 		}
 		for _, choice := range field.Enum {
-			descriptor.XDescriptors = append(descriptor.XDescriptors, widget+"select:"+strings.Trim(string(choice.Raw), `"`))
+			descriptor.XDescriptors = append(descriptor.XDescriptors,
+				widget+"select:"+strings.Trim(string(choice.Raw), `"`))
 		}
 		descriptors = append(descriptors, descriptor)
 		if prefix == "" {

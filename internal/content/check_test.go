@@ -14,7 +14,8 @@ import (
 
 func TestCheckPath(t *testing.T) {
 	g := NewWithT(t)
-	for _, name := range []string{"Kptfile", "a/b.yaml", ".gitignore", ".github/x", "a..b", "é/ü.yaml", "a b:c", strings.Repeat("a/", content.MaxDepth) + "b"} {
+	for _, name := range []string{"Kptfile", "a/b.yaml", ".gitignore", ".github/x", "a..b", "é/ü.yaml", "a b:c",
+		strings.Repeat("a/", content.MaxDepth) + "b"} {
 		g.Expect(content.CheckPath(name)).To(Succeed())
 	}
 	for _, name := range []string{
@@ -30,7 +31,8 @@ func TestLimits(t *testing.T) {
 	g := NewWithT(t)
 	files := content.Files{"a": {Data: []byte("123")}, "b": {Data: []byte("4")}}
 	g.Expect(content.Limits{Bytes: 4, Files: 2}.Check(files)).To(Succeed())
-	g.Expect(content.Limits{Bytes: 3, Files: 2}.Check(files)).To(And(MatchError(content.ErrTooLarge), MatchError(ContainSubstring(`"a"`))))
+	g.Expect(content.Limits{Bytes: 3, Files: 2}.Check(files)).
+		To(And(MatchError(content.ErrTooLarge), MatchError(ContainSubstring(`"a"`))))
 	g.Expect(content.Limits{Bytes: 4, Files: 1}.Check(files)).To(MatchError(content.ErrTooLarge))
 
 	files["a/b/c"] = content.File{}

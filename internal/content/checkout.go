@@ -38,7 +38,8 @@ func CheckCheckout(name string, file File) error {
 	default:
 		return nil
 	}
-	return fmt.Errorf("%w %q: it %s, so git could not check the repository out", ErrInvalidPath, Clip(name, 80), problem)
+	return fmt.Errorf("%w %q: it %s, so git could not check the repository out", ErrInvalidPath,
+		Clip(name, 80), problem)
 }
 
 // CheckCheckouts applies CheckCheckout to the files that an earlier version of a package does not have as they are.
@@ -64,7 +65,8 @@ func (f Files) CaseCollisions() (found []finding.Finding) {
 			} else if other != at && !reported[at] {
 				reported[at] = true
 				found = append(found, finding.Finding{Kind: finding.Collision, File: at, Message: fmt.Sprintf(
-					"the name differs from %q only by case, so a checkout on macOS or Windows mixes them up; rename one", other)})
+					"the name differs from %q only by case, so a checkout on macOS or Windows mixes them up; "+
+						"rename one", other)})
 			}
 		}
 	}

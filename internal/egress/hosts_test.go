@@ -51,7 +51,9 @@ func TestHostsCheck(t *testing.T) {
 }
 
 func TestHostsRefuseWhatIsNoHost(t *testing.T) {
-	for _, entry := range []string{"https://charts.example", "charts.example/stable", "charts.example:https", "a.*.example", "10.0.0.0/33"} {
+	for _, entry := range []string{
+		"https://charts.example", "charts.example/stable", "charts.example:https", "a.*.example", "10.0.0.0/33",
+	} {
 		NewWithT(t).Expect(new(egress.Hosts).Set(entry)).To(MatchError(ContainSubstring("is not a host")), entry)
 	}
 }

@@ -46,7 +46,8 @@ func TestAllWhoCausedATreeAreItsAuthors(t *testing.T) {
 	w := newWorld(t)
 	w.repo.Policy.ForbidSelfApproval = true
 	w.ask("v1", engine.Request{Source: fresh(), Creator: operator, OnBehalfOf: []string{"vera"}})
-	w.Expect(w.describe("v1")).To(And(HaveField("Authors", ConsistOf(operator, "vera")), HaveField("Editors", BeEmpty())))
+	w.Expect(w.describe("v1")).
+		To(And(HaveField("Authors", ConsistOf(operator, "vera")), HaveField("Editors", BeEmpty())))
 
 	w.push("v1", "ann", texts{"a.txt": "a"})
 	w.ask("v1", engine.Request{
@@ -83,7 +84,8 @@ func TestARemovalNeedsAnApproverAndNamesBoth(t *testing.T) {
 		return engine.Deletion{Proposed: true, Approval: engine.Approval{By: who, ProposedBy: "ann"}}
 	}
 	for _, name := range []string{"v1", "main"} {
-		w.Expect(remove(name, engine.Deletion{Approval: engine.Approval{By: bob}})).To(refusedAs(rulebook.DeletionNotProposed))
+		w.Expect(remove(name, engine.Deletion{Approval: engine.Approval{By: bob}})).
+			To(refusedAs(rulebook.DeletionNotProposed))
 		w.Expect(remove(name, by(rulebook.Actor{}))).To(refusedAs(rulebook.NotPermitted))
 		w.Expect(remove(name, by(rulebook.Actor{Name: "ann", MayApprove: true}))).To(refusedAs(rulebook.SelfApproval))
 		w.Expect(remove(name, by(bob))).To(Succeed())

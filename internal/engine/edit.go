@@ -31,7 +31,9 @@ func (e *Engine) Edit(ctx context.Context, repo Repository, draft store.Revision
 		return store.Revision{}, err
 	}
 	w := e.newWork(repo, Request{Key: draft.Key, Current: &draft, OnBehalfOf: push.OnBehalfOf})
-	update := store.Commit{Files: push.Files, Subject: "Update " + draft.Package, Note: store.Note{Task: store.TaskRender}}
+	update := store.Commit{Files: push.Files, Subject: "Update " + draft.Package, Note: store.Note{
+		Task: store.TaskRender,
+	}}
 	if err := w.handEdit(ctx, update, push.User); err != nil {
 		return store.Revision{}, err
 	}

@@ -69,7 +69,9 @@ func (w *work) policy() rulebook.Policy {
 func (w *work) facts(ctx context.Context, to store.State) (rulebook.Facts, error) {
 	switch approval := w.req.Approval; {
 	case to == rulebook.Absent:
-		return rulebook.Facts{Tree: w.tree, ApprovedTree: cmp.Or(approval.Tree, w.tree), ProposedBy: approval.ProposedBy}, nil
+		return rulebook.Facts{
+			Tree: w.tree, ApprovedTree: cmp.Or(approval.Tree, w.tree), ProposedBy: approval.ProposedBy,
+		}, nil
 	case w.publishes(to):
 		return w.publicationFacts(ctx)
 	case to == store.Proposed && w.from != to:

@@ -61,7 +61,9 @@ func recurs(f store.Finding) bool { return f.Kind.Recurs() }
 // addFindings adds what a change lost. The same loss again is a new one, which an earlier acceptance does not cover.
 func (t *trail) addFindings(found []finding.Finding) {
 	for _, lost := range bounded(found, nil) {
-		t.Findings = append(slices.DeleteFunc(t.Findings, func(f store.Finding) bool { return f.Key == lost.Key }), lost)
+		t.Findings = append(slices.DeleteFunc(t.Findings, func(f store.Finding) bool {
+			return f.Key == lost.Key
+		}), lost)
 	}
 	// Earlier commits still have those that were accepted.
 	for excess := len(t.Findings) - 2*(maxFindings+1); excess > 0; excess-- {

@@ -57,10 +57,14 @@ func (w *world) reopened(branch string) *world {
 	w.Expect(err).NotTo(HaveOccurred())
 	w.t.Cleanup(cache.Shutdown)
 	id := store.ID{Namespace: "team", Name: branch}
-	stored, err := cache.Open(store.Config{ID: id, Remote: store.Remote{URL: w.url}, Branch: branch, CreateBranch: true})
+	stored, err := cache.Open(store.Config{
+		ID: id, Remote: store.Remote{URL: w.url}, Branch: branch, CreateBranch: true,
+	})
 	w.Expect(err).NotTo(HaveOccurred())
 	other := *w
-	other.repo = engine.NewRepository(stored, engine.Settings{ID: id, URL: w.url, Operator: operator, Policy: w.repo.Policy})
+	other.repo = engine.NewRepository(stored, engine.Settings{
+		ID: id, URL: w.url, Operator: operator, Policy: w.repo.Policy,
+	})
 	w.Expect(other.repo.EnsureBranch(w.t.Context())).NotTo(BeEmpty())
 	return &other
 }

@@ -58,7 +58,8 @@ func TestGitShowsATagThatWasMoved(t *testing.T) {
 	for _, target := range []string{"plain", "amended", "app/v1"} {
 		w.bare.Git("tag", "--force", "app/v2", target)
 		rebuilt := w.reopened("main")
-		w.Expect(rebuilt.get("two")).To(And(HaveField("MovedFrom", approved.Tree), HaveField("PublishedBy", "")), target)
+		w.Expect(rebuilt.get("two")).
+			To(And(HaveField("MovedFrom", approved.Tree), HaveField("PublishedBy", "")), target)
 		_, err := w.engine.Advance(t.Context(), rebuilt.repo, engine.Request{
 			Key: keyOf("site.one"), Source: cloneOf("two"), Origins: rebuilt, To: store.Draft,
 		})
@@ -118,7 +119,8 @@ func TestOnlyPathsThatCanBeCheckedOutArePublished(t *testing.T) {
 		"from refs/heads/drafts/app/one^0\nM 644 inline app/"+long+"\ndata 1\nx\n", "fast-import", "--quiet")
 	w.sync()
 	w.push("one", "ann", texts{"Docs/a.txt": "a", "docs/b.txt": "b"})
-	w.Expect(w.describe("one").Findings).To(ConsistOf(And(HaveField("Kind", finding.Collision), HaveField("File", "docs"))))
+	w.Expect(w.describe("one").Findings).
+		To(ConsistOf(And(HaveField("Kind", finding.Collision), HaveField("File", "docs"))))
 	w.acceptAll("one")
 	w.Expect(w.approve("one")).To(refusedAs(rulebook.Invalid, "over 255 bytes"))
 

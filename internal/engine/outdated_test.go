@@ -57,7 +57,8 @@ func TestADraftThatNeverSawTheBranchIsOutdated(t *testing.T) {
 			w.Expect(w.bare.Git("rev-parse", "main")).To(Equal(head))
 
 			w.Expect(w.ask("late", engine.Request{Rebase: engine.RebaseMerge, Editor: "carl"}).RebaseDone).To(BeTrue())
-			w.Expect(w.describe("late")).To(And(HaveField("Outdated", BeEmpty()), HaveField("Authors", ContainElement("carl"))))
+			w.Expect(w.describe("late")).
+				To(And(HaveField("Outdated", BeEmpty()), HaveField("Authors", ContainElement("carl"))))
 			w.acceptAll("late")
 			w.Expect(w.approve("late")).To(Succeed())
 			w.Expect(w.files("main")).To(And(HaveKey("newer.txt"), HaveKey("own.txt")))

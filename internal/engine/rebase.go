@@ -25,7 +25,8 @@ const (
 // Check refuses a value that a user mistyped.
 func (r Rebase) Check() error {
 	if r != "" && r != RebaseMerge && r != RebaseDiscard {
-		return refuse(Invalid, "the annotation porch.kpt.dev/rebase must be %s or %s, not %q", RebaseMerge, RebaseDiscard, r)
+		return refuse(Invalid, "the annotation porch.kpt.dev/rebase must be %s or %s, not %q",
+			RebaseMerge, RebaseDiscard, r)
 	}
 	return nil
 }

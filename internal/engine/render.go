@@ -101,7 +101,8 @@ func (w *work) storesOutput(rendering render.Rendering, known Verdict) bool {
 		return w.req.StoreFailedRender && w.state() == store.Draft
 	}
 	passedBefore := known.Tree != "" && known.Failure == nil
-	copied := w.req.Current == nil && (w.req.Source.Copy != nil && w.req.Source.NewChart == nil || w.relocked) && len(w.commits) == 1 && saysRendered(w.loaded)
+	copied := w.req.Current == nil && (w.req.Source.Copy != nil && w.req.Source.NewChart == nil || w.relocked) &&
+		len(w.commits) == 1 && saysRendered(w.loaded)
 	underReview := w.from == store.Proposed && w.req.To != store.Draft && w.tree == w.req.Current.Tree
 	reviewed := underReview || w.tree == w.req.Approval.Tree
 	return w.reshaped || (!passedBefore && !copied && !reviewed)

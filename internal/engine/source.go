@@ -62,7 +62,9 @@ func (w *work) clone(ctx context.Context, upstream Upstream) (change, error) {
 		return change{}, err
 	}
 	w.inheritFromUpstream(from)
-	files, err := kpt.Clone(from.files, kpt.CloneOptions{Name: w.req.Package, Upstream: from.lock, Deployment: w.repo.Deployment})
+	files, err := kpt.Clone(from.files, kpt.CloneOptions{
+		Name: w.req.Package, Upstream: from.lock, Deployment: w.repo.Deployment,
+	})
 	if err != nil {
 		return change{}, invalid(err)
 	}
@@ -133,7 +135,9 @@ func (w *work) runOperation(ctx context.Context, operation Operation) error {
 	return w.edit(ctx, commit, w.req.Editor)
 }
 
-func (w *work) cloneSubpackage(ctx context.Context, parent content.Files, dir string, upstream Upstream) (change, error) {
+func (w *work) cloneSubpackage(
+	ctx context.Context, parent content.Files, dir string, upstream Upstream,
+) (change, error) {
 	from, err := w.upstream(ctx, upstream)
 	if err != nil {
 		return change{}, err

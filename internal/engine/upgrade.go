@@ -38,7 +38,9 @@ func (w *work) upgrade(ctx context.Context, upgrade Upgrade) (change, error) {
 	return w.locking(mergeChange(subject, files, conflicts, upgrade.contested()), options.Lock, options.Upstream)
 }
 
-func (w *work) upgradeSubpackage(ctx context.Context, parent content.Files, dir string, upgrade Upgrade) (change, error) {
+func (w *work) upgradeSubpackage(
+	ctx context.Context, parent content.Files, dir string, upgrade Upgrade,
+) (change, error) {
 	local := parent.Sub(dir)
 	if _, ok := local[krm.KptfileName]; !ok {
 		return change{}, refuse(Invalid, "subpackage %q not found in package %s", dir, w.req.Package)
@@ -107,11 +109,13 @@ func (w *work) mergeBase(ctx context.Context, upgrade Upgrade, local content.Fil
 		return nil, refuse(Invalid, "current package: %w", err)
 	}
 	if summary.Upstream == nil || summary.Upstream.Commit == "" {
-		return nil, refuse(Invalid, "old upstream: the current package's Kptfile has no upstreamLock, so oldUpstream is needed")
+		return nil, refuse(Invalid,
+			"old upstream: the current package's Kptfile has no upstreamLock, so oldUpstream is needed")
 	}
 	files, err := w.lockedFiles(ctx, *summary.Upstream, upgrade.New)
 	if err != nil {
-		return nil, fmt.Errorf("old upstream, commit %s of the Kptfile's upstreamLock: %w", summary.Upstream.Commit, err)
+		return nil, fmt.Errorf("old upstream, commit %s of the Kptfile's upstreamLock: %w",
+			summary.Upstream.Commit, err)
 	}
 	return files, nil
 }

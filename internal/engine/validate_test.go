@@ -33,7 +33,8 @@ func exampleValidators(g Gomega) (validators []render.Validator) {
 }
 
 func job(image, limits string) string {
-	return "apiVersion: batch/v1\nkind: Job\nmetadata:\n  name: work\nspec:\n  template:\n    spec:\n      containers:\n" +
+	return "apiVersion: batch/v1\nkind: Job\nmetadata:\n  name: work\nspec:\n  template:\n" +
+		"    spec:\n      containers:\n" +
 		"      - name: main\n        image: " + image + "\n        resources:\n          limits: {" + limits + "}\n"
 }
 
@@ -46,19 +47,23 @@ func TestTheExampleValidatorsSeeWhateverAnAgentWouldApply(t *testing.T) {
 		files texts
 		want  string
 	}{
-		"latest":     {texts{"job.yaml": latest}, "no-latest"},
-		"untagged":   {texts{"job.yaml": job("registry.example.com/web", limits)}, "no-latest"},
-		"foreign":    {texts{"job.yaml": job("registry.example.com.other.example/web:1", limits)}, "only-our-registry"},
-		"unlimited":  {texts{"job.yaml": job("registry.example.com/web:1", "cpu: 1")}, "no memory limit"},
-		"ignored":    {texts{"job.yaml": latest + "---\n{{ broken", ".krmignore": "job.yaml"}, "no-latest"},
-		"renamed":    {texts{"job.txt": latest}, "no-latest"},
-		"subpackage": {texts{"sub/job.yaml": latest, "sub/Kptfile": "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: sub\n"}, "no-latest"},
+		"latest":    {texts{"job.yaml": latest}, "no-latest"},
+		"untagged":  {texts{"job.yaml": job("registry.example.com/web", limits)}, "no-latest"},
+		"foreign":   {texts{"job.yaml": job("registry.example.com.other.example/web:1", limits)}, "only-our-registry"},
+		"unlimited": {texts{"job.yaml": job("registry.example.com/web:1", "cpu: 1")}, "no memory limit"},
+		"ignored":   {texts{"job.yaml": latest + "---\n{{ broken", ".krmignore": "job.yaml"}, "no-latest"},
+		"renamed":   {texts{"job.txt": latest}, "no-latest"},
+		"subpackage": {texts{"sub/job.yaml": latest,
+			"sub/Kptfile": "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: sub\n"}, "no-latest"},
 	} {
 		w.draft(name, fresh(), c.files)
-		w.Expect(w.ask(name, engine.Request{To: store.Proposed}).Refusal).To(refusedAs(rulebook.ValidationFailed, c.want), name)
+		w.Expect(w.ask(name, engine.Request{To: store.Proposed}).Refusal).
+			To(refusedAs(rulebook.ValidationFailed, c.want), name)
 		w.Expect(w.describe(name).Findings).To(BeEmpty())
 	}
-	w.release("good", fresh(), texts{"job.yaml": job("registry.example.com/web:1", limits), "README.md": "# Notes\n\n---\n"})
+	w.release("good", fresh(), texts{
+		"job.yaml": job("registry.example.com/web:1", limits), "README.md": "# Notes\n\n---\n",
+	})
 	w.Expect(w.text("good", "Kptfile")).NotTo(ContainSubstring("no-latest"))
 }
 
@@ -69,7 +74,8 @@ func TestValidatorsRunAgainIfTheirListHasChanged(t *testing.T) {
 	w.draft("v1", fresh(), texts{"job.yaml": job("other.example/web:1", "")})
 	proposed := w.ask("v1", engine.Request{To: store.Proposed})
 	w.Expect(proposed.ValidatorSteps).To(HaveLen(1))
-	w.Expect(w.ask("v1", engine.Request{To: store.Proposed, Validated: proposed.Validation}).ValidatorSteps).To(BeEmpty())
+	w.Expect(w.ask("v1", engine.Request{To: store.Proposed, Validated: proposed.Validation}).ValidatorSteps).
+		To(BeEmpty())
 
 	w.repo.Policy.Validators = all
 	approval := engine.Approval{By: bob, Tree: proposed.Revision.Tree}

@@ -27,7 +27,9 @@ func cacheOptions() cache.Options {
 // nameOnly drops the rest of a Secret's metadata, where kubectl apply keeps a copy of its data.
 func nameOnly(object any) (any, error) {
 	if secret, ok := object.(*metav1.PartialObjectMetadata); ok {
-		secret.ObjectMeta = metav1.ObjectMeta{Namespace: secret.Namespace, Name: secret.Name, UID: secret.UID, ResourceVersion: secret.ResourceVersion}
+		secret.ObjectMeta = metav1.ObjectMeta{
+			Namespace: secret.Namespace, Name: secret.Name, UID: secret.UID, ResourceVersion: secret.ResourceVersion,
+		}
 	}
 	return object, nil
 }

@@ -37,7 +37,9 @@ func (p *parts) addCertificate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	keeper := &certs.Keeper{Client: live, Secret: client.ObjectKey{Namespace: p.namespace, Name: p.certSecret}, Service: serviceName, Dir: p.certDir}
+	keeper := &certs.Keeper{Client: live, Secret: client.ObjectKey{
+		Namespace: p.namespace, Name: p.certSecret,
+	}, Service: serviceName, Dir: p.certDir}
 	if err := keeper.Prepare(ctx); err != nil {
 		return fmt.Errorf("preparing the serving certificate: %w", err)
 	}

@@ -65,10 +65,12 @@ func (s *settings) flagSet() *flag.FlagSet {
 	s.content.addFlags(flags)
 	s.addIgnoredFlags(flags)
 	s.logging.BindFlags(flags)
-	flags.StringVar(&s.reconcilerList, "reconcilers", "*", "Comma-separated reconcilers to run: "+strings.Join(reconcilerNames, ", ")+
-		", or *. ENABLE_<NAME>=true adds one.")
-	flags.StringVar(&s.shard, "shard", os.Getenv("SHARD"), "Reconcile only the Repositories whose label "+configv1alpha1.ShardLabel+
-		" has this value. By default, those without the label.")
+	flags.StringVar(&s.reconcilerList, "reconcilers", "*",
+		"Comma-separated reconcilers to run: "+strings.Join(reconcilerNames, ", ")+
+			", or *. ENABLE_<NAME>=true adds one.")
+	flags.StringVar(&s.shard, "shard", os.Getenv("SHARD"),
+		"Reconcile only the Repositories whose label "+configv1alpha1.ShardLabel+
+			" has this value. By default, those without the label.")
 	return flags
 }
 
@@ -85,46 +87,66 @@ func parseFlags(args []string) (*settings, error) {
 		return nil, errors.New("--cert-secret needs POD_NAMESPACE or --leader-election-namespace")
 	}
 	s.cache.Limits, s.cache.MaxConcurrentFetches = s.limits, s.repositories.MaxConcurrentSyncs
-	return s, errors.Join(s.chooseReconcilers(s.reconcilerList), limitToShard(s.shard, &s.reconcilers), s.checkPositive())
+	return s, errors.Join(s.chooseReconcilers(s.reconcilerList), limitToShard(s.shard, &s.reconcilers),
+		s.checkPositive())
 }
 
 func (s *settings) addServingFlags(flags *flag.FlagSet) {
-	flags.StringVar(&s.kubeconfig, "kubeconfig", os.Getenv("KUBECONFIG"), "Path of a kubeconfig. Without one, the pod's own cluster is used.")
+	flags.StringVar(&s.kubeconfig, "kubeconfig", os.Getenv("KUBECONFIG"),
+		"Path of a kubeconfig. Without one, the pod's own cluster is used.")
 	flags.TextVar(&s.bindAddress, "bind-address", net.IPv4zero, "IP address of the aggregated API and the webhooks.")
 	flags.IntVar(&s.webhookPort, "webhook-port", 9443, "Port of the webhooks.")
-	flags.StringVar(&s.certDir, "cert-dir", envOr("CERT_DIR", "/var/run/porch/tls"), "Directory with tls.crt and tls.key, for both.")
+	flags.StringVar(&s.certDir, "cert-dir", envOr("CERT_DIR", "/var/run/porch/tls"),
+		"Directory with tls.crt and tls.key, for both.")
 	flags.StringVar(&s.certSecret, "cert-secret", os.Getenv("CERT_SECRET"),
 		"Secret in which to keep a certificate, which is copied to --cert-dir. Without one, those files must be there.")
 	flags.StringVar(&s.probeAddress, "health-probe-bind-address", ":8081", "Address of /healthz and /readyz.")
-	flags.StringVar(&s.metricsAddress, "metrics-bind-address", defaultMetricsAddress(), "Address of /metrics, or 0 for none.")
+	flags.StringVar(&s.metricsAddress, "metrics-bind-address", defaultMetricsAddress(),
+		"Address of /metrics, or 0 for none.")
 	flags.StringVar(&s.pprofAddress, "pprof-bind-address", "0", "Address of /debug/pprof, or 0 for none.")
-	flags.BoolVar(&s.leaderElect, "leader-elect", os.Getenv("KUBERNETES_SERVICE_HOST") != "", "Run the reconcilers on one replica only. On in a pod.")
-	flags.StringVar(&s.namespace, "leader-election-namespace", os.Getenv("POD_NAMESPACE"), "Namespace of the lease and of --cert-secret.")
+	flags.BoolVar(&s.leaderElect, "leader-elect", os.Getenv("KUBERNETES_SERVICE_HOST") != "",
+		"Run the reconcilers on one replica only. On in a pod.")
+	flags.StringVar(&s.namespace, "leader-election-namespace", os.Getenv("POD_NAMESPACE"),
+		"Namespace of the lease and of --cert-secret.")
 }
 
 func (s *settings) addRepositoryFlags(flags *flag.FlagSet) {
 	options := &s.repositories
-	flags.StringVar(&s.cache.Directory, "repositories.cache-directory", envOr("GIT_CACHE_DIR", "/cache"), "Directory of the Git cache, which is disposable.")
-	flags.Int64Var(&s.cache.MemoryBytes, "repositories.cache-memory-bytes", git.DefaultMemoryBytes, "Memory for Git objects, over all repositories.")
-	flags.Int64Var(&s.cache.MaxFetchBytes, "repositories.max-fetch-bytes", git.DefaultMaxFetchBytes, "Size of one download from a registered repository.")
-	flags.Int64Var(&s.cache.MaxFetchObjects, "repositories.max-fetch-objects", git.DefaultMaxFetchObjects, "Git objects in one such download.")
-	flags.IntVar(&options.MaxConcurrentReconciles, "repositories.max-concurrent-reconciles", 100, "Workers of the Repository controller.")
-	flags.IntVar(&options.MaxConcurrentSyncs, "repositories.max-concurrent-syncs", 50, "Repositories that fetch, or run a full sync, at once.")
-	flags.DurationVar(&options.HealthCheckFrequency, "repositories.health-check-frequency", 5*time.Minute, "Time between health checks.")
-	flags.DurationVar(&options.FullSyncFrequency, "repositories.full-sync-frequency", time.Hour, "Time between full syncs of a Repository with no schedule.")
-	flags.DurationVar(&options.SyncTimeout, "repositories.sync-stale-timeout", 20*time.Minute, "Time after which a sync is abandoned.")
+	flags.StringVar(&s.cache.Directory, "repositories.cache-directory", envOr("GIT_CACHE_DIR", "/cache"),
+		"Directory of the Git cache, which is disposable.")
+	flags.Int64Var(&s.cache.MemoryBytes, "repositories.cache-memory-bytes", git.DefaultMemoryBytes,
+		"Memory for Git objects, over all repositories.")
+	flags.Int64Var(&s.cache.MaxFetchBytes, "repositories.max-fetch-bytes", git.DefaultMaxFetchBytes,
+		"Size of one download from a registered repository.")
+	flags.Int64Var(&s.cache.MaxFetchObjects, "repositories.max-fetch-objects", git.DefaultMaxFetchObjects,
+		"Git objects in one such download.")
+	flags.IntVar(&options.MaxConcurrentReconciles, "repositories.max-concurrent-reconciles", 100,
+		"Workers of the Repository controller.")
+	flags.IntVar(&options.MaxConcurrentSyncs, "repositories.max-concurrent-syncs", 50,
+		"Repositories that fetch, or run a full sync, at once.")
+	flags.DurationVar(&options.HealthCheckFrequency, "repositories.health-check-frequency", 5*time.Minute,
+		"Time between health checks.")
+	flags.DurationVar(&options.FullSyncFrequency, "repositories.full-sync-frequency", time.Hour,
+		"Time between full syncs of a Repository with no schedule.")
+	flags.DurationVar(&options.SyncTimeout, "repositories.sync-stale-timeout", 20*time.Minute,
+		"Time after which a sync is abandoned.")
 	flags.Var(&s.cache.CloneHosts, egress.GitFlag, "Comma-separated hosts that a clone by URL or an upstreamLock may "+
 		"lead to: name, name:port, *.domain or a network. Empty allows all but link-local addresses.")
-	flags.BoolVar(&s.useCABundle, "repositories.use-user-defined-ca-bundle", false, "Trust ca.crt of the Secret <namespace>-ca-bundle.")
+	flags.BoolVar(&s.useCABundle, "repositories.use-user-defined-ca-bundle", false,
+		"Trust ca.crt of the Secret <namespace>-ca-bundle.")
 }
 
 func (s *settings) addRevisionFlags(flags *flag.FlagSet) {
-	flags.IntVar(&s.revisionWorkers, "packagerevisions.max-concurrent-reconciles", 50, "Workers of the PackageRevision controller.")
+	flags.IntVar(&s.revisionWorkers, "packagerevisions.max-concurrent-reconciles", 50,
+		"Workers of the PackageRevision controller.")
 	flags.IntVar(&s.renders, "packagerevisions.max-concurrent-renders", 20, "Renders at once, or 0 for no limit.")
-	flags.Int64Var(&s.limits.Bytes, "max-package-bytes", content.DefaultLimits.Bytes, "Total size of a package's files.")
+	flags.Int64Var(&s.limits.Bytes, "max-package-bytes", content.DefaultLimits.Bytes,
+		"Total size of a package's files.")
 	flags.IntVar(&s.limits.Files, "max-package-files", content.DefaultLimits.Files, "Number of files in a package.")
-	flags.BoolVar(&s.allowUnreadyPublish, "allow-unready-publish", false, "Let a revision be published after a failed render, or with an unmet gate.")
-	flags.BoolVar(&s.allowDirectPublication, "allow-direct-publication-from-draft", false, "Let a Draft become Published in one update.")
+	flags.BoolVar(&s.allowUnreadyPublish, "allow-unready-publish", false,
+		"Let a revision be published after a failed render, or with an unmet gate.")
+	flags.BoolVar(&s.allowDirectPublication, "allow-direct-publication-from-draft", false,
+		"Let a Draft become Published in one update.")
 }
 
 // addIgnoredFlags accepts the flags of upstream Porch that have nothing to set here.

@@ -29,7 +29,8 @@ var (
 	update = flag.Bool("update", false, "Write "+referencePath)
 
 	variables = []string{
-		"ALLOWED_FUNCTION_IMAGES", "CACHE_TYPE", "CERT_DIR", "CERT_SECRET", "DEFAULT_IMAGE_PREFIX", "FUNCTION_PLAINTEXT",
+		"ALLOWED_FUNCTION_IMAGES", "CACHE_TYPE", "CERT_DIR", "CERT_SECRET", "DEFAULT_IMAGE_PREFIX",
+		"FUNCTION_PLAINTEXT",
 		"FUNCTION_POD_NAMESPACE", "FUNCTION_RUNNER_ADDRESS", "GIT_CACHE_DIR", "KUBECONFIG", "KUBERNETES_SERVICE_HOST",
 		"POD_EVALUATOR_ADDRESS", "POD_NAMESPACE", "SHARD", "WRAPPER_SERVER_IMAGE",
 	}
@@ -61,7 +62,8 @@ func TestFlagReference(t *testing.T) {
 	escape := strings.NewReplacer("|", `\|`, "<", `\<`, "*", `\*`, "\n", " ")
 	page := []byte(referenceHead)
 	flags.VisitAll(func(f *flag.Flag) {
-		page = fmt.Appendf(page, "| %s | %s | %s | %s |\n", code("--"+f.Name), code(setBy[f.Name]), code(f.DefValue), escape.Replace(f.Usage))
+		page = fmt.Appendf(page, "| %s | %s | %s | %s |\n", code("--"+f.Name), code(setBy[f.Name]), code(f.DefValue),
+			escape.Replace(f.Usage))
 	})
 	if *update {
 		g.Expect(os.WriteFile(referencePath, page, 0o644)).To(Succeed())

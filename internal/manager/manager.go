@@ -134,7 +134,9 @@ func newManager(s *settings) (ctrl.Manager, error) {
 	if err := builder.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
-	webhooks := webhook.NewServer(webhook.Options{Host: s.bindAddress.String(), Port: s.webhookPort, CertDir: s.certDir})
+	webhooks := webhook.NewServer(webhook.Options{
+		Host: s.bindAddress.String(), Port: s.webhookPort, CertDir: s.certDir,
+	})
 	return ctrl.NewManager(config, ctrl.Options{
 		Scheme:                        scheme,
 		Cache:                         cacheOptions(),

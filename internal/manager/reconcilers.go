@@ -31,17 +31,21 @@ const (
 	variantWorkers = 16
 )
 
-var reconcilerNames = []string{reconcilerRepositories, reconcilerPackageRevisions, reconcilerPackageVariants, reconcilerPackageVariantSets}
+var reconcilerNames = []string{
+	reconcilerRepositories, reconcilerPackageRevisions, reconcilerPackageVariants, reconcilerPackageVariantSets,
+}
 
 func (s *settings) chooseReconcilers(list string) error {
 	names := strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
 	for _, name := range names {
 		if name != "*" && !slices.Contains(reconcilerNames, name) {
-			return fmt.Errorf("--reconcilers: unknown reconciler %q; use %s, or *", name, strings.Join(reconcilerNames, ", "))
+			return fmt.Errorf("--reconcilers: unknown reconciler %q; use %s, or *", name,
+				strings.Join(reconcilerNames, ", "))
 		}
 	}
 	for _, name := range reconcilerNames {
-		enabled := slices.Contains([]string{"true", "1", "yes"}, strings.ToLower(os.Getenv("ENABLE_"+strings.ToUpper(name))))
+		enabled := slices.Contains([]string{"true", "1", "yes"},
+			strings.ToLower(os.Getenv("ENABLE_"+strings.ToUpper(name))))
 		if enabled || slices.Contains(names, name) || slices.Contains(names, "*") {
 			s.reconcilers = append(s.reconcilers, name)
 		}
@@ -60,7 +64,8 @@ func (p *parts) addReconcilers(ctx context.Context) error {
 	recorder := p.mgr.GetEventRecorder(revision.FieldManager)
 	if p.runs(reconcilerRepositories) {
 		r := &repository.Reconciler{
-			Client: p.mgr.GetClient(), Locator: p.locator, Engine: p.engine, Recorder: recorder, Options: p.repositories,
+			Client: p.mgr.GetClient(), Locator: p.locator, Engine: p.engine, Recorder: recorder,
+			Options: p.repositories,
 		}
 		if err := r.SetupWithManager(p.mgr); err != nil {
 			return fmt.Errorf("adding the Repository controller: %w", err)

@@ -32,9 +32,11 @@ type v1alpha1Settings struct {
 }
 
 func (s *v1alpha1Settings) addFlags(flags *flag.FlagSet) {
-	flags.BoolVar(&s.enabled, "enable-v1alpha1", true, "Serve v1alpha1 PackageRevisions, for the Repositories that have no migration annotation.")
+	flags.BoolVar(&s.enabled, "enable-v1alpha1", true,
+		"Serve v1alpha1 PackageRevisions, for the Repositories that have no migration annotation.")
 	flags.StringVar(&s.cacheType, "cache-type", envOr("CACHE_TYPE", "CR"),
-		"Where v1alpha1 keeps labels, annotations, owners and finalizers: CR for PackageRev objects, or DB for the PostgreSQL of the DB_* variables.")
+		"Where v1alpha1 keeps labels, annotations, owners and finalizers: CR for PackageRev objects, or DB for the "+
+			"PostgreSQL of the DB_* variables.")
 }
 
 // addV1alpha1 returns nil if that API is turned off.

@@ -36,7 +36,8 @@ func newReference(out *terminal.Console) *cobra.Command {
 				fmt.Fprintf(&index, "| [`%s`](#%s) | %s |\n", path, strings.ReplaceAll(path, " ", "-"), cmd.Short)
 				describe(&sections, cmd)
 			})
-			_, err := fmt.Fprintf(out.Out, "%s\n| Command | Purpose |\n|---|---|\n%s%s", referenceHead, index.String(), sections.String())
+			_, err := fmt.Fprintf(out.Out, "%s\n| Command | Purpose |\n|---|---|\n%s%s", referenceHead, index.String(),
+				sections.String())
 			return err
 		},
 	}

@@ -32,9 +32,11 @@ func newObject(name string, found lookup.Found, files content.Files) *porchv1alp
 	rev, repository := found.Revision, found.Repository
 	object := &porchv1alpha1.PackageRevisionResources{
 		ObjectMeta: metav1.ObjectMeta{
-			Name:              name,
-			Namespace:         repository.Namespace,
-			UID:               UID(repository.Namespace, revision.Name{Repository: repository.Name, Key: rev.Key}.String()),
+			Name:      name,
+			Namespace: repository.Namespace,
+			UID: UID(repository.Namespace, revision.Name{
+				Repository: repository.Name, Key: rev.Key,
+			}.String()),
 			ResourceVersion:   resourceVersion(found),
 			CreationTimestamp: repository.CreationTimestamp,
 			Annotations:       map[string]string{porchv1alpha1.TreeAnnotation: rev.Tree},
@@ -76,7 +78,8 @@ func put[V any](into *map[string]V, key string, value V) {
 
 // UID is that of a revision's v1alpha1 objects, given its derived name.
 func UID(namespace, name string) types.UID {
-	return types.UID(uuid.NewSHA1(uidNamespace, fmt.Appendf(nil, "packagerevision:%s/%s/%s", porchv1alpha1.SchemeGroupVersion, namespace, name)).String())
+	return types.UID(uuid.NewSHA1(uidNamespace,
+		fmt.Appendf(nil, "packagerevision:%s/%s/%s", porchv1alpha1.SchemeGroupVersion, namespace, name)).String())
 }
 
 // resourceVersion is shared with a v1alpha1 PackageRevision. That of the branch's own revision stays still while
@@ -93,7 +96,9 @@ func resourceVersion(found lookup.Found) string {
 
 // applySpec returns the package that an update asks for. A client that knows nothing of binary files and modes
 // sends neither field, and loses neither.
-func applySpec(stored content.Files, spec porchv1alpha1.PackageRevisionResourcesSpec, partial bool) (content.Files, error) {
+func applySpec(
+	stored content.Files, spec porchv1alpha1.PackageRevisionResourcesSpec, partial bool,
+) (content.Files, error) {
 	files := content.Files{}
 	for path, file := range stored {
 		if partial || (spec.BinaryResources == nil && !utf8.Valid(file.Data)) {
@@ -123,7 +128,8 @@ func applySpec(stored content.Files, spec porchv1alpha1.PackageRevisionResources
 		_, wasPresent := stored[path]
 		switch {
 		case mode < 0:
-			return nil, fmt.Errorf("spec.fileModes[%q] is %q, and must be one of %v", path, spec.FileModes[path], modeNames)
+			return nil, fmt.Errorf("spec.fileModes[%q] is %q, and must be one of %v", path,
+				spec.FileModes[path], modeNames)
 		case present:
 			files[path] = content.File{Data: file.Data, Mode: content.Mode(mode)}
 		case !wasPresent:

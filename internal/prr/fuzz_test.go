@@ -13,7 +13,8 @@ import (
 // FuzzName checks that the options of any name can be written again, and then mean the same.
 func FuzzName(f *testing.F) {
 	for _, name := range []string{
-		"r.a.ws", "r.a.ws?", "r.a.ws?partial", "r.a.ws?partial=No&path-only=1", "r.a.ws?partial&partial=false", "r.a.ws?partial=ture",
+		"r.a.ws", "r.a.ws?", "r.a.ws?partial", "r.a.ws?partial=No&path-only=1", "r.a.ws?partial&partial=false",
+		"r.a.ws?partial=ture",
 		`r.a.ws?file=a:b+c.yaml&&file=d\:e\\=?`, `r.a.ws?file=a\`, "r.a.ws?file", "?x",
 	} {
 		f.Add(name)

@@ -116,7 +116,9 @@ func (s *storage) repositories(ctx context.Context, namespace string, p *page) (
 	return repositories, err
 }
 
-func (s *storage) liveObjects(ctx context.Context, namespace string, selector Selector) (map[store.ID][]porchv1alpha2.PackageRevision, error) {
+func (s *storage) liveObjects(
+	ctx context.Context, namespace string, selector Selector,
+) (map[store.ID][]porchv1alpha2.PackageRevision, error) {
 	narrowed := client.MatchingFields{}
 	for _, field := range []string{fieldRepository, fieldPackage, fieldWorkspace} {
 		if value := selector.narrowed(field); value != "" {
@@ -136,7 +138,8 @@ func (s *storage) liveObjects(ctx context.Context, namespace string, selector Se
 func (s *storage) listRepository(ctx context.Context, repository *configv1alpha1.Repository, p *page) error {
 	entries, err := s.entries(ctx, repository, p)
 	if err != nil {
-		warning.AddWarning(ctx, "", fmt.Sprintf("repository %s is left out: %q", client.ObjectKeyFromObject(repository), err))
+		warning.AddWarning(ctx, "",
+			fmt.Sprintf("repository %s is left out: %q", client.ObjectKeyFromObject(repository), err))
 		return ctx.Err()
 	}
 	for _, entry := range entries {
@@ -158,7 +161,8 @@ func (s *storage) listRepository(ctx context.Context, repository *configv1alpha1
 			return err
 		}
 		if p.size += files.Size(); p.limit <= 0 && p.size > listBytes {
-			return apierrors.NewRequestEntityTooLargeError(fmt.Sprintf("the list holds more than %d bytes; page it with limit, or narrow it with a selector", listBytes))
+			return apierrors.NewRequestEntityTooLargeError(fmt.Sprintf(
+				"the list holds more than %d bytes; page it with limit, or narrow it with a selector", listBytes))
 		}
 		p.list.Items, p.after = append(p.list.Items, *newObject(entry.name, entry.Found, files)), at
 	}
@@ -173,7 +177,8 @@ type entry struct {
 // entries returns the revisions of a repository that match the selector, in order of name.
 func (s *storage) entries(ctx context.Context, repository *configv1alpha1.Repository, p *page) ([]entry, error) {
 	patience := unreadyPatience
-	if ready := meta.FindStatusCondition(repository.Status.Conditions, configv1alpha1.RepositoryReady); ready == nil || ready.Reason != configv1alpha1.ReasonError {
+	if ready := meta.FindStatusCondition(repository.Status.Conditions, configv1alpha1.RepositoryReady); ready == nil ||
+		ready.Reason != configv1alpha1.ReasonError {
 		patience = readyPatience
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -184,7 +189,8 @@ func (s *storage) entries(ctx context.Context, repository *configv1alpha1.Reposi
 	}
 	objects := p.objects[repo.ID]
 	if p.objects == nil {
-		if objects, err = s.locator.Revisions(ctx, repository.Namespace, lookup.ByRepository, repository.Name); err != nil {
+		if objects, err = s.locator.Revisions(ctx, repository.Namespace, lookup.ByRepository,
+			repository.Name); err != nil {
 			return nil, err
 		}
 	}
@@ -207,7 +213,9 @@ func (s *storage) entries(ctx context.Context, repository *configv1alpha1.Reposi
 	}
 	var entries []entry
 	for key, rev := range revisions {
-		found := lookup.Found{Repository: repository, Object: byKey[key], Store: repo, Revision: rev, Metadata: metadata[key]}
+		found := lookup.Found{
+			Repository: repository, Object: byKey[key], Store: repo, Revision: rev, Metadata: metadata[key],
+		}
 		objectLabels := found.Metadata.Labels
 		if found.Object != nil {
 			objectLabels = found.Object.Labels
@@ -221,7 +229,9 @@ func (s *storage) entries(ctx context.Context, repository *configv1alpha1.Reposi
 }
 
 // selectedRevisions narrows by the same fields as liveObjects, so that the two can be compared.
-func selectedRevisions(ctx context.Context, repo engine.Repository, selector Selector) (map[store.Key]store.Revision, error) {
+func selectedRevisions(
+	ctx context.Context, repo engine.Repository, selector Selector,
+) (map[store.Key]store.Revision, error) {
 	var listing store.Listing
 	var err error
 	if pkg := selector.narrowed(fieldPackage); pkg != "" {
@@ -232,7 +242,8 @@ func selectedRevisions(ctx context.Context, repo engine.Repository, selector Sel
 	workspace := selector.narrowed(fieldWorkspace)
 	revisions := make(map[store.Key]store.Revision, len(listing.Revisions))
 	for _, rev := range listing.Revisions {
-		if (workspace == "" || rev.Workspace == workspace) && (revision.Name{Repository: repo.ID.Name, Key: rev.Key}).Check() == nil {
+		if (workspace == "" || rev.Workspace == workspace) &&
+			(revision.Name{Repository: repo.ID.Name, Key: rev.Key}).Check() == nil {
 			revisions[rev.Key] = rev
 		}
 	}

@@ -32,7 +32,8 @@ func parseName(full string, accepted ...string) (string, nameOptions, error) {
 		key, value, _ := strings.Cut(pair, "=")
 		switch {
 		case !slices.Contains(accepted, key):
-			return "", options, fmt.Errorf("unknown option %q in the name; this request takes %s", key, strings.Join(accepted, " and "))
+			return "", options, fmt.Errorf("unknown option %q in the name; this request takes %s", key,
+				strings.Join(accepted, " and "))
 		case key == optionFile:
 			path, err := unescapePath(value)
 			if err != nil {
@@ -78,7 +79,8 @@ func unescapePath(value string) (string, error) {
 			i++
 			path.WriteByte(value[i])
 		default:
-			return "", fmt.Errorf(`bad escape in file %q: write ":" for a slash, "\:" for a colon and "\\" for a backslash`, value)
+			return "", fmt.Errorf(
+				`bad escape in file %q: write ":" for a slash, "\:" for a colon and "\\" for a backslash`, value)
 		}
 	}
 	if value == "" {

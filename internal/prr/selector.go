@@ -38,8 +38,10 @@ const (
 )
 
 var (
-	selectableFields = []string{fieldName, fieldNamespace, fieldRepository, fieldPackage, fieldWorkspace, fieldRevision, fieldLifecycle}
-	lifecycles       = []store.State{store.Draft, store.Proposed, store.Published, store.DeletionProposed}
+	selectableFields = []string{
+		fieldName, fieldNamespace, fieldRepository, fieldPackage, fieldWorkspace, fieldRevision, fieldLifecycle,
+	}
+	lifecycles = []store.State{store.Draft, store.Proposed, store.Published, store.DeletionProposed}
 )
 
 // Selector picks the revisions of a list or a watch.
@@ -69,7 +71,8 @@ func ParseSelector(options *metainternal.ListOptions) (Selector, error) {
 			parsed.kptfileLabels = append(parsed.kptfileLabels, term)
 			continue
 		case !slices.Contains(selectableFields, term.Field):
-			return parsed, fmt.Errorf("unknown field selector %q; use %s or %s<key>]", term.Field, strings.Join(selectableFields, ", "), kptfileLabelPrefix)
+			return parsed, fmt.Errorf("unknown field selector %q; use %s or %s<key>]", term.Field,
+				strings.Join(selectableFields, ", "), kptfileLabelPrefix)
 		case term.Field == fieldLifecycle && !slices.Contains(lifecycles, store.State(term.Value)):
 			return parsed, fmt.Errorf("unknown lifecycle %q; use one of %v", term.Value, lifecycles)
 		case term.Field == fieldRevision:
@@ -106,27 +109,32 @@ type Scope struct {
 
 // Scope covers the namespace of the request too.
 func (s Selector) Scope(ctx context.Context) Scope {
-	return Scope{cmp.Or(request.NamespaceValue(ctx), s.narrowed(fieldNamespace)), s.narrowed(fieldRepository), s.narrowed(fieldPackage)}
+	return Scope{cmp.Or(request.NamespaceValue(ctx), s.narrowed(fieldNamespace)), s.narrowed(fieldRepository),
+		s.narrowed(fieldPackage)}
 }
 
 // Matches reports whether a v1alpha1 PackageRevision is selected.
 func (s Selector) Matches(object *porchv1alpha1.PackageRevision) bool {
 	spec := &object.Spec
-	rev := store.Revision{Key: store.Key{Package: spec.PackageName, Workspace: spec.WorkspaceName}, Number: spec.Revision, State: store.State(spec.Lifecycle)}
+	rev := store.Revision{Key: store.Key{Package: spec.PackageName, Workspace: spec.WorkspaceName},
+		Number: spec.Revision, State: store.State(spec.Lifecycle)}
 	var kptfileLabels map[string]string
 	if spec.PackageMetadata != nil {
 		kptfileLabels = spec.PackageMetadata.Labels
 	}
-	return s.matchesRevision(store.ID{Namespace: object.Namespace, Name: spec.RepositoryName}, rev, object.Labels) && matches(s.kptfileLabels, kptfileLabels)
+	return s.matchesRevision(store.ID{Namespace: object.Namespace, Name: spec.RepositoryName}, rev, object.Labels) &&
+		matches(s.kptfileLabels, kptfileLabels)
 }
 
 func nameFields(name revision.Name) fields.Set {
-	return fields.Set{fieldName: name.String(), fieldRepository: name.Repository, fieldPackage: name.Package, fieldWorkspace: name.Workspace}
+	return fields.Set{fieldName: name.String(), fieldRepository: name.Repository, fieldPackage: name.Package,
+		fieldWorkspace: name.Workspace}
 }
 
 func (s Selector) matchesRevision(id store.ID, rev store.Revision, objectLabels labels.Set) bool {
 	values := nameFields(revision.Name{Repository: id.Name, Key: rev.Key})
-	values[fieldNamespace], values[fieldRevision], values[fieldLifecycle] = id.Namespace, strconv.Itoa(rev.Number), string(rev.State)
+	values[fieldNamespace], values[fieldRevision], values[fieldLifecycle] = id.Namespace,
+		strconv.Itoa(rev.Number), string(rev.State)
 	return matches(s.fields, values) && s.labels.Matches(objectLabels)
 }
 

@@ -77,9 +77,12 @@ func NewServer(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	group := genericserver.NewDefaultAPIGroupInfo(porchv1alpha1.SchemeGroupVersion.Group, scheme, metav1.ParameterCodec, codecs)
+	group := genericserver.NewDefaultAPIGroupInfo(porchv1alpha1.SchemeGroupVersion.Group, scheme,
+		metav1.ParameterCodec, codecs)
 	group.NegotiatedSerializer = textCodecs{codecs}
-	contents := &storage{client: options.Client, locator: options.Locator, engine: options.Engine, extension: options.Extension}
+	contents := &storage{
+		client: options.Client, locator: options.Locator, engine: options.Engine, extension: options.Extension,
+	}
 	resources := map[string]rest.Storage{resource.Resource: contents}
 	if options.Extension != nil {
 		maps.Copy(resources, options.Extension.Resources(&contents.busy))
@@ -156,17 +159,21 @@ func newScheme() (*runtime.Scheme, error) {
 	}
 	// There is one version, so it serves as the internal one too.
 	internal := schema.GroupVersion{Group: resource.Group, Version: runtime.APIVersionInternal}
-	scheme.AddKnownTypes(internal, &porchv1alpha1.PackageRevisionResources{}, &porchv1alpha1.PackageRevisionResourcesList{},
-		&porchv1alpha1.PackageRevision{}, &porchv1alpha1.PackageRevisionList{}, &porchv1alpha1.PorchPackage{}, &porchv1alpha1.PorchPackageList{})
+	scheme.AddKnownTypes(internal, &porchv1alpha1.PackageRevisionResources{},
+		&porchv1alpha1.PackageRevisionResourcesList{},
+		&porchv1alpha1.PackageRevision{}, &porchv1alpha1.PackageRevisionList{}, &porchv1alpha1.PorchPackage{},
+		&porchv1alpha1.PorchPackageList{})
 
 	core := schema.GroupVersion{Version: "v1"}
 	metav1.AddToGroupVersion(scheme, core)
-	scheme.AddUnversionedTypes(core, &metav1.Status{}, &metav1.APIVersions{}, &metav1.APIGroupList{}, &metav1.APIGroup{}, &metav1.APIResourceList{})
+	scheme.AddUnversionedTypes(core, &metav1.Status{}, &metav1.APIVersions{}, &metav1.APIGroupList{},
+		&metav1.APIGroup{}, &metav1.APIResourceList{})
 
 	// List checks the field selector itself, and has the better message.
 	asGiven := func(label, value string) (string, string, error) { return label, value, nil }
 	for _, name := range []string{kind, "PackageRevision", "PorchPackage"} {
-		if err := scheme.AddFieldLabelConversionFunc(porchv1alpha1.SchemeGroupVersion.WithKind(name), asGiven); err != nil {
+		if err := scheme.AddFieldLabelConversionFunc(porchv1alpha1.SchemeGroupVersion.WithKind(name),
+			asGiven); err != nil {
 			return nil, err
 		}
 	}

@@ -19,11 +19,15 @@ const (
 )
 
 // Table lays out an object or a list of them, for kubectl. The name comes before the given columns.
-func Table[T client.Object](object, options runtime.Object, columns []metav1.TableColumnDefinition, cells func(T) []any) (*metav1.Table, error) {
+func Table[T client.Object](
+	object, options runtime.Object, columns []metav1.TableColumnDefinition, cells func(T) []any,
+) (*metav1.Table, error) {
 	table := &metav1.Table{}
 	// A watch asks for the headers only once.
 	if asked, _ := options.(*metav1.TableOptions); asked == nil || !asked.NoHeaders {
-		table.ColumnDefinitions = append([]metav1.TableColumnDefinition{{Name: "Name", Type: Text, Format: "name"}}, columns...)
+		table.ColumnDefinitions = append([]metav1.TableColumnDefinition{
+			{Name: "Name", Type: Text, Format: "name"},
+		}, columns...)
 	}
 	add := func(row runtime.Object) error {
 		item, ok := row.(T)
@@ -31,7 +35,9 @@ func Table[T client.Object](object, options runtime.Object, columns []metav1.Tab
 			return fmt.Errorf("cannot make a table of %T", row)
 		}
 		table.ResourceVersion = item.GetResourceVersion()
-		table.Rows = append(table.Rows, metav1.TableRow{Cells: append([]any{item.GetName()}, cells(item)...), Object: runtime.RawExtension{Object: item}})
+		table.Rows = append(table.Rows, metav1.TableRow{
+			Cells: append([]any{item.GetName()}, cells(item)...), Object: runtime.RawExtension{Object: item},
+		})
 		return nil
 	}
 	list, isList := object.(metav1.ListInterface)

@@ -55,7 +55,8 @@ func (s *storage) Update(ctx context.Context, fullName string, info rest.Updated
 	if err != nil {
 		return nil, false, apierrors.NewBadRequest(err.Error())
 	}
-	e := edit{fullName: fullName, name: name, partial: options.partial, dryRun: dryrun.IsDryRun(updateOptions.DryRun), info: info}
+	e := edit{fullName: fullName, name: name, partial: options.partial,
+		dryRun: dryrun.IsDryRun(updateOptions.DryRun), info: info}
 	e.validate = validate
 	if user, ok := request.UserFrom(ctx); ok {
 		e.user = user.GetName()
@@ -154,7 +155,8 @@ func (s *storage) checkWritable(found lookup.Found) error {
 	case found.Revision.State != store.Draft:
 		return rulebook.DecideEdit(rulebook.Actor{}, found.Revision.State)
 	case !repository.Migrated() && s.extension == nil:
-		return fmt.Errorf("repository %q is not enabled for v1alpha2; annotate it with %s=true", repository.Name, configv1alpha1.MigrationAnnotation)
+		return fmt.Errorf("repository %q is not enabled for v1alpha2; annotate it with %s=true", repository.Name,
+			configv1alpha1.MigrationAnnotation)
 	case !repository.Migrated() || repository.Spec.Suspend:
 		return CheckNotSuspended(repository)
 	case object == nil:
@@ -166,7 +168,8 @@ func (s *storage) checkWritable(found lookup.Found) error {
 	heldBack := object.Spec.Lifecycle == porchv1alpha2.LifecycleProposed && slices.Contains([]string{
 		porchv1alpha2.ReasonRenderFailed, porchv1alpha2.ReasonValidationFailed, porchv1alpha2.ReasonOpenFindings,
 	}, revision.Condition(object, porchv1alpha2.ConditionReady).Reason)
-	if refusal := rulebook.DecideEdit(rulebook.Actor{}, store.State(object.Spec.Lifecycle)); refusal != nil && !heldBack {
+	if refusal := rulebook.DecideEdit(rulebook.Actor{}, store.State(object.Spec.Lifecycle)); refusal != nil &&
+		!heldBack {
 		return refusal
 	}
 	return nil
@@ -184,7 +187,9 @@ func (s *storage) recordPush(ctx context.Context, found lookup.Found, user strin
 	err := s.retry(ctx, object, func() error {
 		// A push that another replica has recorded meanwhile may be on top of ours, and readers must not lose it.
 		if other := object.Annotations[porchv1alpha2.RenderRequestAnnotation]; other != recorded {
-			head, err := lookup.Current(ctx, found.Store, found.Revision.Key, func(*store.Revision) bool { return false })
+			head, err := lookup.Current(ctx, found.Store, found.Revision.Key, func(*store.Revision) bool {
+				return false
+			})
 			if err != nil {
 				return err
 			}
@@ -209,7 +214,8 @@ func (s *storage) recordPush(ctx context.Context, found lookup.Found, user strin
 		})
 	}
 	if err != nil {
-		return fmt.Errorf("the files are stored as commit %s, but recording that on the PackageRevision failed: %w", found.Revision.Commit, err)
+		return fmt.Errorf("the files are stored as commit %s, but recording that on the PackageRevision failed: %w",
+			found.Revision.Commit, err)
 	}
 	return nil
 }

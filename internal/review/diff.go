@@ -32,7 +32,9 @@ const (
 )
 
 var (
-	gitModes   = map[content.Mode]string{content.Regular: "100644", content.Executable: "100755", content.Symlink: "120000"}
+	gitModes = map[content.Mode]string{
+		content.Regular: "100644", content.Executable: "100755", content.Symlink: "120000",
+	}
 	lineColors = map[byte]color{'+': green, '-': red, '@': cyan}
 )
 
@@ -187,13 +189,15 @@ func (d Diff) Stat() string {
 	}
 	var out strings.Builder
 	for _, c := range d.changes {
-		size := fmt.Sprintf("%*d %s%s", len(strconv.Itoa(most)), c.added+c.removed, bar(green, "+", c.added), bar(red, "-", c.removed))
+		size := fmt.Sprintf("%*d %s%s", len(strconv.Itoa(most)), c.added+c.removed, bar(green, "+", c.added),
+			bar(red, "-", c.removed))
 		if c.binary {
 			size = "Bin"
 		}
 		fmt.Fprintf(&out, " %-*s | %s\n", nameWidth, quote(c.name), strings.TrimRight(size, " "))
 	}
-	fmt.Fprintf(&out, " %s changed, %s(+), %s(-)\n", count(len(d.changes), "file"), count(added, "insertion"), count(removed, "deletion"))
+	fmt.Fprintf(&out, " %s changed, %s(+), %s(-)\n", count(len(d.changes), "file"), count(added, "insertion"),
+		count(removed, "deletion"))
 	return out.String()
 }
 

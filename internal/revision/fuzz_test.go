@@ -13,7 +13,9 @@ import (
 )
 
 func FuzzParse(f *testing.F) {
-	for _, text := range []string{"repo.a.ws", "repo.a.b.v1.2.3", "repo.v1.2", "repo.a.v1.v2", "repo..a", "repo.a/b.ws", ".v1", ""} {
+	for _, text := range []string{
+		"repo.a.ws", "repo.a.b.v1.2.3", "repo.v1.2", "repo.a.v1.v2", "repo..a", "repo.a/b.ws", ".v1", "",
+	} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -63,7 +63,9 @@ func mirrorMap(current, from map[string]string) map[string]string {
 }
 
 func mirrorLabels(object *porchv1alpha2.PackageRevision, labels map[string]string) {
-	maps.DeleteFunc(object.Labels, func(key, _ string) bool { return strings.HasPrefix(key, porchv1alpha2.KptfileLabelPrefix) })
+	maps.DeleteFunc(object.Labels, func(key, _ string) bool {
+		return strings.HasPrefix(key, porchv1alpha2.KptfileLabelPrefix)
+	})
 	if tooLarge(labels) {
 		return
 	}

@@ -15,7 +15,8 @@ import (
 // MovedFrom returns the tree that a tag should hold, if it has been moved to another with git. trusted is the tree
 // that was last seen or accepted under that number, if any. A tag such as "stable" is meant to move.
 func MovedFrom(rev store.Revision, trusted string) string {
-	if trusted = cmp.Or(trusted, rev.MovedFrom); trusted == rev.Tree || !rev.State.IsPublished() || VersionOf(rev) == "" {
+	if trusted = cmp.Or(trusted, rev.MovedFrom); trusted == rev.Tree || !rev.State.IsPublished() ||
+		VersionOf(rev) == "" {
 		return ""
 	}
 	return trusted

@@ -45,7 +45,8 @@ func ParseName(name string) (Name, error) {
 
 // Check says why a revision cannot be an object: its name must be valid, and must lead back to it.
 func (n Name) Check() error {
-	if parsed, err := ParseName(n.String()); err != nil || parsed != n || len(n.Workspace) > validation.DNS1123LabelMaxLength {
+	if parsed, err := ParseName(n.String()); err != nil || parsed != n ||
+		len(n.Workspace) > validation.DNS1123LabelMaxLength {
 		return fmt.Errorf("package %q and workspace %q give no valid object name: use lower-case letters, digits "+
 			"and inner hyphens, at most 63 in a workspace and 253 in all", n.Package, n.Workspace)
 	}

@@ -35,10 +35,13 @@ func TestParse(t *testing.T) {
 
 func TestCheck(t *testing.T) {
 	g := NewWithT(t)
-	for _, unusable := range []revision.Name{name("a.b", "v1"), name("app", "my_work"), name("app", "1.0"), name("a//b", "v1"), name("app", strings.Repeat("w", 64))} {
+	for _, unusable := range []revision.Name{name("a.b", "v1"), name("app", "my_work"), name("app", "1.0"), name("a//b",
+		"v1"), name("app", strings.Repeat("w", 64))} {
 		g.Expect(unusable.Check()).NotTo(Succeed(), "%v", unusable)
 	}
-	for _, onlyFound := range []revision.Name{name("app", "v1.2.3"), name(strings.Repeat("directory/", 8)+"app", "v1")} {
+	for _, onlyFound := range []revision.Name{
+		name("app", "v1.2.3"), name(strings.Repeat("directory/", 8)+"app", "v1"),
+	} {
 		g.Expect(onlyFound.Check()).To(Succeed())
 		g.Expect(onlyFound.CheckNew()).To(MatchError(ContainSubstring("must be a DNS label")))
 	}

@@ -62,7 +62,8 @@ func SameContent(object *porchv1alpha2.PackageRevision, rev store.Revision) bool
 
 // RenderRequest returns the render request that is yet to be served, or "".
 func RenderRequest(object *porchv1alpha2.PackageRevision) string {
-	if request := object.Annotations[porchv1alpha2.RenderRequestAnnotation]; request != object.Status.ObservedPrrResourceVersion {
+	if request := object.Annotations[porchv1alpha2.RenderRequestAnnotation]; request !=
+		object.Status.ObservedPrrResourceVersion {
 		return request
 	}
 	return ""
@@ -102,7 +103,9 @@ func MarkRendering(object *porchv1alpha2.PackageRevision) bool {
 }
 
 // SetCondition sets a condition at the object's generation.
-func SetCondition(object *porchv1alpha2.PackageRevision, kind string, status metav1.ConditionStatus, reason, message string) {
+func SetCondition(
+	object *porchv1alpha2.PackageRevision, kind string, status metav1.ConditionStatus, reason, message string,
+) {
 	meta.SetStatusCondition(&object.Status.Conditions, metav1.Condition{
 		Type:               kind,
 		Status:             status,

@@ -24,7 +24,9 @@ const (
 
 // Pending returns the parts of the spec that are yet to be written to the Kptfile.
 func Pending(object *porchv1alpha2.PackageRevision) []string {
-	return strings.FieldsFunc(object.Annotations[porchv1alpha2.PendingMetadataAnnotation], func(r rune) bool { return r == ',' })
+	return strings.FieldsFunc(object.Annotations[porchv1alpha2.PendingMetadataAnnotation], func(r rune) bool {
+		return r == ','
+	})
 }
 
 // AddPending adds to Pending.
@@ -80,7 +82,8 @@ func IsManagedLabel(key string) bool {
 
 // PendingOperation returns spec.subpackageOperation if it is yet to be carried out.
 func PendingOperation(object *porchv1alpha2.PackageRevision) *porchv1alpha2.SubpackageOperation {
-	if operation := object.Spec.SubpackageOperation; operation != nil && OperationHash(operation) != object.Status.LastSubpackageOperationHash {
+	if operation := object.Spec.SubpackageOperation; operation != nil &&
+		OperationHash(operation) != object.Status.LastSubpackageOperationHash {
 		return operation
 	}
 	return nil

@@ -30,7 +30,9 @@ const (
 func (s *Sandbox) command(path string, args ...string) *exec.Cmd {
 	cmd := exec.Command(path, args...)
 	cmd.Dir = string(s.dir)
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME"), "ETCD_UNSUPPORTED_ARCH=" + runtime.GOARCH}
+	cmd.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME"), "ETCD_UNSUPPORTED_ARCH=" + runtime.GOARCH,
+	}
 	if s.disposable {
 		cmd.Env = append(cmd.Env, "GOGC=400", "ETCD_UNSAFE_NO_FSYNC=true")
 	}

@@ -78,7 +78,8 @@ export PATH=%s:%s:"$PATH"
 export PORCH_GIT_URL=%s
 export PORCH_GIT_ROOT=%s
 `, shellQuote(s.Kubeconfig), shellQuote(s.dir.path("cache", "kubectl")),
-		shellQuote(filepath.Dir(s.tools.self)), shellQuote(filepath.Dir(s.Kubectl)), shellQuote(s.Git.URL), shellQuote(s.Git.Root))
+		shellQuote(filepath.Dir(s.tools.self)), shellQuote(filepath.Dir(s.Kubectl)), shellQuote(s.Git.URL),
+		shellQuote(s.Git.Root))
 	s.onStop(func() error { return s.dir.remove(envFile) })
 	return s.dir.write(envFile, exports)
 }

@@ -128,7 +128,8 @@ func (s *Sandbox) writeManagerKubeconfig(ctx context.Context) error {
 	request := &authenticationv1.TokenRequest{
 		Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(credentialsLife.Seconds()))},
 	}
-	reply, err := s.kube.CoreV1().ServiceAccounts(namespace).CreateToken(ctx, serviceAccount, request, metav1.CreateOptions{})
+	reply, err := s.kube.CoreV1().ServiceAccounts(namespace).CreateToken(ctx, serviceAccount, request,
+		metav1.CreateOptions{})
 	if err != nil {
 		return fmt.Errorf("get a token for the manager: %w", err)
 	}
@@ -180,7 +181,8 @@ func (r routing) adaptWebhook(c *admissionv1.WebhookClientConfig) {
 // edit changes an object through its Go type, and refuses a field that the type lacks.
 func edit[T any](object *unstructured.Unstructured, change func(*T)) (err error) {
 	var typed T
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(object.Object, &typed, true); err != nil {
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(object.Object, &typed,
+		true); err != nil {
 		return err
 	}
 	change(&typed)

@@ -38,7 +38,8 @@ func TestWebhookConfigurationsHaveTheNamesThatClientsExpect(t *testing.T) {
 			for _, hook := range configuration.Webhooks {
 				hooks[configuration.Name] = append(hooks[configuration.Name], hook.Name)
 				g.Expect(hook.ClientConfig.Service).To(And(
-					HaveField("Namespace", namespace), HaveField("Name", serviceName), HaveField("Port", HaveValue(BeEquivalentTo(8443)))))
+					HaveField("Namespace", namespace), HaveField("Name", serviceName), HaveField("Port",
+						HaveValue(BeEquivalentTo(8443)))))
 			}
 		}
 	}
@@ -69,5 +70,7 @@ func TestServiceLeadsToThePod(t *testing.T) {
 		g.Expect(pod.Spec.Containers[0].Ports).To(ContainElement(HaveField("ContainerPort", p.TargetPort.IntVal)))
 	}
 	g.Expect(targets).To(Equal(map[int32]int32{443: 4443, 8443: 9443}))
-	g.Expect(api).To(Equal(&apiregistrationv1.ServiceReference{Namespace: service.Namespace, Name: service.Name, Port: new(int32(443))}))
+	g.Expect(api).To(Equal(&apiregistrationv1.ServiceReference{
+		Namespace: service.Namespace, Name: service.Name, Port: new(int32(443)),
+	}))
 }

@@ -62,8 +62,12 @@ func writePKI(dir directory) (*pki, error) {
 		{clusterCA, "", x509.Certificate{Subject: pkix.Name{CommonName: "sandbox"}}},
 		{frontProxyCA, "", x509.Certificate{Subject: pkix.Name{CommonName: "sandbox-front-proxy"}}},
 		{etcdCA, "", x509.Certificate{Subject: pkix.Name{CommonName: "sandbox-etcd"}}},
-		{adminPair, clusterCA, x509.Certificate{Subject: pkix.Name{CommonName: adminUser, Organization: []string{"system:masters"}}}},
-		{apiServerPair, clusterCA, x509.Certificate{Subject: pkix.Name{CommonName: "kube-apiserver"}, IPAddresses: servedOnLoopback}},
+		{adminPair, clusterCA, x509.Certificate{
+			Subject: pkix.Name{CommonName: adminUser, Organization: []string{"system:masters"}},
+		}},
+		{apiServerPair, clusterCA, x509.Certificate{
+			Subject: pkix.Name{CommonName: "kube-apiserver"}, IPAddresses: servedOnLoopback,
+		}},
 		{frontProxyPair, frontProxyCA, x509.Certificate{Subject: pkix.Name{CommonName: frontProxyUser}}},
 		{etcdPair, etcdCA, x509.Certificate{Subject: pkix.Name{CommonName: "etcd"}, IPAddresses: servedOnLoopback}},
 		{managerPair, clusterCA, x509.Certificate{
@@ -76,7 +80,8 @@ func writePKI(dir directory) (*pki, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := errors.Join(dir.write(p.folder+certFile, pair.certPEM), dir.write(p.folder+keyFile, pair.keyPEM)); err != nil {
+		if err := errors.Join(dir.write(p.folder+certFile, pair.certPEM),
+			dir.write(p.folder+keyFile, pair.keyPEM)); err != nil {
 			return nil, err
 		}
 		pairs[p.folder] = pair
@@ -127,7 +132,9 @@ func (p *pki) adminConfig(server port) *rest.Config {
 func (s *Sandbox) writeKubeconfig(name string, user *clientcmdapi.AuthInfo) error {
 	const entry = "porch-sandbox"
 	data, err := clientcmd.Write(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{entry: {Server: s.Config.Host, CertificateAuthorityData: s.Config.CAData}},
+		Clusters: map[string]*clientcmdapi.Cluster{
+			entry: {Server: s.Config.Host, CertificateAuthorityData: s.Config.CAData},
+		},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{entry: user},
 		Contexts:       map[string]*clientcmdapi.Context{entry: {Cluster: entry, AuthInfo: entry}},
 		CurrentContext: entry,

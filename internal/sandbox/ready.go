@@ -37,9 +37,13 @@ const (
 )
 
 var (
-	repositories = schema.GroupVersionResource{Group: "config." + porchGroup, Version: "v1alpha1", Resource: "repositories"}
-	revisions    = schema.GroupVersionResource{Group: porchGroup, Version: "v1alpha2", Resource: "packagerevisions"}
-	contents     = schema.GroupVersionResource{Group: porchGroup, Version: "v1alpha1", Resource: "packagerevisionresources"}
+	repositories = schema.GroupVersionResource{
+		Group: "config." + porchGroup, Version: "v1alpha1", Resource: "repositories",
+	}
+	revisions = schema.GroupVersionResource{Group: porchGroup, Version: "v1alpha2", Resource: "packagerevisions"}
+	contents  = schema.GroupVersionResource{
+		Group: porchGroup, Version: "v1alpha1", Resource: "packagerevisionresources",
+	}
 )
 
 // await polls until a check passes. It gives up at once if the process or the sandbox ends.
@@ -104,13 +108,17 @@ func (s *Sandbox) served(ctx context.Context, resources ...schema.GroupVersionRe
 	}
 	for _, resource := range resources {
 		list := discovered[resource.GroupVersion()]
-		if list == nil || !slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name == resource.Resource }) {
+		if list == nil || !slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool {
+			return r.Name == resource.Resource
+		}) {
 			return fmt.Errorf("discovery lacks %s", resource.GroupResource())
 		}
 		if schemas["apis/"+resource.GroupVersion().String()] == nil {
 			return fmt.Errorf("OpenAPI lacks %s", resource.GroupVersion())
 		}
-		if _, err := s.dynamic.Resource(resource).Namespace(namespace).List(ctx, metav1.ListOptions{Limit: 1}); err != nil {
+		if _, err := s.dynamic.Resource(resource).Namespace(namespace).List(ctx, metav1.ListOptions{
+			Limit: 1,
+		}); err != nil {
 			return fmt.Errorf("list %s: %w", resource.GroupResource(), err)
 		}
 	}
@@ -133,7 +141,8 @@ func (s *Sandbox) apiServiceAnswers(ctx context.Context) error {
 // webhooksAnswer sends each kind through admission. A denial is as good an answer as any.
 func (s *Sandbox) webhooksAnswer(ctx context.Context) error {
 	return errors.Join(
-		s.dryRun(ctx, repositories, `{kind: Repository, spec: {type: git, git: {repo: "`+s.Git.URL+"/"+probeName+`.git"}}}`),
+		s.dryRun(ctx, repositories, `{kind: Repository, spec: {type: git, git: {repo: "`+s.Git.URL+"/"+
+			probeName+`.git"}}}`),
 		s.dryRun(ctx, revisions, `{kind: PackageRevision, spec: {repository: `+probeName+
 			`, packageName: probe, workspaceName: probe, lifecycle: Draft}}`),
 	)

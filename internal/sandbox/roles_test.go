@@ -44,8 +44,10 @@ func testRoles(t *testing.T, s *Sandbox) {
 			if role != "view" {
 				beyondReading = slices.Concat(files, beyondReading)
 			}
-			g.Expect(shell(s, "kubectl create rolebinding "+role+" --user "+role+" --clusterrole "+role)).Error().NotTo(HaveOccurred())
-			g.Eventually(func(g Gomega) []string { return permissions(t, g, s, role) }).Should(ConsistOf(slices.Concat(read, beyondReading)))
+			g.Expect(shell(s, "kubectl create rolebinding "+role+" --user "+role+" --clusterrole "+role)).Error().
+				NotTo(HaveOccurred())
+			g.Eventually(func(g Gomega) []string { return permissions(t, g, s, role) }).
+				Should(ConsistOf(slices.Concat(read, beyondReading)))
 		})
 	}
 }
@@ -61,12 +63,17 @@ func permissions(t *testing.T, g Gomega, s *Sandbox, user string) (allowed []str
 		"packagerevisionresources":  porchGroup,
 	} {
 		resource, subresource, _ := strings.Cut(path, "/")
-		for _, verb := range []string{"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"} {
-			review, err := s.kube.AuthorizationV1().SubjectAccessReviews().Create(t.Context(), &authorizationv1.SubjectAccessReview{
-				Spec: authorizationv1.SubjectAccessReviewSpec{User: user, ResourceAttributes: &authorizationv1.ResourceAttributes{
-					Namespace: "default", Verb: verb, Group: group, Resource: resource, Subresource: subresource,
-				}},
-			}, metav1.CreateOptions{})
+		for _, verb := range []string{
+			"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection",
+		} {
+			review, err := s.kube.AuthorizationV1().SubjectAccessReviews().
+				Create(t.Context(), &authorizationv1.SubjectAccessReview{
+					Spec: authorizationv1.SubjectAccessReviewSpec{User: user,
+						ResourceAttributes: &authorizationv1.ResourceAttributes{
+							Namespace: "default", Verb: verb, Group: group, Resource: resource,
+							Subresource: subresource,
+						}},
+				}, metav1.CreateOptions{})
 			g.Expect(err).NotTo(HaveOccurred())
 			if review.Status.Allowed {
 				allowed = append(allowed, verb+" "+path)

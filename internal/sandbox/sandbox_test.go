@@ -61,8 +61,10 @@ func TestRunningSandbox(t *testing.T) {
 	t.Run("the env file leads kubectl and git to it", func(t *testing.T) {
 		g := NewWithT(t)
 		g.Expect(shell(s, "command -v kubectl")).To(Equal(s.Kubectl))
-		g.Expect(shell(s, "kubectl api-resources -o name")).To(ContainSubstring("packagerevisionresources.porch.kpt.dev"))
-		g.Expect(shell(s, `git init -q --bare "$PORCH_GIT_ROOT/x.git"; git ls-remote "$PORCH_GIT_URL/x.git"`)).To(BeEmpty())
+		g.Expect(shell(s, "kubectl api-resources -o name")).
+			To(ContainSubstring("packagerevisionresources.porch.kpt.dev"))
+		g.Expect(shell(s, `git init -q --bare "$PORCH_GIT_ROOT/x.git"; git ls-remote "$PORCH_GIT_URL/x.git"`)).
+			To(BeEmpty())
 	})
 	t.Run("the manager is its ServiceAccount", func(t *testing.T) {
 		NewWithT(t).Expect(shell(s, `kubectl --kubeconfig "$(dirname "$KUBECONFIG")/manager.kubeconfig" auth whoami`)).
@@ -79,12 +81,16 @@ func TestRunningSandbox(t *testing.T) {
 	t.Run("the samples are accepted", func(t *testing.T) {
 		g := NewWithT(t)
 		g.Expect(s.Git.Create("blueprints")).Error().NotTo(HaveOccurred())
-		g.Expect(shell(s, `kubectl create secret generic blueprints-auth --type kubernetes.io/basic-auth --from-literal username=u --from-literal password=p
-			kubectl kustomize ../../config/samples | sed "s|repo: https://.*|repo: $PORCH_GIT_URL/blueprints.git|" | kubectl apply -f -`)).
+		g.Expect(shell(s,
+			`kubectl create secret generic blueprints-auth --type kubernetes.io/basic-auth --from-literal username=u \
+				--from-literal password=p
+			kubectl kustomize ../../config/samples | sed "s|repo: https://.*|repo: $PORCH_GIT_URL/blueprints.git|" \
+				| kubectl apply -f -`)).
 			To(ContainSubstring("blueprints.web.first created"))
 	})
 	t.Run("a deleted namespace goes", func(t *testing.T) {
-		NewWithT(t).Expect(shell(s, "kubectl create namespace brief; kubectl delete namespace brief --timeout=2m")).Error().NotTo(HaveOccurred())
+		NewWithT(t).Expect(shell(s, "kubectl create namespace brief; kubectl delete namespace brief --timeout=2m")).
+			Error().NotTo(HaveOccurred())
 	})
 	t.Run("a manager that dies comes back", func(t *testing.T) {
 		g := NewWithT(t)
@@ -106,7 +112,8 @@ func TestRunningSandbox(t *testing.T) {
 		g, before := NewWithT(t), s.apiServer.pid
 		g.Expect(s.KillAPIServer(t.Context())).To(Succeed())
 		g.Expect(s.apiServer.pid).NotTo(Equal(before))
-		g.Eventually(shell).WithArguments(s, "kubectl get packagerevisionresources").Should(ContainSubstring("blueprints.web.first"))
+		g.Eventually(shell).WithArguments(s, "kubectl get packagerevisionresources").
+			Should(ContainSubstring("blueprints.web.first"))
 	})
 	t.Run("a stopped manager stays down until it starts with good flags", func(t *testing.T) {
 		g, m := NewWithT(t), s.Managers[0]
@@ -126,7 +133,8 @@ func TestRunningSandbox(t *testing.T) {
 		g := NewWithT(t)
 		s.apiServer.kill()
 		g.Eventually(s.Done()).Should(BeClosed())
-		g.Expect(s.Stop()).To(MatchError(MatchRegexp(`kube-apiserver ended \(signal: killed\)\nThe end of .*kube-apiserver.log:\n +\S`)))
+		g.Expect(s.Stop()).To(
+			MatchError(MatchRegexp(`kube-apiserver ended \(signal: killed\)\nThe end of .*kube-apiserver.log:\n +\S`)))
 		g.Expect(s.dir.path(envFile)).NotTo(BeAnExistingFile())
 	})
 }

@@ -53,7 +53,8 @@ func findTool(name string, dirs []string) (string, error) {
 	}
 	path, err := exec.LookPath(name)
 	if err != nil {
-		return "", fmt.Errorf("%s is not next to this program, in KUBEBUILDER_ASSETS or on PATH; `make kube-tools` installs it", name)
+		return "", fmt.Errorf(
+			"%s is not next to this program, in KUBEBUILDER_ASSETS or on PATH; `make kube-tools` installs it", name)
 	}
 	return filepath.Abs(path)
 }

@@ -101,7 +101,8 @@ var jobs = map[string]subprocess.Job{
 func TestMain(m *testing.M) {
 	subprocess.Main(jobs)
 	if socket := os.Getenv(parentVariable); socket != "" {
-		_, _ = subprocess.NewPool(subprocess.Options{Timeout: time.Hour}).Run(context.Background(), "call", strings.NewReader(socket))
+		_, _ = subprocess.NewPool(subprocess.Options{Timeout: time.Hour}).Run(context.Background(), "call",
+			strings.NewReader(socket))
 		return
 	}
 	os.Exit(m.Run())
@@ -127,7 +128,8 @@ func TestJobs(t *testing.T) {
 func TestARunawayJobFailsAlone(t *testing.T) {
 	pool := subprocess.NewPool(subprocess.Options{Workers: 1, MemoryBytes: smallCap, Timeout: time.Minute})
 	for job, want := range map[string]error{
-		"hog": subprocess.ErrMemory, "gulp": subprocess.ErrMemory, "recurse": subprocess.ErrMemory, "flood": subprocess.ErrOutput,
+		"hog": subprocess.ErrMemory, "gulp": subprocess.ErrMemory, "recurse": subprocess.ErrMemory,
+		"flood": subprocess.ErrOutput,
 	} {
 		t.Run(job, func(t *testing.T) {
 			g := NewWithT(t)
@@ -150,7 +152,9 @@ func TestDeadline(t *testing.T) {
 }
 
 func TestABrokenJobIsNotTakenForALimit(t *testing.T) {
-	for job, want := range map[string]string{"panic": "panic: boom", "fail": "no good", "absent": `no worker job "absent"`} {
+	for job, want := range map[string]string{
+		"panic": "panic: boom", "fail": "no good", "absent": `no worker job "absent"`,
+	} {
 		t.Run(job, func(t *testing.T) {
 			g := NewWithT(t)
 			result, err := subprocess.NewPool(subprocess.Options{}).Run(t.Context(), job, nil)

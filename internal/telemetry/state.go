@@ -33,7 +33,8 @@ var (
 	registeredDesc = prometheus.NewDesc("porch_registered_repositories",
 		"Repositories of all shards. Only leaders report them.", nil, nil)
 	revisionsDesc = prometheus.NewDesc("porch_package_revisions",
-		"v1alpha2 PackageRevisions of this shard, by lifecycle and the reason of Ready. Only its leader reports them.", []string{"lifecycle", "reason"}, nil)
+		"v1alpha2 PackageRevisions of this shard, by lifecycle and the reason of Ready. Only its leader reports them.",
+		[]string{"lifecycle", "reason"}, nil)
 )
 
 // ReportState adds the metrics that are read at each scrape. A process calls it once, before it serves them.
@@ -42,15 +43,21 @@ func ReportState(cache *git.Cache, locator *lookup.Locator, elected <-chan struc
 		Name: "porch_build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": version.String()},
 	}).Set(1)
 	gauge("porch_git_cache_remotes", "Remotes in the Git cache.", func() int64 { return int64(cache.Usage().Remotes) })
-	gauge("porch_git_cache_disk_bytes", "Size of the Git cache on disk.", func() int64 { return cache.Usage().DiskBytes })
-	gauge("porch_git_cache_memory_bytes", "Size of the Git objects in memory.", func() int64 { return cache.Usage().MemoryBytes })
+	gauge("porch_git_cache_disk_bytes", "Size of the Git cache on disk.", func() int64 {
+		return cache.Usage().DiskBytes
+	})
+	gauge("porch_git_cache_memory_bytes", "Size of the Git objects in memory.", func() int64 {
+		return cache.Usage().MemoryBytes
+	})
 	metrics.Registry.MustRegister(inventory{locator: locator, elected: elected})
 	metrics.Registry = withAPIRequests{metrics.Registry}
 }
 
 // ReportCertificate adds the expiry of the serving certificate.
 func ReportCertificate(expiry func() time.Time) {
-	gauge("porch_certificate_expiry_timestamp_seconds", "When the serving certificate runs out.", func() int64 { return expiry().Unix() })
+	gauge("porch_certificate_expiry_timestamp_seconds", "When the serving certificate runs out.", func() int64 {
+		return expiry().Unix()
+	})
 }
 
 func gauge(name, help string, read func() int64) {
@@ -105,7 +112,9 @@ func (v inventory) collect(ctx context.Context, out chan<- prometheus.Metric) er
 		}
 		for i := range objects {
 			object := &objects[i]
-			revisions[state{cmp.Or(object.Status.Lifecycle, object.Spec.Lifecycle), readyReason(object.Status.Conditions)}]++
+			revisions[state{
+				cmp.Or(object.Status.Lifecycle, object.Spec.Lifecycle), readyReason(object.Status.Conditions),
+			}]++
 		}
 	}
 	out <- prometheus.MustNewConstMetric(registeredDesc, prometheus.GaugeValue, float64(len(all.Items)))
@@ -113,7 +122,8 @@ func (v inventory) collect(ctx context.Context, out chan<- prometheus.Metric) er
 		out <- prometheus.MustNewConstMetric(repositoriesDesc, prometheus.GaugeValue, float64(count), reason)
 	}
 	for s, count := range revisions {
-		out <- prometheus.MustNewConstMetric(revisionsDesc, prometheus.GaugeValue, float64(count), string(s.lifecycle), s.reason)
+		out <- prometheus.MustNewConstMetric(revisionsDesc, prometheus.GaugeValue, float64(count),
+			string(s.lifecycle), s.reason)
 	}
 	return nil
 }

@@ -84,7 +84,8 @@ func TestAlertsAndDashboard(t *testing.T) {
 	queries.WriteString("groups:\n- name: dashboard\n  rules:\n")
 	for i, panel := range dashboard.Panels {
 		for j, target := range panel.Targets {
-			fmt.Fprintf(&queries, "  - {record: panel_%d_%d, expr: %q}\n", i, j, strings.ReplaceAll(target.Expr, "$__rate_interval", "5m"))
+			fmt.Fprintf(&queries, "  - {record: panel_%d_%d, expr: %q}\n", i,
+				j, strings.ReplaceAll(target.Expr, "$__rate_interval", "5m"))
 		}
 	}
 	g.Expect(errors.Join(

@@ -38,7 +38,8 @@ func StartTracing(ctx context.Context) (flush func(context.Context) error, err e
 		return func(context.Context) error { return nil }, err
 	}
 	self, err := resource.New(ctx,
-		resource.WithAttributes(attribute.String("service.name", "porch-controllers"), attribute.String("service.version", version.String())),
+		resource.WithAttributes(attribute.String("service.name", "porch-controllers"),
+			attribute.String("service.version", version.String())),
 		resource.WithHost(), resource.WithTelemetrySDK(), resource.WithFromEnv())
 	if err != nil {
 		return nil, fmt.Errorf("OTEL_RESOURCE_ATTRIBUTES: %w", err)
@@ -46,7 +47,9 @@ func StartTracing(ctx context.Context) (flush func(context.Context) error, err e
 	provider := sdktrace.NewTracerProvider(sdktrace.WithBatcher(exporter), sdktrace.WithResource(self))
 	otel.SetTracerProvider(provider)
 	otel.SetTextMapPropagator(propagation.TraceContext{})
-	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { log.Log.Info("Cannot export traces", "error", err.Error()) }))
+	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) {
+		log.Log.Info("Cannot export traces", "error", err.Error())
+	}))
 	return provider.Shutdown, nil
 }
 
@@ -56,7 +59,8 @@ func newExporter(ctx context.Context) (sdktrace.SpanExporter, error) {
 		return cmp.Or(os.Getenv("OTEL_EXPORTER_OTLP_TRACES_"+setting), os.Getenv("OTEL_EXPORTER_OTLP_"+setting))
 	}
 	switch kind := os.Getenv("OTEL_TRACES_EXPORTER"); {
-	case kind == "none", kind == "" && otlp("ENDPOINT") == "", strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true"):
+	case kind == "none", kind == "" && otlp("ENDPOINT") == "",
+		strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true"):
 		return nil, nil
 	case kind != "" && kind != "otlp":
 		return nil, fmt.Errorf("OTEL_TRACES_EXPORTER is %q; use otlp or none", kind)

@@ -77,7 +77,9 @@ func timed(ctx context.Context, name string, seconds *prometheus.HistogramVec) (
 // Git records an exchange with a Git server. A push shows in the trace of each change that it carried.
 func Git(e git.Exchange) {
 	gitSeconds.WithLabelValues(string(e.Operation), string(e.Outcome)).Observe(e.Duration.Seconds())
-	attributes := []attribute.KeyValue{namespaceKey.String(e.Namespace), attribute.String("vcs.repository.url.full", e.URL)}
+	attributes := []attribute.KeyValue{
+		namespaceKey.String(e.Namespace), attribute.String("vcs.repository.url.full", e.URL),
+	}
 	if e.Operation == git.OperationPush {
 		batchSize.Observe(float64(len(e.Callers)))
 		attributes = append(attributes, attribute.Int("porch.batch_size", len(e.Callers)))

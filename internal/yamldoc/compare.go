@@ -16,7 +16,9 @@ import (
 var (
 	hashSeed = maphash.MakeSeed()
 	// YAML 1.1, which Kubernetes reads, has booleans and numbers that YAML 1.2 takes as text.
-	oldBools    = []string{"y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "n", "N", "no", "No", "NO", "off", "Off", "OFF"}
+	oldBools = []string{
+		"y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "n", "N", "no", "No", "NO", "off", "Off", "OFF",
+	}
 	sexagesimal = regexp.MustCompile(`^[-+]?[0-9][0-9_]*(:[0-5]?[0-9])+(\.[0-9_]*)?$`)
 )
 
@@ -36,7 +38,8 @@ func compare(a, b *yaml.Node, comments bool) bool {
 		return sameScalar(a, b) && isOldBool(a) == isOldBool(b)
 	case a.Kind == yaml.SequenceNode:
 		return slices.EqualFunc(a.Content, b.Content, func(x, y *yaml.Node) bool {
-			return (!comments || x.HeadComment == y.HeadComment && x.LineComment == y.LineComment) && compare(x, y, comments)
+			return (!comments || x.HeadComment == y.HeadComment && x.LineComment == y.LineComment) &&
+				compare(x, y, comments)
 		})
 	}
 	position := finder(b)
@@ -45,7 +48,8 @@ func compare(a, b *yaml.Node, comments bool) bool {
 		if i < 0 || !compare(value, b.Content[i+1], comments) {
 			return false
 		}
-		if comments && (key.HeadComment != b.Content[i].HeadComment || lineComment(key, value) != lineComment(b.Content[i], b.Content[i+1])) {
+		if comments && (key.HeadComment != b.Content[i].HeadComment ||
+			lineComment(key, value) != lineComment(b.Content[i], b.Content[i+1])) {
 			return false
 		}
 	}

@@ -126,7 +126,8 @@ func (e *expander) flatten(n *yaml.Node) (*yaml.Node, error) {
 		case e.lastKeyWins:
 			fields[slices.Index(fields, n.Content[first])+1] = value
 		case !Equal(n.Content[first+1], value):
-			return nil, e.errorf(key, "key %q already has another value on line %d", key.Value, n.Content[first].Line+e.line)
+			return nil, e.errorf(key, "key %q already has another value on line %d", key.Value,
+				n.Content[first].Line+e.line)
 		}
 	}
 	return WithContent(n, fields), nil

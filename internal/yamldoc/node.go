@@ -200,7 +200,9 @@ func Copy(n *yaml.Node) *yaml.Node {
 
 // Any reports whether test holds for n or a node below it.
 func Any(n *yaml.Node, test func(*yaml.Node) bool) bool {
-	return n != nil && (test(n) || slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return Any(child, test) }))
+	return n != nil && (test(n) || slices.ContainsFunc(n.Content, func(child *yaml.Node) bool {
+		return Any(child, test)
+	}))
 }
 
 // Size returns about the fewest bytes that n takes as text.

@@ -34,7 +34,8 @@ type span struct {
 
 // patch returns the text of doc changed to hold want. The caller checks the result.
 func patch(doc *Document, want *yaml.Node) (string, bool) {
-	if doc.source == nil || !canDescend(doc.source.Content[0], want) || strings.ContainsAny(withEOL(doc.text, lf), otherLineBreaks) {
+	if doc.source == nil || !canDescend(doc.source.Content[0], want) ||
+		strings.ContainsAny(withEOL(doc.text, lf), otherLineBreaks) {
 		return "", false
 	}
 	p := &patcher{lines: slices.Collect(strings.Lines(doc.text)), eol: doc.file.eol, layout: layoutOf(doc.source)}
@@ -82,7 +83,8 @@ func (p *patcher) spans(n *yaml.Node, from, to int) []span {
 			return nil
 		}
 		// A comment that is indented further than the entry is part of it.
-		for end > start+1 && (isBlank(p.lines[end-1]) || isComment(p.lines[end-1]) && indentOf(p.lines[end-1]) <= column) {
+		for end > start+1 && (isBlank(p.lines[end-1]) || isComment(p.lines[end-1]) &&
+			indentOf(p.lines[end-1]) <= column) {
 			end--
 		}
 		spans[i] = span{head: from, start: start, end: end, column: column}

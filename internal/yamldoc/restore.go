@@ -29,7 +29,8 @@ func Restore(before, after *yaml.Node) *yaml.Node {
 		restored = restoreScalar(before, after)
 	}
 	line := cmp.Or(after.LineComment, before.LineComment)
-	if restored.LineComment == line && restored.HeadComment == before.HeadComment && restored.FootComment == before.FootComment {
+	if restored.LineComment == line && restored.HeadComment == before.HeadComment &&
+		restored.FootComment == before.FootComment {
 		return restored
 	}
 	commented := *restored

@@ -80,7 +80,8 @@ func (f *File) Assemble(docs []*Document) ([]byte, error) {
 		case i == 0 && doc.position > 0 && strings.TrimSpace(lead) == separator:
 			lead = ""
 		}
-		if i > 0 && lead == "" || own && !strings.HasSuffix(lead, lf) && lead != "" && doc.Node != nil && isBlock(doc.Node) {
+		if i > 0 && lead == "" || own && !strings.HasSuffix(lead, lf) && lead != "" && doc.Node != nil &&
+			isBlock(doc.Node) {
 			lead = separator + f.eol
 		}
 		out.WriteString(lead)

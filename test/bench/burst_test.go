@@ -79,9 +79,13 @@ var _ = Describe("Writing", func() {
 		Expect(err).NotTo(HaveOccurred())
 		t := newTenant()
 		Expect(t.Client.Create(t.Ctx, &corev1.Secret{ObjectMeta: t.Meta("auth"), Type: corev1.SecretTypeBasicAuth,
-			StringData: map[string]string{"username": giteatest.User, "password": giteatest.Password, "ca.crt": string(gitea.CA)},
+			StringData: map[string]string{
+				"username": giteatest.User, "password": giteatest.Password, "ca.crt": string(gitea.CA),
+			},
 		})).To(Succeed())
-		t.Register("sites", harness.Remote{URL: url}, harness.Deployment, func(repo *configv1alpha1.Repository) { repo.Spec.Git.SecretRef.Name = "auth" })
+		t.Register("sites", harness.Remote{URL: url}, harness.Deployment, func(repo *configv1alpha1.Repository) {
+			repo.Spec.Git.SecretRef.Name = "auth"
+		})
 		report("Burst against Gitea, over HTTPS", "", "%s", burst(t))
 	})
 

@@ -46,7 +46,9 @@ func newFleet(size int) *fleet {
 		repository := f.NewRepository(siteName(i), f.sites[i].URL, harness.Deployment)
 		repository.Labels = map[string]string{"fleet": "edge"}
 		Expect(f.Client.Create(f.Ctx, repository)).To(Succeed())
-		Expect(f.Client.Create(f.Ctx, &corev1.ConfigMap{ObjectMeta: f.Meta(siteName(i)), Data: map[string]string{"value": "for " + siteName(i)}})).To(Succeed())
+		Expect(f.Client.Create(f.Ctx, &corev1.ConfigMap{ObjectMeta: f.Meta(siteName(i)), Data: map[string]string{
+			"value": "for " + siteName(i),
+		}})).To(Succeed())
 	}
 	for i := range size {
 		f.AwaitRepository(siteName(i), configv1alpha1.ReasonReady)
@@ -62,7 +64,8 @@ func (f *fleet) release(version int) {
 	for name, text := range packageFiles("app", version) {
 		files["app/"+name] = text
 	}
-	files["app/cm1.yaml"] = strings.Replace(files["app/cm1.yaml"], "data:\n  value", "  annotations:\n    kpt.dev/config-injection: required\ndata:\n  value", 1)
+	files["app/cm1.yaml"] = strings.Replace(files["app/cm1.yaml"], "data:\n  value",
+		"  annotations:\n    kpt.dev/config-injection: required\ndata:\n  value", 1)
 	work := f.blueprints.Clone()
 	work.Commit("Release the blueprint", files)
 	work.Push("HEAD:refs/heads/main", fmt.Sprint("HEAD:refs/tags/app/v", version))
@@ -80,7 +83,8 @@ spec:
   - repositorySelector: {matchLabels: {fleet: edge}}
     template:
       injectors: [{nameExpr: repository.name}]
-      pipeline: {mutators: [{image: "set-annotations:v0.1.4", configMapExprs: [{key: site, valueExpr: repository.name}]}]}
+      pipeline: {mutators: [{image: "set-annotations:v0.1.4", configMapExprs: [{key: site,
+        valueExpr: repository.name}]}]}
 `, "create", "--filename", "-")).Error().NotTo(HaveOccurred())
 }
 
@@ -97,7 +101,8 @@ func (f *fleet) reach(number int, lifecycle api.Lifecycle) {
 		set := &configv1alpha2.PackageVariantSet{}
 		err := f.Client.Get(f.Ctx, f.Key("app"), set)
 		return set.Status, err
-	}, patience, 50*time.Millisecond).Should(And(HaveField("Ready", int32(len(f.sites))), HaveField(counter, int32(len(f.sites)))))
+	}, patience, 50*time.Millisecond).
+		Should(And(HaveField("Ready", int32(len(f.sites))), HaveField(counter, int32(len(f.sites)))))
 }
 
 func (f *fleet) editLocally() {
@@ -125,7 +130,8 @@ func (f *fleet) publish(number int) {
 	f.reach(number, api.LifecyclePublished)
 }
 
-var writeCounter = regexp.MustCompile(`(?m)^apiserver_request_total\{.*group="[a-z.]*(?:kpt.dev|events.k8s.io)".*verb="(?:POST|PUT|PATCH|APPLY|DELETE)".*\} (\S+)$`)
+var writeCounter = regexp.MustCompile(`(?m)^apiserver_request_total\{.*group="[a-z.]*(?:kpt.dev|` +
+	`events.k8s.io)".*verb="(?:POST|PUT|PATCH|APPLY|DELETE)".*\} (\S+)$`)
 
 // costs counts the writes that kube-apiserver has served for our kinds and for events, and the pushes to the sites.
 func (f *fleet) costs() (writes, pushes float64) {
@@ -146,7 +152,8 @@ func (f *fleet) measure(phase string, work func()) {
 	By(phase)
 	took, size := timed(work), float64(len(f.sites))
 	writes, pushes := f.costs()
-	report(fmt.Sprintf("Fleet of %d sites: %s", len(f.sites), phase), "60 s for 200", "%.1f s; a site takes %.0f ms, %.1f API writes, %.1f pushes",
+	report(fmt.Sprintf("Fleet of %d sites: %s", len(f.sites), phase), "60 s for 200",
+		"%.1f s; a site takes %.0f ms, %.1f API writes, %.1f pushes",
 		took.Seconds(), float64(took.Milliseconds())/size, (writes-writesBefore)/size, (pushes-pushesBefore)/size)
 }
 
@@ -166,7 +173,8 @@ var _ = DescribeTable("A fleet", Label("fleet"), func(size int) {
 
 	for i, site := range f.sites {
 		Expect(site.Git("show", "app/v2:app/cm0.yaml", "app/v2:app/cm1.yaml")).To(And(
-			ContainSubstring("app 2"), ContainSubstring("local: %s\n", siteName(i)), ContainSubstring(`value: "for %s"`, siteName(i))))
+			ContainSubstring("app 2"), ContainSubstring("local: %s\n",
+				siteName(i)), ContainSubstring(`value: "for %s"`, siteName(i))))
 	}
 	report(fmt.Sprintf("Fleet of %d sites: the manager's memory", size), "", "%d MiB", residentMiB(f.Tenant))
 },

@@ -35,7 +35,8 @@ type floors struct {
 
 func (f floors) against(took time.Duration) string {
 	return fmt.Sprintf("%.1f s, %.2f x the floor of %.1f s (%.2f x the %.1f s at full size)",
-		took.Seconds(), float64(took)/float64(f.bare), f.bare.Seconds(), float64(took)/float64(f.fullSize), f.fullSize.Seconds())
+		took.Seconds(), float64(took)/float64(f.bare), f.bare.Seconds(), float64(took)/float64(f.fullSize),
+		f.fullSize.Seconds())
 }
 
 // measureFloors takes the second floor with the schema of PackageRevision, and copies of a real one.
@@ -50,13 +51,16 @@ func measureFloors(t *harness.Tenant, model *api.PackageRevision, objects, steps
 	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(model)
 	Expect(err).NotTo(HaveOccurred())
 	return floors{
-		bare:     floor(t, define(t, "Bare", "bares", anything, &unstructured.Unstructured{}), objects, steps),
-		fullSize: floor(t, define(t, "Full", "fulls", revisions.Spec.Versions[0].Schema.OpenAPIV3Schema, &unstructured.Unstructured{Object: content}), objects, steps),
+		bare: floor(t, define(t, "Bare", "bares", anything, &unstructured.Unstructured{}), objects, steps),
+		fullSize: floor(t, define(t, "Full", "fulls", revisions.Spec.Versions[0].Schema.OpenAPIV3Schema,
+			&unstructured.Unstructured{Object: content}), objects, steps),
 	}
 }
 
 // define adds a kind, and makes the model one of its objects.
-func define(t *harness.Tenant, kind, plural string, schema *apiextensionsv1.JSONSchemaProps, model *unstructured.Unstructured) *unstructured.Unstructured {
+func define(
+	t *harness.Tenant, kind, plural string, schema *apiextensionsv1.JSONSchemaProps, model *unstructured.Unstructured,
+) *unstructured.Unstructured {
 	Expect(t.Client.Create(t.Ctx, &apiextensionsv1.CustomResourceDefinition{
 		ObjectMeta: metav1.ObjectMeta{Name: plural + "." + floorGroup},
 		Spec: apiextensionsv1.CustomResourceDefinitionSpec{
@@ -65,8 +69,10 @@ func define(t *harness.Tenant, kind, plural string, schema *apiextensionsv1.JSON
 			Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: kind, Plural: plural},
 			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{
 				Name: "v1", Served: true, Storage: true,
-				Subresources: &apiextensionsv1.CustomResourceSubresources{Status: &apiextensionsv1.CustomResourceSubresourceStatus{}},
-				Schema:       &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: schema},
+				Subresources: &apiextensionsv1.CustomResourceSubresources{
+					Status: &apiextensionsv1.CustomResourceSubresourceStatus{},
+				},
+				Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: schema},
 			}},
 		},
 	})).To(Succeed())

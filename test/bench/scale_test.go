@@ -71,7 +71,9 @@ func publishTimes(t *harness.Tenant, tr *tracker, first, second string) (inFirst
 
 // listingTime is how long the server's own git takes to list a remote's refs for a push.
 func listingTime(remote harness.Remote) time.Duration {
-	return median(15, func(int) time.Duration { return timed(func() { remote.Git("receive-pack", "--advertise-refs", ".") }) })
+	return median(15, func(int) time.Duration {
+		return timed(func() { remote.Git("receive-pack", "--advertise-refs", ".") })
+	})
 }
 
 var _ = Describe("Scale", func() {
@@ -94,8 +96,10 @@ var _ = Describe("Scale", func() {
 		By("publishing")
 		t.AddRepository("empty")
 		large, empty := publishTimes(t, tr, "large", "empty")
-		report(fmt.Sprintf("Propose and publish among %d tags", tags), publishGoal, "%d ms, %.2f x the %d ms in an empty one; one listing takes %d ms",
-			large.Milliseconds(), float64(large)/float64(empty), empty.Milliseconds(), listingTime(remote).Milliseconds())
+		report(fmt.Sprintf("Propose and publish among %d tags", tags), publishGoal,
+			"%d ms, %.2f x the %d ms in an empty one; one listing takes %d ms",
+			large.Milliseconds(), float64(large)/float64(empty), empty.Milliseconds(),
+			listingTime(remote).Milliseconds())
 
 		By("syncing again, and restarting")
 		writes, pushes := tr.writeCount(), remote.Pushes()
@@ -123,9 +127,12 @@ var _ = Describe("Scale", func() {
 		}
 		tr := track(t)
 		took := timed(func() {
-			each(count, func(i int) error { return t.Client.Create(t.Ctx, t.NewRepository(fmt.Sprint("repo-", i), urls[i])) })
+			each(count, func(i int) error {
+				return t.Client.Create(t.Ctx, t.NewRepository(fmt.Sprint("repo-", i), urls[i]))
+			})
 			tr.reachCount(count * 6)
 		})
-		report("Memory with 500 repositories of 6 revisions", "500 MiB", "%d MiB, synced in %.1f s", residentMiB(t), took.Seconds())
+		report("Memory with 500 repositories of 6 revisions", "500 MiB", "%d MiB, synced in %.1f s",
+			residentMiB(t), took.Seconds())
 	})
 })

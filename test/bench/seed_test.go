@@ -32,7 +32,8 @@ pipeline:
 `
 
 func configMap(name, value string) string {
-	return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: %s\n  namespace: example\ndata:\n  value: %q\n", name, value)
+	return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: %s\n  namespace: example\ndata:\n"+
+		"  value: %q\n", name, value)
 }
 
 // packageFiles is ten small files, with a pipeline of two builtins. Versions differ in one file.
@@ -54,8 +55,10 @@ func seed(t *harness.Tenant, name string, packages, versions int) harness.Remote
 		for i := range packages {
 			pkg := fmt.Sprint("seeded-", i)
 			mark++
-			fmt.Fprintf(&stream, "commit refs/heads/main\nmark :%d\ncommitter Seed <seed@example.com> %d +0000\n", mark, 1_700_000_000+mark)
-			data(fmt.Sprintf("Approving package revision %[1]s/%[2]d\n\nkpt:{\"package\":%[1]q,\"workspaceName\":\"w%[2]d\",\"revision\":\"%[2]d\"}\n", pkg, version))
+			fmt.Fprintf(&stream, "commit refs/heads/main\nmark :%d\ncommitter Seed <seed@example.com> %d +0000\n", mark,
+				1_700_000_000+mark)
+			data(fmt.Sprintf("Approving package revision %[1]s/%[2]d\n"+
+				"\nkpt:{\"package\":%[1]q,\"workspaceName\":\"w%[2]d\",\"revision\":\"%[2]d\"}\n", pkg, version))
 			for path, text := range packageFiles(pkg, version) {
 				fmt.Fprintf(&stream, "M 100644 inline %s/%s\n", pkg, path)
 				data(text)

@@ -37,7 +37,9 @@ type readiness struct {
 }
 
 func track(t *harness.Tenant) *tracker {
-	objects, err := cache.New(t.Cluster.Config, cache.Options{Scheme: t.Cluster.Scheme, DefaultNamespaces: map[string]cache.Config{t.Namespace: {}}})
+	objects, err := cache.New(t.Cluster.Config, cache.Options{
+		Scheme: t.Cluster.Scheme, DefaultNamespaces: map[string]cache.Config{t.Namespace: {}},
+	})
 	Expect(err).NotTo(HaveOccurred())
 	informer, err := objects.GetInformer(t.Ctx, &api.PackageRevision{})
 	Expect(err).NotTo(HaveOccurred())

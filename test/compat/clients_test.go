@@ -30,7 +30,9 @@ func clientSpecs() {
 		release("old.app.one", nil)
 		t.Draft("new.app.one", harness.Init())
 
-		for _, resource := range []string{"rpkg", "packagerevisions", "packagerevision", "packagerevisions.porch.kpt.dev"} {
+		for _, resource := range []string{
+			"rpkg", "packagerevisions", "packagerevision", "packagerevisions.porch.kpt.dev",
+		} {
 			Expect(table(resource, "--no-headers")).To(ConsistOf(ContainElement("new.app.one")), resource)
 		}
 		Expect(table(qualified)).To(Equal([][]string{
@@ -38,7 +40,9 @@ func clientSpecs() {
 			{"old.app.main", "app", "main", "-1", "false", "Published", "old"},
 			{"old.app.one", "app", "one", "1", "true", "Published", "old"},
 		}))
-		Expect(table("packages", "old.app")).To(Equal([][]string{{"NAME", "PACKAGE", "REPOSITORY", "LATEST", "REVISION"}, {"old.app", "app", "old", "1"}}))
+		Expect(table("packages", "old.app")).To(Equal([][]string{
+			{"NAME", "PACKAGE", "REPOSITORY", "LATEST", "REVISION"}, {"old.app", "app", "old", "1"},
+		}))
 		Expect(table("packagerevisionresources", "--no-headers")).To(HaveLen(3))
 	})
 
@@ -50,7 +54,8 @@ func clientSpecs() {
 apiVersion: porch.kpt.dev/v1alpha1
 kind: PackageRevision
 metadata: {name: %s, labels: {tier: %s}}
-spec: {repository: repo, packageName: app, workspaceName: one, lifecycle: %s, tasks: [{type: init, init: {description: App}}]}
+spec: {repository: repo, packageName: app, workspaceName: one, lifecycle: %s, tasks: [{type: init,
+  init: {description: App}}]}
 `, name, tier, lifecycle)
 			Expect(t.TryKubectl(manifest, append(command, "--filename=-")...)).Error().NotTo(HaveOccurred())
 		}
@@ -62,8 +67,10 @@ spec: {repository: repo, packageName: app, workspaceName: one, lifecycle: %s, ta
 
 		apply("Proposed", "data")
 		Expect(get(name).Labels).To(Equal(labels{"tier": "data"}))
-		t.Kubectl("patch", qualified, name, "--subresource=approval", "--type=merge", "--patch", `{"spec":{"lifecycle":"Published"}}`)
-		t.Kubectl("patch", qualified, name, "--type=json", "--patch", `[{"op":"replace","path":"/spec/lifecycle","value":"DeletionProposed"}]`)
+		t.Kubectl("patch", qualified, name, "--subresource=approval", "--type=merge", "--patch",
+			`{"spec":{"lifecycle":"Published"}}`)
+		t.Kubectl("patch", qualified, name, "--type=json", "--patch",
+			`[{"op":"replace","path":"/spec/lifecycle","value":"DeletionProposed"}]`)
 		t.Kubectl("delete", qualified, name)
 		Expect(remote.Refs()).To(HaveLen(1))
 	},

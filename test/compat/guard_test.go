@@ -35,7 +35,8 @@ func guardSpecs() {
 		remote := addRepository("repo", func(repo *configv1alpha1.Repository) {
 			repo.Spec.Approval = &configv1alpha1.ApprovalPolicy{ForbidSelfApproval: true}
 		})
-		author, both, approver := t.As("ann", "porch-author"), t.As("bob", "porch-author", "porch-approver"), t.As("cat", "porch-approver")
+		author, both, approver := t.As("ann", "porch-author"), t.As("bob", "porch-author", "porch-approver"),
+			t.As("cat", "porch-approver")
 		Expect(author.Client.Create(t.Ctx, newDraft(name))).To(Succeed())
 		Expect(setLifecycle(both, name, proposed)).To(Succeed())
 		Expect(decide(author, name, published)).To(failWith(forbidden, "packagerevisions/approval"))
@@ -50,7 +51,8 @@ func guardSpecs() {
 
 		Expect(decide(approver, name, draft)).To(Succeed())
 		Expect(setLifecycle(author, name, proposed)).To(Succeed())
-		approver.Kubectl("patch", qualified, name, "--subresource=approval", "--type=merge", "--patch", `{"spec":{"lifecycle":"Published"}}`)
+		approver.Kubectl("patch", qualified, name, "--subresource=approval", "--type=merge", "--patch",
+			`{"spec":{"lifecycle":"Published"}}`)
 		Expect(author.Kubectl("get", "packages")).To(ContainSubstring("repo.app"))
 		Expect(get(name).Status.PublishedBy).To(Equal("cat"))
 	})
@@ -64,8 +66,10 @@ func guardSpecs() {
 		t.Draft("new.site.one", harness.CloneOf("old.base.one"))
 
 		Expect(setLifecycle(t, "old.base.one", deletionProposed)).To(Succeed())
-		Expect(remove("old.base.one")).To(failWith(forbidden, "cannot delete package revision, it is referenced as upstream by: new.site.one"))
-		Expect(t.SetLifecycle("new.base.one", porchv1alpha2.LifecycleDeletionProposed)).To(MatchError(ContainSubstring("old.site.one")))
+		Expect(remove("old.base.one")).
+			To(failWith(forbidden, "cannot delete package revision, it is referenced as upstream by: new.site.one"))
+		Expect(t.SetLifecycle("new.base.one", porchv1alpha2.LifecycleDeletionProposed)).
+			To(MatchError(ContainSubstring("old.site.one")))
 
 		Expect(remove("old.site.one")).To(Succeed())
 		Expect(t.SetLifecycle("new.base.one", porchv1alpha2.LifecycleDeletionProposed)).To(Succeed())
@@ -92,12 +96,15 @@ func guardSpecs() {
 			task := upgradeOf("repo.site.one", "repo.base.main")
 			task.Upgrade.ConflictPolicy = policy
 			status := create("repo.site."+policy, task).Status
-			Expect(status.MergeConflicts).To(ConsistOf(And(HaveField("File", "cm.yaml"), HaveField("Field", "data.value"), HaveField("Local", "mine"), HaveField("Upstream", "theirs"))))
-			Expect(status).To(And(HaveField("MergeConflictCount", 1), HaveField("OpenFindings", map[string]int{"block": 1}[policy])))
+			Expect(status.MergeConflicts).To(ConsistOf(And(HaveField("File", "cm.yaml"),
+				HaveField("Field", "data.value"), HaveField("Local", "mine"), HaveField("Upstream", "theirs"))))
+			Expect(status).To(And(HaveField("MergeConflictCount", 1),
+				HaveField("OpenFindings", map[string]int{"block": 1}[policy])))
 			Expect(t.Files("repo.site." + policy)["cm.yaml"]).To(ContainSubstring("value: " + value))
 		}
 		Expect(setLifecycle(t, "repo.site.block", proposed)).To(failWith(forbidden, "1 open finding", "merge conflict"))
-		Expect(patch("repo.site.block", `{"metadata":{"annotations":{%q:"true"}}}`, porchv1alpha2.AcknowledgeConflictsAnnotation)).To(Succeed())
+		Expect(patch("repo.site.block", `{"metadata":{"annotations":{%q:"true"}}}`,
+			porchv1alpha2.AcknowledgeConflictsAnnotation)).To(Succeed())
 		publish("repo.site.block")
 		Expect(get("repo.site.block").Status.MergeConflicts).To(BeEmpty())
 	})
@@ -108,7 +115,8 @@ func guardSpecs() {
 		refs := remote.Refs()
 		Expect(t.MergePatch(t.Repository("repo"), `{"spec":{"suspend":true}}`)).To(Succeed())
 		_, pushErr := push(name, rendering())
-		Expect([]error{t.Client.Create(t.Ctx, newDraft("repo.other.one")), pushErr, setLifecycle(t, name, proposed), remove(name)}).
+		Expect([]error{t.Client.Create(t.Ctx, newDraft("repo.other.one")), pushErr, setLifecycle(t, name,
+			proposed), remove(name)}).
 			To(HaveEach(failWith(badRequest, "suspended")))
 		Expect(remote.Refs()).To(Equal(refs))
 	})

@@ -38,26 +38,31 @@ func kptfile(name, fields string) string {
 }
 
 func configMap(name, value string) string {
-	return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: %s\n  namespace: example\ndata:\n  value: %s\n", name, value)
+	return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: %s\n  namespace: example\ndata:\n"+
+		"  value: %s\n", name, value)
 }
 
 // rendering is a package whose pipeline moves a ConfigMap to the namespace "rendered".
 func rendering() files {
 	return files{
-		"Kptfile": kptfile("app", "pipeline:\n  mutators:\n  - image: "+catalog+"set-namespace:v0.4.1\n    configMap:\n      namespace: rendered\n"),
+		"Kptfile": kptfile("app", "pipeline:\n  mutators:\n  - image: "+catalog+
+			"set-namespace:v0.4.1\n    configMap:\n      namespace: rendered\n"),
 		"cm.yaml": configMap("cm", "one"),
 	}
 }
 
 // failing is a package whose pipeline names a file that it does not have.
 func failing() files {
-	return files{"Kptfile": kptfile("app", "pipeline:\n  mutators:\n  - image: "+catalog+"set-namespace:v0.4.1\n    configPath: missing.yaml\n")}
+	return files{"Kptfile": kptfile("app",
+		"pipeline:\n  mutators:\n  - image: "+catalog+"set-namespace:v0.4.1\n    configPath: missing.yaml\n")}
 }
 
 func ref(name string) api.PackageRevisionRef { return api.PackageRevisionRef{Name: name} }
 
 func cloneOf(name string) api.Task {
-	return api.Task{Type: api.TaskTypeClone, Clone: &api.CloneTask{Upstream: api.UpstreamPackage{UpstreamRef: new(ref(name))}}}
+	return api.Task{
+		Type: api.TaskTypeClone, Clone: &api.CloneTask{Upstream: api.UpstreamPackage{UpstreamRef: new(ref(name))}},
+	}
 }
 
 func editOf(name string) api.Task {
@@ -65,7 +70,9 @@ func editOf(name string) api.Task {
 }
 
 func upgradeOf(local, newUpstream string) api.Task {
-	return api.Task{Type: api.TaskTypeUpgrade, Upgrade: &api.UpgradeTask{Local: ref(local), NewUpstream: ref(newUpstream)}}
+	return api.Task{
+		Type: api.TaskTypeUpgrade, Upgrade: &api.UpgradeTask{Local: ref(local), NewUpstream: ref(newUpstream)},
+	}
 }
 
 func addRepository(name string, options ...harness.RepositoryOption) harness.Remote {
@@ -77,7 +84,8 @@ func addRepository(name string, options ...harness.RepositoryOption) harness.Rem
 func newDraft(name string, tasks ...api.Task) *api.PackageRevision {
 	parts := strings.Split(name, ".")
 	return &api.PackageRevision{ObjectMeta: t.Meta(""), Spec: api.PackageRevisionSpec{
-		RepositoryName: parts[0], PackageName: strings.Join(parts[1:len(parts)-1], "/"), WorkspaceName: parts[len(parts)-1], Tasks: tasks,
+		RepositoryName: parts[0], PackageName: strings.Join(parts[1:len(parts)-1],
+			"/"), WorkspaceName: parts[len(parts)-1], Tasks: tasks,
 	}}
 }
 

@@ -25,7 +25,8 @@ import (
 	"github.com/porch-operator/porch/test/harness"
 )
 
-const dropUpstream = "DROP TABLE IF EXISTS public.resources, public.package_revisions, public.packages, public.repositories;"
+const dropUpstream = "DROP TABLE IF EXISTS public.resources, public.package_revisions, public.packages, " +
+	"public.repositories;"
 
 func sql(script string) string {
 	GinkgoHelper()
@@ -38,23 +39,30 @@ func newUpstreamTables() {
 	needDatabase()
 	DeferCleanup(func() { sql(dropUpstream) })
 	sql(`CREATE TABLE packages (k8s_name_space text, k8s_name text PRIMARY KEY, repo_k8s_name text, package_path text);
-		CREATE TABLE package_revisions (k8s_name_space text, k8s_name text, package_k8s_name text, revision integer, lifecycle text,
+		CREATE TABLE package_revisions (k8s_name_space text, k8s_name text, package_k8s_name text, revision integer,
+			lifecycle text,
 			meta text, tasks text, ext_pr_id text DEFAULT '{}', updated timestamptz DEFAULT now());
 		CREATE TABLE resources (k8s_name_space text, k8s_name text, resource_key text, resource_value text)`)
 }
 
 // addRow stores a revision as upstream Porch would.
-func addRow(name string, number int, lifecycle api.Lifecycle, meta metav1.ObjectMeta, content files, tasks ...api.Task) {
+func addRow(
+	name string, number int, lifecycle api.Lifecycle, meta metav1.ObjectMeta, content files, tasks ...api.Task,
+) {
 	GinkgoHelper()
 	spec := newDraft(name).Spec
-	packageName, parents := strings.TrimSuffix(name, "."+spec.WorkspaceName), strings.Trim(path.Dir(spec.PackageName), ".")
+	packageName, parents := strings.TrimSuffix(name, "."+spec.WorkspaceName),
+		strings.Trim(path.Dir(spec.PackageName), ".")
 	metaJSON, _ := json.Marshal(meta)
 	tasksJSON, _ := json.Marshal(tasks)
 	script := &strings.Builder{}
-	fmt.Fprintf(script, "INSERT INTO packages VALUES ('%s', '%s', '%s', '%s') ON CONFLICT DO NOTHING;", t.Namespace, packageName, spec.RepositoryName, parents)
-	fmt.Fprintf(script, "INSERT INTO package_revisions VALUES ('%s', '%s', '%s', %d, '%s', '%s', '%s');", t.Namespace, name, packageName, number, lifecycle, metaJSON, tasksJSON)
+	fmt.Fprintf(script, "INSERT INTO packages VALUES ('%s', '%s', '%s', '%s') ON CONFLICT DO NOTHING;", t.Namespace,
+		packageName, spec.RepositoryName, parents)
+	fmt.Fprintf(script, "INSERT INTO package_revisions VALUES ('%s', '%s', '%s', %d, '%s', '%s', '%s');", t.Namespace,
+		name, packageName, number, lifecycle, metaJSON, tasksJSON)
 	for file, text := range content {
-		fmt.Fprintf(script, `INSERT INTO resources VALUES ('%s', '%s', '%s', convert_from('\x%x', 'UTF8'));`, t.Namespace, name, file, text)
+		fmt.Fprintf(script, `INSERT INTO resources VALUES ('%s', '%s', '%s', convert_from('\x%x', 'UTF8'));`,
+			t.Namespace, name, file, text)
 	}
 	sql(script.String())
 }
@@ -65,7 +73,9 @@ func runImport(args ...string) (string, error) {
 	sql(`DO $$ BEGIN CREATE ROLE reader LOGIN PASSWORD 'reader'; EXCEPTION WHEN duplicate_object THEN END $$;
 		GRANT SELECT ON ALL TABLES IN SCHEMA public TO reader`)
 	variables := database.Variables()
-	maps.Copy(variables, labels{"UPSTREAM_DB_USER": "reader", "UPSTREAM_DB_PASSWORD": "reader", "KUBECONFIG": cluster.Kubeconfig})
+	maps.Copy(variables, labels{
+		"UPSTREAM_DB_USER": "reader", "UPSTREAM_DB_PASSWORD": "reader", "KUBECONFIG": cluster.Kubeconfig,
+	})
 	var out strings.Builder
 	err := upstreamdb.Main(t.Ctx, args, func(name string) string { return variables[name] }, &out)
 	GinkgoWriter.Print(out.String())
@@ -89,9 +99,11 @@ func loadCorpus() harness.Remote {
 // expectCorpus compares v1alpha1 with upstream's listing, and every file with its row.
 func expectCorpus() {
 	GinkgoHelper()
-	Expect(listing("blueprints")).To(ConsistOf(readListing(filepath.Join(harness.Corpus(), "upstream-db", "listing.tsv"))["/"]))
+	Expect(listing("blueprints")).
+		To(ConsistOf(readListing(filepath.Join(harness.Corpus(), "upstream-db", "listing.tsv"))["/"]))
 	stored := map[string]files{}
-	for line := range strings.Lines(sql("SELECT k8s_name, resource_key, encode(convert_to(resource_value, 'UTF8'), 'hex') FROM resources")) {
+	for line := range strings.Lines(
+		sql("SELECT k8s_name, resource_key, encode(convert_to(resource_value, 'UTF8'), 'hex') FROM resources")) {
 		columns := strings.Split(strings.TrimSpace(line), "|")
 		text, err := hex.DecodeString(columns[2])
 		Expect(err).NotTo(HaveOccurred())
@@ -123,7 +135,8 @@ func importCommandSpecs() {
 		remote := loadCorpus()
 		t.Register("blueprints", remote, harness.NotMigrated)
 		before := list()
-		Expect(runImport("--dry-run")).To(And(ContainSubstring("blueprints.web.wip: push 6 file(s) as Draft"), ContainSubstring("[10/10]")))
+		Expect(runImport("--dry-run")).
+			To(And(ContainSubstring("blueprints.web.wip: push 6 file(s) as Draft"), ContainSubstring("[10/10]")))
 		Expect(list()).To(Equal(before))
 		Expect(remote.Pushes()).To(BeZero())
 
@@ -137,7 +150,9 @@ func importCommandSpecs() {
 		remote := addRepository("repo")
 		release("repo.base.one", nil)
 		create("repo.taken.one")
-		owned := metav1.ObjectMeta{Finalizers: []string{finalizer}, OwnerReferences: []metav1.OwnerReference{repositoryOwner(), repositoryOwner()}}
+		owned := metav1.ObjectMeta{Finalizers: []string{finalizer}, OwnerReferences: []metav1.OwnerReference{
+			repositoryOwner(), repositoryOwner(),
+		}}
 		owned.OwnerReferences[1].Name, owned.OwnerReferences[1].UID = "gone", "gone"
 		saved := files{"Kptfile": "\ufeff" + strings.ReplaceAll(kptfile("app", ""), "\n", "\r\n"), "empty.txt": ""}
 		addRow("repo.base.one", 1, deletionProposed, labelled, nil)
@@ -164,21 +179,25 @@ func importCommandSpecs() {
 			Expect(out).To(ContainSubstring(line))
 		}
 		Expect(t.Files("repo.net.app.one")).To(Equal(saved))
-		Expect(get("repo.net.app.one").ObjectMeta).To(And(HaveField("OwnerReferences", owned.OwnerReferences[:1]), HaveField("Finalizers", owned.Finalizers)))
-		Eventually(remove).WithArguments("repo.base.one").Should(failWith(forbidden, "referenced as upstream by: repo.net.app.one"))
+		Expect(get("repo.net.app.one").ObjectMeta).
+			To(And(HaveField("OwnerReferences", owned.OwnerReferences[:1]), HaveField("Finalizers", owned.Finalizers)))
+		Eventually(remove).WithArguments("repo.base.one").
+			Should(failWith(forbidden, "referenced as upstream by: repo.net.app.one"))
 
 		By("working on both sides, and importing again")
 		Expect(remove("repo.deleted.one")).To(Succeed())
 		Expect(remove("repo.taken.one")).To(Succeed())
 		Expect(setLifecycle(t, "repo.base.one", published)).To(Succeed())
 		label("repo.base.one", "from", "us")
-		sql(`UPDATE resources SET resource_value = 'second' WHERE k8s_name = 'repo.changing.one' AND resource_key = 'note.txt';
+		sql(`UPDATE resources SET resource_value = 'second' WHERE k8s_name = 'repo.changing.one'
+			AND resource_key = 'note.txt';
 			UPDATE package_revisions SET updated = now(), lifecycle = 'Proposed' WHERE k8s_name = 'repo.changing.one'`)
 		out, _ = runImport("--repository=repo")
 		Expect(out).To(ContainSubstring("2 imported, 3 unchanged, 3 skipped"))
 		Expect(v1alpha1States()).To(And(Not(HaveKey("repo.deleted.one")),
 			HaveKeyWithValue("repo.base.one", state{Lifecycle: published, Labels: labels{"from": "us"}})))
-		Expect(remote.Git("show", "proposed/changing/one:changing/note.txt", "drafts/taken/one:taken/note.txt")).To(Equal("secondother"))
+		Expect(remote.Git("show", "proposed/changing/one:changing/note.txt", "drafts/taken/one:taken/note.txt")).
+			To(Equal("secondother"))
 	})
 
 	It("pushes nothing to a remote that the database is not about", func() {
@@ -190,7 +209,8 @@ func importCommandSpecs() {
 		for range 2 {
 			out, err := runImport()
 			Expect(err).To(HaveOccurred())
-			Expect(out).To(ContainSubstring("repo.app.two: SKIPPED: Git has none of the revisions that upstream published"))
+			Expect(out).
+				To(ContainSubstring("repo.app.two: SKIPPED: Git has none of the revisions that upstream published"))
 		}
 		Expect(remote.Refs()).To(Equal(refs))
 	})
@@ -213,23 +233,29 @@ func databaseSpecs() {
 		addRow("repo.app.my_workspace", 0, draft, labelled, app("odd"))
 		remote := t.AddRepository("repo")
 		Eventually(v1alpha2States).Should(Equal(map[string]state{
-			"repo.app.one": {Lifecycle: proposed, Labels: labelled.Labels}, "repo.app.two": {Lifecycle: draft, Labels: labelled.Labels},
+			"repo.app.one": {Lifecycle: proposed, Labels: labelled.Labels}, "repo.app.two": {
+				Lifecycle: draft, Labels: labelled.Labels,
+			},
 		}))
 		Eventually(skippedRefs).Should(ConsistOf(HaveField("Ref", "drafts/app/my_workspace")))
-		Eventually(t.Events).WithArguments("repo").Should(ContainElements(HavePrefix("Imported: Imported 2"), And(HavePrefix("ImportSkipped"), ContainSubstring("my_workspace"))))
+		Eventually(t.Events).WithArguments("repo").Should(ContainElements(HavePrefix("Imported: Imported 2"),
+			And(HavePrefix("ImportSkipped"), ContainSubstring("my_workspace"))))
 
 		throughV1alpha2.remove("repo.app.two")
 		t.Kubectl("annotate", "repo/repo", configv1alpha1.RenameWorkspacesAnnotation+"=app/my_workspace=mine")
-		Eventually(v1alpha2States).Should(HaveKeyWithValue("repo.app.mine", state{Lifecycle: draft, Labels: labelled.Labels}))
+		Eventually(v1alpha2States).
+			Should(HaveKeyWithValue("repo.app.mine", state{Lifecycle: draft, Labels: labelled.Labels}))
 		t.Sync("repo")
-		Expect(remote.Refs()).To(And(HaveLen(3), HaveKey("refs/heads/drafts/app/mine"), HaveKey("refs/heads/proposed/app/one")))
+		Expect(remote.Refs()).
+			To(And(HaveLen(3), HaveKey("refs/heads/drafts/app/mine"), HaveKey("refs/heads/proposed/app/one")))
 	})
 
 	It("lets nobody take a workspace that is yet to be imported", func() {
 		newUpstreamTables()
 		addRepository("repo")
 		addRow("repo.app.one", 0, draft, labelled, app("upstream's"))
-		Expect(t.Client.Create(t.Ctx, newDraft("repo.app.one"))).To(failWith(http.StatusServiceUnavailable, "yet to be imported"))
+		Expect(t.Client.Create(t.Ctx, newDraft("repo.app.one"))).
+			To(failWith(http.StatusServiceUnavailable, "yet to be imported"))
 		t.Sync("repo")
 		Expect(t.Files("repo.app.one")).To(Equal(app("upstream's")))
 		create("repo.other.one")
@@ -250,8 +276,10 @@ func databaseSpecs() {
 		_, getErr := tryGet("old.base.one")
 		_, watchErr := openWatch(t.Client, metav1.ListOptions{})
 		Expect([]error{
-			getErr, watchErr, t.Client.List(t.Ctx, &api.PackageRevisionList{}), t.Client.Create(t.Ctx, newDraft("old.app.one")),
-			patch("old.base.one", `{"spec":{"lifecycle":"DeletionProposed"}}`), t.Client.Get(t.Ctx, t.Key("old.base.one"), &api.PackageRevisionResources{}),
+			getErr, watchErr, t.Client.List(t.Ctx, &api.PackageRevisionList{}), t.Client.Create(t.Ctx,
+				newDraft("old.app.one")),
+			patch("old.base.one", `{"spec":{"lifecycle":"DeletionProposed"}}`), t.Client.Get(t.Ctx,
+				t.Key("old.base.one"), &api.PackageRevisionResources{}),
 		}).To(HaveEach(failWith(http.StatusServiceUnavailable, "the metadata store is unavailable")))
 		Expect(old.Refs()).To(Equal(refs))
 
@@ -264,7 +292,8 @@ func databaseSpecs() {
 
 		database.Resume(GinkgoTB())
 		Eventually(v1alpha2States).Should(And(
-			HaveKeyWithValue("moving.app.one", HaveField("Labels", HaveKey("tier"))), HaveKeyWithValue("new.imported.one", HaveField("Labels", HaveKey("from")))))
+			HaveKeyWithValue("moving.app.one", HaveField("Labels", HaveKey("tier"))), HaveKeyWithValue(
+				"new.imported.one", HaveField("Labels", HaveKey("from")))))
 		Eventually(func() error { return t.Client.Create(t.Ctx, newDraft("old.app.one")) }).Should(Succeed())
 		converge(cached, 3)
 	})

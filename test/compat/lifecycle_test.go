@@ -50,7 +50,9 @@ var (
 			t.Gone(name)
 		},
 	}
-	initTask = api.Task{Type: api.TaskTypeInit, Init: &api.InitTask{Description: "An application", Keywords: []string{"web"}}}
+	initTask = api.Task{
+		Type: api.TaskTypeInit, Init: &api.InitTask{Description: "An application", Keywords: []string{"web"}},
+	}
 )
 
 func (d driver) release(name string, task api.Task, content files) {
@@ -80,22 +82,23 @@ func contents(remote harness.Remote) map[string]string {
 var scenarioResults = map[string]map[string]string{}
 
 func lifecycleSpecs() {
-	DescribeTable("a scenario leaves the same refs and trees through both APIs", func(scenario func(driver), refs ...string) {
-		run := func(d driver) map[string]string {
-			t = cluster.NewTenant()
-			DeferCleanup(unregisterAll, t.Namespace)
-			remote := t.AddRepository("repo", append(slices.Clone(d.options), harness.Deployment)...)
-			scenario(d)
-			return contents(remote)
-		}
-		name := CurrentSpecReport().LeafNodeText
-		if scenarioResults[name] == nil {
-			scenarioResults[name] = run(throughV1alpha2)
-		}
-		result := run(throughV1alpha1)
-		Expect(slices.Collect(maps.Keys(result))).To(ConsistOf(append(refs, "refs/heads/main")))
-		Expect(result).To(Equal(scenarioResults[name]))
-	},
+	DescribeTable("a scenario leaves the same refs and trees through both APIs",
+		func(scenario func(driver), refs ...string) {
+			run := func(d driver) map[string]string {
+				t = cluster.NewTenant()
+				DeferCleanup(unregisterAll, t.Namespace)
+				remote := t.AddRepository("repo", append(slices.Clone(d.options), harness.Deployment)...)
+				scenario(d)
+				return contents(remote)
+			}
+			name := CurrentSpecReport().LeafNodeText
+			if scenarioResults[name] == nil {
+				scenarioResults[name] = run(throughV1alpha2)
+			}
+			result := run(throughV1alpha1)
+			Expect(slices.Collect(maps.Keys(result))).To(ConsistOf(append(refs, "refs/heads/main")))
+			Expect(result).To(Equal(scenarioResults[name]))
+		},
 		Entry("drafts, proposals and a rejection", func(d driver) {
 			d.create("repo.app.one", initTask)
 			d.edit("repo.app.one", rendering())
@@ -121,8 +124,10 @@ func lifecycleSpecs() {
 			d.release("repo.site.one", cloneOf("repo.base.one"), files{"local.yaml": configMap("local", "mine")})
 			d.release("repo.base.two", editOf("repo.base.one"), files{"cm.yaml": configMap("cm", "two")})
 			d.create("repo.site.two", upgradeOf("repo.site.one", "repo.base.two"))
-			Expect(t.Files("repo.site.two")).To(And(HaveKey("local.yaml"), HaveKeyWithValue("cm.yaml", ContainSubstring("value: two"))))
+			Expect(t.Files("repo.site.two")).
+				To(And(HaveKey("local.yaml"), HaveKeyWithValue("cm.yaml", ContainSubstring("value: two"))))
 			d.create("repo.follower.one", cloneOf("repo.base.main"))
-		}, "refs/tags/base/v1", "refs/tags/base/v2", "refs/tags/site/v1", "refs/heads/drafts/site/two", "refs/heads/drafts/follower/one"),
+		}, "refs/tags/base/v1", "refs/tags/base/v2", "refs/tags/site/v1", "refs/heads/drafts/site/two",
+			"refs/heads/drafts/follower/one"),
 	)
 }

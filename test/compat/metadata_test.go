@@ -26,13 +26,16 @@ func newOwner(name string) (*corev1.ServiceAccount, metav1.OwnerReference) {
 
 func repositoryOwner() metav1.OwnerReference {
 	GinkgoHelper()
-	return metav1.OwnerReference{APIVersion: configv1alpha1.SchemeGroupVersion.String(), Kind: "Repository", Name: "repo", UID: t.Repository("repo").UID}
+	return metav1.OwnerReference{APIVersion: configv1alpha1.SchemeGroupVersion.String(), Kind: "Repository",
+		Name: "repo", UID: t.Repository("repo").UID}
 }
 
 func createOwned(name string, owner metav1.OwnerReference, finalizers ...string) {
 	GinkgoHelper()
 	revision := newDraft(name)
-	revision.Labels, revision.OwnerReferences, revision.Finalizers = labels{"kept": "yes"}, []metav1.OwnerReference{owner}, finalizers
+	revision.Labels, revision.OwnerReferences, revision.Finalizers = labels{"kept": "yes"}, []metav1.OwnerReference{
+		owner,
+	}, finalizers
 	Expect(t.Client.Create(t.Ctx, revision)).To(Succeed())
 }
 
@@ -49,7 +52,8 @@ func metadataSpecs() {
 		remote := addRepository("repo")
 		release(name, nil)
 		pushes := remote.Pushes()
-		Expect(patch(name, `{"metadata":{"labels":{"tier":"web"},"annotations":{"note":"größer\n"},"finalizers":[%q]}}`, finalizer)).To(Succeed())
+		Expect(patch(name, `{"metadata":{"labels":{"tier":"web"},"annotations":{"note":"größer\n"},"finalizers":[%q]}}`,
+			finalizer)).To(Succeed())
 		Expect(remote.Pushes()).To(Equal(pushes))
 		Expect(setLifecycle(t, name, deletionProposed)).To(Succeed())
 		Expect(remove(name)).To(Succeed())
@@ -59,7 +63,8 @@ func metadataSpecs() {
 		Expect(held.Labels).To(Equal(labels{"tier": "web", "kpt.dev/latest-revision": "true"}))
 		Expect(held.Annotations).To(Equal(labels{"note": "größer\n"}))
 		Expect(remote.Refs()).To(HaveKey("refs/tags/app/v1"))
-		Expect(patch(name, `{"metadata":{"finalizers":[%q,"example.com/late"]}}`, finalizer)).To(failWith(invalid, "no new finalizers"))
+		Expect(patch(name, `{"metadata":{"finalizers":[%q,"example.com/late"]}}`, finalizer)).
+			To(failWith(invalid, "no new finalizers"))
 
 		Expect(patch(name, `{"metadata":{"finalizers":null}}`)).To(Succeed())
 		Expect(tryGet(name)).Error().To(failWith(notFound))
@@ -82,12 +87,15 @@ func metadataSpecs() {
 		Eventually(names).ShouldNot(ContainElement("repo.plain.one"))
 		Eventually(tryGet).WithArguments("repo.held.one").Should(HaveField("DeletionTimestamp", Not(BeNil())))
 		for _, name := range []string{"repo.published.one", "repo.released.one"} {
-			Eventually(tryGet).WithArguments(name).Should(And(HaveField("OwnerReferences", BeEmpty()), HaveField("Labels", HaveKey("kept"))))
+			Eventually(tryGet).WithArguments(name).
+				Should(And(HaveField("OwnerReferences", BeEmpty()), HaveField("Labels", HaveKey("kept"))))
 		}
-		Eventually(t.Events).WithArguments("repo").Should(ContainElement(HavePrefix("RevisionKept: repo.published.one")))
+		Eventually(t.Events).WithArguments("repo").
+			Should(ContainElement(HavePrefix("RevisionKept: repo.published.one")))
 
 		Expect(patch("repo.held.one", `{"metadata":{"finalizers":null}}`)).To(Succeed())
-		Expect(remote.Refs()).To(And(HaveLen(3), HaveKey("refs/tags/published/v1"), HaveKey("refs/heads/drafts/released/one")))
+		Expect(remote.Refs()).
+			To(And(HaveLen(3), HaveKey("refs/tags/published/v1"), HaveKey("refs/heads/drafts/released/one")))
 	})
 
 	It("leaves Git alone when PackageRevs or the Repository are deleted", func() {
@@ -102,7 +110,8 @@ func metadataSpecs() {
 		Expect(t.Client.DeleteAllOf(t.Ctx, &configv1alpha1.PackageRev{}, client.InNamespace(t.Namespace))).To(Succeed())
 		Eventually(packageRevs).Should(And(HaveLen(2), HaveEach(HaveField("DeletionTimestamp", BeNil()))))
 		Eventually(list).Should(And(HaveLen(2), HaveEach(And(
-			HaveField("Labels", HaveKey("kept")), HaveField("OwnerReferences", HaveLen(1)), HaveField("DeletionTimestamp", BeNil())))))
+			HaveField("Labels", HaveKey("kept")), HaveField("OwnerReferences",
+				HaveLen(1)), HaveField("DeletionTimestamp", BeNil())))))
 
 		Expect(t.Client.Delete(t.Ctx, t.Repository("repo"))).To(Succeed())
 		Expect(names()).To(BeEmpty())

@@ -30,7 +30,8 @@ func migrate(repository string, on bool) {
 	if on {
 		value = `"true"`
 	}
-	Expect(t.MergePatch(t.Repository(repository), fmt.Sprintf(`{"metadata":{"annotations":{%q:%s}}}`, configv1alpha1.MigrationAnnotation, value))).To(Succeed())
+	Expect(t.MergePatch(t.Repository(repository),
+		fmt.Sprintf(`{"metadata":{"annotations":{%q:%s}}}`, configv1alpha1.MigrationAnnotation, value))).To(Succeed())
 }
 
 // state is a revision's lifecycle, with the labels and annotations that these specs set.
@@ -75,17 +76,24 @@ func blockObjects(repository, pkg string) (unblock func()) {
 	name := metav1.ObjectMeta{Name: t.Namespace}
 	rule := admissionv1.RuleWithOperations{
 		Operations: []admissionv1.OperationType{admissionv1.Create},
-		Rule:       admissionv1.Rule{APIGroups: []string{"porch.kpt.dev"}, APIVersions: []string{"v1alpha2"}, Resources: []string{"packagerevisions"}},
+		Rule: admissionv1.Rule{APIGroups: []string{"porch.kpt.dev"}, APIVersions: []string{
+			"v1alpha2",
+		}, Resources: []string{"packagerevisions"}},
 	}
 	policy := &admissionv1.ValidatingAdmissionPolicy{ObjectMeta: name, Spec: admissionv1.ValidatingAdmissionPolicySpec{
-		MatchConstraints: &admissionv1.MatchResources{ResourceRules: []admissionv1.NamedRuleWithOperations{{RuleWithOperations: rule}}},
-		Validations:      []admissionv1.Validation{{Expression: fmt.Sprintf("request.namespace != %q || object.spec.packageName != %q", t.Namespace, pkg), Message: "blocked"}},
+		MatchConstraints: &admissionv1.MatchResources{
+			ResourceRules: []admissionv1.NamedRuleWithOperations{{RuleWithOperations: rule}},
+		},
+		Validations: []admissionv1.Validation{{Expression: fmt.Sprintf(
+			"request.namespace != %q || object.spec.packageName != %q", t.Namespace, pkg), Message: "blocked"}},
 	}}
-	binding := &admissionv1.ValidatingAdmissionPolicyBinding{ObjectMeta: name, Spec: admissionv1.ValidatingAdmissionPolicyBindingSpec{
-		PolicyName: t.Namespace, ValidationActions: []admissionv1.ValidationAction{admissionv1.Deny},
-	}}
+	binding := &admissionv1.ValidatingAdmissionPolicyBinding{ObjectMeta: name,
+		Spec: admissionv1.ValidatingAdmissionPolicyBindingSpec{
+			PolicyName: t.Namespace, ValidationActions: []admissionv1.ValidationAction{admissionv1.Deny},
+		}}
 	probe := func() string {
-		return fmt.Sprint(t.Client.Create(t.Ctx, t.NewDraft(repository+"."+pkg+".probe", harness.Init()), client.DryRunAll))
+		return fmt.Sprint(t.Client.Create(t.Ctx, t.NewDraft(repository+"."+pkg+".probe", harness.Init()),
+			client.DryRunAll))
 	}
 	Expect(t.Client.Create(t.Ctx, policy)).To(Succeed())
 	Expect(t.Client.Create(t.Ctx, binding)).To(Succeed())
@@ -107,7 +115,8 @@ func migrationSpecs() {
 		Expect(setLifecycle(t, "repo.site.one", proposed)).To(Succeed())
 		createOwned("repo.work.one", owner, finalizer)
 		for _, name := range names() {
-			Expect(patch(name, `{"metadata":{"labels":{"name":%q},"annotations":{"note":"first"}}}`, name)).To(Succeed())
+			Expect(patch(name, `{"metadata":{"labels":{"name":%q},"annotations":{"note":"first"}}}`, name)).
+				To(Succeed())
 		}
 		states, refs, content := v1alpha1States(), remote.Refs(), t.Files("repo.site.one")
 		Expect(states).To(HaveLen(5))
@@ -115,8 +124,10 @@ func migrationSpecs() {
 		By("migrating")
 		unblock := blockObjects("repo", "base")
 		migrate("repo", true)
-		Expect(t.Client.Create(t.Ctx, newDraft("repo.late.one"))).To(failWith(http.StatusGone, `repository "repo" is managed by v1alpha2; use the v1alpha2 API`))
-		Expect([]error{patch("repo.base.one", "{}"), remove("repo.work.one"), t.Client.Get(t.Ctx, t.Key("repo.base.one"), named(""))}).
+		Expect(t.Client.Create(t.Ctx, newDraft("repo.late.one"))).
+			To(failWith(http.StatusGone, `repository "repo" is managed by v1alpha2; use the v1alpha2 API`))
+		Expect([]error{patch("repo.base.one", "{}"), remove("repo.work.one"), t.Client.Get(t.Ctx,
+			t.Key("repo.base.one"), named(""))}).
 			To(HaveEach(failWith(notFound, "use the v1alpha2 API")))
 		Expect(names()).To(BeEmpty())
 		Eventually(v1alpha2States).Should(HaveLen(2))
@@ -126,14 +137,17 @@ func migrationSpecs() {
 		Eventually(packageRevs).Should(BeEmpty())
 		Expect(remote.Refs()).To(Equal(refs))
 		Expect(t.Files("repo.site.one")).To(Equal(content))
-		Expect(t.Revision("repo.work.one").ObjectMeta).To(And(HaveField("Finalizers", ContainElement(finalizer)), HaveField("OwnerReferences", ContainElement(HaveField("UID", owner.UID)))))
-		Expect(t.SetLifecycle("repo.base.one", porchv1alpha2.LifecycleDeletionProposed)).To(MatchError(ContainSubstring("repo.site.one")))
+		Expect(t.Revision("repo.work.one").ObjectMeta).To(And(HaveField("Finalizers", ContainElement(finalizer)),
+			HaveField("OwnerReferences", ContainElement(HaveField("UID", owner.UID)))))
+		Expect(t.SetLifecycle("repo.base.one", porchv1alpha2.LifecycleDeletionProposed)).
+			To(MatchError(ContainSubstring("repo.site.one")))
 
 		By("working through v1alpha2")
 		t.Move("repo.site.one", porchv1alpha2.LifecyclePublished)
 		t.Draft("repo.new.one", harness.CloneOf("repo.site.one"))
 		Expect(t.PatchRevision("repo.new.one", `{"metadata":{"labels":{"from":"v1alpha2"}}}`)).To(Succeed())
-		Expect(t.PatchRevision("repo.work.one", `{"metadata":{"labels":{"kept":null},"annotations":{"note":"second"}}}`)).To(Succeed())
+		Expect(t.PatchRevision("repo.work.one",
+			`{"metadata":{"labels":{"kept":null},"annotations":{"note":"second"}}}`)).To(Succeed())
 		Eventually(v1alpha2States).Should(HaveLen(7))
 		states = v1alpha2States()
 
@@ -141,7 +155,8 @@ func migrationSpecs() {
 		migrate("repo", false)
 		Expect(cluster.Managers[0].Kill(t.Ctx)).To(Succeed())
 		Eventually(v1alpha1States).Should(Equal(states))
-		Expect(get("repo.work.one").ObjectMeta).To(And(HaveField("Finalizers", ConsistOf(finalizer)), HaveField("OwnerReferences", ConsistOf(owner))))
+		Expect(get("repo.work.one").ObjectMeta).
+			To(And(HaveField("Finalizers", ConsistOf(finalizer)), HaveField("OwnerReferences", ConsistOf(owner))))
 		Expect(get("repo.new.one").Spec.Tasks).To(ConsistOf(cloneOf("repo.site.one")))
 
 		By("working through v1alpha1")
@@ -149,7 +164,8 @@ func migrationSpecs() {
 		Expect(remove("repo.base.two")).To(Succeed())
 		create("repo.last.one")
 		label("repo.last.one", "from", "v1alpha1")
-		Expect(patch("repo.work.one", `{"metadata":{"labels":{"name":null},"annotations":{"note":"third"}}}`)).To(Succeed())
+		Expect(patch("repo.work.one", `{"metadata":{"labels":{"name":null},"annotations":{"note":"third"}}}`)).
+			To(Succeed())
 		states, refs = v1alpha1States(), remote.Refs()
 		Expect(states).To(HaveLen(8))
 
@@ -166,7 +182,8 @@ func migrationSpecs() {
 	It("loses no acknowledged write to a flip", func() {
 		remote := addRepository("repo")
 		const writers = 3
-		// Each writer adds a draft, a label and a file in turn, through whichever replica, and notes what was acknowledged.
+		// Each writer adds a draft, a label and a file in turn, through whichever replica, and notes what was
+		// acknowledged.
 		var drafts, keys, paths sync.Map
 		var acknowledged atomic.Int32
 		var group sync.WaitGroup
@@ -187,7 +204,8 @@ func migrationSpecs() {
 					if patch(name, `{"metadata":{"labels":{%q:"set"}}}`, key) == nil {
 						keys.Store(key, name)
 					}
-					if t.MergePatch(&api.PackageRevisionResources{ObjectMeta: t.Meta(name)}, fmt.Sprintf(`{"spec":{"resources":{%q:"text"}}}`, key)) == nil {
+					if t.MergePatch(&api.PackageRevisionResources{ObjectMeta: t.Meta(name)},
+						fmt.Sprintf(`{"spec":{"resources":{%q:"text"}}}`, key)) == nil {
 						paths.Store(fmt.Sprintf("drafts/app%[1]d/one:app%[1]d/%[2]s", writer, key), true)
 					}
 				}

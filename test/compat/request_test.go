@@ -39,15 +39,18 @@ func requestSpecs() {
 		Expect(sent.Spec.Tasks).To(ConsistOf(HaveField("Init.Description", "net/dns description")))
 		Expect(sent.Status.UpstreamLock).To(Equal(&api.Locator{}))
 		resources := t.Resources(sent.Name)
-		Expect(resources.ObjectMeta).To(And(HaveField("UID", sent.UID), HaveField("ResourceVersion", sent.ResourceVersion)))
-		Expect(resources.Spec.Resources).To(And(HaveLen(3), HaveKeyWithValue("Kptfile", ContainSubstring("tier: core"))))
+		Expect(resources.ObjectMeta).
+			To(And(HaveField("UID", sent.UID), HaveField("ResourceVersion", sent.ResourceVersion)))
+		Expect(resources.Spec.Resources).
+			To(And(HaveLen(3), HaveKeyWithValue("Kptfile", ContainSubstring("tier: core"))))
 
 		publish("repo.net.dns.one")
 		release("repo.net.dns.two", nil, editOf("repo.net.dns.one"))
 		two := get("repo.net.dns.two")
 		Expect(two.Spec.Revision).To(Equal(2))
 		Expect(two.Status.PublishedAt.IsZero()).To(BeFalse())
-		Expect(two.Status.SelfLock.Git).To(Equal(&api.GitLock{Repo: remote.URL, Directory: "net/dns", Ref: "net/dns/v2", Commit: remote.Git("rev-parse", "net/dns/v2^{commit}")}))
+		Expect(two.Status.SelfLock.Git).To(Equal(&api.GitLock{Repo: remote.URL, Directory: "net/dns", Ref: "net/dns/v2",
+			Commit: remote.Git("rev-parse", "net/dns/v2^{commit}")}))
 		Expect(get("repo.net.dns.main").Spec.Revision).To(Equal(-1))
 		latest := client.MatchingLabels{api.LatestRevisionLabel: "true"}
 		Expect(names(latest)).To(ConsistOf("repo.net.dns.two"))
@@ -70,7 +73,9 @@ func requestSpecs() {
 			}
 			return t.Client.Create(t.Ctx, revision)
 		}
-		oci := api.Task{Type: api.TaskTypeClone, Clone: &api.CloneTask{Upstream: api.UpstreamPackage{Oci: &api.OciPackage{Image: "image"}}}}
+		oci := api.Task{Type: api.TaskTypeClone, Clone: &api.CloneTask{
+			Upstream: api.UpstreamPackage{Oci: &api.OciPackage{Image: "image"}},
+		}}
 		stale, unversioned := get("repo.base.work"), get("repo.base.work")
 		label("repo.base.work", "changed", "yes")
 		unversioned.ResourceVersion = ""
@@ -84,36 +89,58 @@ func requestSpecs() {
 			{creating(newDraft(".app.one")), badRequest, "spec.repositoryName is required"},
 			{creating(newDraft("other.app.one")), notFound, `"other" not found`},
 			{creating(newDraft("repo.app.my_workspace")), invalid, "must be a DNS label"},
-			{creating(newDraft("repo.app.one"), func(r *api.PackageRevision) { r.Spec.Lifecycle = proposed }), invalid, "value can be only created as Draft"},
-			{creating(newDraft("repo.app.one"), func(r *api.PackageRevision) { r.Labels = labels{api.LatestRevisionLabel: "true"} }), invalid, "label is managed by porch and cannot be set by users"},
-			{creating(newDraft("repo.app.one"), func(r *api.PackageRevision) { r.Labels = labels{"internal.porch.kpt.dev/repository": "x"} }), invalid, "reserved"},
-			{creating(newDraft("repo.app.one", initTask, initTask)), invalid, "task list must not contain more than one task"},
+			{creating(newDraft("repo.app.one"), func(r *api.PackageRevision) {
+				r.Spec.Lifecycle = proposed
+			}), invalid, "value can be only created as Draft"},
+			{creating(newDraft("repo.app.one"), func(r *api.PackageRevision) {
+				r.Labels = labels{api.LatestRevisionLabel: "true"}
+			}), invalid, "label is managed by porch and cannot be set by users"},
+			{creating(newDraft("repo.app.one"), func(r *api.PackageRevision) {
+				r.Labels = labels{"internal.porch.kpt.dev/repository": "x"}
+			}), invalid, "reserved"},
+			{creating(newDraft("repo.app.one", initTask, initTask)), invalid,
+				"task list must not contain more than one task"},
 			{creating(newDraft("repo.app.one", oci)), invalid, "OCI"},
 			{creating(newDraft("repo.app.one", api.Task{Type: api.TaskTypeEdit})), invalid, "sourceRef"},
 			{creating(newDraft("repo.app.one", cloneOf("repo.missing.one"))), notFound, `"repo.missing.one" not found`},
 			{creating(newDraft("repo.base.work")), conflict, "package revision workspaceNames must be unique"},
 			{creating(newDraft("repo.base.two")), conflict, `package "base" already exists in repository "repo"`},
-			{creating(newDraft("repo.site.two", cloneOf("repo.base.one"))), conflict, "`clone` cannot create a new revision for package \"site\" that already exists in repo \"repo\""},
+			{creating(newDraft("repo.site.two", cloneOf("repo.base.one"))), conflict,
+				"`clone` cannot create a new revision for package \"site\" that already exists in repo \"repo\""},
 			{creating(newDraft("repo.base.inner.one")), badRequest, "packages cannot be nested"},
-			{creating(newDraft("repo.base.two", editOf("repo.base.work"))), badRequest, "source revision must be published"},
-			{creating(newDraft("repo.site.two", editOf("repo.base.one"))), badRequest, "source revision must be from same package"},
-			{creating(newDraft("repo.base.two", editOf("repo.base.main"))), badRequest, "may not be the placeholder package revision repo/repo.base.main"},
-			{creating(newDraft("repo.site.two", upgradeOf("repo.site.one", "repo.base.one"))), badRequest, "all source PackageRevisions of upgrade task must be published"},
-			{t.Client.Update(t.Ctx, stale), conflict, "the object has been modified; please apply your changes to the latest version and try again"},
+			{creating(newDraft("repo.base.two", editOf("repo.base.work"))), badRequest,
+				"source revision must be published"},
+			{creating(newDraft("repo.site.two", editOf("repo.base.one"))), badRequest,
+				"source revision must be from same package"},
+			{creating(newDraft("repo.base.two", editOf("repo.base.main"))), badRequest,
+				"may not be the placeholder package revision repo/repo.base.main"},
+			{creating(newDraft("repo.site.two", upgradeOf("repo.site.one", "repo.base.one"))), badRequest,
+				"all source PackageRevisions of upgrade task must be published"},
+			{t.Client.Update(t.Ctx, stale), conflict,
+				"the object has been modified; please apply your changes to the latest version and try again"},
 			{t.Client.Update(t.Ctx, unversioned), badRequest, "resourceVersion must be specified for an update"},
 			{setLifecycle(t, "repo.base.work", published), invalid, "value can be only updated to Draft,Proposed"},
-			{decide(t, "repo.base.work", published), invalid, "cannot approve package with Draft lifecycle value; only Proposed packages can be approved"},
-			{setLifecycle(t, "repo.base.one", draft), invalid, "spec can only update package with lifecycle value one of Draft,Proposed"},
+			{decide(t, "repo.base.work", published), invalid,
+				"cannot approve package with Draft lifecycle value; only Proposed packages can be approved"},
+			{setLifecycle(t, "repo.base.one", draft), invalid,
+				"spec can only update package with lifecycle value one of Draft,Proposed"},
 			{patch("repo.base.work", `{"spec":{"workspaceName":"other"}}`), invalid, "immutable"},
-			{patch("repo.base.work", `{"metadata":{"labels":{%q:"true"}}}`, api.LatestRevisionLabel), invalid, "cannot be modified by users"},
-			{pushErr, badRequest, `cannot update a package revision with lifecycle value "Published"; package must be Draft`},
-			{remove("repo.base.one"), forbidden, "published PackageRevisions must be proposed for deletion by setting spec.lifecycle to 'DeletionProposed' prior to deletion"},
+			{patch("repo.base.work", `{"metadata":{"labels":{%q:"true"}}}`, api.LatestRevisionLabel), invalid,
+				"cannot be modified by users"},
+			{pushErr, badRequest,
+				`cannot update a package revision with lifecycle value "Published"; package must be Draft`},
+			{remove("repo.base.one"), forbidden, "published PackageRevisions must be proposed for deletion by " +
+				"setting spec.lifecycle to 'DeletionProposed' prior to deletion"},
 			{remove("repo.base.work", client.Preconditions{UID: new(types.UID("other"))}), conflict, "UID"},
-			{remove("repo.base.work", client.Preconditions{ResourceVersion: &stale.ResourceVersion}), conflict, "the object has been modified"},
+			{remove("repo.base.work", client.Preconditions{ResourceVersion: &stale.ResourceVersion}), conflict,
+				"the object has been modified"},
 			{remove("no-such-name"), notFound, "not found"},
-			{t.Client.List(t.Ctx, &api.PackageRevisionList{}, client.MatchingFields{"spec.colour": "red"}), badRequest, "unknown field selector"},
-			{t.Client.List(t.Ctx, &api.PackageRevisionList{}, client.Limit(1), client.Continue("nonsense")), badRequest, "continue"},
-			{t.Client.Delete(t.Ctx, &api.PorchPackage{ObjectMeta: t.Meta("repo.base")}), http.StatusMethodNotAllowed, "does not allow this method"},
+			{t.Client.List(t.Ctx, &api.PackageRevisionList{}, client.MatchingFields{"spec.colour": "red"}), badRequest,
+				"unknown field selector"},
+			{t.Client.List(t.Ctx, &api.PackageRevisionList{}, client.Limit(1), client.Continue("nonsense")),
+				badRequest, "continue"},
+			{t.Client.Delete(t.Ctx, &api.PorchPackage{ObjectMeta: t.Meta("repo.base")}), http.StatusMethodNotAllowed,
+				"does not allow this method"},
 		} {
 			Expect(refusal.err).To(failWith(refusal.code, refusal.phrase))
 		}
@@ -137,7 +164,8 @@ func requestSpecs() {
 		approved := get("repo.other.one")
 		approved.Spec.Lifecycle = published
 		Expect(t.Client.SubResource(api.ApprovalSubresource).Update(t.Ctx, approved, client.DryRunAll)).To(Succeed())
-		Expect(push("repo.app.one", rendering(), client.DryRunAll)).To(HaveField("Spec.Resources", HaveKeyWithValue("cm.yaml", ContainSubstring("namespace: rendered"))))
+		Expect(push("repo.app.one", rendering(), client.DryRunAll)).
+			To(HaveField("Spec.Resources", HaveKeyWithValue("cm.yaml", ContainSubstring("namespace: rendered"))))
 		Expect(remove("repo.app.one", client.DryRunAll)).To(Succeed())
 
 		Expect(list()).To(Equal(before))
@@ -152,16 +180,20 @@ func requestSpecs() {
 		Expect(err).NotTo(HaveOccurred())
 		Expect(reply.Spec.Resources["cm.yaml"]).To(ContainSubstring("namespace: rendered"))
 		Expect(reply.Status.RenderStatus.Result).To(And(HaveField("Kind", "FunctionResultList"),
-			HaveField("Items", ConsistOf(And(HaveField("Image", ContainSubstring("set-namespace")), HaveField("Results", Not(BeEmpty())))))))
+			HaveField("Items", ConsistOf(And(HaveField("Image", ContainSubstring("set-namespace")),
+				HaveField("Results", Not(BeEmpty())))))))
 		Expect(get(name).ResourceVersion).To(Equal(reply.ResourceVersion))
 
-		Expect(push(name, failing())).Error().To(failWith(badRequest, "error rendering package in kpt function pipeline. Package NOT pushed to remote.", "missing.yaml"))
+		Expect(push(name, failing())).Error().To(failWith(badRequest,
+			"error rendering package in kpt function pipeline. Package NOT pushed to remote.", "missing.yaml"))
 		Expect(t.Files(name)).To(Equal(reply.Spec.Resources))
 
 		Expect(patch(name, `{"metadata":{"annotations":{%q:"true"}}}`, api.PushOnRenderFailureAnnotation)).To(Succeed())
-		Expect(push(name, failing())).Error().To(failWith(badRequest, "Package pushed to remote despite render failure."))
+		Expect(push(name, failing())).Error().
+			To(failWith(badRequest, "Package pushed to remote despite render failure."))
 		Expect(t.Files(name)["Kptfile"]).To(ContainSubstring("missing.yaml"))
-		Expect(get(name).Status.Conditions).To(ContainElement(And(HaveField("Type", "Rendered"), HaveField("Status", "False"))))
+		Expect(get(name).Status.Conditions).
+			To(ContainElement(And(HaveField("Type", "Rendered"), HaveField("Status", "False"))))
 		Expect(setLifecycle(t, name, proposed)).To(failWith(badRequest, "error rendering package"))
 
 		Expect(push(name, rendering())).Error().NotTo(HaveOccurred())
@@ -240,10 +272,12 @@ func requestSpecs() {
 		var page api.PorchPackageList
 		Expect(t.Client.List(t.Ctx, &page, client.InNamespace(t.Namespace), client.Limit(2))).To(Succeed())
 		summary := func(name, pkg string, latest int) OmegaMatcher {
-			return And(HaveField("Name", name), HaveField("Spec.PackageName", pkg), HaveField("Status.LatestRevision", latest))
+			return And(HaveField("Name", name), HaveField("Spec.PackageName", pkg),
+				HaveField("Status.LatestRevision", latest))
 		}
 		Expect(page.Items).To(HaveExactElements(summary("new.app", "app", 1), summary("old.net.dns", "net/dns", 1)))
-		Expect(t.Client.List(t.Ctx, &page, client.InNamespace(t.Namespace), client.Continue(page.Continue))).To(Succeed())
+		Expect(t.Client.List(t.Ctx, &page, client.InNamespace(t.Namespace), client.Continue(page.Continue))).
+			To(Succeed())
 		Expect(page.Items).To(HaveExactElements(summary("old.web", "web", 0)))
 	})
 }

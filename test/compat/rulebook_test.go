@@ -22,7 +22,8 @@ func rulebookSpecs() {
 			`{"spec":{"approval":{"requirePermission":true,"forbidSelfApproval":true}}}`)).To(Succeed())
 		author, approver := t.As("ann", "porch-author"), t.As("cat", "porch-approver")
 		approve := func(tree string) error {
-			_, err := approver.TryKubectl("", "patch", qualified, second, "--subresource=approval", "--type=merge", "--patch",
+			_, err := approver.TryKubectl("", "patch", qualified, second, "--subresource=approval",
+				"--type=merge", "--patch",
 				fmt.Sprintf(`{"metadata":{"annotations":{%q:%q}},"spec":{"lifecycle":"Published"}}`,
 					porchv1alpha2.ReviewedTreeAnnotation, tree))
 			return err
@@ -36,9 +37,11 @@ func rulebookSpecs() {
 		work := remote.Clone()
 		work.Commit("Hotfix", files{"app/hotfix.txt": "by hand"})
 		work.Push("HEAD")
-		Expect(approve(get(second).Status.Tree)).To(MatchError(And(ContainSubstring("Outdated"), ContainSubstring("hotfix.txt"))))
-		Expect(author.MergePatch(named(second), fmt.Sprintf(`{"metadata":{"annotations":{%q:"merge"}},"spec":{"lifecycle":"Draft"}}`,
-			porchv1alpha2.RebaseAnnotation))).To(Succeed())
+		Expect(approve(get(second).Status.Tree)).
+			To(MatchError(And(ContainSubstring("Outdated"), ContainSubstring("hotfix.txt"))))
+		Expect(author.MergePatch(named(second),
+			fmt.Sprintf(`{"metadata":{"annotations":{%q:"merge"}},"spec":{"lifecycle":"Draft"}}`,
+				porchv1alpha2.RebaseAnnotation))).To(Succeed())
 		Expect(get(second)).To(And(HaveField("Annotations", BeEmpty()), HaveField("Status.Authors", ConsistOf("ann"))))
 		Expect(setLifecycle(author, second, proposed)).To(Succeed())
 		Expect(approve(get(second).Status.Tree)).To(Succeed())
@@ -49,7 +52,8 @@ func rulebookSpecs() {
 		Expect(author.Client.Delete(t.Ctx, named("repo.app.main"))).To(failWith(forbidden, "packagerevisions/approval"))
 		Expect(both.Client.Delete(t.Ctx, named("repo.app.main"))).To(failWith(forbidden, "self-approval is forbidden"))
 		Expect(approver.Client.Delete(t.Ctx, named("repo.app.main"))).To(Succeed())
-		Expect(remote.Git("log", "-1", "--format=%B", "main")).To(ContainSubstring(`"proposedBy":"bob","approvedBy":"cat"`))
+		Expect(remote.Git("log", "-1", "--format=%B", "main")).
+			To(ContainSubstring(`"proposedBy":"bob","approvedBy":"cat"`))
 	})
 
 	It("reports a Repository's validator at the push, and proposes nothing that fails it", func() {
@@ -77,8 +81,10 @@ func accidentSpecs() {
 		work.Push("+HEAD:refs/tags/app/v1")
 		t.Sync("repo")
 		Expect(get(name).Status).To(And(HaveField("OpenFindings", 1), HaveField("PublishedBy", "")))
-		Expect(t.Client.Create(t.Ctx, newDraft("repo.site.one", cloneOf(name)))).To(failWith(badRequest, "moved with git"))
-		Expect(patch(name, `{"metadata":{"annotations":{%q:"true"}}}`, porchv1alpha2.AcknowledgeConflictsAnnotation)).To(Succeed())
+		Expect(t.Client.Create(t.Ctx, newDraft("repo.site.one", cloneOf(name)))).
+			To(failWith(badRequest, "moved with git"))
+		Expect(patch(name, `{"metadata":{"annotations":{%q:"true"}}}`, porchv1alpha2.AcknowledgeConflictsAnnotation)).
+			To(Succeed())
 		create("repo.site.one", cloneOf(name))
 
 		remote.Git("tag", "--delete", "app/v1")

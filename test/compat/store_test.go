@@ -32,7 +32,9 @@ func openStore(cacheType string) metastore.Store {
 }
 
 func newRecord(repository, rest string) *metastore.Record {
-	return &metastore.Record{Key: t.Key(repository + "." + rest), Repository: repository, Details: metastore.Details{Created: revisions.Now()}}
+	return &metastore.Record{Key: t.Key(repository + "." + rest), Repository: repository, Details: metastore.Details{
+		Created: revisions.Now(),
+	}}
 }
 
 var _ = Describe("The metadata store", Ordered, ContinueOnFailure, func() {
@@ -56,10 +58,13 @@ var _ = Describe("The metadata store", Ordered, ContinueOnFailure, func() {
 				Labels: labels{"example.com/tier": "web"}, Annotations: labels{"note": "größer\r\n'\"\\ \x00"},
 				Owners: []metav1.OwnerReference{owner}, Finalizers: []string{finalizer},
 			}
-			record.Task, record.Seen = new(cloneOf("repo.base.one")), &metastore.Seen{State: store.Published, Number: 3, Tree: "tree"}
+			record.Task, record.Seen = new(cloneOf("repo.base.one")), &metastore.Seen{
+				State: store.Published, Number: 3, Tree: "tree",
+			}
 			Expect(records.Get(t.Ctx, record.Key)).To(BeNil())
 			stored := put(record)
-			Expect(records.Get(t.Ctx, record.Key)).To(And(Satisfy(record.Equal), HaveField("Version", stored.Version), HaveField("Repository", "repo")))
+			Expect(records.Get(t.Ctx, record.Key)).
+				To(And(Satisfy(record.Equal), HaveField("Version", stored.Version), HaveField("Repository", "repo")))
 
 			Expect(records.Remove(t.Ctx, stored)).To(Succeed())
 			Expect(records.Get(t.Ctx, record.Key)).To(BeNil())
@@ -91,7 +96,9 @@ var _ = Describe("The metadata store", Ordered, ContinueOnFailure, func() {
 		})
 
 		It("lists in order of name, by Repository, by package and in pages", func() {
-			all := []*metastore.Record{put(newRecord("a", "web.one")), put(newRecord("b", "app.one")), put(newRecord("b", "web.one"))}
+			all := []*metastore.Record{
+				put(newRecord("a", "web.one")), put(newRecord("b", "app.one")), put(newRecord("b", "web.one")),
+			}
 			keys := func(query metastore.Query) (found []metastore.Key, token string) {
 				query.Namespace = t.Namespace
 				page, err := records.List(t.Ctx, query)
@@ -107,7 +114,8 @@ var _ = Describe("The metadata store", Ordered, ContinueOnFailure, func() {
 			found, token := keys(metastore.Query{Limit: 2})
 			Expect(found).To(HaveExactElements(all[0].Key, all[1].Key))
 			Expect(keys(metastore.Query{Limit: 2, Continue: token})).To(HaveExactElements(all[2].Key))
-			Expect(records.List(t.Ctx, metastore.Query{Limit: 1, Continue: "nonsense"})).Error().To(MatchError(metastore.ErrInvalid))
+			Expect(records.List(t.Ctx, metastore.Query{Limit: 1, Continue: "nonsense"})).Error().
+				To(MatchError(metastore.ErrInvalid))
 		})
 
 		It("replays what followed a version, in order, and goes on from there", func() {
@@ -126,11 +134,13 @@ var _ = Describe("The metadata store", Ordered, ContinueOnFailure, func() {
 			}(t.Ctx, records)
 			Expect(records.Remove(t.Ctx, changed)).To(Succeed())
 			for i, expected := range []OmegaMatcher{
-				HaveField("Record.Metadata.Labels", BeEmpty()), HaveField("Version", changed.Version), HaveField("Removed", true),
+				HaveField("Record.Metadata.Labels", BeEmpty()), HaveField("Version", changed.Version),
+				HaveField("Removed", true),
 			} {
 				var change metastore.Change
 				Eventually(changes).Should(Receive(&change))
-				Expect(change).To(And(expected, HaveField("Record.Key", changed.Key), HaveField("Version", BeNumerically(">", start))), "change %d", i)
+				Expect(change).To(And(expected, HaveField("Record.Key", changed.Key),
+					HaveField("Version", BeNumerically(">", start))), "change %d", i)
 				start = change.Version
 			}
 		})
@@ -140,7 +150,9 @@ var _ = Describe("The metadata store", Ordered, ContinueOnFailure, func() {
 			Expect(t.Client.Create(t.Ctx, repository)).To(Succeed())
 			Expect(records.Imported(t.Ctx, t.Key("repo"))).To(BeNil())
 			for _, left := range []metastore.Leftover{metastore.Failed, metastore.Skipped} {
-				progress := metastore.Import{Through: revisions.Now().UTC(), Left: map[string]metastore.Leftover{"repo.app.one": left}}
+				progress := metastore.Import{Through: revisions.Now().UTC(), Left: map[string]metastore.Leftover{
+					"repo.app.one": left,
+				}}
 				Expect(records.SetImported(t.Ctx, t.Key("repo"), progress)).To(Succeed())
 				Expect(records.Imported(t.Ctx, t.Key("repo"))).To(Equal(&progress))
 			}
@@ -155,6 +167,7 @@ var _ = Describe("The metadata store", Ordered, ContinueOnFailure, func() {
 		Expect(openStore("DB").Watch(t.Ctx, 1, func(metastore.Change) {})).To(MatchError(metastore.ErrExpired))
 		sql("INSERT INTO porch_operator.migrations VALUES (1000)")
 		defer sql("DELETE FROM porch_operator.migrations WHERE version = 1000")
-		Expect(openStore("DB").Get(t.Ctx, t.Key("repo.app.one"))).Error().To(MatchError(ContainSubstring("is at version 1000")))
+		Expect(openStore("DB").Get(t.Ctx, t.Key("repo.app.one"))).Error().
+			To(MatchError(ContainSubstring("is at version 1000")))
 	})
 })

@@ -47,7 +47,9 @@ var _ = BeforeSuite(func() {
 		}
 	}
 	// Two replicas answer, and only the first reconciles. So a spec that kills it does not wait for a lease.
-	cluster = harness.Start(sandbox.Options{Replicas: 2, ManagerArgs: []string{"--leader-elect=false", "--reconcilers="}})
+	cluster = harness.Start(sandbox.Options{
+		Replicas: 2, ManagerArgs: []string{"--leader-elect=false", "--reconcilers="},
+	})
 })
 
 var _ = BeforeEach(func() {

@@ -47,7 +47,8 @@ func listing(repository string) (rows []string) {
 		}
 		spec, paths := revision.Spec, slices.Sorted(maps.Keys(t.Files(revision.Name)))
 		rows = append(rows, strings.TrimSpace(fmt.Sprintf("%s\t%s\t%d\t%s\t%s\t%s",
-			spec.PackageName, spec.WorkspaceName, spec.Revision, spec.Lifecycle, strings.Join(paths, ","), strings.Join(pairs, ","))))
+			spec.PackageName, spec.WorkspaceName, spec.Revision, spec.Lifecycle, strings.Join(paths,
+				","), strings.Join(pairs, ","))))
 	}
 	return rows
 }
@@ -57,10 +58,12 @@ func upstreamPackageRev(name string, finalizers ...string) *configv1alpha1.Packa
 	GinkgoHelper()
 	object := &configv1alpha1.PackageRev{ObjectMeta: metav1.ObjectMeta{
 		Namespace: t.Namespace, Name: name,
-		Labels:          labels{"internal.porch.kpt.dev/repository": strings.Split(name, ".")[0], "tier": "web", api.LatestRevisionLabel: "true"},
-		Annotations:     labels{"note": "upstream's"},
-		Finalizers:      append(finalizers, "internal.porch.kpt.dev/packagerevision"),
-		OwnerReferences: []metav1.OwnerReference{{APIVersion: api.SchemeGroupVersion.String(), Kind: "PackageRevision", Name: name, UID: prr.UID(t.Namespace, name)}},
+		Labels: labels{"internal.porch.kpt.dev/repository": strings.Split(name, ".")[0], "tier": "web",
+			api.LatestRevisionLabel: "true"},
+		Annotations: labels{"note": "upstream's"},
+		Finalizers:  append(finalizers, "internal.porch.kpt.dev/packagerevision"),
+		OwnerReferences: []metav1.OwnerReference{{APIVersion: api.SchemeGroupVersion.String(), Kind: "PackageRevision",
+			Name: name, UID: prr.UID(t.Namespace, name)}},
 	}}
 	Expect(t.Client.Create(t.Ctx, object)).To(Succeed())
 	return object
@@ -79,7 +82,9 @@ func takeoverSpecs() {
 			remote.Git("fetch", "--quiet", bundle, "refs/*:refs/*")
 			for directory, rows := range readListing(strings.TrimSuffix(bundle, ".bundle") + ".tsv") {
 				repository := fmt.Sprint("repo", i, filepath.Base("root"+directory))
-				t.Register(repository, remote, harness.NotMigrated, func(repo *configv1alpha1.Repository) { repo.Spec.Git.Directory = directory })
+				t.Register(repository, remote, harness.NotMigrated, func(repo *configv1alpha1.Repository) {
+					repo.Spec.Git.Directory = directory
+				})
 				Expect(listing(repository)).To(ConsistOf(rows), "%s, directory %s", filepath.Base(bundle), directory)
 			}
 			Expect(remote.Pushes()).To(BeZero())
@@ -98,17 +103,22 @@ func takeoverSpecs() {
 		upstreamPackageRev("old.vanished.one")
 		upstreamPackageRev("new.app.one")
 		t.Register("new", migrated)
-		Eventually(t.Revisions).Should(ContainElement(And(HaveField("Name", "new.app.one"), HaveField("Labels", HaveKey("tier")))))
+		Eventually(t.Revisions).
+			Should(ContainElement(And(HaveField("Name", "new.app.one"), HaveField("Labels", HaveKey("tier")))))
 
 		Expect(cluster.Managers[0].Stop(t.Ctx)).To(Succeed())
 		Expect(t.Client.Delete(t.Ctx, upstreamPackageRev("old.stranded.one", finalizer))).To(Succeed())
 		Expect(t.Client.Create(t.Ctx, t.NewRepository("old", old.URL, harness.NotMigrated))).To(Succeed())
 		Expect(cluster.Managers[0].Start(t.Ctx, "--reconcilers=*")).To(Succeed())
 
-		Eventually(packageRevs).Should(And(HaveLen(2), HaveEach(And(HaveField("OwnerReferences", BeEmpty()), HaveField("DeletionTimestamp", BeNil())))))
+		Eventually(packageRevs).Should(And(HaveLen(2),
+			HaveEach(And(HaveField("OwnerReferences", BeEmpty()), HaveField("DeletionTimestamp", BeNil())))))
 		Expect(list()).To(And(HaveLen(2), HaveEach(And(
-			HaveField("Labels", labels{"tier": "web"}), HaveField("Annotations", labels{"note": "upstream's"}), HaveField("DeletionTimestamp", BeNil())))))
-		Expect(get("old.app.one").ObjectMeta).To(And(HaveField("CreationTimestamp", created), HaveField("Finalizers", BeEmpty())))
+			HaveField("Labels", labels{"tier": "web"}), HaveField("Annotations", labels{
+				"note": "upstream's",
+			}), HaveField("DeletionTimestamp", BeNil())))))
+		Expect(get("old.app.one").ObjectMeta).
+			To(And(HaveField("CreationTimestamp", created), HaveField("Finalizers", BeEmpty())))
 		Expect(get("old.stranded.one").Finalizers).To(ConsistOf(finalizer))
 		Expect(old.Refs()).To(HaveLen(3))
 	})
@@ -116,17 +126,25 @@ func takeoverSpecs() {
 	It("names the workspaces that cannot be objects, and renames them", func() {
 		remote := t.NewRemote("repo")
 		work := remote.Clone()
-		work.Commit("Publish\n\n"+`kpt:{"package":"web","workspaceName":"Old_One","revision":"1"}`, files{"web/Kptfile": kptfile("web", "")})
+		work.Commit("Publish\n\n"+`kpt:{"package":"web","workspaceName":"Old_One","revision":"1"}`, files{
+			"web/Kptfile": kptfile("web", ""),
+		})
 		work.Push("HEAD:refs/heads/main", "HEAD:refs/tags/web/v1")
-		plant(remote, "refs/heads/drafts/app/my_workspace", files{"app/Kptfile": kptfile("app", ""), "app/work.txt": "mine"})
+		plant(remote, "refs/heads/drafts/app/my_workspace", files{
+			"app/Kptfile": kptfile("app", ""), "app/work.txt": "mine",
+		})
 		plant(remote, "refs/heads/proposed/app/MY-WS", files{"app/Kptfile": kptfile("app", "")})
 		t.Register("repo", remote)
-		Expect(skippedRefs()).To(ConsistOf(HaveField("Ref", "drafts/app/my_workspace"), HaveField("Ref", "proposed/app/MY-WS"), HaveField("Ref", "web/v1")))
-		Eventually(t.Events).WithArguments("repo").Should(ContainElement(And(HavePrefix("RefSkipped"), ContainSubstring("my_workspace"), ContainSubstring("MY-WS"))))
+		Expect(skippedRefs()).To(ConsistOf(HaveField("Ref", "drafts/app/my_workspace"),
+			HaveField("Ref", "proposed/app/MY-WS"), HaveField("Ref", "web/v1")))
+		Eventually(t.Events).WithArguments("repo").Should(
+			ContainElement(And(HavePrefix("RefSkipped"), ContainSubstring("my_workspace"), ContainSubstring("MY-WS"))))
 
-		work.Git("tag", "--force", "web/v1", work.Git("commit-tree", "HEAD^{tree}", "-p", "HEAD", "-m", "Drop the workspace name"))
+		work.Git("tag", "--force", "web/v1", work.Git("commit-tree", "HEAD^{tree}", "-p", "HEAD", "-m",
+			"Drop the workspace name"))
 		work.Push("+refs/tags/web/v1")
-		t.Kubectl("annotate", "repo/repo", configv1alpha1.RenameWorkspacesAnnotation+"=app/my_workspace=my-workspace,app/MY-WS=my-ws")
+		t.Kubectl("annotate", "repo/repo",
+			configv1alpha1.RenameWorkspacesAnnotation+"=app/my_workspace=my-workspace,app/MY-WS=my-ws")
 		Eventually(v1alpha2States).Should(Equal(map[string]state{
 			"repo.app.my-workspace": {Lifecycle: draft}, "repo.app.my-ws": {Lifecycle: proposed},
 			"repo.web.v1": {Lifecycle: published}, "repo.web.main": {Lifecycle: published},

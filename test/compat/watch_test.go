@@ -36,7 +36,8 @@ func next(watcher watch.Interface, count int) (events []string, version string) 
 		Eventually(watcher.ResultChan()).Should(Receive(&event))
 		Expect(event.Object).To(BeAssignableToTypeOf(&api.PackageRevision{}))
 		revision := event.Object.(*api.PackageRevision)
-		events = append(events, fmt.Sprint(event.Type, " ", revision.Name, revision.Annotations[metav1.InitialEventsAnnotationKey]))
+		events = append(events,
+			fmt.Sprint(event.Type, " ", revision.Name, revision.Annotations[metav1.InitialEventsAnnotationKey]))
 		version = revision.ResourceVersion
 	}
 	return events, version
@@ -48,10 +49,14 @@ func startInformer() func() []api.PackageRevision {
 	informer := toolscache.NewSharedIndexInformer(&toolscache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			all := &api.PackageRevisionList{}
-			return all, through.List(ctx, all, &client.ListOptions{Namespace: namespace, Raw: &options, Limit: options.Limit, Continue: options.Continue})
+			return all, through.List(ctx, all, &client.ListOptions{
+				Namespace: namespace, Raw: &options, Limit: options.Limit, Continue: options.Continue,
+			})
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			return through.Watch(ctx, &api.PackageRevisionList{}, &client.ListOptions{Namespace: namespace, Raw: &options})
+			return through.Watch(ctx, &api.PackageRevisionList{}, &client.ListOptions{
+				Namespace: namespace, Raw: &options,
+			})
 		},
 	}, &api.PackageRevision{}, 0, nil)
 	go informer.RunWithContext(t.Ctx)
@@ -74,7 +79,8 @@ func converge(cached func() []api.PackageRevision, count int) {
 		}
 		return found
 	}
-	Eventually(func(g Gomega) { g.Expect(versions(cached())).To(And(HaveLen(count), Equal(versions(list())))) }).Should(Succeed())
+	Eventually(func(g Gomega) { g.Expect(versions(cached())).To(And(HaveLen(count), Equal(versions(list())))) }).
+		Should(Succeed())
 }
 
 func watchSpecs() {
@@ -104,7 +110,8 @@ func watchSpecs() {
 		pages := func(options ...client.ListOption) (all [][]string) {
 			for token, first := "", true; first || token != ""; first = false {
 				var page api.PackageRevisionList
-				Expect(replica(len(all)%2).List(t.Ctx, &page, append(options, client.InNamespace(t.Namespace), client.Continue(token))...)).To(Succeed())
+				Expect(replica(len(all)%2).List(t.Ctx, &page,
+					append(options, client.InNamespace(t.Namespace), client.Continue(token))...)).To(Succeed())
 				all, token = append(all, nil), page.Continue
 				for _, item := range page.Items {
 					all[len(all)-1] = append(all[len(all)-1], item.Name)
@@ -112,8 +119,11 @@ func watchSpecs() {
 			}
 			return all
 		}
-		Expect(pages(client.Limit(2))).To(Equal([][]string{{"other.app.one", "repo.app.main"}, {"repo.app.one", "repo.app.two"}, {"repo.application.one"}}))
-		Expect(pages(client.Limit(2), client.MatchingLabels{"team": "a"})[0]).To(Equal([]string{"other.app.one", "repo.app.two"}))
+		Expect(pages(client.Limit(2))).To(Equal([][]string{
+			{"other.app.one", "repo.app.main"}, {"repo.app.one", "repo.app.two"}, {"repo.application.one"},
+		}))
+		Expect(pages(client.Limit(2), client.MatchingLabels{"team": "a"})[0]).
+			To(Equal([]string{"other.app.one", "repo.app.two"}))
 		Expect(get("repo.app.two").Labels).To(HaveKey("team"))
 	})
 
@@ -176,7 +186,8 @@ func watchSpecs() {
 
 		// A health check finds this one, between full syncs.
 		plant(remote, "refs/tags/tagged/v1", files{"tagged/Kptfile": kptfile("tagged", "")})
-		Expect(t.MergePatch(t.Repository("repo"), `{"metadata":{"annotations":{"example.com/check":"now"}}}`)).To(Succeed())
+		Expect(t.MergePatch(t.Repository("repo"), `{"metadata":{"annotations":{"example.com/check":"now"}}}`)).
+			To(Succeed())
 		converge(cached, 7)
 
 		migrate("repo", true)

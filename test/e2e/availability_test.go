@@ -87,7 +87,8 @@ var _ = Describe("Two replicas", Label("availability"), func() {
 
 		porch.Kubectl("delete", "pod", leader, "--force", "--grace-period=0")
 		for _, name := range names {
-			Expect(tenant.Ready(name).Status).To(And(HaveField("Lifecycle", api.LifecyclePublished), HaveField("Revision", 1)))
+			Expect(tenant.Ready(name).Status).
+				To(And(HaveField("Lifecycle", api.LifecyclePublished), HaveField("Revision", 1)))
 		}
 		Expect(porch.leader(mainDeployment)).NotTo(Equal(leader))
 		Expect(remote.Refs()).To(HaveLen(count+1), "only the tags and the branch")
@@ -131,7 +132,8 @@ func directClient(pod, token string) client.WithWatch {
 	GinkgoHelper()
 	mapper := meta.NewDefaultRESTMapper([]schema.GroupVersion{porchv1alpha1.SchemeGroupVersion})
 	resource := porchv1alpha1.SchemeGroupVersion.WithResource("packagerevisionresources")
-	mapper.AddSpecific(porchv1alpha1.SchemeGroupVersion.WithKind("PackageRevisionResources"), resource, resource, meta.RESTScopeNamespace)
+	mapper.AddSpecific(porchv1alpha1.SchemeGroupVersion.WithKind("PackageRevisionResources"), resource, resource,
+		meta.RESTScopeNamespace)
 	direct, err := client.NewWithWatch(&rest.Config{
 		Host:            "https://" + porch.forward(pod, apiPort),
 		BearerToken:     token,

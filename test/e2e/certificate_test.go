@@ -41,12 +41,15 @@ var _ = Describe("The serving certificate", Label("certificates"), func() {
 		load := startTraffic()
 
 		By("putting a certificate that is about to expire in the Secret")
-		cert, key, err := certutil.GenerateSelfSignedCertKeyWithOptions(certutil.SelfSignedCertKeyOptions{Host: porch.service, MaxAge: 24 * time.Hour})
+		cert, key, err := certutil.GenerateSelfSignedCertKeyWithOptions(certutil.SelfSignedCertKeyOptions{
+			Host: porch.service, MaxAge: 24 * time.Hour,
+		})
 		Expect(err).NotTo(HaveOccurred())
 		secret.Data = map[string][]byte{corev1.TLSCertKey: cert, corev1.TLSPrivateKeyKey: key}
 		Expect(porch.Client.Update(porch.Ctx, secret)).To(Succeed())
 
-		// kube-apiserver keeps its connections, so the traffic alone would not show a certificate that it cannot verify.
+		// kube-apiserver keeps its connections, so the traffic alone would not show a certificate that it cannot
+		// verify.
 		ports := []int{apiPort, webhookPort}
 		Eventually(func() (renewed int) {
 			for _, pod := range pods {
@@ -63,7 +66,8 @@ var _ = Describe("The serving certificate", Label("certificates"), func() {
 		load.finish()
 		Expect(errors.Join(load.writeErrors...)).To(Succeed())
 		for i, pod := range porch.pods(mainDeployment) {
-			Expect(pod.Status.ContainerStatuses[0].ContainerID).To(Equal(pods[i].Status.ContainerStatuses[0].ContainerID))
+			Expect(pod.Status.ContainerStatuses[0].ContainerID).
+				To(Equal(pods[i].Status.ContainerStatuses[0].ContainerID))
 			Expect(porch.Kubectl("logs", pod.Name)).NotTo(MatchRegexp(`"level":"error".*tls\.crt`))
 		}
 	})
@@ -77,7 +81,9 @@ func verifiedCertificate(pod string, port int) *x509.Certificate {
 	bundles := caBundles()
 	roots, err := certutil.NewPoolFromBytes(bundles[0])
 	Expect(err).NotTo(HaveOccurred())
-	transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots, ServerName: porch.service}, DisableKeepAlives: true}
+	transport := &http.Transport{
+		TLSClientConfig: &tls.Config{RootCAs: roots, ServerName: porch.service}, DisableKeepAlives: true,
+	}
 	response, err := (&http.Client{Transport: transport}).Get("https://" + server + "/livez")
 	Expect(err).NotTo(HaveOccurred())
 	_, err = io.Copy(io.Discard, response.Body)
@@ -100,8 +106,10 @@ func caBundles() [][]byte {
 	Expect(api.Spec.InsecureSkipTLSVerify).To(BeFalse())
 	bundles := [][]byte{api.Spec.CABundle}
 
-	mutating, validating := &admissionv1.MutatingWebhookConfigurationList{}, &admissionv1.ValidatingWebhookConfigurationList{}
-	Expect(errors.Join(porch.Client.List(porch.Ctx, mutating, ours), porch.Client.List(porch.Ctx, validating, ours))).To(Succeed())
+	mutating, validating := &admissionv1.MutatingWebhookConfigurationList{},
+		&admissionv1.ValidatingWebhookConfigurationList{}
+	Expect(errors.Join(porch.Client.List(porch.Ctx, mutating, ours), porch.Client.List(porch.Ctx, validating, ours))).
+		To(Succeed())
 	for _, configuration := range mutating.Items {
 		for _, hook := range configuration.Webhooks {
 			bundles = append(bundles, hook.ClientConfig.CABundle)

@@ -69,7 +69,9 @@ var _ = BeforeSuite(func(ctx context.Context) {
 		hostAddress = addressTowardsNodes(ctx)
 	}
 	var err error
-	cluster.Git, err = gitserver.Start(gitserver.Options{Root: GinkgoT().TempDir(), Addr: net.JoinHostPort(hostAddress, "0")})
+	cluster.Git, err = gitserver.Start(gitserver.Options{
+		Root: GinkgoT().TempDir(), Addr: net.JoinHostPort(hostAddress, "0"),
+	})
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(cluster.Git.Close)
 })
@@ -90,7 +92,8 @@ var _ = JustAfterEach(func() {
 
 // connect gives the harness a real cluster in place of a sandbox.
 func connect() {
-	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(clientcmd.NewDefaultClientConfigLoadingRules(), nil)
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(clientcmd.NewDefaultClientConfigLoadingRules(),
+		nil)
 	config, err := loader.ClientConfig()
 	Expect(err).NotTo(HaveOccurred())
 	config.QPS = -1
@@ -101,10 +104,13 @@ func connect() {
 	Expect(clientcmd.WriteToFile(raw, kubeconfig)).To(Succeed())
 
 	cluster = &harness.Cluster{
-		Sandbox: &sandbox.Sandbox{Config: config, Kubeconfig: kubeconfig, Kubectl: cmp.Or(os.Getenv("KUBECTL"), "kubectl")},
-		Scheme:  runtime.NewScheme(),
+		Sandbox: &sandbox.Sandbox{
+			Config: config, Kubeconfig: kubeconfig, Kubectl: cmp.Or(os.Getenv("KUBECTL"), "kubectl"),
+		},
+		Scheme: runtime.NewScheme(),
 	}
-	builder := runtime.NewSchemeBuilder(clientscheme.AddToScheme, apiextensionsv1.AddToScheme, apiregistrationv1.AddToScheme,
+	builder := runtime.NewSchemeBuilder(clientscheme.AddToScheme, apiextensionsv1.AddToScheme,
+		apiregistrationv1.AddToScheme,
 		configv1alpha1.AddToScheme, configv1alpha2.AddToScheme, porchv1alpha1.AddToScheme, porchv1alpha2.AddToScheme)
 	Expect(builder.AddToScheme(cluster.Scheme)).To(Succeed())
 	cluster.Admin = cluster.NewClient(config)

@@ -37,19 +37,23 @@ func useExamples() {
 	Expect(json.Unmarshal([]byte(readCSV().Annotations["alm-examples"]), &examples)).To(Succeed())
 
 	tenant := newTenant()
-	tenant.Kubectl("create", "secret", "generic", "blueprints-auth", "--type=kubernetes.io/basic-auth", "--from-literal=username=u")
+	tenant.Kubectl("create", "secret", "generic", "blueprints-auth", "--type=kubernetes.io/basic-auth",
+		"--from-literal=username=u")
 	tenant.AddRepository("deployments", harness.Deployment, func(repo *configv1alpha1.Repository) {
 		repo.Labels = map[string]string{"tier": "edge"}
 	})
 	for _, example := range examples {
 		example.SetNamespace(tenant.Namespace)
 		if example.GetKind() == "Repository" {
-			Expect(unstructured.SetNestedField(example.Object, tenant.NewRemote("blueprints").URL, "spec", "git", "repo")).To(Succeed())
+			Expect(unstructured.SetNestedField(example.Object, tenant.NewRemote("blueprints").URL, "spec", "git",
+				"repo")).To(Succeed())
 		}
 		Expect(tenant.Client.Create(tenant.Ctx, &example, client.FieldValidation("Strict"))).To(Succeed())
 	}
 	tenant.Ready("blueprints.web.first")
-	tenant.Edit("blueprints.web.first", map[string]string{"cm.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: cm}\n"})
+	tenant.Edit("blueprints.web.first", map[string]string{
+		"cm.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: cm}\n",
+	})
 	tenant.Publish("blueprints.web.first")
 
 	for draft, label := range map[string]string{

@@ -60,7 +60,9 @@ func newLayer(name string, data []byte) v1.Layer {
 	Expect(writer.WriteHeader(&tar.Header{Name: name, Mode: 0o755, Size: int64(len(data))})).To(Succeed())
 	_, err := writer.Write(data)
 	Expect(errors.Join(err, writer.Close())).To(Succeed())
-	layer, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(archive.Bytes())), nil })
+	layer, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) {
+		return io.NopCloser(bytes.NewReader(archive.Bytes())), nil
+	})
 	Expect(err).NotTo(HaveOccurred())
 	return layer
 }
@@ -112,7 +114,9 @@ func (t functionTenant) podsOf(name string) []corev1.Pod {
 func (t functionTenant) configure(image string, spec configv1alpha1.FunctionConfigSpec) {
 	GinkgoHelper()
 	spec.Image = function.ParseImage(image).Name
-	config := &configv1alpha1.FunctionConfig{ObjectMeta: metav1.ObjectMeta{Namespace: t.podNamespace, GenerateName: "e2e-"}, Spec: spec}
+	config := &configv1alpha1.FunctionConfig{
+		ObjectMeta: metav1.ObjectMeta{Namespace: t.podNamespace, GenerateName: "e2e-"}, Spec: spec,
+	}
 	Expect(t.Client.Create(t.Ctx, config)).To(Succeed())
 	DeferCleanup(func(ctx context.Context) error { return cluster.Admin.Delete(ctx, config) })
 	Eventually(func() (int64, error) {
@@ -133,6 +137,7 @@ func (t functionTenant) fail(mutators, validators string) string {
 	Expect(t.Push(t.draft, files)).To(Succeed())
 	message := t.NotReady(t.draft, api.ReasonRenderFailed)
 	AddReportEntry("message", message, ReportEntryVisibilityFailureOrVerbose)
-	Expect(t.Files(t.draft)).To(And(HaveKeyWithValue("cm.yaml", fn.ConfigMap), HaveKeyWithValue("Kptfile", files["Kptfile"])))
+	Expect(t.Files(t.draft)).
+		To(And(HaveKeyWithValue("cm.yaml", fn.ConfigMap), HaveKeyWithValue("Kptfile", files["Kptfile"])))
 	return message
 }

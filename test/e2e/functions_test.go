@@ -57,7 +57,8 @@ var _ = Describe("Functions in pods", Label("functions"), Ordered, ContinueOnFai
 		Expect(err).NotTo(HaveOccurred())
 		images = serveFunctionImages(func(next http.Handler) http.Handler {
 			return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				if r.Method == http.MethodGet && strings.HasSuffix(r.URL.Path, digest.String()) && !slowPull.Swap(true) {
+				if r.Method == http.MethodGet && strings.HasSuffix(r.URL.Path, digest.String()) &&
+					!slowPull.Swap(true) {
 					time.Sleep(slowStart)
 					released.Store(true)
 				}
@@ -72,19 +73,24 @@ var _ = Describe("Functions in pods", Label("functions"), Ordered, ContinueOnFai
 			PodExecutor: &configv1alpha1.PodExecutor{
 				TimeToLive: &metav1.Duration{Duration: 10 * time.Second},
 				TemplateOverrides: &configv1alpha1.TemplateOverrides{Container: &configv1alpha1.ContainerOverrides{
-					Resources: &corev1.ResourceRequirements{Limits: corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("128Mi")}},
+					Resources: &corev1.ResourceRequirements{
+						Limits: corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("128Mi")},
+					},
 				}},
 			},
 		})
 	})
 
 	It("runs a mutator and a validator among builtins, with no privileges", func() {
-		steps := t.render(fn.Step(work, "mutate")+", {image: set-labels, configMap: {team: a}}", fn.Step(frail, "inspect"))
+		steps := t.render(fn.Step(work, "mutate")+", {image: set-labels, configMap: {team: a}}",
+			fn.Step(frail, "inspect"))
 		Expect(t.Files(t.draft)["cm.yaml"]).To(And(ContainSubstring(fn.Filled), ContainSubstring("team: a")))
 		Expect(steps).To(HaveExactElements(
-			And(HaveField("Image", work), HaveField("Stderr", HavePrefix("host=work-v1-1-")), HaveField("Results", ConsistOf(HaveField("Message", "filled in")))),
+			And(HaveField("Image", work), HaveField("Stderr", HavePrefix("host=work-v1-1-")),
+				HaveField("Results", ConsistOf(HaveField("Message", "filled in")))),
 			HaveField("Image", ContainSubstring("set-labels")),
-			HaveField("Stderr", And(MatchRegexp(`uid=[1-9]\d* token=false`), ContainSubstring(`args=["$(HOSTNAME)"]`), Not(ContainSubstring("IDENTITY")))),
+			HaveField("Stderr", And(MatchRegexp(`uid=[1-9]\d* token=false`), ContainSubstring(`args=["$(HOSTNAME)"]`),
+				Not(ContainSubstring("IDENTITY")))),
 		))
 		Expect(t.pods()).To(HaveEach(HaveField("Spec.InitContainers", ConsistOf(HaveField("Image", porch.image)))))
 	})
@@ -102,16 +108,19 @@ var _ = Describe("Functions in pods", Label("functions"), Ordered, ContinueOnFai
 	It("reuses the pod, and brings a validator's results, stderr and exit code to the revision", func() {
 		warm := t.podsOf("work")
 		Expect(warm).To(HaveLen(1))
-		Expect(t.fail("", fn.Step(work, "reject"))).To(And(ContainSubstring(work), ContainSubstring("too few replicas")))
+		Expect(t.fail("", fn.Step(work, "reject"))).
+			To(And(ContainSubstring(work), ContainSubstring("too few replicas")))
 		Expect(t.Revision(t.draft).Status.RenderSteps).To(ConsistOf(And(
-			HaveField("ExitCode", 3), HaveField("Stderr", And(ContainSubstring(warm[0].Name), ContainSubstring("policy says no"))),
+			HaveField("ExitCode", 3), HaveField("Stderr",
+				And(ContainSubstring(warm[0].Name), ContainSubstring("policy says no"))),
 			HaveField("Results", ConsistOf(And(HaveField("Severity", "error"), HaveField("File", "cm.yaml")))))))
 		Expect(t.podsOf("work")).To(ConsistOf(HaveField("UID", warm[0].UID)))
 	})
 
 	DescribeTable("names the image and the cause, and leaves the draft whole", func(name, do, cause string) {
 		image := images.Host + "/" + name + ":v1"
-		Expect(t.fail("{image: set-labels, configMap: {team: b}}, "+fn.Step(image, do), "")).To(And(ContainSubstring(image), MatchRegexp(cause)))
+		Expect(t.fail("{image: set-labels, configMap: {team: b}}, "+fn.Step(image, do), "")).
+			To(And(ContainSubstring(image), MatchRegexp(cause)))
 	},
 		Entry("a hang", "frail", "hang", "did not finish within 5s"),
 		Entry("an out-of-memory kill", "frail", "hog", "ran out of memory"),
@@ -125,7 +134,8 @@ var _ = Describe("Functions in pods", Label("functions"), Ordered, ContinueOnFai
 	It("retries a call whose pod is deleted", func() {
 		doomed := t.podsOf("work")[0]
 		Expect(t.Push(t.draft, fn.Package(fn.Step(work, "dawdle"), ""))).To(Succeed())
-		logs := kubernetes.NewForConfigOrDie(cluster.Config).CoreV1().Pods(doomed.Namespace).GetLogs(doomed.Name, &corev1.PodLogOptions{})
+		logs := kubernetes.NewForConfigOrDie(cluster.Config).CoreV1().Pods(doomed.Namespace).
+			GetLogs(doomed.Name, &corev1.PodLogOptions{})
 		Eventually(logs.DoRaw).WithArguments(t.Ctx).Should(ContainSubstring("dawdling"))
 		Expect(t.Client.Delete(t.Ctx, &doomed)).To(Succeed())
 		t.Ready(t.draft)
@@ -137,7 +147,8 @@ var _ = Describe("Functions in pods", Label("functions"), Ordered, ContinueOnFai
 		large := t.another("large")
 		files := fn.Package(fn.Step(work, "mutate"), "")
 		for i := range 80 {
-			files[fmt.Sprintf("cm-%d.yaml", i)] = strings.Replace(fn.ConfigMap, "name: cm", fmt.Sprint("name: cm-", i), 1) +
+			files[fmt.Sprintf("cm-%d.yaml", i)] = strings.Replace(fn.ConfigMap, "name: cm",
+				fmt.Sprint("name: cm-", i), 1) +
 				"  text: |\n" + strings.Repeat("    "+strings.Repeat("x", 95)+"\n", 1000)
 		}
 		large.Edit(large.draft, files)
@@ -145,12 +156,14 @@ var _ = Describe("Functions in pods", Label("functions"), Ordered, ContinueOnFai
 		delete(files, "Kptfile")
 		for path, text := range files {
 			// Equal would print both in full.
-			Expect(rendered[path] == strings.Replace(text, "PLACEHOLDER", "filled", 1)).To(BeTrue(), path) //nolint:ginkgolinter
+			//nolint:ginkgolinter
+			Expect(rendered[path] == strings.Replace(text, "PLACEHOLDER", "filled", 1)).To(BeTrue(), path)
 		}
 	})
 
 	It("runs them from the function runner's overlay, for callers with the key", func(ctx context.Context) {
-		if t.podNamespace == porch.Namespace || porch.Kubectl("get", "deployment", "function-runner", "--ignore-not-found") != "" {
+		if t.podNamespace == porch.Namespace ||
+			porch.Kubectl("get", "deployment", "function-runner", "--ignore-not-found") != "" {
 			Skip("the install is not the default one")
 		}
 		manifests := strings.NewReplacer("controller:latest", porch.image, "porch-system", porch.Namespace).
@@ -158,14 +171,17 @@ var _ = Describe("Functions in pods", Label("functions"), Ordered, ContinueOnFai
 		everywhere := *porch.Tenant
 		everywhere.Namespace = ""
 		apply(&everywhere, manifests)
-		DeferCleanup(func() { Expect(everywhere.TryKubectl(manifests, "delete", "-f", "-")).Error().NotTo(HaveOccurred()) })
+		DeferCleanup(func() {
+			Expect(everywhere.TryKubectl(manifests, "delete", "-f", "-")).Error().NotTo(HaveOccurred())
+		})
 		porch.awaitRollout("function-runner")
 
 		runner := evaluator.Remote{
 			Address: porch.forward(porch.pods("function-runner")[0].Name, 9445), Patience: time.Minute,
 			Key: pod.SharedKey(kubernetes.NewForConfigOrDie(cluster.Config), t.podNamespace),
 		}
-		request := evaluator.Request{Tenant: t.Namespace, Image: function.ParseImage(work), ResourceList: []byte("\nfunctionConfig:\n  do: nothing"), Timeout: time.Minute}
+		request := evaluator.Request{Tenant: t.Namespace, Image: function.ParseImage(work),
+			ResourceList: []byte("\nfunctionConfig:\n  do: nothing"), Timeout: time.Minute}
 		Expect(runner.Evaluate(ctx, request)).To(HaveField("Log", ContainSubstring("host="+t.podsOf("work")[0].Name)))
 		runner.Key = nil
 		Expect(runner.Evaluate(ctx, request)).Error().To(MatchError(evaluator.ErrUnreachable))
@@ -174,7 +190,8 @@ var _ = Describe("Functions in pods", Label("functions"), Ordered, ContinueOnFai
 	It("finishes the render that waited for the slow function", func() {
 		slow.Ready(slow.draft)
 		Expect(released.Load()).To(BeTrue())
-		Expect(slow.Files(slow.draft)).To(And(HaveKeyWithValue("cm.yaml", ContainSubstring(fn.Filled)), HaveKey("README.md")))
+		Expect(slow.Files(slow.draft)).
+			To(And(HaveKeyWithValue("cm.yaml", ContainSubstring(fn.Filled)), HaveKey("README.md")))
 	})
 
 	It("collects an idle pod", func() {

@@ -49,7 +49,9 @@ func findInstallation(ctx context.Context) installation {
 	Expect(cluster.Admin.Get(ctx, client.ObjectKey{Name: apiServiceName}, api)).To(Succeed(), "run 'make deploy' first")
 	service := api.Spec.Service
 	found := installation{
-		Tenant:  &harness.Tenant{Cluster: cluster, Namespace: service.Namespace, Client: cluster.Admin, Ctx: context.Background()},
+		Tenant: &harness.Tenant{
+			Cluster: cluster, Namespace: service.Namespace, Client: cluster.Admin, Ctx: context.Background(),
+		},
 		service: service.Name + "." + service.Namespace + ".svc",
 	}
 	found.image = found.deployment(mainDeployment).Spec.Template.Spec.Containers[0].Image
@@ -83,7 +85,8 @@ func (i installation) awaitRollout(name string) {
 		g.Expect(pods).To(HaveLen(int(want)))
 		for _, pod := range pods {
 			g.Expect(pod.DeletionTimestamp).To(BeNil())
-			g.Expect(pod.Status.Conditions).To(ContainElement(And(HaveField("Type", corev1.PodReady), HaveField("Status", corev1.ConditionTrue))))
+			g.Expect(pod.Status.Conditions).
+				To(ContainElement(And(HaveField("Type", corev1.PodReady), HaveField("Status", corev1.ConditionTrue))))
 		}
 	}).Should(Succeed(), "Deployment %s", name)
 }
@@ -140,7 +143,8 @@ func (i installation) tunnel(pod string, port int) (address string, stop func())
 // make runs a target in the checkout, for this install's image.
 func (i installation) make(args ...string) {
 	GinkgoHelper()
-	run(exec.Command("make", slices.Concat([]string{"-C", checkout, "IMG=" + i.image, "NAMESPACE=" + i.Namespace}, args)...))
+	run(exec.Command("make",
+		slices.Concat([]string{"-C", checkout, "IMG=" + i.image, "NAMESPACE=" + i.Namespace}, args)...))
 }
 
 func run(cmd *exec.Cmd) {

@@ -71,7 +71,8 @@ func doMainJob() {
 	owner, author := admin.As("olga", "porch-repository-admin"), admin.As("alice", "porch-author")
 	approver, viewer := admin.As("bob", "porch-approver"), admin.As("vera", "porch-viewer")
 	move := func(user *harness.Tenant, name, lifecycle string) error {
-		_, err := user.TryKubectl("", "patch", "packagerevision", name, "--type=merge", "-p", fmt.Sprintf(`{"spec":{"lifecycle":%q}}`, lifecycle))
+		_, err := user.TryKubectl("", "patch", "packagerevision", name, "--type=merge", "-p",
+			fmt.Sprintf(`{"spec":{"lifecycle":%q}}`, lifecycle))
 		return err
 	}
 	publish := func(name string) {
@@ -83,7 +84,8 @@ func doMainJob() {
 	}
 
 	By("registering two repositories that want a password")
-	admin.Kubectl("create", "secret", "generic", "git", "--type=kubernetes.io/basic-auth", "--from-literal=username=u", "--from-literal=password=p")
+	admin.Kubectl("create", "secret", "generic", "git", "--type=kubernetes.io/basic-auth", "--from-literal=username=u",
+		"--from-literal=password=p")
 	// The owner may not read the Secret, so it has to name the host.
 	admin.Kubectl("annotate", "secret", "git", "porch.kpt.dev/allowed-hosts="+hostAddress)
 	register := func(name string, deployment bool) harness.Remote {
@@ -100,18 +102,22 @@ func doMainJob() {
 	await(author, "packagerevision/"+blueprint)
 	files := author.Kubectl("create", "configmap", "files", "--from-file", filepath.Join(checkout, "examples/web"),
 		"--dry-run=client", "-o", "jsonpath={.data}")
-	push := []string{"patch", "packagerevisionresources", blueprint, "--type=merge", "-p", `{"spec":{"resources":` + files + `}}`}
+	push := []string{
+		"patch", "packagerevisionresources", blueprint, "--type=merge", "-p", `{"spec":{"resources":` + files + `}}`,
+	}
 	Expect(viewer.TryKubectl("", push...)).Error().To(MatchError(ContainSubstring("Forbidden")))
 	author.Kubectl(push...)
 	await(author, "packagerevision/"+blueprint)
 	publish(blueprint)
 
 	By("cloning and publishing it")
-	apply(author, fmt.Sprintf(draftManifest, "deployments", "shop", "{cloneFrom: {upstreamRef: {name: "+blueprint+"}}}"))
+	apply(author,
+		fmt.Sprintf(draftManifest, "deployments", "shop", "{cloneFrom: {upstreamRef: {name: "+blueprint+"}}}"))
 	await(author, "packagerevision/"+clone)
 	publish(clone)
 
-	Expect(viewer.Kubectl("get", "packagerevision", clone, "-o", "jsonpath={.status.revision} {.status.publishedBy}")).To(Equal("1 bob"))
+	Expect(viewer.Kubectl("get", "packagerevision", clone, "-o", "jsonpath={.status.revision} {.status.publishedBy}")).
+		To(Equal("1 bob"))
 	Expect(viewer.Kubectl("get", "packagerevisionresources", clone, "-o", `jsonpath={.spec.resources.service\.yaml}`)).
 		To(ContainSubstring("namespace: shop"))
 	Expect(blueprints.Git("tag")).To(Equal("web/v1"))

@@ -61,10 +61,12 @@ var _ = Describe("Observability", Label("observability"), Ordered, ContinueOnFai
 		var all samples
 		for _, pod := range porch.pods(mainDeployment) {
 			scraped := porch.scrape(pod.Name)
-			Expect(scraped.sum("porch_repositories{") > 0).To(Equal(pod.Name == leader), "only the leader counts objects")
+			Expect(scraped.sum("porch_repositories{") > 0).
+				To(Equal(pod.Name == leader), "only the leader counts objects")
 			all = append(all, scraped...)
 		}
-		Expect(all).NotTo(ContainElement(Or(ContainSubstring(tenant.Namespace), ContainSubstring("watched"))), "labels are bounded")
+		Expect(all).NotTo(ContainElement(Or(ContainSubstring(tenant.Namespace), ContainSubstring("watched"))),
+			"labels are bounded")
 		metricName := regexp.MustCompile(`\b(porch|apiserver|workqueue|leader_election|controller_runtime|process)_\w+`)
 		for _, file := range []string{"alerts.yaml", "dashboard.json"} {
 			text, err := os.ReadFile(filepath.Join(checkout, "config/prometheus", file))
@@ -72,7 +74,9 @@ var _ = Describe("Observability", Label("observability"), Ordered, ContinueOnFai
 			names := metricName.FindAllString(string(text), -1)
 			Expect(names).NotTo(BeEmpty())
 			for _, name := range names {
-				exported := func(line string) bool { return strings.HasPrefix(line, name+"{") || strings.HasPrefix(line, name+" ") }
+				exported := func(line string) bool {
+					return strings.HasPrefix(line, name+"{") || strings.HasPrefix(line, name+" ")
+				}
 				Expect(slices.ContainsFunc(all, exported)).To(BeTrue(), "%s uses %s", file, name)
 			}
 		}
@@ -92,7 +96,8 @@ type samples []string
 
 func (i installation) scrape(pod string) samples {
 	GinkgoHelper()
-	return strings.Split(i.Kubectl("get", "--raw", "/api/v1/namespaces/"+i.Namespace+"/pods/"+pod+":9464/proxy/metrics"), "\n")
+	return strings.Split(i.Kubectl("get", "--raw",
+		"/api/v1/namespaces/"+i.Namespace+"/pods/"+pod+":9464/proxy/metrics"), "\n")
 }
 
 func (s samples) sum(prefix string) (total float64) {

@@ -65,12 +65,15 @@ func (o standInOLM) install(image string) {
 	GinkgoHelper()
 	o.Kubectl("create", "-f", filepath.Dir(csvPath))
 	for name, operator := range map[string]string{"any-name": "porch-operator", "other": "other-operator"} {
-		apply(o.Tenant, fmt.Sprintf(`{"apiVersion": "operators.coreos.com/v1alpha1", "kind": "Subscription", "metadata": {"name": %q},
+		apply(o.Tenant, fmt.Sprintf(
+			`{"apiVersion": "operators.coreos.com/v1alpha1", "kind": "Subscription", "metadata": {"name": %q},
 			"spec": {"name": %q, "source": "catalog", "sourceNamespace": "olm"}}`, name, operator))
 	}
 	cert, key, err := certutil.GenerateSelfSignedCertKey(olmService+"."+o.Namespace+".svc", nil, nil)
 	Expect(err).NotTo(HaveOccurred())
-	o.create(&corev1.Secret{ObjectMeta: o.Meta(olmService), Data: map[string][]byte{corev1.TLSCertKey: cert, corev1.TLSPrivateKeyKey: key}})
+	o.create(&corev1.Secret{
+		ObjectMeta: o.Meta(olmService), Data: map[string][]byte{corev1.TLSCertKey: cert, corev1.TLSPrivateKeyKey: key},
+	})
 	o.grant()
 	o.deploy(image)
 	o.expose(cert)
@@ -94,8 +97,11 @@ func (o standInOLM) grant() {
 		&rbacv1.Role{ObjectMeta: o.Meta(account), Rules: strategy.Permissions[0].Rules},
 		&rbacv1.RoleBinding{ObjectMeta: o.Meta(account), Subjects: subjects, RoleRef: role("Role", account)},
 		&rbacv1.ClusterRole{ObjectMeta: withNamespace(o.Namespace), Rules: strategy.ClusterPermissions[0].Rules},
-		&rbacv1.ClusterRoleBinding{ObjectMeta: withNamespace(o.Namespace), Subjects: subjects, RoleRef: role("ClusterRole", o.Namespace)},
-		&rbacv1.ClusterRoleBinding{ObjectMeta: withNamespace(o.Namespace + "-auth"), Subjects: subjects, RoleRef: role("ClusterRole", "system:auth-delegator")},
+		&rbacv1.ClusterRoleBinding{
+			ObjectMeta: withNamespace(o.Namespace), Subjects: subjects, RoleRef: role("ClusterRole", o.Namespace),
+		},
+		&rbacv1.ClusterRoleBinding{ObjectMeta: withNamespace(o.Namespace + "-auth"), Subjects: subjects,
+			RoleRef: role("ClusterRole", "system:auth-delegator")},
 	)
 }
 
@@ -112,7 +118,9 @@ func (o standInOLM) deploy(image string) {
 	})
 	manager := &pod.Containers[0]
 	manager.Image = image
-	manager.VolumeMounts = append(manager.VolumeMounts, corev1.VolumeMount{Name: volume, MountPath: "/tmp/k8s-webhook-server/serving-certs"})
+	manager.VolumeMounts = append(manager.VolumeMounts, corev1.VolumeMount{
+		Name: volume, MountPath: "/tmp/k8s-webhook-server/serving-certs",
+	})
 	o.create(deployment)
 }
 
@@ -128,7 +136,9 @@ func (o standInOLM) expose(caBundle []byte) {
 		},
 	}}, &apiregistrationv1.APIService{ObjectMeta: o.owned(api.GetName()), Spec: apiregistrationv1.APIServiceSpec{
 		Group: api.Group, Version: api.Version, GroupPriorityMinimum: 2000, VersionPriority: 15, CABundle: caBundle,
-		Service: &apiregistrationv1.ServiceReference{Namespace: o.Namespace, Name: olmService, Port: &api.ContainerPort},
+		Service: &apiregistrationv1.ServiceReference{
+			Namespace: o.Namespace, Name: olmService, Port: &api.ContainerPort,
+		},
 	}})
 	for _, hook := range hooks {
 		if hook.Type == olm.MutatingAdmissionWebhook {

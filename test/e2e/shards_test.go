@@ -62,7 +62,8 @@ var _ = Describe("Shards", Label("shards"), Ordered, ContinueOnFailure, func() {
 	It("leave a repository of an unknown shard alone, until it moves", func() {
 		tenant := newTenant()
 		remote := tenant.NewRemote("stray")
-		Expect(tenant.Client.Create(tenant.Ctx, tenant.NewRepository("stray", remote.URL, inShard("three")))).To(Succeed())
+		Expect(tenant.Client.Create(tenant.Ctx, tenant.NewRepository("stray", remote.URL, inShard("three")))).
+			To(Succeed())
 		Consistently(remote.Requests, 2*time.Second).Should(BeZero())
 		moveTo(tenant, "stray", "two")
 		tenant.AwaitRepository("stray", configv1alpha1.ReasonReady)

@@ -47,7 +47,9 @@ type traffic struct {
 func startTraffic() *traffic {
 	GinkgoHelper()
 	admin := newTenant()
-	t := &traffic{remote: admin.AddRepository("busy"), user: admin.As("alice", "porch-author"), acknowledged: map[string]string{}}
+	t := &traffic{
+		remote: admin.AddRepository("busy"), user: admin.As("alice", "porch-author"), acknowledged: map[string]string{},
+	}
 	t.user.Draft(busyDraft, harness.Init())
 
 	ctx, cancel := context.WithCancel(context.Background())

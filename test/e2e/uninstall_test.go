@@ -55,14 +55,16 @@ var _ = Describe("Uninstalling", Label("uninstall"), Ordered, SpecPriority(-1), 
 		found := map[string]string{}
 		for _, revision := range tenant.Revisions() {
 			status := revision.Status
-			found[revision.Name] = fmt.Sprint(status.Lifecycle, status.Revision, " ", status.PublishedBy, " ", status.Tree)
+			found[revision.Name] = fmt.Sprint(status.Lifecycle, status.Revision, " ",
+				status.PublishedBy, " ", status.Tree)
 		}
 		return found
 	}
 	expectAllGone := func() {
 		GinkgoHelper()
 		Expect(tenant.Kubectl("get", "-o", "name",
-			"crds,apiservices,mutatingwebhookconfigurations,validatingwebhookconfigurations,clusterroles,clusterrolebindings,namespaces",
+			"crds,apiservices,mutatingwebhookconfigurations,validatingwebhookconfigurations,clusterroles,"+
+				"clusterrolebindings,namespaces",
 		)).NotTo(MatchRegexp(`/porch-|porch\.kpt\.dev|/(packagerevision|repository)-|/` + original.Namespace + `\n`))
 		Expect(remote.Refs()).To(Equal(refs))
 	}
@@ -96,7 +98,8 @@ var _ = Describe("Uninstalling", Label("uninstall"), Ordered, SpecPriority(-1), 
 		apply(author, variantSetManifest)
 		tenant.Ready("kept.derived.packagevariant-1")
 		await(author, "packagevariantset/derived")
-		Expect(tenant.Kubectl("get", "packagevariants", "-o", "jsonpath={.items[*].metadata.finalizers}")).NotTo(BeEmpty())
+		Expect(tenant.Kubectl("get", "packagevariants", "-o", "jsonpath={.items[*].metadata.finalizers}")).
+			NotTo(BeEmpty())
 		tenant.Ready("kept.published.main")
 		tenant.Ready("kept.doomed.main")
 		refs, states = remote.Refs(), revisionStates()
@@ -116,7 +119,8 @@ var _ = Describe("Uninstalling", Label("uninstall"), Ordered, SpecPriority(-1), 
 
 	It("needs only the script, when the manager is already gone and deletions are stuck", func() {
 		porch.Kubectl("delete", "deployment", mainDeployment, "--cascade=foreground")
-		porch.Kubectl("delete", "--wait=false", "crd", "repositories.config.porch.kpt.dev", "packagerevisions.porch.kpt.dev")
+		porch.Kubectl("delete", "--wait=false", "crd", "repositories.config.porch.kpt.dev",
+			"packagerevisions.porch.kpt.dev")
 		Expect(tenant.Revisions()).To(HaveLen(len(states)))
 
 		for range 2 {
@@ -128,7 +132,8 @@ var _ = Describe("Uninstalling", Label("uninstall"), Ordered, SpecPriority(-1), 
 			run(cmd)
 		}
 		expectAllGone()
-		left := standIn.Kubectl("get", "subscriptions.operators.coreos.com,clusterserviceversions,pods,networkpolicies,secrets", "-o", "name")
+		left := standIn.Kubectl("get",
+			"subscriptions.operators.coreos.com,clusterserviceversions,pods,networkpolicies,secrets", "-o", "name")
 		Expect(strings.Fields(left)).To(ConsistOf("subscription.operators.coreos.com/other", "secret/"+olmService))
 	})
 

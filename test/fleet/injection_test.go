@@ -18,8 +18,10 @@ import (
 func installKind(group, kind string) (grant func()) {
 	GinkgoHelper()
 	plural := strings.ToLower(kind) + "s"
-	apply(fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %[1]s.%[2]s},
-		spec: {group: %[2]s, scope: Namespaced, names: {kind: %[3]s, plural: %[1]s}, versions: [{name: v1alpha1, served: true,
+	apply(fmt.Sprintf(
+		`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %[1]s.%[2]s},
+		spec: {group: %[2]s, scope: Namespaced, names: {kind: %[3]s, plural: %[1]s}, versions: [{name: v1alpha1,
+			served: true,
 		storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`,
 		plural, group, kind))
 	return func() {
@@ -30,13 +32,15 @@ func installKind(group, kind string) (grant func()) {
 }
 
 func point(apiVersion, kind, need string) string {
-	return fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata:\n  name: wanted\n  annotations:\n    kpt.dev/config-injection: %s\n",
+	return fmt.Sprintf(
+		"apiVersion: %s\nkind: %s\nmetadata:\n  name: wanted\n  annotations:\n    kpt.dev/config-injection: %s\n",
 		apiVersion, kind, need)
 }
 
 func awaitInjected(reason string, phrases ...string) {
 	GinkgoHelper()
-	awaitVariant("app", HaveField("Conditions", And(condition("Ready", "NoErrors"), condition("Injected", reason, phrases...))))
+	awaitVariant("app",
+		HaveField("Conditions", And(condition("Ready", "NoErrors"), condition("Injected", reason, phrases...))))
 }
 
 var _ = Describe("Injection", func() {
@@ -65,7 +69,8 @@ var _ = Describe("Injection", func() {
 		explains := func(message string) {
 			GinkgoHelper()
 			awaitInjected("NoResourceSelected", message)
-			Expect(t.Revision(first).Status.PackageConditions).To(condition("config.injection.ConfigMap.wanted", "NoResourceSelected", message))
+			Expect(t.Revision(first).Status.PackageConditions).
+				To(condition("config.injection.ConfigMap.wanted", "NoResourceSelected", message))
 		}
 		applyVariant("app", fromLatest, toEdge)
 		explains("no injectors defined")
@@ -77,7 +82,8 @@ var _ = Describe("Injection", func() {
 		explains(`field "data" not found in resource "edge-site"`)
 
 		move(first, proposed)
-		Expect(tryMove(first, published)).To(MatchError(has("readiness conditions not met", "config.injection.ConfigMap.wanted")))
+		Expect(tryMove(first, published)).
+			To(MatchError(has("readiness conditions not met", "config.injection.ConfigMap.wanted")))
 		applyConfigMap("edge-site", "", "size: large")
 		awaitInjected("ConfigInjected")
 		approve("app", first)
@@ -127,6 +133,7 @@ var _ = Describe("Injection", func() {
 		awaitInjected("NotGranted", "Secrets are never injected")
 
 		applySet("leak", fromLatest, "targets: [{objectSelector: {apiVersion: v1, kind: Secret}}]")
-		awaitSet("leak", counts("Variants", 0), HaveField("Conditions", condition("Stalled", "UnexpectedError", "Secrets are never")))
+		awaitSet("leak", counts("Variants", 0),
+			HaveField("Conditions", condition("Stalled", "UnexpectedError", "Secrets are never")))
 	})
 })

@@ -14,7 +14,9 @@ import (
 
 var _ = DescribeTable("Nephio's workload cluster", func(served harness.RepositoryOption) {
 	for repository, dirs := range map[string][]string{
-		"catalog-infra-capi":      {"infra/capi/nephio-workload-cluster", "infra/capi/cluster-capi-kind", "infra/capi/vlanindex"},
+		"catalog-infra-capi": {
+			"infra/capi/nephio-workload-cluster", "infra/capi/cluster-capi-kind", "infra/capi/vlanindex",
+		},
 		"catalog-distros-sandbox": {"distros/sandbox/repository"},
 		"catalog-nephio-optional": {"nephio/optional/rootsync"},
 	} {
@@ -51,11 +53,13 @@ var _ = DescribeTable("Nephio's workload cluster", func(served harness.Repositor
 		awaitTarget(want.variant, name, draft)
 		Expect(revision(name).GetAnnotations()).To(HaveKeyWithValue("approval.nephio.org/policy", "initial"))
 		Expect(t.Files(name)).To(And(
-			HaveKeyWithValue("workload-cluster.yaml", has("clusterName: regional", "kpt.dev/injected-resource: regional")),
+			HaveKeyWithValue("workload-cluster.yaml",
+				has("clusterName: regional", "kpt.dev/injected-resource: regional")),
 			HaveKeyWithValue(want.file, has(want.text, "nephio.org/cluster-name: regional"))))
 		approve(want.variant, name)
 	}
-	awaitVariant("regional-multus", HaveField("Conditions", condition("Stalled", "ValidationError", "could not find upstream")))
+	awaitVariant("regional-multus",
+		HaveField("Conditions", condition("Stalled", "ValidationError", "could not find upstream")))
 },
 	Entry("on v1alpha2", onV1alpha2),
 	Entry("on v1alpha1", Label("v1alpha1"), harness.NotMigrated),

@@ -53,7 +53,8 @@ var _ = Describe("The operator", SpecPriority(1), func() {
 
 		state := func() []any {
 			kinds := "packagevariants,packagevariantsets,packagerevisions.v1alpha2.porch.kpt.dev"
-			versions := t.Kubectl("get", kinds, "--output", "jsonpath={range .items[*]}{.metadata.name}@{.metadata.resourceVersion} {end}")
+			versions := t.Kubectl("get", kinds, "--output",
+				"jsonpath={range .items[*]}{.metadata.name}@{.metadata.resourceVersion} {end}")
 			return []any{strings.Fields(versions), edge.Pushes(), far.Pushes(), blueprints.Pushes()}
 		}
 		before := state()
@@ -91,7 +92,8 @@ var _ = Describe("The operator", SpecPriority(1), func() {
 	It("leaves Git alone when the CRD of sets or of variants is deleted", Label("v1alpha1"), func() {
 		addBlueprints()
 		edge, far := t.AddRepository("edge"), t.AddRepository("far", harness.NotMigrated)
-		applySet("web", fromLatest, "targets: [{repositories: [{name: edge, packageNames: [app, open]}, {name: far, packageNames: [open]}]}]")
+		applySet("web", fromLatest,
+			"targets: [{repositories: [{name: edge, packageNames: [app, open]}, {name: far, packageNames: [open]}]}]")
 		applyVariant("single", fromLatest, "downstream: {repo: far, package: single}")
 		approve("web-edge-app", first)
 		awaitSet("web", counts("Ready", 3))
@@ -102,7 +104,9 @@ var _ = Describe("The operator", SpecPriority(1), func() {
 		removeCRD("packagevariantsets")
 		Eventually(variants).Should(HaveLen(1))
 		removeCRD("packagevariants")
-		for _, name := range []string{first, "edge.open.packagevariant-1", "far.open.packagevariant-1", "far.single.packagevariant-1"} {
+		for _, name := range []string{
+			first, "edge.open.packagevariant-1", "far.open.packagevariant-1", "far.single.packagevariant-1",
+		} {
 			Expect(variantOwners(name)).To(BeEmpty(), name)
 		}
 		Expect(refs()).To(Equal(before))

@@ -43,7 +43,8 @@ var _ = DescribeTableSubtree("A variant's revisions", func(downstream harness.Re
 
 		edge.Hook("pre-receive", "exit 0")
 		awaitNoVariant("app")
-		Expect(edge.Refs()).To(And(HaveKey("refs/tags/app/v1"), HaveKey("refs/heads/deletionProposed/app/v1"), Not(HaveKey(secondBranch))))
+		Expect(edge.Refs()).To(And(HaveKey("refs/tags/app/v1"), HaveKey("refs/heads/deletionProposed/app/v1"),
+			Not(HaveKey(secondBranch))))
 		Expect(lifecycle(first)).To(Equal(deletionProposed))
 		Expect(variantOwners(first)).To(BeEmpty())
 
@@ -61,7 +62,8 @@ var _ = DescribeTableSubtree("A variant's revisions", func(downstream harness.Re
 		Expect(append(variantOwners(first), variantOwners(second)...)).To(BeEmpty())
 
 		applyVariant("heir", fromLatest, toEdge)
-		awaitReason("heir", "Error", "`clone` cannot create a new revision for package \"app\" that already exists in repo \"edge\"")
+		awaitReason("heir", "Error",
+			"`clone` cannot create a new revision for package \"app\" that already exists in repo \"edge\"")
 		applyVariant("heir", fromLatest, toEdge, "adoptionPolicy: adoptExisting", "labels: {adopted: 'true'}")
 		awaitTarget("heir", second, draft)
 		Expect(revision(first).GetLabels()).To(HaveKeyWithValue("adopted", "true"))
@@ -81,7 +83,9 @@ var _ = DescribeTableSubtree("A variant's revisions", func(downstream harness.Re
 	It("are orphaned by the policy in a foreground deletion, and by --cascade=orphan", func() {
 		publishedAndDraft("deletionPolicy: orphan")
 		refs := edge.Refs()
-		for _, cascade := range []metav1.DeletionPropagation{metav1.DeletePropagationForeground, metav1.DeletePropagationOrphan} {
+		for _, cascade := range []metav1.DeletionPropagation{
+			metav1.DeletePropagationForeground, metav1.DeletePropagationOrphan,
+		} {
 			deleteVariant("app", client.PropagationPolicy(cascade))
 			awaitNoVariant("app")
 			Expect(edge.Refs()).To(Equal(refs))
@@ -104,7 +108,8 @@ var _ = DescribeTableSubtree("A variant's revisions", func(downstream harness.Re
 	It("stay in Git when the namespace goes", func() {
 		publishedAndDraft()
 		refs := edge.Refs()
-		Expect(t.Client.Delete(t.Ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: t.Namespace}})).To(Succeed())
+		Expect(t.Client.Delete(t.Ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: t.Namespace}})).
+			To(Succeed())
 		// The namespace's controller would get to it only after a pause.
 		deleteVariant("app")
 		awaitNoVariant("app")
@@ -138,9 +143,11 @@ var _ = Describe("A variant", func() {
 	It("keeps its revisions through a rollback and a migration", Label("v1alpha1"), func() {
 		serve := func(version string) {
 			GinkgoHelper()
-			patch := fmt.Sprintf(`{"metadata":{"annotations":{%q:"%t"}}}`, config.MigrationAnnotation, version == "v1alpha2")
+			patch := fmt.Sprintf(`{"metadata":{"annotations":{%q:"%t"}}}`, config.MigrationAnnotation,
+				version == "v1alpha2")
 			Expect(t.MergePatch(t.Repository("edge"), patch)).To(Succeed())
-			awaitVariant("app", HaveField("OwnedPackages", HaveExactElements(HaveField("APIVersion", HaveSuffix(version)))))
+			awaitVariant("app",
+				HaveField("OwnedPackages", HaveExactElements(HaveField("APIVersion", HaveSuffix(version)))))
 		}
 		publishedAndDraft()
 		serve("v1alpha1")

@@ -36,7 +36,8 @@ func reconciled() OmegaMatcher {
 }
 
 func stalled(reason string, phrases ...string) OmegaMatcher {
-	return HaveField("Conditions", And(condition("Stalled", reason, phrases...), condition("Ready", reason, phrases...)))
+	return HaveField("Conditions",
+		And(condition("Stalled", reason, phrases...), condition("Ready", reason, phrases...)))
 }
 
 var _ = Describe("A set", func() {
@@ -49,14 +50,16 @@ var _ = Describe("A set", func() {
 
 	It("makes a variant for each package of a list, under upstream Porch's names", func() {
 		long := strings.Repeat("x", 60)
-		applySet("web", fromLatest, "targets: [{repositories: [{name: edge}, {name: edge, packageNames: [a/b, "+long+"]}]}]")
+		applySet("web", fromLatest,
+			"targets: [{repositories: [{name: edge}, {name: edge, packageNames: [a/b, "+long+"]}]}]")
 		set := awaitSet("web", reconciled(), counts("Variants", 3), counts("Ready", 3), counts("AwaitingApproval", 3))
 
 		children := variants()
 		Expect(children).To(And(HaveKey("web-edge-"+long[:45]+"-508eb3a1"), HaveKey("web-edge-a-b-72190488")))
 		child := children["web-edge-app"]
 		Expect(child.Labels).To(Equal(map[string]string{"config.porch.kpt.dev/packagevariantset": string(set.UID)}))
-		Expect(child.OwnerReferences).To(HaveExactElements(And(HaveField("UID", set.UID), HaveField("Controller", HaveValue(BeTrue())))))
+		Expect(child.OwnerReferences).
+			To(HaveExactElements(And(HaveField("UID", set.UID), HaveField("Controller", HaveValue(BeTrue())))))
 
 		approve("web-edge-app", first)
 		awaitSet("web", counts("Ready", 3), counts("AwaitingApproval", 2), counts("Current", 1), counts("Failed", 0))
@@ -66,7 +69,8 @@ var _ = Describe("A set", func() {
 
 		Expect(t.Client.Delete(t.Ctx, set)).To(Succeed())
 		Eventually(variants).Should(BeEmpty())
-		Expect(edge.Refs()).To(And(HaveLen(3), HaveKey("refs/tags/app/v1"), HaveKey("refs/heads/deletionProposed/app/v1")))
+		Expect(edge.Refs()).
+			To(And(HaveLen(3), HaveKey("refs/tags/app/v1"), HaveKey("refs/heads/deletionProposed/app/v1")))
 	})
 
 	It("fills a template from the selected objects, and follows them", func() {
@@ -79,19 +83,23 @@ var _ = Describe("A set", func() {
 				deletionPolicy: delete, conflictPolicy: block, labels: {a: literal, b: literal},
 				labelExprs: [{key: b, valueExpr: "repository.labels['region']"}, {keyExpr: target.name, value: keyed}],
 				annotationExprs: [{key: from, valueExpr: upstream.name}],
-				packageContext: {dataExprs: [{key: size, valueExpr: target.labels.size}], removeKeys: [z], removeKeyExprs: ["'tier'", "'z'"]},
+				packageContext: {dataExprs: [{key: size, valueExpr: target.labels.size}], removeKeys: [z],
+					removeKeyExprs: ["'tier'", "'z'"]},
 				injectors: [{kind: ConfigMap, nameExpr: target.name}],
-				pipeline: {mutators: [{image: "set-labels:v0.2.0", configMap: {x: z}, configMapExprs: [{key: site, valueExpr: repository.name}]}]}
+				pipeline: {mutators: [{image: "set-labels:v0.2.0", configMap: {x: z}, configMapExprs: [{key: site,
+					valueExpr: repository.name}]}]}
 			}}]`)
 		awaitSet("web", reconciled(), counts("Variants", 1), counts("Ready", 1))
 		child := variants()["web-edge-app-one"]
 		Expect(yaml.Marshal(child.Spec)).To(MatchYAML(`{` + fromLatest + `, downstream: {repo: edge, package: app-one},
 			deletionPolicy: delete, conflictPolicy: block, labels: {a: literal, b: north, one: keyed},
 			annotations: {from: blueprints.app.v1}, packageContext: {data: {size: s}, removeKeys: [tier, z]},
-			injectors: [{kind: ConfigMap, name: one}], pipeline: {mutators: [{image: "set-labels:v0.2.0", configMap: {x: z, site: edge}}]}}`))
+			injectors: [{kind: ConfigMap, name: one}], pipeline: {mutators: [{image: "set-labels:v0.2.0",
+				configMap: {x: z, site: edge}}]}}`))
 
 		applyConfigMap("one", "site: edge, size: m", "size: small")
-		Eventually(func() string { return t.Files("edge.app-one.packagevariant-1")["package-context.yaml"] }).Should(has("size: m"))
+		Eventually(func() string { return t.Files("edge.app-one.packagevariant-1")["package-context.yaml"] }).
+			Should(has("size: m"))
 		Expect(variants()["web-edge-app-one"].UID).To(Equal(child.UID))
 
 		applyConfigMap("one", "", "size: small")
@@ -106,7 +114,8 @@ var _ = Describe("A set", func() {
 		uid := variants()["web-edge-app"].UID
 
 		applySet("web", "upstream: {repo: blueprints, package: app, revision: 2}", "targets: [{"+selector+"}]")
-		awaitSet("web", stalled("UpstreamNotFound", "could not find upstream package revision 'app/2' in repo 'blueprints'"))
+		awaitSet("web",
+			stalled("UpstreamNotFound", "could not find upstream package revision 'app/2' in repo 'blueprints'"))
 		release(blueprints, "v2", blueprint("two"))
 		Expect(awaitTarget("web-edge-app", second, draft).UID).To(Equal(uid))
 
@@ -124,15 +133,19 @@ var _ = Describe("A set", func() {
 		}
 		list := "[" + strings.Repeat("0,", 99) + "0]"
 		for target, problem := range map[string]OmegaMatcher{
-			expression("target.labels.nope"):   stalled("UnexpectedError", "template.downstream.packageExpr: ", "no such key"),
+			expression("target.labels.nope"): stalled("UnexpectedError",
+				"template.downstream.packageExpr: ", "no such key"),
 			expression("repository.spec.type"): stalled("UnexpectedError", "no such key: spec"),
 			expression("1 +"):                  stalled("UnexpectedError", "Syntax error"),
 			expression("size(repoDefault)"):    stalled("UnexpectedError", "must be a string"),
 			expression("'Not Valid'"):          stalled("UnexpectedError", "no valid object name"),
-			expression(fmt.Sprintf("string(%[1]s.all(a, %[1]s.all(b, %[1]s.all(c, a == c))))", list)): stalled("UnexpectedError", "cost limit"),
-			"{repositories: [{name: edge}], template: {downstream: {repoExpr: repository.name}}}": stalled("UnexpectedError",
+			expression(fmt.Sprintf("string(%[1]s.all(a, %[1]s.all(b, %[1]s.all(c, a == c))))", list)): stalled(
+				"UnexpectedError", "cost limit"),
+			"{repositories: [{name: edge}], template: {downstream: {repoExpr: repository.name}}}": stalled(
+				"UnexpectedError",
 				"template.downstream.repoExpr: "),
-			"{repositories: [{name: gone}], template: {}}":              stalled("UnexpectedError", `repository "gone" could not be loaded`),
+			"{repositories: [{name: gone}], template: {}}": stalled("UnexpectedError",
+				`repository "gone" could not be loaded`),
 			"{objectSelector: {apiVersion: example.com/v1, kind: Nix}}": stalled("NoMatchingTargets", `"Nix"`),
 			"{}": stalled("ValidationError",
 				"spec.targets[0] must specify one of `repositories`, `repositorySelector`, or `objectSelector`"),
@@ -147,7 +160,8 @@ var _ = Describe("A set", func() {
 
 		applySet("web", "targets: []")
 		awaitSet("web", counts("Variants", 2),
-			stalled("ValidationError", "spec.upstream is a required field; must specify at least one item in spec.targets"))
+			stalled("ValidationError",
+				"spec.upstream is a required field; must specify at least one item in spec.targets"))
 
 		applySet("web", fromLatest, "targets: [{repositories: [{name: edge, packageNames: [new]}, {name: gone}]}]")
 		awaitNoVariant("web-edge-old")

@@ -72,7 +72,8 @@ func blueprint(version string) files {
 		"package-context.yaml": configMap + "kptfile.kpt.dev\n" + local + "data:\n  name: example\n  tier: none\n",
 		"site.yaml": configMap + "site\n" + local + "    kpt.dev/config-injection: optional\n" +
 			"data:\n  size: example-" + version + "\n",
-		"app.yaml": configMap + "app\ndata:\n  size: small # kpt-set: ${size}\n  owner: nobody\n  version: " + version + "\n",
+		"app.yaml": configMap + "app\ndata:\n  size: small # kpt-set: ${size}\n  owner: nobody\n  version: " + version +
+			"\n",
 	}
 }
 
@@ -150,12 +151,14 @@ func applySet(name string, fields ...string) {
 
 func applyConfigMap(name, labels, data string) {
 	GinkgoHelper()
-	apply(fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: %s, labels: {%s}}, data: {%s}}", name, labels, data))
+	apply(fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: %s, labels: {%s}}, data: {%s}}",
+		name, labels, data))
 }
 
 // condition matches a list that has a condition with a reason, and with each phrase in its message.
 func condition(kind, reason string, phrases ...string) OmegaMatcher {
-	return ContainElement(And(HaveField("Type", kind), HaveField("Reason", reason), HaveField("Message", has(phrases...))))
+	return ContainElement(And(HaveField("Type", kind), HaveField("Reason", reason),
+		HaveField("Message", has(phrases...))))
 }
 
 func has(phrases ...string) OmegaMatcher {
@@ -188,7 +191,8 @@ func awaitTarget(name, target string, state api.Lifecycle) *config.PackageVarian
 	GinkgoHelper()
 	return awaitVariant(name, And(
 		HaveField("Conditions", condition(config.ConditionReady, config.ReasonNoErrors)),
-		HaveField("DownstreamTargets", HaveExactElements(And(HaveField("Name", target), HaveField("Lifecycle", state))))))
+		HaveField("DownstreamTargets",
+			HaveExactElements(And(HaveField("Name", target), HaveField("Lifecycle", state))))))
 }
 
 func deleteVariant(name string, options ...client.DeleteOption) {
@@ -209,7 +213,8 @@ func stub(name string) *unstructured.Unstructured {
 	if repository, _, _ := strings.Cut(name, "."); t.Repository(repository).Migrated() {
 		version = "v1alpha2"
 	}
-	return parse(fmt.Sprintf("{apiVersion: porch.kpt.dev/%s, kind: PackageRevision, metadata: {name: %s}}", version, name))
+	return parse(fmt.Sprintf("{apiVersion: porch.kpt.dev/%s, kind: PackageRevision, metadata: {name: %s}}", version,
+		name))
 }
 
 func revision(name string) *unstructured.Unstructured {

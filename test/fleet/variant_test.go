@@ -45,7 +45,8 @@ var _ = DescribeTableSubtree("A variant", func(upstream, downstream harness.Repo
 		Expect(revision(first).GetAnnotations()).To(And(
 			HaveKeyWithValue("approval.nephio.org/policy", "initial"), Not(HaveKey(api.HoldAnnotation))))
 		Expect(t.Files(first)).To(And(
-			HaveKeyWithValue("Kptfile", has("name: PackageVariant.app..0", "type: config.injection.ConfigMap.site", "ref: app/v1")),
+			HaveKeyWithValue("Kptfile",
+				has("name: PackageVariant.app..0", "type: config.injection.ConfigMap.site", "ref: app/v1")),
 			HaveKeyWithValue("package-context.yaml", has("name: app", "region: north", `enabled: "yes"`)),
 			HaveKeyWithValue("site.yaml", has("kpt.dev/injected-resource: edge-site", "size: large")),
 			HaveKeyWithValue("app.yaml", has("size: large", "team: blue"))))
@@ -59,7 +60,8 @@ var _ = DescribeTableSubtree("A variant", func(upstream, downstream harness.Repo
 		release(blueprints, "v2", next)
 		variant = awaitTarget("app", second, draft)
 		Expect(variant.Status.DownstreamTargets[0].MergeConflicts).To(BeEmpty())
-		Expect(t.Files(second)["app.yaml"]).To(has("version: two", "owner: ann", "size: large", "team: blue", "added: upstream"))
+		Expect(t.Files(second)["app.yaml"]).
+			To(has("version: two", "owner: ann", "size: large", "team: blue", "added: upstream"))
 		approve("app", second)
 
 		By("following the injected object")
@@ -143,13 +145,15 @@ var _ = DescribeTableSubtree("A variant's draft", func(downstream harness.Reposi
 		target := awaitTarget("app", second, draft).Status.DownstreamTargets[0]
 		Expect(target.MergeConflictCount).To(Equal(1))
 		Expect(target.MergeConflicts).To(ConsistOf(api.MergeConflict{
-			File: "app.yaml", Resource: "ConfigMap/app", Field: "data.version", Base: "one", Local: "mine", Upstream: "two",
+			File: "app.yaml", Resource: "ConfigMap/app", Field: "data.version", Base: "one",
+			Local: "mine", Upstream: "two",
 		}))
 		Expect(t.Files(second)["app.yaml"]).To(has("version: mine"))
 	})
 
 	It("reports a failed render, and recovers", func() {
-		applyVariant("app", fromLatest, toEdge, "pipeline: {validators: [{image: 'starlark:v0.5.0', configMap: {source: 'fail(1234)'}}]}")
+		applyVariant("app", fromLatest, toEdge,
+			"pipeline: {validators: [{image: 'starlark:v0.5.0', configMap: {source: 'fail(1234)'}}]}")
 		awaitReason("app", "Error", first, "1234")
 		Expect(tryMove(first, proposed)).NotTo(Succeed())
 
@@ -159,7 +163,8 @@ var _ = DescribeTableSubtree("A variant's draft", func(downstream harness.Reposi
 	})
 
 	It("settles even though the pipeline overwrites what the variant sets", func() {
-		overwrite := "pipeline: {mutators: [{image: 'search-replace:v0.2.0', configMap: {by-path: data.tier, put-value: forced}}]}"
+		overwrite := "pipeline: {mutators: [{image: 'search-replace:v0.2.0', configMap: {by-path: data.tier, " +
+			"put-value: forced}}]}"
 		applyVariant("app", fromLatest, toEdge, overwrite, "packageContext: {data: {tier: gold}}")
 		approve("app", first)
 		Expect(edge.Git("show", "app/v1:app/package-context.yaml")).To(has("tier: forced"))
@@ -170,7 +175,8 @@ var _ = DescribeTableSubtree("A variant's draft", func(downstream harness.Reposi
 		applyVariant("app", fromLatest, toEdge, "packageContext: {data: {region: north}, removeKeys: [tier]}")
 		awaitTarget("app", first, draft)
 		replace(first, "package-context.yaml", "region: north", "region: south")
-		Eventually(func() string { return t.Files(first)["package-context.yaml"] }).Should(And(has("region: north"), Not(has("tier"))))
+		Eventually(func() string { return t.Files(first)["package-context.yaml"] }).
+			Should(And(has("region: north"), Not(has("tier"))))
 	})
 },
 	Entry("on v1alpha2", onV1alpha2),
@@ -197,7 +203,8 @@ var _ = Describe("A variant's upstream", func() {
 		Expect(t.Files(second)["app.yaml"]).To(has("version: forked"))
 
 		applyVariant("app", "upstream: {repo: blueprints, package: app, revision: 1, workspaceName: v2}", toEdge)
-		awaitVariant("app", HaveField("Conditions", condition("Stalled", "ValidationError", "select different revisions")))
+		awaitVariant("app",
+			HaveField("Conditions", condition("Stalled", "ValidationError", "select different revisions")))
 	})
 
 	It("is waited for, while it is missing and while it is a draft", func() {
@@ -228,10 +235,12 @@ var _ = It("names every mistake of a variant's spec", func() {
 			`spec.deletionPolicy can only be "orphan" or "delete"`,
 		},
 		"upstream: {latest: true, revision: 2}, downstream: {repo: edge}": {
-			"field spec.upstream.repo", "field spec.upstream.package", "field spec.downstream.package", "latest excludes",
+			"field spec.upstream.repo", "field spec.upstream.package", "field spec.downstream.package",
+			"latest excludes",
 		},
 		"packageContext: {data: {name: x}, removeKeys: [package-path]}, injectors: [{kind: ConfigMap}]": {
-			`must not contain the key "name"`, `must not contain the key "package-path"`, "spec.injectors[0].name must not be empty",
+			`must not contain the key "name"`, `must not contain the key "package-path"`,
+			"spec.injectors[0].name must not be empty",
 		},
 		"annotations: {porch.kpt.dev/on-behalf-of: '[]'}": {
 			`must not contain the key "porch.kpt.dev/on-behalf-of"`,
@@ -241,7 +250,8 @@ var _ = It("names every mistake of a variant's spec", func() {
 	} {
 		applyVariant("bad", spec)
 		awaitVariant("bad", HaveField("Conditions", And(
-			condition("Stalled", "ValidationError", phrases...), condition("Ready", "Error", "invalid packagevariant object"))))
+			condition("Stalled", "ValidationError", phrases...), condition("Ready", "Error",
+				"invalid packagevariant object"))))
 	}
 	deleteVariant("bad")
 	awaitNoVariant("bad")

@@ -84,12 +84,16 @@ func runPod(ctx context.Context, pod *corev1.Pod) {
 	case strings.Contains(container.Image, "/stuck"):
 		return
 	case strings.Contains(container.Image, "/unpullable"):
-		report(corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ErrImagePull", Message: "no space left on device"}})
+		report(corev1.ContainerState{
+			Waiting: &corev1.ContainerStateWaiting{Reason: "ErrImagePull", Message: "no space left on device"},
+		})
 		return
 	}
 	report(corev1.ContainerState{Running: &corev1.ContainerStateRunning{}})
 	err := runContainer(ctx, pod, ip)
-	report(corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 137, Reason: "OOMKilled", Message: fmt.Sprint(err)}})
+	report(corev1.ContainerState{
+		Terminated: &corev1.ContainerStateTerminated{ExitCode: 137, Reason: "OOMKilled", Message: fmt.Sprint(err)},
+	})
 }
 
 func runContainer(ctx context.Context, pod *corev1.Pod, ip string) error {
@@ -100,7 +104,9 @@ func runContainer(ctx context.Context, pod *corev1.Pod, ip string) error {
 	}
 	if len(container.Command) == 1 {
 		// This stands in for upstream's wrapper.
-		function := binary.Program{Command: container.Args[slices.Index(container.Args, "--")+1:], Env: env, MaxOutputBytes: 1 << 20}
+		function := binary.Program{
+			Command: container.Args[slices.Index(container.Args, "--")+1:], Env: env, MaxOutputBytes: 1 << 20,
+		}
 		server := evaluator.NewServer(function, evaluator.ServerOptions{Credentials: insecure.NewCredentials()})
 		return evaluator.Serve(ctx, server, net.JoinHostPort(ip, strconv.Itoa(wrapper.Port)))
 	}

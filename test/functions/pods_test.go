@@ -45,14 +45,17 @@ var _ = Describe("Function pods", func() {
 	replica := func(args ...string) runnerProcess {
 		GinkgoHelper()
 		return startRunner(append([]string{
-			"--kubeconfig=" + cluster.Kubeconfig, "--pod-namespace=" + home.Namespace, "--wrapper-server-image=" + wrapperImage,
+			"--kubeconfig=" + cluster.Kubeconfig, "--pod-namespace=" +
+				home.Namespace, "--wrapper-server-image=" + wrapperImage,
 			"--function-cache-bytes=0", "--scan-interval=100ms",
 		}, args...)...)
 	}
 	call := func(r runnerProcess, image string, settings ...string) (evaluator.Response, error) {
-		return evaluator.Remote{Address: r.address, Key: key, Patience: time.Minute}.Evaluate(home.Ctx, evaluator.Request{
-			Tenant: "team", Image: function.ParseImage(image), ResourceList: resourceList(append(settings, "do: mutate")...), Timeout: time.Minute,
-		})
+		return evaluator.Remote{Address: r.address, Key: key, Patience: time.Minute}.Evaluate(home.Ctx,
+			evaluator.Request{
+				Tenant: "team", Image: function.ParseImage(image), ResourceList: resourceList(append(settings,
+					"do: mutate")...), Timeout: time.Minute,
+			})
 	}
 	// run returns the name of the pod that took the call.
 	run := func(r runnerProcess, image string, settings ...string) string {
@@ -91,7 +94,9 @@ var _ = Describe("Function pods", func() {
 
 	It("scale out under load up to the limit, beyond which calls wait", func() {
 		r, g := replica(), newGate()
-		config := newConfig(home.Namespace, spec{Image: images.Host + "/fn/work", PodExecutor: &inPods{MaxParallelExecutions: 3, PreferredMaxQueueLength: 1}})
+		config := newConfig(home.Namespace, spec{Image: images.Host + "/fn/work", PodExecutor: &inPods{
+			MaxParallelExecutions: 3, PreferredMaxQueueLength: 1,
+		}})
 		awaitStatus(config, HaveField("FunctionRunnerObservedGeneration", config.Generation))
 		Expect(run(r, image)).To(Equal(run(r, image)))
 		Expect(all()).To(HaveLen(1))
@@ -159,7 +164,8 @@ var _ = Describe("Function pods", func() {
 	It("answer no caller but their own", func() {
 		name := run(replica(), image)
 		address := net.JoinHostPort(all()[0].Status.PodIP, strconv.Itoa(wrapper.Port))
-		Expect(callAsUpstream(address, fields{1: string(resourceList("do: mutate"))})).Error().To(haveCode(codes.Unavailable, ""))
+		Expect(callAsUpstream(address, fields{1: string(resourceList("do: mutate"))})).Error().
+			To(haveCode(codes.Unavailable, ""))
 		shared, err := key(home.Ctx)
 		Expect(err).NotTo(HaveOccurred())
 		check := func(identity evaluator.Identity) error {
@@ -192,7 +198,8 @@ var _ = Describe("Function pods", func() {
 		Expect(call(replica(), image)).Error().To(MatchError(ContainSubstring("needs credentials")))
 
 		config := fmt.Sprintf(`{"auths": {%q: {"auth": "dTpw"}}}`, private.Host)
-		run(replica("--enable-private-registries", "--registry-auth-secret-path="+writeFile("config.json", "\ufeff"+config)), image)
+		run(replica("--enable-private-registries",
+			"--registry-auth-secret-path="+writeFile("config.json", "\ufeff"+config)), image)
 		Expect(all()[0].Spec.ImagePullSecrets).To(ConsistOf(HaveField("Name", "auth-secret")))
 		secret := &corev1.Secret{}
 		Expect(home.Client.Get(home.Ctx, home.Key("auth-secret"), secret)).To(Succeed())
@@ -201,13 +208,16 @@ var _ = Describe("Function pods", func() {
 
 	It("use upstream's wrapper only in plaintext mode", func(ctx context.Context) {
 		const upstream = "--wrapper-server-image=localhost/porch-wrapper-server:v1"
-		refused := self(ctx, "function-runner", "--bind-address=127.0.0.1", "--port=0", "--kubeconfig="+cluster.Kubeconfig, upstream)
+		refused := self(ctx, "function-runner", "--bind-address=127.0.0.1", "--port=0",
+			"--kubeconfig="+cluster.Kubeconfig, upstream)
 		refused.Stderr = nil
 		out, err := refused.CombinedOutput()
 		Expect(err).To(HaveOccurred())
 		Expect(string(out)).To(ContainSubstring("--function-plaintext"))
 
-		Expect(callAsUpstream(replica(upstream, "--function-plaintext").address, fields{1: string(resourceList("do: mutate")), 2: image})).
+		Expect(callAsUpstream(replica(upstream, "--function-plaintext").address, fields{
+			1: string(resourceList("do: mutate")), 2: image,
+		})).
 			To(HaveKeyWithValue(protowire.Number(1), ContainSubstring(fn.Filled)))
 		spec := all()[0].Spec
 		Expect(spec.InitContainers[0].Command).To(ContainElements("cp", HavePrefix("/home/nonroot/wrapper-server")))

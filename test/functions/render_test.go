@@ -55,7 +55,8 @@ func configure(s spec) *configv1alpha1.FunctionConfig {
 func renderAgain(t *harness.Tenant) []api.RenderStep {
 	GinkgoHelper()
 	request := fmt.Sprint(time.Now().UnixNano())
-	Expect(t.PatchRevision(draft, fmt.Sprintf(`{"metadata":{"annotations":{%q:%q}}}`, api.RenderRequestAnnotation, request))).To(Succeed())
+	Expect(t.PatchRevision(draft, fmt.Sprintf(`{"metadata":{"annotations":{%q:%q}}}`, api.RenderRequestAnnotation,
+		request))).To(Succeed())
 	Eventually(t.Revision).WithArguments(draft).Should(HaveField("Status.ObservedPrrResourceVersion", request))
 	return t.Ready(draft).Status.RenderSteps
 }
@@ -73,7 +74,8 @@ var _ = Describe("A render", func() {
 		files := fn.Package(mutators, validators)
 		Expect(t.Push(draft, files)).To(Succeed())
 		message := t.NotReady(draft, api.ReasonRenderFailed)
-		Expect(t.Files(draft)).To(And(HaveKeyWithValue("cm.yaml", fn.ConfigMap), HaveKeyWithValue("Kptfile", files["Kptfile"])))
+		Expect(t.Files(draft)).
+			To(And(HaveKeyWithValue("cm.yaml", fn.ConfigMap), HaveKeyWithValue("Kptfile", files["Kptfile"])))
 		return message
 	}
 	ownPods := func() []corev1.Pod {
@@ -83,11 +85,14 @@ var _ = Describe("A render", func() {
 	It("mixes a builtin, a binary and a pod, and keeps comments", func() {
 		configure(spec{Image: "local", BinaryExecutor: &asBinary{Tags: []string{"v1"}, Path: "fn"}})
 		image := push("mixed:v1")
-		steps := t.Edit(draft, fn.Package(fn.Step("local:v1", "mutate")+", {image: set-labels, configMap: {team: a}}", fn.Step(image, "nothing"))).Status.RenderSteps
+		steps := t.Edit(draft, fn.Package(fn.Step("local:v1", "mutate")+", {image: set-labels, configMap: {team: a}}",
+			fn.Step(image, "nothing"))).Status.RenderSteps
 
-		Expect(t.Files(draft)["cm.yaml"]).To(And(ContainSubstring(fn.Filled), ContainSubstring("team: a"), Not(ContainSubstring("config.k"))))
+		Expect(t.Files(draft)["cm.yaml"]).
+			To(And(ContainSubstring(fn.Filled), ContainSubstring("team: a"), Not(ContainSubstring("config.k"))))
 		Expect(steps).To(HaveExactElements(
-			And(HaveField("Image", images.Host+"/fn/local:v1"), HaveField("Results", ConsistOf(HaveField("Message", "filled in")))),
+			And(HaveField("Image", images.Host+"/fn/local:v1"),
+				HaveField("Results", ConsistOf(HaveField("Message", "filled in")))),
 			HaveField("Image", ContainSubstring("set-labels")),
 			HaveField("Image", image)))
 		Expect(host(steps[0].Stderr)).To(BeEmpty())
@@ -96,7 +101,9 @@ var _ = Describe("A render", func() {
 
 	It("names the image and the cause when a binary fails", func() {
 		configure(spec{Image: "local", BinaryExecutor: &asBinary{Tags: []string{"v1"}, Path: "fn"}})
-		configure(spec{Image: "hasty", BinaryExecutor: &asBinary{Tags: []string{"v1"}, Path: "fn"}, Timeout: &metav1.Duration{Duration: time.Second}})
+		configure(spec{Image: "hasty", BinaryExecutor: &asBinary{
+			Tags: []string{"v1"}, Path: "fn",
+		}, Timeout: &metav1.Duration{Duration: time.Second}})
 		for do, cause := range map[string]string{
 			"reject":   "exit code 3: cm.yaml: too few replicas",
 			"crash":    "panic: cannot crash",
@@ -141,7 +148,8 @@ var _ = Describe("A render", func() {
 		Expect(pod.Spec.Containers).To(ConsistOf(And(HaveField("Image", ContainSubstring("shared:v1@sha256:")),
 			HaveField("Resources.Limits", And(HaveKey(corev1.ResourceMemory), HaveKey(corev1.ResourceCPU))))))
 		policy := &networkingv1.NetworkPolicy{}
-		Expect(t.Client.Get(t.Ctx, client.ObjectKey{Namespace: podNamespace, Name: "porch-functions"}, policy)).To(Succeed())
+		Expect(t.Client.Get(t.Ctx, client.ObjectKey{Namespace: podNamespace, Name: "porch-functions"}, policy)).
+			To(Succeed())
 		Expect(policy.Spec.PolicyTypes).To(ContainElement(networkingv1.PolicyTypeEgress))
 		Expect(policy.Spec.Egress).To(BeEmpty())
 		Expect(pods(podNamespace, policy.Spec.PodSelector.MatchLabels)).To(ContainElement(HaveField("Name", pod.Name)))
@@ -152,7 +160,8 @@ var _ = Describe("A render", func() {
 		first := render(step)[0].Stderr
 		Expect(renderAgain(t)[0].Stderr).To(Equal(first))
 
-		edited := t.Edit(draft, map[string]string{"cm.yaml": fn.ConfigMap + "  more: data\n"}).Status.RenderSteps[0].Stderr
+		edited := t.Edit(draft, map[string]string{"cm.yaml": fn.ConfigMap + "  more: data\n"}).
+			Status.RenderSteps[0].Stderr
 		Expect(edited).NotTo(Equal(first))
 		Expect(host(edited)).To(Equal(host(first)))
 
@@ -171,11 +180,14 @@ var _ = Describe("A render", func() {
 		_, digest := images.Push("fn/versioned:v1.2.0", v1.Config{Cmd: []string{program, "old"}})
 		push("versioned:v1.10.0", "wanted")
 		push("versioned:v2.0.0", "new")
-		steps := render(`{image: versioned, tag: "^1.1", configMap: {do: inspect}}, ` + fn.Step("versioned:v2.0.0@"+digest, "inspect"))
+		steps := render(`{image: versioned, tag: "^1.1", configMap: {do: inspect}}, ` +
+			fn.Step("versioned:v2.0.0@"+digest, "inspect"))
 		Expect(steps).To(HaveExactElements(
-			And(HaveField("Image", HaveSuffix("/versioned:v1.10.0")), HaveField("Stderr", ContainSubstring(`["wanted"]`))),
+			And(HaveField("Image", HaveSuffix("/versioned:v1.10.0")),
+				HaveField("Stderr", ContainSubstring(`["wanted"]`))),
 			HaveField("Stderr", ContainSubstring(`["old"]`))))
-		Expect(fail(`{image: versioned, tag: ">=3"}`, "")).To(ContainSubstring(`no tag could be found matching the version constraint ">=3"`))
+		Expect(fail(`{image: versioned, tag: ">=3"}`, "")).
+			To(ContainSubstring(`no tag could be found matching the version constraint ">=3"`))
 	})
 
 	It("goes on while another, which had the only slot, waits for its pod", func() {
@@ -186,43 +198,57 @@ var _ = Describe("A render", func() {
 		t.NotReady(draft, api.ReasonPending)
 	})
 
-	It("follows a FunctionConfig that forces an image in place of a builtin, or a builtin in place of an image", func() {
-		push("set-labels:v0.2.2")
-		const step = `{image: "set-labels:v0.2.2", configMap: {do: inspect}}`
-		Expect(render(step)[0].Stderr).To(BeEmpty())
-		Expect(t.Files(draft)["cm.yaml"]).To(ContainSubstring("do: inspect"))
+	It("follows a FunctionConfig that forces an image in place of a builtin, or a builtin in place of an image",
+		func() {
+			push("set-labels:v0.2.2")
+			const step = `{image: "set-labels:v0.2.2", configMap: {do: inspect}}`
+			Expect(render(step)[0].Stderr).To(BeEmpty())
+			Expect(t.Files(draft)["cm.yaml"]).To(ContainSubstring("do: inspect"))
 
-		forced := configure(spec{Image: "set-labels", PodExecutor: &inPods{Tags: []string{"v0.2.2"}}})
-		Expect(host(renderAgain(t)[0].Stderr)).To(HavePrefix("set-labels-v022-"))
-		Expect(t.Client.Delete(t.Ctx, forced)).To(Succeed())
-		Eventually(renderAgain).WithArguments(t).Should(ConsistOf(HaveField("Stderr", BeEmpty())))
+			forced := configure(spec{Image: "set-labels", PodExecutor: &inPods{Tags: []string{"v0.2.2"}}})
+			Expect(host(renderAgain(t)[0].Stderr)).To(HavePrefix("set-labels-v022-"))
+			Expect(t.Client.Delete(t.Ctx, forced)).To(Succeed())
+			Eventually(renderAgain).WithArguments(t).Should(ConsistOf(HaveField("Stderr", BeEmpty())))
 
-		configure(spec{Image: "labeller", Prefixes: []string{"mirror.invalid/kpt"}, GoExecutor: &asBuiltin{ID: "set-labels", Tags: []string{"v9"}}})
-		render(`{image: "mirror.invalid/kpt/labeller:v9", configMap: {from: mirror}}`)
-		Expect(t.Files(draft)["cm.yaml"]).To(ContainSubstring("from: mirror"))
-	})
+			configure(spec{Image: "labeller", Prefixes: []string{"mirror.invalid/kpt"}, GoExecutor: &asBuiltin{
+				ID: "set-labels", Tags: []string{"v9"},
+			}})
+			render(`{image: "mirror.invalid/kpt/labeller:v9", configMap: {from: mirror}}`)
+			Expect(t.Files(draft)["cm.yaml"]).To(ContainSubstring("from: mirror"))
+		})
 
 	It("builds pods from the operator's template and a function's overrides", func() {
-		create(&corev1.PodTemplate{ObjectMeta: metav1.ObjectMeta{Namespace: podNamespace, Name: "base-pod-template"}, Template: corev1.PodTemplateSpec{
+		create(&corev1.PodTemplate{ObjectMeta: metav1.ObjectMeta{
+			Namespace: podNamespace, Name: "base-pod-template",
+		}, Template: corev1.PodTemplateSpec{
 			ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"cost": "platform"}},
 			Spec: corev1.PodSpec{NodeSelector: map[string]string{"pool": "functions"}, Containers: []corev1.Container{
-				{Name: "function", Image: "to-be-replaced", Command: []string{"other"}, Env: []corev1.EnvVar{{Name: "FROM", Value: "template"}}},
+				{Name: "function", Image: "to-be-replaced", Command: []string{"other"}, Env: []corev1.EnvVar{
+					{Name: "FROM", Value: "template"},
+				}},
 			}},
 		}})
 		Expect(render(fn.Step(push("tuned:v1"), "inspect"))[0].Stderr).To(ContainSubstring("FROM=template"))
-		Expect(ownPods()).To(ConsistOf(And(HaveField("Labels", HaveKey("cost")), HaveField("Spec.NodeSelector", HaveKey("pool")),
-			HaveField("Spec.AutomountServiceAccountToken", HaveValue(BeFalse())))))
+		Expect(ownPods()).
+			To(ConsistOf(And(HaveField("Labels", HaveKey("cost")), HaveField("Spec.NodeSelector", HaveKey("pool")),
+				HaveField("Spec.AutomountServiceAccountToken", HaveValue(BeFalse())))))
 
 		configure(spec{Image: "tuned", PodExecutor: &inPods{TemplateOverrides: &configv1alpha1.TemplateOverrides{
 			SecurityContext: &corev1.PodSecurityContext{RunAsUser: new(int64(1234))},
-			Container:       &configv1alpha1.ContainerOverrides{Env: []corev1.EnvVar{{Name: "FROM", Value: "override"}}},
+			Container: &configv1alpha1.ContainerOverrides{
+				Env: []corev1.EnvVar{{Name: "FROM", Value: "override"}},
+			},
 		}}})
-		Expect(renderAgain(t)[0].Stderr).To(And(ContainSubstring("FROM=override"), Not(ContainSubstring("FROM=template"))))
-		Expect(ownPods()).To(ContainElement(HaveField("Spec.SecurityContext.RunAsUser", HaveValue(BeEquivalentTo(1234)))))
+		Expect(renderAgain(t)[0].Stderr).
+			To(And(ContainSubstring("FROM=override"), Not(ContainSubstring("FROM=template"))))
+		Expect(ownPods()).
+			To(ContainElement(HaveField("Spec.SecurityContext.RunAsUser", HaveValue(BeEquivalentTo(1234)))))
 	})
 
 	It("is retried, and does not fail, while the cluster refuses its pod", func() {
-		config := configure(spec{Image: "refused", PodExecutor: &inPods{TemplateOverrides: &configv1alpha1.TemplateOverrides{ServiceAccountName: "absent"}}})
+		config := configure(spec{Image: "refused", PodExecutor: &inPods{
+			TemplateOverrides: &configv1alpha1.TemplateOverrides{ServiceAccountName: "absent"},
+		}})
 		Expect(t.Push(draft, fn.Package(fn.Step(push("refused:v1"), "mutate"), ""))).To(Succeed())
 		Expect(t.NotReady(draft, api.ReasonTransientRetry)).To(MatchRegexp(`refused:v1.*cannot be created.*absent`))
 		Expect(t.Client.Delete(t.Ctx, config)).To(Succeed())
@@ -240,14 +266,18 @@ var _ = Describe("A render", func() {
 			Expect(manager.Start(context.Background(), args...)).To(Succeed())
 		}
 		DeferCleanup(func() { restart() })
-		restart("--disable-runtimes=exec,pod", "--function-runner="+binaries.address, "--pod-evaluator="+evaluator.address)
+		restart("--disable-runtimes=exec,pod", "--function-runner="+binaries.address,
+			"--pod-evaluator="+evaluator.address)
 
 		config := configure(spec{Image: "local", BinaryExecutor: &asBinary{Tags: []string{"v1"}, Path: "fn"}})
 		awaitStatus(config, HaveField("FunctionRunnerObservedGeneration", config.Generation))
-		Expect(fail(fn.Step("local:v1", "mutate"), fn.Step(push("remote:v1"), "reject"))).To(ContainSubstring("too few replicas"))
+		Expect(fail(fn.Step("local:v1", "mutate"), fn.Step(push("remote:v1"), "reject"))).
+			To(ContainSubstring("too few replicas"))
 		Expect(t.Revision(draft).Status.RenderSteps).To(HaveExactElements(HaveField("ExitCode", 0),
-			And(HaveField("ExitCode", 3), HaveField("Stderr", ContainSubstring("policy says no")), HaveField("Results", HaveLen(1)))))
-		Expect(ownPods()).To(ConsistOf(HaveField("Spec.InitContainers", ConsistOf(HaveField("Image", "localhost/evaluator:test")))))
+			And(HaveField("ExitCode", 3), HaveField("Stderr", ContainSubstring("policy says no")),
+				HaveField("Results", HaveLen(1)))))
+		Expect(ownPods()).
+			To(ConsistOf(HaveField("Spec.InitContainers", ConsistOf(HaveField("Image", "localhost/evaluator:test")))))
 
 		binaries.stop()
 		Expect(t.Push(draft, fn.Package(fn.Step("local:v1", "inspect"), ""))).To(Succeed())
@@ -258,19 +288,27 @@ var _ = Describe("A render", func() {
 
 var _ = Describe("A FunctionConfig", func() {
 	DescribeTable("says why it is not in force", func(namespace string, s spec, reason, message string) {
-		awaitStatus(newConfig(namespace, s), And(HaveField("Error", ContainSubstring(message)), HaveField("ControllerObservedGeneration", BeZero()),
-			HaveField("Conditions", ConsistOf(And(HaveField("Status", metav1.ConditionFalse), HaveField("Reason", reason))))))
+		awaitStatus(newConfig(namespace, s),
+			And(HaveField("Error", ContainSubstring(message)), HaveField("ControllerObservedGeneration", BeZero()),
+				HaveField("Conditions",
+					ConsistOf(And(HaveField("Status", metav1.ConditionFalse), HaveField("Reason", reason))))))
 	},
-		Entry("in another namespace", "default", spec{Image: "a", PodExecutor: &inPods{}}, "WrongNamespace", podNamespace),
+		Entry("in another namespace", "default", spec{Image: "a", PodExecutor: &inPods{}},
+			"WrongNamespace", podNamespace),
 		Entry("with a tag", podNamespace, spec{Image: "a:v1", PodExecutor: &inPods{}}, "Invalid", "no tag"),
-		Entry("for an unknown builtin", podNamespace, spec{Image: "a", GoExecutor: &asBuiltin{Tags: []string{"v1"}}}, "Invalid", `no builtin "a"`),
-		Entry("for a program elsewhere", podNamespace, spec{Image: "a", BinaryExecutor: &asBinary{Tags: []string{"v1"}, Path: "../fn"}}, "Invalid", "../fn"),
+		Entry("for an unknown builtin", podNamespace, spec{Image: "a", GoExecutor: &asBuiltin{Tags: []string{"v1"}}},
+			"Invalid", `no builtin "a"`),
+		Entry("for a program elsewhere", podNamespace, spec{
+			Image: "a", BinaryExecutor: &asBinary{Tags: []string{"v1"}, Path: "../fn"},
+		}, "Invalid", "../fn"),
 	)
 
 	DescribeTable("is refused", func(fields, message string) {
 		admin := &harness.Tenant{Cluster: cluster, Namespace: podNamespace, Ctx: context.Background()}
-		manifest := "{apiVersion: config.porch.kpt.dev/v1alpha1, kind: FunctionConfig, metadata: {name: a}, spec: {image: a, " + fields + "}}"
-		Expect(admin.TryKubectl("---\n"+manifest, "create", "-f", "-")).Error().To(MatchError(ContainSubstring(message)))
+		manifest := "{apiVersion: config.porch.kpt.dev/v1alpha1, kind: FunctionConfig, metadata: {name: a}, spec: " +
+			"{image: a, " + fields + "}}"
+		Expect(admin.TryKubectl("---\n"+manifest, "create", "-f", "-")).Error().
+			To(MatchError(ContainSubstring(message)))
 	},
 		Entry("with no executor", "", "At least one configuration must be specified"),
 		// One that Go could not read would stop the watch of all.
@@ -282,6 +320,7 @@ var _ = Describe("A FunctionConfig", func() {
 		config.Finalizers = []string{"config.porch.kpt.dev/functionconfig-porch-server"}
 		Expect(cluster.Admin.Update(ctx, config)).To(Succeed())
 		Expect(cluster.Admin.Delete(ctx, config)).To(Succeed())
-		Eventually(cluster.Admin.Get).WithArguments(ctx, client.ObjectKeyFromObject(config), config).Should(MatchError(apierrors.IsNotFound, "IsNotFound"))
+		Eventually(cluster.Admin.Get).WithArguments(ctx, client.ObjectKeyFromObject(config), config).
+			Should(MatchError(apierrors.IsNotFound, "IsNotFound"))
 	})
 })

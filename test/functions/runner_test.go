@@ -70,8 +70,10 @@ func startRunner(args ...string) runnerProcess {
 
 // resourceList is a function's input. The settings are lines of its config.
 func resourceList(settings ...string) []byte {
-	return []byte("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n- " + strings.ReplaceAll(strings.TrimSpace(fn.ConfigMap), "\n", "\n  ") +
-		"\nfunctionConfig:\n  apiVersion: v1\n  kind: ConfigMap\n  metadata: {name: config}\n  data:\n    " + strings.Join(settings, "\n    ") + "\n")
+	return []byte("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n- " +
+		strings.ReplaceAll(strings.TrimSpace(fn.ConfigMap), "\n", "\n  ") +
+		"\nfunctionConfig:\n  apiVersion: v1\n  kind: ConfigMap\n  metadata: {name: config}\n  data:\n    " +
+		strings.Join(settings, "\n    ") + "\n")
 }
 
 func plaintext(address string) *grpc.ClientConn {
@@ -93,7 +95,8 @@ func callAsUpstream(address string, request fields) (fields, error) {
 	}
 	in, out := &emptypb.Empty{}, &emptypb.Empty{}
 	in.ProtoReflect().SetUnknown(data)
-	if err := plaintext(address).Invoke(context.Background(), "/evaluator.FunctionEvaluator/EvaluateFunction", in, out); err != nil {
+	if err := plaintext(address).Invoke(context.Background(), "/evaluator.FunctionEvaluator/EvaluateFunction", in,
+		out); err != nil {
 		return nil, err
 	}
 	response := fields{}
@@ -129,42 +132,53 @@ var _ = Describe("A function runner outside any cluster", func() {
 		call := func(image, path, setting string) (fields, error) {
 			return callAsUpstream(address, fields{1: string(resourceList(setting)), 2: image, 4: path})
 		}
-		Expect(call("set-namespace:v0.4.1", "", "namespace: shop")).To(HaveKeyWithValue(protowire.Number(1), ContainSubstring("    name: cm\n    namespace: shop")))
-		Expect(call("starlark:v0.5", "", "source: print(6 * 7)")).To(HaveKeyWithValue(protowire.Number(2), ContainSubstring("42")))
-		Expect(callAsUpstream(address, fields{1: string(resourceList("a: b")), 2: "set-labels", 3: "~0.2"})).To(HaveKey(protowire.Number(1)))
+		Expect(call("set-namespace:v0.4.1", "", "namespace: shop")).
+			To(HaveKeyWithValue(protowire.Number(1), ContainSubstring("    name: cm\n    namespace: shop")))
+		Expect(call("starlark:v0.5", "", "source: print(6 * 7)")).
+			To(HaveKeyWithValue(protowire.Number(2), ContainSubstring("42")))
+		Expect(callAsUpstream(address, fields{1: string(resourceList("a: b")), 2: "set-labels", 3: "~0.2"})).
+			To(HaveKey(protowire.Number(1)))
 		Expect(call("own:v1", program, "do: mutate")).To(And(HaveLen(2),
-			HaveKeyWithValue(protowire.Number(1), ContainSubstring(fn.Filled)), HaveKeyWithValue(protowire.Number(2), HavePrefix("host="))))
+			HaveKeyWithValue(protowire.Number(1), ContainSubstring(fn.Filled)), HaveKeyWithValue(protowire.Number(2),
+				HavePrefix("host="))))
 
-		Expect(call("own:v1", "fn", "do: reject")).Error().To(And(haveCode(codes.Internal, "too few replicas"), haveCode(codes.Internal, "policy says no")))
+		Expect(call("own:v1", "fn", "do: reject")).Error().
+			To(And(haveCode(codes.Internal, "too few replicas"), haveCode(codes.Internal, "policy says no")))
 		Expect(call("own:v1", "", "do: mutate")).Error().To(haveCode(codes.NotFound, "own:v1"))
 		Expect(call("own:v1", "absent", "do: mutate")).Error().To(haveCode(codes.NotFound, "absent"))
 		Expect(call("own:v1", "../fn", "do: mutate")).Error().To(haveCode(codes.InvalidArgument, "not below"))
-		Expect(callAsUpstream(address, fields{1: "[", 2: "set-labels"})).Error().To(haveCode(codes.InvalidArgument, "not a ResourceList"))
+		Expect(callAsUpstream(address, fields{1: "[", 2: "set-labels"})).Error().
+			To(haveCode(codes.InvalidArgument, "not a ResourceList"))
 	})
 
 	It("answers only those who have its key, however an editor saved that", func(ctx context.Context) {
 		secret, healthPort := string(evaluator.NewKeyText()), freePort()
-		address := startRunner("--function-key-file="+writeFile("key", "\ufeff"+secret+"\r\n"), "--functions="+filepath.Dir(program), "--health-port="+healthPort).address
+		address := startRunner("--function-key-file="+writeFile("key", "\ufeff"+secret+"\r\n"),
+			"--functions="+filepath.Dir(program), "--health-port="+healthPort).address
 		call := func(secret string) (evaluator.Response, error) {
 			key := func(context.Context) (evaluator.Key, error) { return evaluator.ParseKey([]byte(secret)) }
 			return evaluator.Remote{Address: address, Key: key}.Evaluate(ctx,
-				evaluator.Request{Image: function.ParseImage("own"), ExecPath: "fn", ResourceList: resourceList("do: inspect"), Timeout: time.Minute})
+				evaluator.Request{Image: function.ParseImage("own"), ExecPath: "fn",
+					ResourceList: resourceList("do: inspect"), Timeout: time.Minute})
 		}
-		Expect(call(secret)).To(HaveField("Log", MatchRegexp(`env=\["PATH=[^"]*" "HOME=[^"]*" "TMPDIR=[^"]*"( "PWD=[^"]*")?\]`)))
+		Expect(call(secret)).
+			To(HaveField("Log", MatchRegexp(`env=\["PATH=[^"]*" "HOME=[^"]*" "TMPDIR=[^"]*"( "PWD=[^"]*")?\]`)))
 		Expect(call(secret + "x")).Error().To(MatchError(ContainSubstring("another function key")))
 		Expect(checkHealth(address)).Error().To(haveCode(codes.Unavailable, ""))
 		Eventually(checkHealth).WithArguments("127.0.0.1:" + healthPort).Should(serving)
 	})
 
 	DescribeTable("does not start", func(ctx context.Context, message string, args ...string) {
-		cmd, stderr := self(ctx, append([]string{"function-runner", "--bind-address=127.0.0.1", "--port=0"}, args...)...), gbytes.NewBuffer()
+		cmd, stderr := self(ctx, append([]string{"function-runner", "--bind-address=127.0.0.1", "--port=0"},
+			args...)...), gbytes.NewBuffer()
 		cmd.Stderr = stderr
 		Expect(cmd.Run()).NotTo(Succeed())
 		Expect(stderr).To(gbytes.Say(message))
 	},
 		Entry("without a key", "give --function-key-file", SpecTimeout(time.Minute)),
 		Entry("with a short key", "needs at least 32", "--function-key-file="+os.DevNull, SpecTimeout(time.Minute)),
-		Entry("with a bad allow list", "not a valid pattern", "--allowed-function-images=a/[", SpecTimeout(time.Minute)),
+		Entry("with a bad allow list", "not a valid pattern", "--allowed-function-images=a/[",
+			SpecTimeout(time.Minute)),
 	)
 })
 

@@ -47,7 +47,8 @@ var (
 func TestMain(m *testing.M) {
 	sandbox.Reexec()
 	commands := map[string]func(context.Context, []string) error{
-		"function-runner": functionrunner.Main, wrapper.ServeCommand: wrapper.Serve, wrapper.InstallCommand: wrapper.Install,
+		"function-runner": functionrunner.Main, wrapper.ServeCommand: wrapper.Serve,
+		wrapper.InstallCommand: wrapper.Install,
 	}
 	if len(os.Args) < 2 || commands[os.Args[1]] == nil {
 		os.Exit(m.Run())
@@ -96,7 +97,9 @@ func push(path string, args ...string) string {
 
 func newConfig(namespace string, spec configv1alpha1.FunctionConfigSpec) *configv1alpha1.FunctionConfig {
 	GinkgoHelper()
-	config := &configv1alpha1.FunctionConfig{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, GenerateName: "config-"}, Spec: spec}
+	config := &configv1alpha1.FunctionConfig{
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, GenerateName: "config-"}, Spec: spec,
+	}
 	create(config)
 	return config
 }

@@ -106,7 +106,9 @@ var _ = Describe("Scripts that loop", func() {
 		other.AddRepository("old", harness.NotMigrated)
 		Expect(other.Client.Create(other.Ctx, &porchv1alpha1.PackageRevision{
 			ObjectMeta: other.Meta(name),
-			Spec:       porchv1alpha1.PackageRevisionSpec{RepositoryName: "old", PackageName: "app", WorkspaceName: "first"},
+			Spec: porchv1alpha1.PackageRevisionSpec{
+				RepositoryName: "old", PackageName: "app", WorkspaceName: "first",
+			},
 		})).To(Succeed())
 		resources, answer := other.Resources(name), make(chan error, 1)
 		resources.Spec.Resources = looping

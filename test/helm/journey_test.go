@@ -27,11 +27,13 @@ type journey struct {
 var (
 	podinfo = journey{
 		chart: "podinfo", old: "6.12.0", next: "6.14.1", wanted: "~6.12",
-		blueprintValue: "replicaCount: 3\n", siteValue: "ui:\n  message: Paris\n", siteFile: "deployment_podinfo.yaml", nextImage: "podinfo:6.14.1",
+		blueprintValue: "replicaCount: 3\n", siteValue: "ui:\n  message: Paris\n", siteFile: "deployment_podinfo.yaml",
+		nextImage: "podinfo:6.14.1",
 	}
 	greeter = journey{
 		chart: "greeter", old: "1.0.0", next: "2.0.0", wanted: "<2",
-		blueprintValue: "replicas: 3\n", siteValue: "site: Paris\n", siteFile: "configmap_greeter.yaml", nextImage: "nginx:1.29",
+		blueprintValue: "replicas: 3\n", siteValue: "site: Paris\n", siteFile: "configmap_greeter.yaml",
+		nextImage: "nginx:1.29",
 	}
 )
 
@@ -51,9 +53,11 @@ func (j journey) travel(repo string) {
 	By("setting a value, adding set-namespace and publishing")
 	t.Edit(v1, files{"values.yaml": t.Files(v1)["values.yaml"] + j.blueprintValue})
 	const step = "configPath: helm-chart.yaml\n"
-	t.Edit(v1, replaced("Kptfile", step, step+"  - image: set-namespace:v0.4.1\n    configPath: package-context.yaml\n"))
+	t.Edit(v1,
+		replaced("Kptfile", step, step+"  - image: set-namespace:v0.4.1\n    configPath: package-context.yaml\n"))
 	t.Publish(v1)
-	Expect(blueprints.Git("show", "app/v1:app/"+deployment)).To(And(ContainSubstring("replicas: 3"), ContainSubstring("namespace: example")))
+	Expect(blueprints.Git("show", "app/v1:app/"+deployment)).
+		To(And(ContainSubstring("replicas: 3"), ContainSubstring("namespace: example")))
 
 	By("cloning it to a site, which sets a value of its own")
 	requests := public.Requests()
@@ -79,8 +83,10 @@ func (j journey) travel(repo string) {
 
 	By("rendering again, which writes nothing")
 	pushes := sites.Pushes()
-	Expect(t.PatchRevision(site2, `{"metadata":{"annotations":{"porch.kpt.dev/render-request":"again"}}}`)).To(Succeed())
-	Eventually(func() api.PackageRevisionStatus { return t.Revision(site2).Status }).Should(HaveField("ObservedPrrResourceVersion", "again"))
+	Expect(t.PatchRevision(site2, `{"metadata":{"annotations":{"porch.kpt.dev/render-request":"again"}}}`)).
+		To(Succeed())
+	Eventually(func() api.PackageRevisionStatus { return t.Revision(site2).Status }).
+		Should(HaveField("ObservedPrrResourceVersion", "again"))
 	Expect(sites.Pushes()).To(Equal(pushes))
 	t.Publish(site2)
 	Expect(sites.Git("show", "shop/v2:shop/"+output+j.siteFile)).To(ContainSubstring("Paris"))

@@ -55,7 +55,8 @@ var _ = Describe("A chart's source", func() {
 	It("can fill a subpackage", func() {
 		t.Draft(first, harness.Init())
 		Expect(t.PatchRevision(first,
-			fmt.Sprintf(`{"spec":{"subpackageOperation":{"subpackageDir":"web","cloneFrom":{"helm":{"repo":%q,"chart":"greeter"}}}}}`,
+			fmt.Sprintf(`{"spec":{"subpackageOperation":{"subpackageDir":"web","cloneFrom":{"helm":{"repo":%q,`+
+				`"chart":"greeter"}}}}}`,
 				public.Repository))).To(Succeed())
 		t.Ready(first)
 		Expect(t.Files(first)).To(haveFile("web/"+deploymentFile, "nginx:1.29"))

@@ -46,13 +46,16 @@ var _ = BeforeSuite(func() {
 	private.RequireLogin()
 	hosts := make([]string, 0, 2)
 	for _, server := range []*helmtest.Server{public, private} {
-		server.Add("greeter", "1.0.0", helmtest.Archive(GinkgoTB(), "greeter", helmtest.ReadDir(GinkgoTB(), greeterDir)))
+		server.Add("greeter", "1.0.0",
+			helmtest.Archive(GinkgoTB(), "greeter", helmtest.ReadDir(GinkgoTB(), greeterDir)))
 		server.Add("greeter", "2.0.0", helmtest.Archive(GinkgoTB(), "greeter", nextGreeter()))
 		repo, err := url.Parse(server.Repository)
 		Expect(err).NotTo(HaveOccurred())
 		hosts = append(hosts, repo.Host)
 	}
-	cluster = harness.Start(sandbox.Options{ManagerArgs: []string{"--function-timeout=10s", "--helm-allowed-hosts=" + strings.Join(hosts, ",")}})
+	cluster = harness.Start(sandbox.Options{
+		ManagerArgs: []string{"--function-timeout=10s", "--helm-allowed-hosts=" + strings.Join(hosts, ",")},
+	})
 })
 
 var _ = BeforeEach(func() {
@@ -74,7 +77,9 @@ func nextGreeter() content.Files {
 type files = map[string]string
 
 func importOf(repo, chart, version string) *api.PackageSource {
-	return &api.PackageSource{CloneFrom: &api.UpstreamPackage{Helm: &api.HelmChart{Repo: repo, Chart: chart, Version: version}}}
+	return &api.PackageSource{
+		CloneFrom: &api.UpstreamPackage{Helm: &api.HelmChart{Repo: repo, Chart: chart, Version: version}},
+	}
 }
 
 // firstRevision is what the specs edit and upgrade.

@@ -34,11 +34,13 @@ var _ = Describe("An accident in Git", func() {
 			Expect(t.Revision(moved).Status.PublishedBy).To(BeEmpty())
 		}
 		Eventually(t.Events).WithArguments(name).Should(ContainElement(ContainSubstring(api.ReasonTagMoved)))
-		Expect(t.Client.Create(t.Ctx, t.NewDraft("repo.site.first", harness.CloneOf("repo.seeded.v1.0.0")))).To(Succeed())
+		Expect(t.Client.Create(t.Ctx, t.NewDraft("repo.site.first", harness.CloneOf("repo.seeded.v1.0.0")))).
+			To(Succeed())
 		Expect(t.NotReady("repo.site.first", api.ReasonFailed)).To(ContainSubstring("moved with git"))
 
 		accept := annotated(api.AcknowledgeConflictsAnnotation, "true", api.LifecyclePublished)
-		Expect(t.As("alice", "porch-author").PatchRevision("repo.seeded.v1.0.0", accept)).To(failWith("packagerevisions/approval"))
+		Expect(t.As("alice", "porch-author").PatchRevision("repo.seeded.v1.0.0", accept)).
+			To(failWith("packagerevisions/approval"))
 		Expect(t.As("bob", "porch-approver").PatchRevision("repo.seeded.v1.0.0", accept)).To(Succeed())
 		t.Ready("repo.site.first")
 
@@ -57,8 +59,10 @@ var _ = Describe("An accident in Git", func() {
 			fmt.Fprintln(&restore, "create", ref, commit)
 		}
 		remote.Pipe(empty.String(), "update-ref", "--stdin")
-		t.Kubectl("annotate", "repository", "repo", "--overwrite", configv1alpha1.RunOnceAtAnnotation+"=2020-01-01T00:00:00Z")
-		Expect(t.AwaitRepository("repo", configv1alpha1.ReasonError).Status.Conditions[0].Message).To(ContainSubstring("from a backup"))
+		t.Kubectl("annotate", "repository", "repo", "--overwrite",
+			configv1alpha1.RunOnceAtAnnotation+"=2020-01-01T00:00:00Z")
+		Expect(t.AwaitRepository("repo", configv1alpha1.ReasonError).Status.Conditions[0].Message).
+			To(ContainSubstring("from a backup"))
 		Expect(t.Client.Create(t.Ctx, t.NewDraft("repo.other.first", harness.Init()))).To(Succeed())
 		t.NotReady("repo.other.first", api.ReasonFailed)
 		Expect(remote.Refs()).To(BeEmpty())

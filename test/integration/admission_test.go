@@ -28,18 +28,38 @@ var _ = Describe("Admission of a PackageRevision", func() {
 	It("refuses a bad create", func() {
 		t.AddRepository("old", harness.NotMigrated)
 		for phrase, change := range map[string]func(revision){
-			"exactly one of init, cloneFrom, copyFrom, or upgrade must be set": func(r revision) { r.Spec.Source.CopyFrom = harness.CopyOf(name).CopyFrom },
-			"subpackage operations are not allowed at creation": func(r revision) {
-				r.Spec.SubpackageOperation = &api.SubpackageOperation{SubpackageDir: "sub", CloneFrom: harness.CloneOf(name).CloneFrom}
+			"exactly one of init, cloneFrom, copyFrom, or upgrade must be set": func(r revision) {
+				r.Spec.Source.CopyFrom = harness.CopyOf(name).CopyFrom
 			},
-			"lifecycle must be Draft or Proposed on creation, got Published": func(r revision) { r.Spec.Lifecycle = api.LifecyclePublished },
-			"repository " + t.Namespace + "/none not found":                  func(r revision) { r.Spec.RepositoryName, r.Spec.Source = "none", nil },
-			"not enabled for v1alpha2":                                       func(r revision) { r.Spec.RepositoryName = "old" },
-			"workspace v1 already exists for package app":                    func(r revision) { r.Spec.WorkspaceName = "v1" },
-			"workspace main is taken":                                        func(r revision) { r.Spec.WorkspaceName = "main" },
-			"spec.workspaceName must be a DNS label":                         func(r revision) { r.Spec.WorkspaceName = "a/../b" },
-			"spec.packageName":                                               func(r revision) { r.Spec.PackageName = "../app" },
-			"spec.lifecycle":                                                 func(r revision) { r.Spec.Lifecycle = "" },
+			"subpackage operations are not allowed at creation": func(r revision) {
+				r.Spec.SubpackageOperation = &api.SubpackageOperation{
+					SubpackageDir: "sub", CloneFrom: harness.CloneOf(name).CloneFrom,
+				}
+			},
+			"lifecycle must be Draft or Proposed on creation, got Published": func(r revision) {
+				r.Spec.Lifecycle = api.LifecyclePublished
+			},
+			"repository " + t.Namespace + "/none not found": func(r revision) {
+				r.Spec.RepositoryName, r.Spec.Source = "none", nil
+			},
+			"not enabled for v1alpha2": func(r revision) {
+				r.Spec.RepositoryName = "old"
+			},
+			"workspace v1 already exists for package app": func(r revision) {
+				r.Spec.WorkspaceName = "v1"
+			},
+			"workspace main is taken": func(r revision) {
+				r.Spec.WorkspaceName = "main"
+			},
+			"spec.workspaceName must be a DNS label": func(r revision) {
+				r.Spec.WorkspaceName = "a/../b"
+			},
+			"spec.packageName": func(r revision) {
+				r.Spec.PackageName = "../app"
+			},
+			"spec.lifecycle": func(r revision) {
+				r.Spec.Lifecycle = ""
+			},
 		} {
 			object := t.NewDraft("repo.app.v2", harness.Init())
 			change(object)
@@ -49,15 +69,17 @@ var _ = Describe("Admission of a PackageRevision", func() {
 
 	It("refuses a bad update", func() {
 		for phrase, spec := range map[string]string{
-			"repository field is immutable":                   `{"repository":"other"}`,
-			"packageName field is immutable":                  `{"packageName":"other"}`,
-			"workspaceName field is immutable":                `{"workspaceName":"other"}`,
-			"source field is immutable":                       `{"source":null}`,
-			"invalid transition Draft → Published":            `{"lifecycle":"Published"}`,
-			"invalid transition Draft → DeletionProposed":     `{"lifecycle":"DeletionProposed"}`,
-			"subpackageDir must be a relative path":           `{"subpackageOperation":{"subpackageDir":"../x","cloneFrom":{}}}`,
+			"repository field is immutable":               `{"repository":"other"}`,
+			"packageName field is immutable":              `{"packageName":"other"}`,
+			"workspaceName field is immutable":            `{"workspaceName":"other"}`,
+			"source field is immutable":                   `{"source":null}`,
+			"invalid transition Draft → Published":        `{"lifecycle":"Published"}`,
+			"invalid transition Draft → DeletionProposed": `{"lifecycle":"DeletionProposed"}`,
+			"subpackageDir must be a relative path": `{"subpackageOperation":{"subpackageDir":"../x",` +
+				`"cloneFrom":{}}}`,
 			"exactly one of cloneFrom or upgrade must be set": `{"subpackageOperation":{"subpackageDir":"x"}}`,
-			"subpackage operations are only allowed on Draft": `{"lifecycle":"Proposed","subpackageOperation":{"subpackageDir":"x","cloneFrom":{}}}`,
+			"subpackage operations are only allowed on Draft": `{"lifecycle":"Proposed",` +
+				`"subpackageOperation":{"subpackageDir":"x","cloneFrom":{}}}`,
 		} {
 			Expect(t.PatchRevision(name, `{"spec":`+spec+`}`)).To(failWith(phrase))
 		}
@@ -79,7 +101,8 @@ var _ = Describe("Admission of a PackageRevision", func() {
 	It("lets nobody call off a deletion that is under way", func() {
 		t.Publish(name)
 		t.Move(name, api.LifecycleDeletionProposed)
-		Expect(t.PatchRevision(name, `{"metadata":{"finalizers":["`+api.Finalizer+`","example.com/hold"]}}`)).To(Succeed())
+		Expect(t.PatchRevision(name, `{"metadata":{"finalizers":["`+api.Finalizer+`","example.com/hold"]}}`)).
+			To(Succeed())
 		Expect(t.Delete(name)).To(Succeed())
 		Expect(t.SetLifecycle(name, api.LifecyclePublished)).To(failWith("is being deleted"))
 		Expect(t.PatchRevision(name, `{"metadata":{"finalizers":null}}`)).To(Succeed())
@@ -104,8 +127,10 @@ var _ = Describe("Admission of a Repository", func() {
 
 	It("keeps the location, and lets the Secret change", func() {
 		t.AddRepository("repo")
-		for _, spec := range []string{`{"type":"oci"}`, `{"git":null}`, `{"git":{"repo":"http://127.0.0.1/x"}}`, `{"git":{"branch":"b"}}`, `{"git":{"directory":"d"}}`} {
-			Expect(t.MergePatch(t.Repository("repo"), `{"spec":`+spec+`}`)).To(failWithStatus(http.StatusUnprocessableEntity, "is immutable"))
+		for _, spec := range []string{`{"type":"oci"}`, `{"git":null}`, `{"git":{"repo":"http://127.0.0.1/x"}}`,
+			`{"git":{"branch":"b"}}`, `{"git":{"directory":"d"}}`} {
+			Expect(t.MergePatch(t.Repository("repo"), `{"spec":`+spec+`}`)).
+				To(failWithStatus(http.StatusUnprocessableEntity, "is immutable"))
 		}
 		Expect(t.MergePatch(t.Repository("repo"), `{"spec":{"git":{"secretRef":{"name":"new"}}}}`)).To(Succeed())
 	})
@@ -113,6 +138,7 @@ var _ = Describe("Admission of a Repository", func() {
 	It("refuses a name that is no DNS label", func() {
 		url := t.NewRemote("repo").URL
 		Expect(t.Client.Create(t.Ctx, t.NewRepository("a.b", url))).To(failWith("RFC1123 DNS label"))
-		Expect(t.Client.Create(t.Ctx, t.NewRepository(strings.Repeat("a", 64), url))).To(failWith("no more than 63 characters"))
+		Expect(t.Client.Create(t.Ctx, t.NewRepository(strings.Repeat("a", 64), url))).
+			To(failWith("no more than 63 characters"))
 	})
 })

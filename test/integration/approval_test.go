@@ -42,11 +42,13 @@ var _ = Describe("Approval", func() {
 			propose()
 			twin := t.As("system:serviceaccount:"+t.Namespace+":porch-controllers", "porch-author")
 			patch := func(text string) error {
-				_, err := twin.TryKubectl("", "patch", "rpkg", name, "--field-manager=porch-controllers", "--type=merge", "--patch="+text)
+				_, err := twin.TryKubectl("", "patch", "rpkg", name, "--field-manager=porch-controllers",
+					"--type=merge", "--patch="+text)
 				return err
 			}
 			Expect(patch(`{"spec":{"lifecycle":"DeletionProposed"}}`)).To(failWith("invalid transition"))
-			Expect(patch(fmt.Sprintf(`{"metadata":{"annotations":{%q:"carol"}}}`, api.ProposedByAnnotation))).To(Succeed())
+			Expect(patch(fmt.Sprintf(`{"metadata":{"annotations":{%q:"carol"}}}`, api.ProposedByAnnotation))).
+				To(Succeed())
 			Expect(t.Revision(name).Annotations).To(HaveKeyWithValue(api.ProposedByAnnotation, "alice"))
 		})
 
@@ -78,10 +80,12 @@ var _ = Describe("Approval", func() {
 		It("gives each role only its own part", func() {
 			admin, viewer := t.As("carol", "porch-repository-admin"), t.As("dave", "porch-viewer")
 			remote = t.NewRemote("repo")
-			Expect(alice.Client.Create(t.Ctx, t.NewRepository("repo", remote.URL))).To(failWithStatus(http.StatusForbidden))
+			Expect(alice.Client.Create(t.Ctx, t.NewRepository("repo", remote.URL))).
+				To(failWithStatus(http.StatusForbidden))
 			admin.Register("repo", remote)
 			for _, user := range []*harness.Tenant{admin, viewer, bob} {
-				Expect(user.Client.Create(t.Ctx, t.NewDraft(name, harness.Init()))).To(failWithStatus(http.StatusForbidden))
+				Expect(user.Client.Create(t.Ctx, t.NewDraft(name, harness.Init()))).
+					To(failWithStatus(http.StatusForbidden))
 			}
 			alice.Draft(name, harness.Init())
 			Expect(bob.Push(name, files{"a.txt": "a"})).To(failWithStatus(http.StatusForbidden))
@@ -98,20 +102,26 @@ var _ = Describe("Approval", func() {
 		})
 
 		It("needs update on packagerevisions/approval", func() {
-			Expect(alice.SetLifecycle(name, api.LifecyclePublished)).To(failWith(`"alice"`, "packagerevisions/approval"))
-			Expect(alice.PatchRevision(name, stamp(api.ApprovedByAnnotation, `"bob"`))).To(failWith("packagerevisions/approval"))
+			Expect(alice.SetLifecycle(name, api.LifecyclePublished)).
+				To(failWith(`"alice"`, "packagerevisions/approval"))
+			Expect(alice.PatchRevision(name, stamp(api.ApprovedByAnnotation, `"bob"`))).
+				To(failWith("packagerevisions/approval"))
 			Expect(bob.Move(name, api.LifecyclePublished).Status.PublishedBy).To(Equal("bob"))
 		})
 
-		DescribeTable("takes no object that is created in a published state as an approval", func(lifecycle api.Lifecycle) {
-			forged := t.NewDraft(name, nil)
-			forged.Spec.Lifecycle, forged.Annotations = lifecycle, map[string]string{api.ApprovedByAnnotation: "bob"}
-			Expect(alice.PatchRevision(name, `{"metadata":{"finalizers":null}}`)).To(Succeed())
-			Expect(alice.Delete(name)).To(Succeed())
-			Expect(alice.Client.Create(t.Ctx, forged)).To(Succeed())
-			Eventually(func() api.Lifecycle { return t.Ready(name).Spec.Lifecycle }).Should(Equal(api.LifecycleProposed))
-			Expect(tags(remote)).To(BeEmpty())
-		},
+		DescribeTable("takes no object that is created in a published state as an approval",
+			func(lifecycle api.Lifecycle) {
+				forged := t.NewDraft(name, nil)
+				forged.Spec.Lifecycle, forged.Annotations = lifecycle, map[string]string{
+					api.ApprovedByAnnotation: "bob",
+				}
+				Expect(alice.PatchRevision(name, `{"metadata":{"finalizers":null}}`)).To(Succeed())
+				Expect(alice.Delete(name)).To(Succeed())
+				Expect(alice.Client.Create(t.Ctx, forged)).To(Succeed())
+				Eventually(func() api.Lifecycle { return t.Ready(name).Spec.Lifecycle }).
+					Should(Equal(api.LifecycleProposed))
+				Expect(tags(remote)).To(BeEmpty())
+			},
 			Entry("Published", api.LifecyclePublished),
 			Entry("DeletionProposed", api.LifecycleDeletionProposed),
 		)
@@ -119,7 +129,8 @@ var _ = Describe("Approval", func() {
 		It("lets no change in between the proposal and the approval", func() {
 			before := t.Files(name)
 			Expect(alice.Push(name, files{"late.txt": "unreviewed"})).To(failWith("must be Draft"))
-			Expect(alice.PatchRevision(name, `{"spec":{"packageMetadata":{"labels":{"late":"unreviewed"}}}}`)).To(Succeed())
+			Expect(alice.PatchRevision(name, `{"spec":{"packageMetadata":{"labels":{"late":"unreviewed"}}}}`)).
+				To(Succeed())
 			bob.Move(name, api.LifecyclePublished)
 			Expect(t.Files(name)).To(Equal(before))
 		})
@@ -147,7 +158,8 @@ var _ = Describe("Approval", func() {
 		refused := failWith("self-approval is forbidden")
 
 		It("refuses whoever created, edited or proposed the draft", func() {
-			carol, dave, erin := t.As("carol", "porch-author"), t.As("dave", "porch-author"), t.As("erin", "porch-author")
+			carol, dave, erin := t.As("carol", "porch-author"), t.As("dave", "porch-author"),
+				t.As("erin", "porch-author")
 			bob.Move(name, api.LifecycleDraft)
 			carol.Edit(name, files{"a.txt": "a"})
 			Expect(dave.PatchRevision(name, `{"spec":{"packageMetadata":{"labels":{"by":"dave"}}}}`)).To(Succeed())

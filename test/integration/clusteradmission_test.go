@@ -148,7 +148,8 @@ var _ = Describe("The cluster's admission", func() {
 			return object
 		}
 		applied := newDraft()
-		applied.Name, applied.APIVersion, applied.Kind = name, porchv1alpha1.SchemeGroupVersion.String(), "PackageRevision"
+		applied.Name, applied.APIVersion, applied.Kind = name,
+			porchv1alpha1.SchemeGroupVersion.String(), "PackageRevision"
 		manifest, err := json.Marshal(applied)
 		Expect(err).NotTo(HaveOccurred())
 		for _, write := range []func() error{

@@ -18,7 +18,9 @@ import (
 )
 
 var _ = Describe("Content", func() {
-	binaries := map[string][]byte{"logo.png": []byte("\x89PNG\r\n\x1a\n\x00\xff"), "chart.tgz": []byte("\x1f\x8b\x08\x00\xfe")}
+	binaries := map[string][]byte{
+		"logo.png": []byte("\x89PNG\r\n\x1a\n\x00\xff"), "chart.tgz": []byte("\x1f\x8b\x08\x00\xfe"),
+	}
 	modes := map[string]porchv1alpha1.FileMode{"run.sh": "executable", "link.yaml": "symlink"}
 	texts := files{"run.sh": "#!/bin/sh\n", "link.yaml": "../outside"}
 
@@ -37,32 +39,35 @@ var _ = Describe("Content", func() {
 		Expect(os.Mkdir(dir, 0o750)).To(Succeed())
 		Expect(os.WriteFile(filepath.Join(dir, "run.sh"), []byte(texts["run.sh"]), 0o755)).To(Succeed())
 		Expect(os.Symlink(texts["link.yaml"], filepath.Join(dir, "link.yaml"))).To(Succeed())
-		work.Commit("Add", files{"app/Kptfile": kptfile("app"), "app/logo.png": string(binaries["logo.png"]), "app/chart.tgz": string(binaries["chart.tgz"])})
+		work.Commit("Add", files{"app/Kptfile": kptfile("app"), "app/logo.png": string(binaries["logo.png"]),
+			"app/chart.tgz": string(binaries["chart.tgz"])})
 		work.Push("HEAD:main", "HEAD:refs/tags/app/v1")
 		t.Sync("blueprints")
 	}
 
-	DescribeTable("keeps binaries, executables and symlinks through read, copy, clone, edit, upgrade and publish", func(add func(harness.Remote)) {
-		add(t.AddRepository("blueprints"))
-		sites := t.AddRepository("sites", harness.Deployment)
-		t.Release("blueprints.app.v2", harness.CopyOf("blueprints.app.v1"), files{"new.txt": "new"})
-		t.Draft("sites.shop.v1", harness.CloneOf("blueprints.app.v1"))
+	DescribeTable("keeps binaries, executables and symlinks through read, copy, clone, edit, upgrade and publish",
+		func(add func(harness.Remote)) {
+			add(t.AddRepository("blueprints"))
+			sites := t.AddRepository("sites", harness.Deployment)
+			t.Release("blueprints.app.v2", harness.CopyOf("blueprints.app.v1"), files{"new.txt": "new"})
+			t.Draft("sites.shop.v1", harness.CloneOf("blueprints.app.v1"))
 
-		By("editing as a client that knows only spec.resources")
-		update := t.Resources("sites.shop.v1")
-		update.Spec.BinaryResources, update.Spec.FileModes, update.Spec.Resources["local.txt"] = nil, nil, "local"
-		Expect(t.Client.Update(t.Ctx, update)).To(Succeed())
-		t.Ready("sites.shop.v1")
-		t.Publish("sites.shop.v1")
-		t.Release("sites.shop.v2", harness.UpgradeOf("sites.shop.v1", "blueprints.app.v2"), nil)
+			By("editing as a client that knows only spec.resources")
+			update := t.Resources("sites.shop.v1")
+			update.Spec.BinaryResources, update.Spec.FileModes, update.Spec.Resources["local.txt"] = nil, nil, "local"
+			Expect(t.Client.Update(t.Ctx, update)).To(Succeed())
+			t.Ready("sites.shop.v1")
+			t.Publish("sites.shop.v1")
+			t.Release("sites.shop.v2", harness.UpgradeOf("sites.shop.v1", "blueprints.app.v2"), nil)
 
-		for _, name := range []string{"blueprints.app.v1", "blueprints.app.v2", "sites.shop.v1", "sites.shop.v2"} {
-			Expect(t.Resources(name).Spec).To(And(HaveField("BinaryResources", binaries), HaveField("FileModes", modes),
-				HaveField("Resources", HaveKeyWithValue("link.yaml", "../outside"))), name)
-		}
-		Expect(sites.Git("ls-tree", "--format=%(objectmode) %(path)", "shop/v2:shop")).
-			To(containAll("100755 run.sh", "120000 link.yaml", "100644 logo.png", "local.txt", "new.txt"))
-	},
+			for _, name := range []string{"blueprints.app.v1", "blueprints.app.v2", "sites.shop.v1", "sites.shop.v2"} {
+				Expect(t.Resources(name).Spec).
+					To(And(HaveField("BinaryResources", binaries), HaveField("FileModes", modes),
+						HaveField("Resources", HaveKeyWithValue("link.yaml", "../outside"))), name)
+			}
+			Expect(sites.Git("ls-tree", "--format=%(objectmode) %(path)", "shop/v2:shop")).
+				To(containAll("100755 run.sh", "120000 link.yaml", "100644 logo.png", "local.txt", "new.txt"))
+		},
 		Entry("sent through the API", sentThroughTheAPI),
 		Entry("committed with git", committedWithGit),
 	)
@@ -90,7 +95,8 @@ var _ = Describe("Content", func() {
 		t.Edit(name, files{"Kptfile": strings.Replace(rendered["Kptfile"], "namespace: example", "namespace: shop", 1)})
 		rendered = t.Files(name)
 		for path, text := range saved {
-			Expect(rendered).To(HaveKeyWithValue(path, strings.Replace(text, "namespace: example", "namespace: shop", 1)))
+			Expect(rendered).
+				To(HaveKeyWithValue(path, strings.Replace(text, "namespace: example", "namespace: shop", 1)))
 		}
 		Expect(rendered["Kptfile"]).To(HavePrefix("# Ours.\n"))
 	})
@@ -102,7 +108,9 @@ var _ = Describe("Content", func() {
 		}
 		remote := t.AddRepository("repo")
 		t.Release("repo.app.v1", harness.Init(), large)
-		revision := t.Release("repo.shop.v1", harness.CloneOf("repo.app.v1"), files{"Kptfile": kptfile("shop", setNamespace("shop"))})
+		revision := t.Release("repo.shop.v1", harness.CloneOf("repo.app.v1"), files{
+			"Kptfile": kptfile("shop", setNamespace("shop")),
+		})
 		Expect(revision.Status.ResourcesSizeBytes).To(BeNumerically(">", 8<<20))
 		Expect(strings.Fields(remote.Git("grep", "-l", "^  namespace: shop", "shop/v1"))).To(HaveLen(16))
 	})

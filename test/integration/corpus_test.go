@@ -47,7 +47,8 @@ func builtinPackages(all files) []string {
 	}
 	return slices.DeleteFunc(packages, func(dir string) bool {
 		for name, text := range all {
-			if strings.HasPrefix(name, dir+"/") && path.Base(name) == "Kptfile" && strings.Contains(text, "docker.io/nephio/") {
+			if strings.HasPrefix(name, dir+"/") && path.Base(name) == "Kptfile" &&
+				strings.Contains(text, "docker.io/nephio/") {
 				return true
 			}
 		}
@@ -80,7 +81,8 @@ var _ = Describe("The corpus", func() {
 				var latest *api.PackageRevision
 				for _, listed := range revisions {
 					r := t.Ready(listed.Name)
-					got = append(got, fmt.Sprintf("%s\t%s\t%d\t%s\t%s", r.Spec.PackageName, r.Spec.WorkspaceName, r.Status.Revision,
+					got = append(got, fmt.Sprintf("%s\t%s\t%d\t%s\t%s", r.Spec.PackageName, r.Spec.WorkspaceName,
+						r.Status.Revision,
 						r.Spec.Lifecycle, strings.Join(slices.Sorted(maps.Keys(t.Files(r.Name))), ",")))
 					if r.Labels[api.LatestRevisionLabel] == "true" {
 						latest = r
@@ -89,14 +91,17 @@ var _ = Describe("The corpus", func() {
 				Expect(got).To(ConsistOf(want[directory]))
 				Expect(latest).NotTo(BeNil())
 				next := strings.TrimSuffix(latest.Name, latest.Spec.WorkspaceName) + "ours"
-				Expect(t.Release(next, harness.CopyOf(latest.Name), files{"ours.txt": "ours"}).Status.Revision).To(Equal(latest.Status.Revision + 1))
+				Expect(t.Release(next, harness.CopyOf(latest.Name), files{"ours.txt": "ours"}).Status.Revision).
+					To(Equal(latest.Status.Revision + 1))
 			}
 			remote.Git("fsck", "--strict")
 		}
 	})
 
-	It("clones and renders each Nephio package that needs only builtins, and upgrades an edited clone of its old revision", func() {
-		old, current := readFolder(filepath.Join(harness.Corpus(), "nephio", "old")), readFolder(filepath.Join(harness.Corpus(), "nephio", "new"))
+	It("clones and renders each Nephio package that needs only builtins, and upgrades an edited clone of its "+
+		"old revision", func() {
+		old, current := readFolder(filepath.Join(harness.Corpus(), "nephio", "old")),
+			readFolder(filepath.Join(harness.Corpus(), "nephio", "new"))
 		packages := builtinPackages(current)
 		Expect(packages).NotTo(BeEmpty())
 		upgradable := builtinPackages(old)

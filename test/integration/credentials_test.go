@@ -53,7 +53,8 @@ func forbidding(password string) gittest.Wrapper {
 func everythingShown(remote harness.Remote) string {
 	GinkgoHelper()
 	return cluster.Logs() + remote.Git("log", "--all", "--patch") +
-		t.Kubectl("get", "events", "--output=yaml") + t.Kubectl("get", "repo,rpkg", "--output=jsonpath={.items[*].status}")
+		t.Kubectl("get", "events", "--output=yaml") + t.Kubectl("get", "repo,rpkg",
+		"--output=jsonpath={.items[*].status}")
 }
 
 // suspendValidation lets the namespace get objects as an earlier release admitted them.
@@ -172,12 +173,15 @@ var _ = Describe("Credentials", func() {
 		Expect(err).NotTo(HaveOccurred())
 		pair, err := tls.X509KeyPair(certificate, key)
 		Expect(err).NotTo(HaveOccurred())
-		server, err := gitserver.Start(gitserver.Options{Root: GinkgoT().TempDir(), TLS: &tls.Config{Certificates: []tls.Certificate{pair}}})
+		server, err := gitserver.Start(gitserver.Options{
+			Root: GinkgoT().TempDir(), TLS: &tls.Config{Certificates: []tls.Certificate{pair}},
+		})
 		Expect(err).NotTo(HaveOccurred())
 		DeferCleanup(server.Close)
 
 		secret := addSecret(secretName(), corev1.SecretTypeOpaque, map[string]string{"bearerToken": "unused"})
-		Expect(failing(t.NewRepository("repo", gittest.Create(GinkgoTB(), server, "repo"), options...))).To(ContainSubstring("certificate"))
+		Expect(failing(t.NewRepository("repo", gittest.Create(GinkgoTB(), server, "repo"), options...))).
+			To(ContainSubstring("certificate"))
 		secret.Data["ca.crt"] = certificate
 		Expect(t.Client.Update(t.Ctx, secret)).To(Succeed())
 		t.AwaitRepository("repo", configv1alpha1.ReasonReady)

@@ -34,7 +34,8 @@ func latestNames() []string {
 
 var _ = Describe("The lifecycle", func() {
 	It("leaves upstream Porch's refs and annotations after each transition", func() {
-		const name, draft, proposal = "repo.net.dns.tune", "refs/heads/drafts/catalog/net/dns/tune", "refs/heads/proposed/catalog/net/dns/tune"
+		const name, draft, proposal = "repo.net.dns.tune", "refs/heads/drafts/catalog/net/dns/tune",
+			"refs/heads/proposed/catalog/net/dns/tune"
 		const tag, doomed = "refs/tags/catalog/net/dns/v1", "refs/heads/deletionProposed/catalog/net/dns/v1"
 		remote := t.AddRepository("repo", inDirectory("/catalog/"))
 		alice := t.As("alice", "porch-author")
@@ -46,7 +47,8 @@ var _ = Describe("The lifecycle", func() {
 		Expect(refNames(remote)).To(ConsistOf(mainRef, draft))
 		Expect(remote.Git("merge-base", "main", draft)).To(Equal(root))
 		Expect(annotations(remote, draft)).To(ConsistOf(And(HaveField("Package", "catalog/net/dns"),
-			HaveField("WorkspaceName", "tune"), HaveField("Revision", "0"), HaveField("Task.Type", BeElementOf("edit", "render")))))
+			HaveField("WorkspaceName", "tune"), HaveField("Revision", "0"), HaveField("Task.Type",
+				BeElementOf("edit", "render")))))
 		Expect(*revision.Status.SelfLock.Git).To(Equal(api.GitLock{
 			Repo: remote.URL, Directory: "net/dns", Ref: "drafts/catalog/net/dns/tune", Commit: remote.Refs()[draft],
 		}))
@@ -71,9 +73,12 @@ var _ = Describe("The lifecycle", func() {
 		revision = t.As("bob", "porch-approver").Move(name, api.LifecyclePublished)
 		published := remote.Refs()[tag]
 		Expect(remote.Refs()).To(Equal(map[string]string{mainRef: published, tag: published}))
-		Expect(remote.Git("log", "-1", "--format=%s|%an|%P", tag)).To(Equal("Approving package revision catalog/net/dns/1|bob|" + root + " " + content))
-		Expect(annotations(remote, tag)).To(Equal([]annotation{{Package: "catalog/net/dns", WorkspaceName: "tune", Revision: "1"}}))
-		Expect(revision.Status).To(And(HaveField("Revision", 1), HaveField("PublishedBy", "bob"), HaveField("PublishedAt", Not(BeNil()))))
+		Expect(remote.Git("log", "-1", "--format=%s|%an|%P", tag)).
+			To(Equal("Approving package revision catalog/net/dns/1|bob|" + root + " " + content))
+		Expect(annotations(remote, tag)).
+			To(Equal([]annotation{{Package: "catalog/net/dns", WorkspaceName: "tune", Revision: "1"}}))
+		Expect(revision.Status).
+			To(And(HaveField("Revision", 1), HaveField("PublishedBy", "bob"), HaveField("PublishedAt", Not(BeNil()))))
 		Expect(t.Ready("repo.net.dns.main").Status.Revision).To(Equal(-1))
 
 		By("proposing deletion, and taking that back")
@@ -88,7 +93,8 @@ var _ = Describe("The lifecycle", func() {
 
 		By("deleting the package from the branch")
 		retire("repo.net.dns.main")
-		Expect(remote.Git("log", "-1", "--format=%B", "main")).To(And(HavePrefix("Delete catalog/net/dns\n"), ContainSubstring("approvedBy")))
+		Expect(remote.Git("log", "-1", "--format=%B", "main")).
+			To(And(HavePrefix("Delete catalog/net/dns\n"), ContainSubstring("approvedBy")))
 		Expect(remote.Git("ls-tree", "-r", "--name-only", "main")).To(Equal("README.md"))
 		Expect(t.Sync("repo").Status.PackageCount).To(BeZero())
 		Expect(revisionNames()).To(BeEmpty())
@@ -156,9 +162,12 @@ var _ = Describe("The lifecycle", func() {
 	})
 
 	It("keeps a user's text from forging an annotation or YAML", func() {
-		const forgery = "x\nkpt:{\"package\":\"app\",\"workspaceName\":\"forged\"}\npipeline:\n  mutators: [{image: missing}]"
+		const forgery = "x\nkpt:{\"package\":\"app\",\"workspaceName\":\"forged\"}\npipeline:\n" +
+			"  mutators: [{image: missing}]"
 		remote := t.AddRepository("repo", func(repo *configv1alpha1.Repository) { repo.Spec.Git.Author = forgery })
-		t.Release("repo.app.v1", &api.PackageSource{Init: &api.PackageInitSpec{Description: forgery, Keywords: []string{forgery}}}, nil)
+		t.Release("repo.app.v1", &api.PackageSource{
+			Init: &api.PackageInitSpec{Description: forgery, Keywords: []string{forgery}},
+		}, nil)
 		for commit := range strings.FieldsSeq(remote.Git("rev-list", "main")) {
 			Expect(annotations(remote, commit)).NotTo(ContainElement(HaveField("WorkspaceName", "forged")))
 		}
@@ -180,18 +189,21 @@ var _ = Describe("Sources", func() {
 		for i, ref := range []string{"v1", "app/v1", "main", commit} {
 			name := fmt.Sprintf("sites.shop.w%d", i)
 			revision := t.Draft(name, cloneOfURL(blueprints.URL, "/app", ref))
-			Expect(*revision.Status.UpstreamLock.Git).To(Equal(api.GitLock{Repo: blueprints.URL, Directory: "app", Ref: ref, Commit: commit}))
+			Expect(*revision.Status.UpstreamLock.Git).
+				To(Equal(api.GitLock{Repo: blueprints.URL, Directory: "app", Ref: ref, Commit: commit}))
 			Expect(t.Files(name)["cm.yaml"]).To(ContainSubstring("value: one"))
 		}
 	})
 
 	It("clones the revision that follows the branch", func() {
 		t.Ready("blueprints.app.main")
-		Expect(t.Draft("blueprints.other.v1", harness.CloneOf("blueprints.app.main")).Status.UpstreamLock.Git.Ref).To(Equal("main"))
+		Expect(t.Draft("blueprints.other.v1", harness.CloneOf("blueprints.app.main")).Status.UpstreamLock.Git.Ref).
+			To(Equal("main"))
 	})
 
 	It("copies the files unchanged", func() {
-		Expect(t.Draft("blueprints.app.v2", harness.CopyOf("blueprints.app.v1")).Status.CreationSource).To(Equal("copy"))
+		Expect(t.Draft("blueprints.app.v2", harness.CopyOf("blueprints.app.v1")).Status.CreationSource).
+			To(Equal("copy"))
 		Expect(t.Files("blueprints.app.v2")).To(Equal(t.Files("blueprints.app.v1")))
 	})
 
@@ -201,10 +213,12 @@ var _ = Describe("Sources", func() {
 	})
 
 	It("names an upstream that is missing, and goes on when it is published", func() {
-		Expect(t.Client.Create(t.Ctx, t.NewDraft("blueprints.shop.v1", harness.CloneOf("blueprints.later.v1")))).To(Succeed())
+		Expect(t.Client.Create(t.Ctx, t.NewDraft("blueprints.shop.v1", harness.CloneOf("blueprints.later.v1")))).
+			To(Succeed())
 		Expect(t.NotReady("blueprints.shop.v1", api.ReasonFailed)).To(containAll("blueprints.later.v1", "not found"))
 		t.Draft("blueprints.later.v1", harness.Init())
-		Eventually(t.NotReady).WithArguments("blueprints.shop.v1", api.ReasonFailed).Should(ContainSubstring("must be published"))
+		Eventually(t.NotReady).WithArguments("blueprints.shop.v1", api.ReasonFailed).
+			Should(ContainSubstring("must be published"))
 		t.Publish("blueprints.later.v1")
 		t.Ready("blueprints.shop.v1")
 	})
@@ -233,5 +247,7 @@ var _ = Describe("Sources", func() {
 })
 
 func cloneOfURL(url, directory, ref string) *api.PackageSource {
-	return &api.PackageSource{CloneFrom: &api.UpstreamPackage{Git: &api.GitPackage{Repo: url, Directory: directory, Ref: ref}}}
+	return &api.PackageSource{
+		CloneFrom: &api.UpstreamPackage{Git: &api.GitPackage{Repo: url, Directory: directory, Ref: ref}},
+	}
 }

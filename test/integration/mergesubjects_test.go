@@ -88,7 +88,8 @@ var mergeSubjects = []subject{
 	{"apps/v1 StatefulSet", ofPods, "spec.updateStrategy", strategyEdits},
 	{"batch/v1 Job", "spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}}", "spec",
 		[]string{
-			"completionMode=Indexed; completions=4", "completionMode=", "completions=2", "completions=", "parallelism=2",
+			"completionMode=Indexed; completions=4", "completionMode=", "completions=2",
+			"completions=", "parallelism=2",
 			"backoffLimitPerIndex=1", "backoffLimitPerIndex=", "maxFailedIndexes=3",
 			"template.spec.restartPolicy=OnFailure",
 			"podFailurePolicy.rules=[{action: FailJob, onExitCodes: {operator: In, values: [1]}}]",
@@ -106,7 +107,8 @@ var mergeSubjects = []subject{
 	}},
 	{"networking.k8s.io/v1 Ingress", "spec: {defaultBackend: {service: {name: a, port: {number: 1}}}}", "spec",
 		[]string{
-			"defaultBackend.service.port=; defaultBackend.service.port.name=http", "defaultBackend.service.port.number=2",
+			"defaultBackend.service.port=; defaultBackend.service.port.name=http",
+			"defaultBackend.service.port.number=2",
 			"defaultBackend=; defaultBackend.resource={kind: A, name: a}", "defaultBackend.service.name=b",
 			"defaultBackend=",
 			"rules=[{host: a.example}]", "rules=",

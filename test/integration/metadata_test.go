@@ -21,7 +21,9 @@ var _ = Describe("Kptfile sync", func() {
 	})
 
 	It("mirrors the Kptfile in the object", func() {
-		revision := t.Edit(name, files{"Kptfile": kptfile("app", "  labels:\n    example.com/tier: web\n  annotations:\n    owner: us\n", gated)})
+		revision := t.Edit(name, files{
+			"Kptfile": kptfile("app", "  labels:\n    example.com/tier: web\n  annotations:\n    owner: us\n", gated),
+		})
 		Expect(revision.Spec.PackageMetadata.Labels).To(Equal(map[string]string{"example.com/tier": "web"}))
 		Expect(revision.Spec.PackageMetadata.Annotations).To(HaveKeyWithValue("owner", "us"))
 		Expect(revision.Spec.ReadinessGates).To(ConsistOf(api.ReadinessGate{ConditionType: "Checked"}))
@@ -35,9 +37,11 @@ var _ = Describe("Kptfile sync", func() {
 
 	It("writes the object's changes to the Kptfile, and keeps its comments", func() {
 		t.Edit(name, files{"Kptfile": "# Ours.\n" + kptfile("app", "  labels:\n    old: a\n    kept: b # Why.\n")})
-		Expect(t.PatchRevision(name, `{"spec":{"packageMetadata":{"labels":{"old":null,"new":"010"}},"readinessGates":[{"conditionType":"Checked"}]}}`)).To(Succeed())
+		Expect(t.PatchRevision(name, `{"spec":{"packageMetadata":{"labels":{"old":null,"new":"010"}},`+
+			`"readinessGates":[{"conditionType":"Checked"}]}}`)).To(Succeed())
 		Expect(t.Ready(name).Spec.PackageMetadata.Labels).To(Equal(map[string]string{"kept": "b", "new": "010"}))
-		Expect(t.Files(name)["Kptfile"]).To(And(containAll("# Ours.\n", "kept: b # Why.", `new: "010"`, "conditionType: Checked"), Not(ContainSubstring("old: a"))))
+		Expect(t.Files(name)["Kptfile"]).To(And(containAll("# Ours.\n", "kept: b # Why.", `new: "010"`,
+			"conditionType: Checked"), Not(ContainSubstring("old: a"))))
 	})
 
 	It("keeps both an edit of the object and a push that follows at once", func() {
@@ -60,8 +64,11 @@ var _ = Describe("Kptfile sync", func() {
 		Expect(t.SetLifecycle(name, api.LifecyclePublished)).To(failWith("readiness conditions not met", "Checked"))
 
 		t.Move(name, api.LifecycleDraft)
-		t.Edit(name, files{"Kptfile": kptfile("app", gated, "status:\n  conditions:\n  - type: Checked\n    status: \"True\"\n")})
-		Expect(t.Publish(name).Status.PackageConditions).To(ContainElement(api.PackageCondition{Type: "Checked", Status: "True"}))
+		t.Edit(name, files{
+			"Kptfile": kptfile("app", gated, "status:\n  conditions:\n  - type: Checked\n    status: \"True\"\n"),
+		})
+		Expect(t.Publish(name).Status.PackageConditions).
+			To(ContainElement(api.PackageCondition{Type: "Checked", Status: "True"}))
 	})
 
 	It("holds a gate that is taken off the spec of a proposal", func() {

@@ -37,7 +37,8 @@ func allStates() (harness.Remote, map[string]api.Lifecycle) {
 	t.Edit("repo.shop.work", files{"note.txt": "unfinished"})
 	t.Ready("repo.app.main")
 	return remote, map[string]api.Lifecycle{
-		"repo.app.live": api.LifecyclePublished, "repo.app.old": api.LifecycleDeletionProposed, "repo.app.main": api.LifecyclePublished,
+		"repo.app.live": api.LifecyclePublished, "repo.app.old": api.LifecycleDeletionProposed,
+		"repo.app.main":   api.LifecyclePublished,
 		"repo.app.review": api.LifecycleProposed, "repo.shop.work": api.LifecycleDraft,
 	}
 }
@@ -91,14 +92,19 @@ var _ = Describe("Git is the record", SpecPriority(1), func() {
 			Expect(t.Files("repo.shop.work")).To(HaveKeyWithValue("note.txt", "unfinished"))
 			Expect(remote.Refs()).To(Equal(refs))
 		},
-			Entry("after the Repository is deleted", func() { Expect(t.Client.Delete(t.Ctx, t.Repository("repo"))).To(Succeed()) }),
+			Entry("after the Repository is deleted", func() {
+				Expect(t.Client.Delete(t.Ctx, t.Repository("repo"))).To(Succeed())
+			}),
 			Entry("after it is deleted in the foreground", func() {
-				Expect(t.Client.Delete(t.Ctx, t.Repository("repo"), client.PropagationPolicy(metav1.DeletePropagationForeground))).To(Succeed())
+				Expect(t.Client.Delete(t.Ctx, t.Repository("repo"),
+					client.PropagationPolicy(metav1.DeletePropagationForeground))).To(Succeed())
 			}),
 			Entry("after the namespace is deleted", func() {
 				namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: t.Namespace}}
 				Expect(t.Client.Delete(t.Ctx, namespace)).To(Succeed())
-				Eventually(func() error { return t.Client.Get(t.Ctx, client.ObjectKeyFromObject(namespace), namespace) }).
+				Eventually(func() error {
+					return t.Client.Get(t.Ctx, client.ObjectKeyFromObject(namespace), namespace)
+				}).
 					Should(MatchError(apierrors.IsNotFound, "IsNotFound"))
 			}),
 		)
@@ -108,7 +114,8 @@ var _ = Describe("Git is the record", SpecPriority(1), func() {
 			refs := remote.Refs()
 			t.Kubectl("delete", "repo", "repo")
 			repo := t.Register("repo", remote)
-			Eventually(t.Revisions).Should(And(HaveLen(len(states)), HaveEach(HaveField("OwnerReferences", ConsistOf(HaveField("UID", repo.UID))))))
+			Eventually(t.Revisions).Should(And(HaveLen(len(states)),
+				HaveEach(HaveField("OwnerReferences", ConsistOf(HaveField("UID", repo.UID))))))
 			Expect(remote.Refs()).To(Equal(refs))
 		})
 
@@ -174,7 +181,8 @@ var _ = Describe("Git is the record", SpecPriority(1), func() {
 			}
 			Expect(t.Ready(winner).Status.Revision).To(Equal(1))
 			Expect(remote.Git("show", fmt.Sprintf("app%[1]d/v1:app%[1]d/Kptfile", i/2))).To(ContainSubstring(winner))
-			Eventually(t.Revision).WithArguments(loser).Should(HaveField("Status.OutdatedFiles", ContainElement("Kptfile")))
+			Eventually(t.Revision).WithArguments(loser).
+				Should(HaveField("Status.OutdatedFiles", ContainElement("Kptfile")))
 		}
 		AddReportEntry("pushes", remote.Pushes()-pushes)
 		Expect(remote.Pushes() - pushes).To(BeNumerically("<", count/2))
@@ -253,7 +261,8 @@ var _ = Describe("Git is the record", SpecPriority(1), func() {
 			t.Draft(name, harness.Init())
 			plant(remote, "drafts/app/v1", unrendered, draftRef)
 			t.Sync("repo")
-			Eventually(t.Files).WithArguments(name).Should(HaveKeyWithValue("cm.yaml", ContainSubstring("namespace: shop")))
+			Eventually(t.Files).WithArguments(name).
+				Should(HaveKeyWithValue("cm.yaml", ContainSubstring("namespace: shop")))
 		})
 
 		DescribeTable("leaves a draft that it finds, until someone acts on it", func(patch string) {
@@ -264,7 +273,8 @@ var _ = Describe("Git is the record", SpecPriority(1), func() {
 			Expect(remote.Refs()).To(HaveKeyWithValue(draftRef, commit))
 
 			Expect(t.PatchRevision(name, patch)).To(Succeed())
-			Eventually(t.Files).WithArguments(name).Should(HaveKeyWithValue("cm.yaml", ContainSubstring("namespace: shop")))
+			Eventually(t.Files).WithArguments(name).
+				Should(HaveKeyWithValue("cm.yaml", ContainSubstring("namespace: shop")))
 		},
 			Entry("by asking for a render", `{"metadata":{"annotations":{"porch.kpt.dev/render-request":"now"}}}`),
 			Entry("by proposing it", `{"spec":{"lifecycle":"Proposed"}}`),

@@ -31,13 +31,16 @@ var _ = Describe("With two replicas and upstream's lenient flags", Ordered, Cont
 	through := func(replica int) *harness.Tenant {
 		direct := *t
 		var err error
-		direct.Client, err = client.NewWithWatch(pair.Managers[replica].APIConfig(), client.Options{Scheme: pair.Scheme, Mapper: pair.Admin.RESTMapper()})
+		direct.Client, err = client.NewWithWatch(pair.Managers[replica].APIConfig(), client.Options{
+			Scheme: pair.Scheme, Mapper: pair.Admin.RESTMapper(),
+		})
 		Expect(err).NotTo(HaveOccurred())
 		return &direct
 	}
 
 	It("logs the reconcilers, and warns of a flag that has no effect", func() {
-		Expect(pair.Logs()).To(containAll("repositories", "packagerevisions", "ignored", "--packagerevisions.render-requeue-delay"))
+		Expect(pair.Logs()).
+			To(containAll("repositories", "packagerevisions", "ignored", "--packagerevisions.render-requeue-delay"))
 	})
 
 	It("reads a write through either replica at once (rule 7)", func() {
@@ -52,7 +55,9 @@ var _ = Describe("With two replicas and upstream's lenient flags", Ordered, Cont
 		t.Publish(name)
 		for _, replica := range replicas {
 			list := &porchv1alpha1.PackageRevisionResourcesList{}
-			Expect(replica.Client.List(t.Ctx, list, client.InNamespace(t.Namespace), client.MatchingFields{"spec.revision": "1"})).To(Succeed())
+			Expect(replica.Client.List(t.Ctx, list, client.InNamespace(t.Namespace), client.MatchingFields{
+				"spec.revision": "1",
+			})).To(Succeed())
 			Expect(list.Items).To(ConsistOf(HaveField("Spec.Resources", HaveKeyWithValue("count.txt", "5"))))
 		}
 	})
@@ -79,7 +84,8 @@ var _ = Describe("With two replicas and upstream's lenient flags", Ordered, Cont
 	It("publishes a draft directly, after a failed render and past an unmet gate", func() {
 		t.AddRepository("repo")
 		t.Draft(name, harness.Init())
-		Expect(t.Push(name, files{"Kptfile": kptfile("app", "info:\n  readinessGates: [{conditionType: Checked}]\n"), "bad.yaml": "a: ["})).To(Succeed())
+		Expect(t.Push(name, files{"Kptfile": kptfile("app", "info:\n  readinessGates: [{conditionType: Checked}]\n"),
+			"bad.yaml": "a: ["})).To(Succeed())
 		t.NotReady(name, api.ReasonRenderFailed)
 		Expect(t.Move(name, api.LifecyclePublished).Status.Revision).To(Equal(1))
 	})

@@ -35,14 +35,16 @@ var _ = Describe("A Repository", func() {
 
 	It("discovers revisions in all four states, and writes nothing to Git", func() {
 		remote := t.NewRemote("repo")
-		head := plant(remote, "main", app, mainRef, "refs/tags/app/v1", "refs/tags/app/v2", "refs/heads/deletionProposed/app/v1",
+		head := plant(remote, "main", app, mainRef, "refs/tags/app/v1", "refs/tags/app/v2",
+			"refs/heads/deletionProposed/app/v1",
 			"refs/heads/drafts/app/next", "refs/heads/proposed/app/review")
 		pushes := remote.Pushes()
 
 		Expect(t.Register("repo", remote).Status).To(And(HaveField("PackageCount", 5), HaveField("GitCommitHash", head),
 			HaveField("LastFullSyncTime", Not(BeNil())), HaveField("NextFullSyncTime", Not(BeNil()))))
 		for name, lifecycle := range map[string]api.Lifecycle{
-			"repo.app.v1": api.LifecycleDeletionProposed, "repo.app.v2": api.LifecyclePublished, "repo.app.main": api.LifecyclePublished,
+			"repo.app.v1": api.LifecycleDeletionProposed, "repo.app.v2": api.LifecyclePublished,
+			"repo.app.main": api.LifecyclePublished,
 			"repo.app.next": api.LifecycleDraft, "repo.app.review": api.LifecycleProposed,
 		} {
 			Expect(t.Ready(name).Spec.Lifecycle).To(Equal(lifecycle))
@@ -53,8 +55,11 @@ var _ = Describe("A Repository", func() {
 
 	It("skips foreign refs and nested packages, and names a ref that cannot be an object", func() {
 		remote := t.NewRemote("repo")
-		plant(remote, "main", files{"repo/Kptfile": kptfile("repo"), "repo/inner/Kptfile": kptfile("inner"), "tool/main.go": ""}, mainRef,
-			"refs/tags/v0.3.0", "refs/tags/tool/v1.2.3", "refs/heads/drafts/x", "refs/tags/repo/v1", "refs/heads/drafts/repo/My_Work")
+		plant(remote, "main", files{
+			"repo/Kptfile": kptfile("repo"), "repo/inner/Kptfile": kptfile("inner"), "tool/main.go": "",
+		}, mainRef,
+			"refs/tags/v0.3.0", "refs/tags/tool/v1.2.3", "refs/heads/drafts/x", "refs/tags/repo/v1",
+			"refs/heads/drafts/repo/My_Work")
 		t.Register("repo", remote)
 		Expect(revisionNames()).To(ConsistOf("repo.repo.main", "repo.repo.v1"))
 		Expect(t.Files("repo.repo.v1")).To(HaveKey("inner/Kptfile"))
@@ -63,11 +68,13 @@ var _ = Describe("A Repository", func() {
 
 	It("waits for a branch that it may not create", func() {
 		remote := t.NewRemote("repo")
-		Expect(failing(t.NewRepository("repo", remote.URL, withoutCreateBranch))).To(ContainSubstring(`branch "main" doesn't exist`))
+		Expect(failing(t.NewRepository("repo", remote.URL, withoutCreateBranch))).
+			To(ContainSubstring(`branch "main" doesn't exist`))
 		Expect(remote.Refs()).To(BeEmpty())
 		plant(remote, "main", app, mainRef)
 		t.Ready("repo.app.main")
-		Eventually(t.Events).WithArguments("repo").Should(ContainElements(HavePrefix("SyncFailed:"), HavePrefix("Recovered:")))
+		Eventually(t.Events).WithArguments("repo").
+			Should(ContainElements(HavePrefix("SyncFailed:"), HavePrefix("Recovered:")))
 	})
 
 	It("says what it cannot use", func() {
@@ -75,9 +82,12 @@ var _ = Describe("A Repository", func() {
 		Expect(failing(t.NewRepository("path", remote.Dir))).To(ContainSubstring("http"))
 		Expect(failing(t.NewRepository("file", "file://"+remote.Dir))).To(ContainSubstring("http"))
 		Expect(failing(t.NewRepository("absent", cluster.Git.URL+"/absent.git"))).To(ContainSubstring("not found"))
-		Expect(failing(t.NewRepository("empty", "", func(repo *configv1alpha1.Repository) { repo.Spec.Git = nil }))).To(ContainSubstring("git property is required"))
+		Expect(failing(t.NewRepository("empty", "", func(repo *configv1alpha1.Repository) { repo.Spec.Git = nil }))).
+			To(ContainSubstring("git property is required"))
 		Expect(failing(t.NewRepository("oci", "", func(repo *configv1alpha1.Repository) {
-			repo.Spec = configv1alpha1.RepositorySpec{Type: "oci", Oci: &configv1alpha1.OciRepository{Registry: "registry.invalid/x"}}
+			repo.Spec = configv1alpha1.RepositorySpec{
+				Type: "oci", Oci: &configv1alpha1.OciRepository{Registry: "registry.invalid/x"},
+			}
 		}))).To(ContainSubstring("supported"))
 		Expect(remote.Refs()).To(BeEmpty())
 	})
@@ -104,7 +114,8 @@ var _ = Describe("A Repository", func() {
 		t.Ready("repo.app.main")
 	},
 		Entry("at runOnceAt", `{"spec":{"sync":{"runOnceAt":"2020-01-01T00:00:00Z"}}}`),
-		Entry("on the run-once-at annotation", `{"metadata":{"annotations":{"config.porch.kpt.dev/run-once-at":"2020-01-01T00:00:00Z"}}}`),
+		Entry("on the run-once-at annotation",
+			`{"metadata":{"annotations":{"config.porch.kpt.dev/run-once-at":"2020-01-01T00:00:00Z"}}}`),
 		Entry("on a change of spec", `{"spec":{"description":"New"}}`),
 	)
 
@@ -116,8 +127,10 @@ var _ = Describe("A Repository", func() {
 		t.Ready("repo.app.main")
 
 		at := time.Now().Add(time.Hour).Truncate(time.Second)
-		Expect(t.MergePatch(t.Repository("repo"), fmt.Sprintf(`{"spec":{"sync":{"runOnceAt":%q}}}`, at.Format(time.RFC3339)))).To(Succeed())
-		Expect(t.AwaitRepository("repo", configv1alpha1.ReasonReady).Status.NextFullSyncTime.Time).To(BeTemporally("==", at))
+		Expect(t.MergePatch(t.Repository("repo"),
+			fmt.Sprintf(`{"spec":{"sync":{"runOnceAt":%q}}}`, at.Format(time.RFC3339)))).To(Succeed())
+		Expect(t.AwaitRepository("repo", configv1alpha1.ReasonReady).Status.NextFullSyncTime.Time).
+			To(BeTemporally("==", at))
 	})
 
 	It("reports a schedule that it cannot read, and works on", func() {
@@ -132,7 +145,8 @@ var _ = Describe("A Repository", func() {
 		plant(remote, "main", app, mainRef)
 		repo := t.Register("repo", remote, harness.NotMigrated)
 		Expect(revisionNames()).To(BeEmpty())
-		Expect(t.MergePatch(repo, `{"metadata":{"annotations":{"porch.kpt.dev/v1alpha2-migration":"true"}}}`)).To(Succeed())
+		Expect(t.MergePatch(repo, `{"metadata":{"annotations":{"porch.kpt.dev/v1alpha2-migration":"true"}}}`)).
+			To(Succeed())
 		t.Ready("repo.app.main")
 	})
 
@@ -141,7 +155,8 @@ var _ = Describe("A Repository", func() {
 		t.Register("west", remote, inDirectory("west"))
 		t.Release("east.app.v1", harness.Init(), files{"side.txt": "east"})
 		t.Release("west.app.v1", harness.Init(), files{"side.txt": "west"})
-		Expect(remote.Git("show", "main:east/app/side.txt") + remote.Git("show", "main:west/app/side.txt")).To(Equal("eastwest"))
+		Expect(remote.Git("show", "main:east/app/side.txt") + remote.Git("show", "main:west/app/side.txt")).
+			To(Equal("eastwest"))
 		Eventually(revisionNames).Should(ConsistOf("east.app.v1", "east.app.main", "west.app.v1", "west.app.main"))
 	})
 
@@ -165,7 +180,8 @@ var _ = Describe("A Repository", func() {
 		t.AddRepository("repo")
 		show := func(status, reason string) {
 			t.Kubectl("patch", "repo/repo", "--subresource=status", "--type=json", "--patch", fmt.Sprintf(
-				`[{"op":"replace","path":"/status/conditions/0/status","value":%q},{"op":"replace","path":"/status/conditions/0/reason","value":%q}]`, status, reason))
+				`[{"op":"replace","path":"/status/conditions/0/status","value":%q},{"op":"replace",`+
+					`"path":"/status/conditions/0/reason","value":%q}]`, status, reason))
 		}
 		t.Draft("repo.app.v1", harness.Init())
 		show("False", configv1alpha1.ReasonError)

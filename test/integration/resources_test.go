@@ -65,14 +65,16 @@ var _ = Describe("PackageRevisionResources", func() {
 
 	It("marks the revision before it replies, so that Ready never vouches for older content", func() {
 		for i := range 5 {
-			Expect(t.Push(name, files{"Kptfile": kptfile("app", setNamespace(fmt.Sprint("n", i))), "cm.yaml": configMap("app", "a")})).To(Succeed())
+			Expect(t.Push(name, files{"Kptfile": kptfile("app", setNamespace(fmt.Sprint("n", i))),
+				"cm.yaml": configMap("app", "a")})).To(Succeed())
 			revision := t.Revision(name)
 			Expect(revision.Annotations).To(HaveKey(api.RenderRequestAnnotation))
 			if !meta.IsStatusConditionTrue(revision.Status.Conditions, api.ConditionReady) {
 				revision = t.Ready(name)
 			}
 			Expect(t.Files(name)["cm.yaml"]).To(ContainSubstring(fmt.Sprint("namespace: n", i)))
-			Expect(revision.Status.ObservedPrrResourceVersion).To(Equal(revision.Annotations[api.RenderRequestAnnotation]))
+			Expect(revision.Status.ObservedPrrResourceVersion).
+				To(Equal(revision.Annotations[api.RenderRequestAnnotation]))
 		}
 	})
 
@@ -84,7 +86,8 @@ var _ = Describe("PackageRevisionResources", func() {
 			return t.Client.Update(t.Ctx, update)
 		})
 		modified := failWithStatus(http.StatusConflict, "the object has been modified")
-		Expect(errs).To(ConsistOf(BeNil(), Or(modified, failWithStatus(http.StatusConflict, "another request is already in progress"))))
+		Expect(errs).To(ConsistOf(BeNil(),
+			Or(modified, failWithStatus(http.StatusConflict, "another request is already in progress"))))
 		Expect(t.Client.Update(t.Ctx, stored)).To(modified)
 		for i, err := range errs {
 			_, kept := t.Files(name)[fmt.Sprint(i, ".txt")]
@@ -94,7 +97,8 @@ var _ = Describe("PackageRevisionResources", func() {
 
 	It("keeps every one of several patches at once", func() {
 		Expect(together(8, func(i int) error {
-			return t.MergePatch(&resources{ObjectMeta: t.Meta(name)}, fmt.Sprintf(`{"spec":{"resources":{"%d.txt":"mine"}}}`, i))
+			return t.MergePatch(&resources{ObjectMeta: t.Meta(name)},
+				fmt.Sprintf(`{"spec":{"resources":{"%d.txt":"mine"}}}`, i))
 		})).To(HaveEach(Succeed()))
 		t.Ready(name)
 		Expect(t.Files(name)).To(HaveLen(3 + 8))
@@ -117,9 +121,11 @@ var _ = Describe("PackageRevisionResources", func() {
 		Expect(get("nonsense")).To(failWithStatus(http.StatusNotFound))
 		update := t.Resources(name)
 		update.ResourceVersion = ""
-		Expect(t.Client.Update(t.Ctx, update)).To(failWithStatus(http.StatusBadRequest, "resourceVersion must be specified"))
+		Expect(t.Client.Update(t.Ctx, update)).
+			To(failWithStatus(http.StatusBadRequest, "resourceVersion must be specified"))
 		t.Move(name, api.LifecycleProposed)
-		Expect(t.Push(name, files{"a.txt": "a"})).To(failWithStatus(http.StatusBadRequest, `lifecycle value "Proposed"; package must be Draft`))
+		Expect(t.Push(name, files{"a.txt": "a"})).
+			To(failWithStatus(http.StatusBadRequest, `lifecycle value "Proposed"; package must be Draft`))
 	})
 
 	It("lists in pages, and by selectors", func() {
@@ -128,7 +134,8 @@ var _ = Describe("PackageRevisionResources", func() {
 		list := func(options ...client.ListOption) (names []string) {
 			for token := ""; ; {
 				page := &porchv1alpha1.PackageRevisionResourcesList{}
-				Expect(t.Client.List(t.Ctx, page, append(options, client.InNamespace(t.Namespace), client.Limit(2), client.Continue(token))...)).To(Succeed())
+				Expect(t.Client.List(t.Ctx, page, append(options, client.InNamespace(t.Namespace), client.Limit(2),
+					client.Continue(token))...)).To(Succeed())
 				Expect(len(page.Items)).To(BeNumerically("<=", 2))
 				for _, item := range page.Items {
 					Expect(item.Spec.Resources).To(HaveKey("Kptfile"))
@@ -143,9 +150,12 @@ var _ = Describe("PackageRevisionResources", func() {
 		Expect(list(client.MatchingFields{"spec.lifecycle": "Draft"})).To(ConsistOf(name))
 		Expect(list(client.MatchingFields{"spec.packageName": "db", "spec.revision": "1"})).To(ConsistOf("repo.db.v1"))
 		Expect(list(client.MatchingFields{"metadata.name": "repo.db.main"})).To(ConsistOf("repo.db.main"))
-		Expect(list(client.MatchingFields{"spec.packageMetadata.labels[tier]": "data"})).To(ConsistOf("repo.db.main", "repo.db.v1"))
+		Expect(list(client.MatchingFields{"spec.packageMetadata.labels[tier]": "data"})).
+			To(ConsistOf("repo.db.main", "repo.db.v1"))
 		Expect(list(client.MatchingLabels{api.LatestRevisionLabel: "true"})).To(ConsistOf("repo.db.v1"))
-		Expect(t.Client.List(t.Ctx, &porchv1alpha1.PackageRevisionResourcesList{}, client.MatchingFields{"spec.colour": "red"})).
+		Expect(t.Client.List(t.Ctx, &porchv1alpha1.PackageRevisionResourcesList{}, client.MatchingFields{
+			"spec.colour": "red",
+		})).
 			To(failWithStatus(http.StatusBadRequest, "spec.colour"))
 	})
 

@@ -61,7 +61,8 @@ var _ = Describe("The rulebook", func() {
 		Expect(tags(remote)).To(BeEmpty())
 
 		reviewed = bob.Resources(name).Annotations[porchv1alpha1.TreeAnnotation]
-		Expect(bob.PatchRevision(name, annotated(api.ReviewedTreeAnnotation, reviewed, api.LifecyclePublished))).To(Succeed())
+		Expect(bob.PatchRevision(name, annotated(api.ReviewedTreeAnnotation, reviewed, api.LifecyclePublished))).
+			To(Succeed())
 		t.Ready(name)
 		Expect(remote.Git("rev-parse", "app/v1:app")).To(Equal(reviewed))
 	})
@@ -97,9 +98,12 @@ var _ = Describe("The rulebook", func() {
 		Expect(bob.Move(next, api.LifecycleProposed).Status.OutdatedFiles).To(ConsistOf("hotfix.txt"))
 		Expect(bob.SetLifecycle(next, api.LifecyclePublished)).To(failWith("Outdated", "hotfix.txt"))
 
-		Expect(alice.PatchRevision(next, annotated(api.RebaseAnnotation, "yes", api.LifecycleDraft))).To(failWith("merge or discard"))
-		Expect(bob.PatchRevision(next, annotated(api.RebaseAnnotation, api.RebaseDiscard, api.LifecycleDraft))).To(failWith("only reviews"))
-		Expect(alice.PatchRevision(next, annotated(api.RebaseAnnotation, api.RebaseMerge, api.LifecycleDraft))).To(Succeed())
+		Expect(alice.PatchRevision(next, annotated(api.RebaseAnnotation, "yes", api.LifecycleDraft))).
+			To(failWith("merge or discard"))
+		Expect(bob.PatchRevision(next, annotated(api.RebaseAnnotation, api.RebaseDiscard, api.LifecycleDraft))).
+			To(failWith("only reviews"))
+		Expect(alice.PatchRevision(next, annotated(api.RebaseAnnotation, api.RebaseMerge, api.LifecycleDraft))).
+			To(Succeed())
 		Expect(alice.Move(next, api.LifecycleProposed).Annotations).NotTo(HaveKey(api.RebaseAnnotation))
 		bob.Move(next, api.LifecyclePublished)
 		Expect(remote.Git("ls-tree", "--name-only", "main:app")).To(containAll("fix.txt", "hotfix.txt"))
@@ -116,7 +120,8 @@ var _ = Describe("The rulebook", func() {
 		for _, published := range []string{name, "repo.app.main"} {
 			t.Ready(published)
 			both.Move(published, api.LifecycleDeletionProposed)
-			Expect(alice.PatchRevision(published, annotated(api.DeletionApprovedByAnnotation, "bob", api.LifecycleDeletionProposed))).To(Succeed())
+			Expect(alice.PatchRevision(published,
+				annotated(api.DeletionApprovedByAnnotation, "bob", api.LifecycleDeletionProposed))).To(Succeed())
 			Expect(alice.Delete(published)).To(failWith("packagerevisions/approval"))
 			Expect(both.Delete(published)).To(failWith("self-approval is forbidden"))
 			bob.Kubectl("delete", "rpkg", published, "--dry-run=server")
@@ -131,7 +136,8 @@ var _ = Describe("The rulebook", func() {
 	It("runs the Repository's validators on every revision, as they are at the time", func() {
 		remote = t.AddRepository("repo", fourEyes)
 		const job = "apiVersion: batch/v1\nkind: Job\nmetadata:\n  name: work\nspec:\n  template:\n    spec:\n" +
-			"      containers:\n      - name: main\n        resources: {limits: {cpu: 1, memory: 1Gi}}\n        image: registry.example.com/web:"
+			"      containers:\n      - name: main\n        resources: {limits: {cpu: 1, memory: 1Gi}}\n" +
+			"        image: registry.example.com/web:"
 		alice.Draft(name, harness.Init())
 		alice.Edit(name, files{"job.yaml": job + "latest\n"})
 		alice.Move(name, api.LifecycleProposed)
@@ -162,8 +168,10 @@ var _ = Describe("The rulebook", func() {
 	})
 
 	It("lets a revision wait for its Repository", func() {
-		output, err := alice.TryKubectl("apiVersion: porch.kpt.dev/v1alpha2\nkind: PackageRevision\nmetadata: {name: "+name+"}\n"+
-			"spec: {repository: repo, packageName: app, workspaceName: v1, lifecycle: Draft, source: {init: {}}}\n", "apply", "-f", "-")
+		output, err := alice.TryKubectl("apiVersion: porch.kpt.dev/v1alpha2\nkind: PackageRevision\nmetadata: {name: "+
+			name+"}\n"+
+			"spec: {repository: repo, packageName: app, workspaceName: v1, lifecycle: Draft, source: {init: {}}}\n",
+			"apply", "-f", "-")
 		Expect(output, err).To(ContainSubstring("created"))
 		Expect(t.NotReady(name, api.ReasonFailed)).To(ContainSubstring("waits for it"))
 		t.AddRepository("repo")

@@ -38,7 +38,9 @@ func TestIntegration(test *testing.T) {
 }
 
 var _ = BeforeSuite(func() {
-	cluster = harness.Start(sandbox.Options{ManagerArgs: []string{"--function-timeout=10s", "--repositories.use-user-defined-ca-bundle"}})
+	cluster = harness.Start(sandbox.Options{
+		ManagerArgs: []string{"--function-timeout=10s", "--repositories.use-user-defined-ca-bundle"},
+	})
 })
 
 var _ = BeforeEach(func() { t = cluster.NewTenant() })
@@ -55,20 +57,23 @@ func kptfile(name string, fields ...string) string {
 
 // setNamespace is the pipeline of a Kptfile.
 func setNamespace(namespace string) string {
-	return "pipeline:\n  mutators:\n  - image: " + catalog + "set-namespace:v0.4.1\n    configMap:\n      namespace: " + namespace + "\n"
+	return "pipeline:\n  mutators:\n  - image: " + catalog + "set-namespace:v0.4.1\n    configMap:\n      namespace: " +
+		namespace + "\n"
 }
 
 // script returns a package whose pipeline is one Starlark script.
 func script(source string) files {
 	return files{
-		"Kptfile": kptfile("app", "pipeline:\n  mutators:\n  - image: "+catalog+"starlark:v0.5.0\n    configPath: script.yaml\n"),
+		"Kptfile": kptfile("app",
+			"pipeline:\n  mutators:\n  - image: "+catalog+"starlark:v0.5.0\n    configPath: script.yaml\n"),
 		"script.yaml": "apiVersion: fn.kpt.dev/v1alpha1\nkind: StarlarkRun\nmetadata:\n  name: script\nsource: |\n  " +
 			strings.ReplaceAll(source, "\n", "\n  ") + "\n",
 	}
 }
 
 func configMap(name, value string) string {
-	return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: %s\n  namespace: example\ndata:\n  value: %s\n", name, value)
+	return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: %s\n  namespace: example\ndata:\n"+
+		"  value: %s\n", name, value)
 }
 
 // plant commits files on top of a branch with plain git, and pushes the commit to refs.

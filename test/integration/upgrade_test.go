@@ -46,9 +46,11 @@ var _ = Describe("An upgrade", func() {
 	var blueprints, sites harness.Remote
 	BeforeEach(func() {
 		blueprints, sites = t.AddRepository("blueprints"), t.AddRepository("sites", harness.Deployment)
-		pipeline := "pipeline:\n  mutators:\n  - image: " + catalog + "set-namespace:v0.4.1\n    configPath: package-context.yaml\n"
+		pipeline := "pipeline:\n  mutators:\n  - image: " + catalog +
+			"set-namespace:v0.4.1\n    configPath: package-context.yaml\n"
 		t.Release(v1, harness.Init(), files{
-			"Kptfile": kptfile("web", pipeline), "web.yaml": deployment(1, "web:1", "default"), "old.yaml": configMap("old", "a"),
+			"Kptfile": kptfile("web", pipeline), "web.yaml": deployment(1, "web:1",
+				"default"), "old.yaml": configMap("old", "a"),
 		})
 		t.Draft(v2, harness.CopyOf(v1))
 		Expect(t.MergePatch(t.Resources(v2), `{"spec":{"resources":{"old.yaml":null}}}`)).To(Succeed())
@@ -73,12 +75,14 @@ var _ = Describe("An upgrade", func() {
 		Expect(revision.Status.UpstreamLock.Git.Ref).To(Equal("web/v2"))
 		Expect(t.Files(name)).To(And(HaveKey("local.txt"), Not(HaveKey("old.yaml")),
 			HaveKeyWithValue("new.yaml", ContainSubstring("namespace: shop")),
-			HaveKeyWithValue("web.yaml", containAll("replicas: 2", "web:2", "namespace: shop", "serviceAccountName: ours # Keep this."))))
+			HaveKeyWithValue("web.yaml",
+				containAll("replicas: 2", "web:2", "namespace: shop", "serviceAccountName: ours # Keep this."))))
 	}
 
 	It("keeps the site's edits and takes upstream's", func() {
 		site(harness.CloneOf(v1), "default", "ours")
-		Expect(t.Draft(next, upgrade(func(u *api.PackageUpgradeSpec) { u.OldUpstream.Name = v1 })).Status.CreationSource).To(Equal("upgrade"))
+		Expect(t.Draft(next, upgrade(func(u *api.PackageUpgradeSpec) { u.OldUpstream.Name = v1 })).
+			Status.CreationSource).To(Equal("upgrade"))
 		expectMerged(next)
 
 		By("changing nothing when there is nothing new")
@@ -99,12 +103,15 @@ var _ = Describe("An upgrade", func() {
 		site(harness.CloneOf(v1), "default", "ours")
 		with := func(strategy api.PackageMergeStrategy) string {
 			name := "sites.shop." + string(strategy)
-			Expect(t.Client.Create(t.Ctx, t.NewDraft(name, upgrade(func(u *api.PackageUpgradeSpec) { u.Strategy = strategy })))).To(Succeed())
+			Expect(t.Client.Create(t.Ctx,
+				t.NewDraft(name, upgrade(func(u *api.PackageUpgradeSpec) { u.Strategy = strategy })))).To(Succeed())
 			return name
 		}
 		expectMerged(with(api.ResourceMerge))
-		Expect(t.NotReady(with(api.FastForward), api.ReasonFailed)).To(ContainSubstring("local package files have been modified"))
-		upstreams := And(Not(HaveKey("old.yaml")), HaveKeyWithValue("web.yaml", containAll("web:2", "serviceAccountName: default")))
+		Expect(t.NotReady(with(api.FastForward), api.ReasonFailed)).
+			To(ContainSubstring("local package files have been modified"))
+		upstreams := And(Not(HaveKey("old.yaml")),
+			HaveKeyWithValue("web.yaml", containAll("web:2", "serviceAccountName: default")))
 		Expect(t.Files(t.Ready(with(api.ForceDeleteReplace)).Name)).To(And(upstreams, Not(HaveKey("local.txt"))))
 		Expect(t.Files(t.Ready(with(api.CopyMerge)).Name)).To(And(upstreams, HaveKey("local.txt")))
 
@@ -117,26 +124,33 @@ var _ = Describe("An upgrade", func() {
 
 	It("reports a conflict under each policy, and block holds the draft until it is acknowledged", func() {
 		site(harness.CloneOf(v1), "replicas: 1", "replicas: 5")
-		for policy, want := range map[api.ConflictPolicy]string{"upstream": "replicas: 2", "local": "replicas: 5", "block": "replicas: 2"} {
+		for policy, want := range map[api.ConflictPolicy]string{
+			"upstream": "replicas: 2", "local": "replicas: 5", "block": "replicas: 2",
+		} {
 			name := "sites.shop." + string(policy)
 			status := t.Draft(name, upgrade(func(u *api.PackageUpgradeSpec) { u.ConflictPolicy = policy })).Status
 			Expect(status.MergeConflictCount).To(Equal(1))
-			Expect(status.MergeConflicts).To(ConsistOf(And(HaveField("File", "web.yaml"), HaveField("Resource", containAll("Deployment", "web")),
-				HaveField("Field", "spec.replicas"), HaveField("Base", "1"), HaveField("Local", "5"), HaveField("Upstream", "2"))))
+			Expect(status.MergeConflicts).
+				To(ConsistOf(And(HaveField("File", "web.yaml"), HaveField("Resource", containAll("Deployment", "web")),
+					HaveField("Field", "spec.replicas"), HaveField("Base", "1"), HaveField("Local",
+						"5"), HaveField("Upstream", "2"))))
 			Expect(t.Files(name)["web.yaml"]).To(containAll(want, "web:2"))
 		}
 		t.Publish("sites.shop.local")
 
 		const blocked = "sites.shop.block"
-		Expect(t.SetLifecycle(blocked, api.LifecycleProposed)).To(failWith("1 open finding", "merge conflict", api.AcknowledgeConflictsAnnotation))
+		Expect(t.SetLifecycle(blocked, api.LifecycleProposed)).
+			To(failWith("1 open finding", "merge conflict", api.AcknowledgeConflictsAnnotation))
 
 		By("remembering that in Git")
 		t = cluster.NewTenant()
 		t.Register("sites", sites)
 		Expect(t.Ready(blocked).Status.MergeConflicts).To(HaveLen(1))
 		Expect(t.SetLifecycle(blocked, api.LifecycleProposed)).To(failWith("merge conflict"))
-		t.Kubectl("annotate", "rpkg", blocked, api.AcknowledgeConflictsAnnotation+"=true", api.RebaseAnnotation+"=discard")
-		Expect(t.Move(blocked, api.LifecycleProposed).Status.Findings).To(ConsistOf(HaveField("AcceptedBy", Not(BeEmpty()))))
+		t.Kubectl("annotate", "rpkg", blocked, api.AcknowledgeConflictsAnnotation+"=true",
+			api.RebaseAnnotation+"=discard")
+		Expect(t.Move(blocked, api.LifecycleProposed).Status.Findings).
+			To(ConsistOf(HaveField("AcceptedBy", Not(BeEmpty()))))
 		t.Move(blocked, api.LifecyclePublished)
 	})
 
@@ -149,7 +163,8 @@ var _ = Describe("An upgrade", func() {
 			operate(fmt.Sprintf(`{"subpackageDir":%q,"upgrade":null,"cloneFrom":{"upstreamRef":{"name":%q}}}`, dir, v1))
 		}
 		upgradeIn := func(dir string) {
-			operate(fmt.Sprintf(`{"subpackageDir":%q,"cloneFrom":null,"upgrade":{"newUpstream":{"name":%q},"currentPackage":{"name":%q}}}`, dir, v2, parent))
+			operate(fmt.Sprintf(`{"subpackageDir":%q,"cloneFrom":null,"upgrade":{"newUpstream":{"name":%q},`+
+				`"currentPackage":{"name":%q}}}`, dir, v2, parent))
 		}
 		t.Draft(parent, harness.Init())
 		clone("apps/web")
@@ -159,7 +174,8 @@ var _ = Describe("An upgrade", func() {
 		Expect(t.SetLifecycle(v1, api.LifecycleDeletionProposed)).To(failWith(t.Namespace + "/" + parent))
 
 		clone("apps/web/inner")
-		Expect(t.NotReady(parent, api.ReasonFailed)).To(ContainSubstring("cannot clone subpackage into another subpackage"))
+		Expect(t.NotReady(parent, api.ReasonFailed)).
+			To(ContainSubstring("cannot clone subpackage into another subpackage"))
 		upgradeIn("nothing")
 		Expect(t.NotReady(parent, api.ReasonFailed)).To(ContainSubstring("not found in package"))
 
@@ -176,7 +192,8 @@ var _ = Describe("An upgrade", func() {
 		site(harness.CloneOf(v1))
 		t.Draft(next, harness.UpgradeOf(current, v2))
 		Expect(t.SetLifecycle(v1, api.LifecycleDeletionProposed)).
-			To(failWith("cannot propose deletion: PackageRevision referenced by 1 downstream package(s): " + t.Namespace + "/" + current))
+			To(failWith("cannot propose deletion: PackageRevision referenced by 1 downstream package(s): " +
+				t.Namespace + "/" + current))
 		Expect(t.Delete(v2)).To(failWith("upstream reference validation failed", t.Namespace+"/"+next))
 
 		Expect(t.Delete(next)).To(Succeed())

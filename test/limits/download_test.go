@@ -77,7 +77,9 @@ var _ = Describe("A download", func() {
 	DescribeTable("for a clone by URL stops", func(server gittest.Wrapper, phrase string) {
 		remote.Intercept(server)
 		t.AddRepository("repo")
-		source := &api.PackageSource{CloneFrom: &api.UpstreamPackage{Type: "git", Git: &api.GitPackage{Repo: remote.URL, Directory: "small", Ref: "main"}}}
+		source := &api.PackageSource{CloneFrom: &api.UpstreamPackage{
+			Type: "git", Git: &api.GitPackage{Repo: remote.URL, Directory: "small", Ref: "main"},
+		}}
 		Expect(t.Client.Create(t.Ctx, t.NewDraft(draft, source))).To(Succeed())
 		Expect(t.NotReady(draft, api.ReasonFailed)).To(ContainSubstring(phrase))
 	},

@@ -35,7 +35,8 @@ var dimensions = []struct {
 	prepare func(b *testing.B, size int) func()
 }{
 	{"KiB", 1000, rendering(func(size int) files {
-		return widgets(100, strings.Repeat("\n- name: a field of the usual length\n  value: one that pads it to 100 bytes, with its keys and dash", size/10))
+		return widgets(100, strings.Repeat("\n- name: a field of the usual length\n"+
+			"  value: one that pads it to 100 bytes, with its keys and dash", size/10))
 	})},
 	{"files", 500, rendering(func(size int) files { return widgets(size, "{}") })},
 	{"values", 10_000, rendering(func(size int) files { return withSpec(list(size, "1")) })},
@@ -112,7 +113,8 @@ func fetching(b *testing.B, tags int) func() {
 	var history strings.Builder
 	for i := range tags {
 		fmt.Fprintf(&history, "commit refs/heads/main\ncommitter A <a@example.com> %d +0000\ndata 0\n"+
-			"M 644 inline p%d/Kptfile\ndata <<END\n%s# %[1]d\nEND\nreset refs/tags/p%[2]d/v%[4]d\nfrom refs/heads/main\n", i, i%100, kptfile(""), i/100+1)
+			"M 644 inline p%d/Kptfile\ndata <<END\n%s# %[1]d\nEND\nreset refs/tags/p%[2]d/v%[4]d\n"+
+			"from refs/heads/main\n", i, i%100, kptfile(""), i/100+1)
 	}
 	bare := gittest.Bare(b, server, "repo")
 	bare.Pipe(history.String(), "fast-import", "--quiet")

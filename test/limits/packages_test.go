@@ -21,7 +21,8 @@ func kptfile(mutators string) string {
 
 // resource takes the value of its spec.
 func resource(number int, spec string) string {
-	return fmt.Sprintf("apiVersion: example.com/v1\nkind: Widget\nmetadata:\n  name: w%d\n  namespace: old\nspec: %s\n", number, spec)
+	return fmt.Sprintf("apiVersion: example.com/v1\nkind: Widget\nmetadata:\n  name: w%d\n  namespace: old\nspec: %s\n",
+		number, spec)
 }
 
 // rendered gives some files a pipeline that changes each resource.
@@ -89,12 +90,14 @@ func configured(image, config, spec string) files {
 func generating(count int, spec string) files {
 	source := fmt.Sprintf(`ctx.resource_list["items"] += [{"apiVersion": "example.com/v1", "kind": "Widget", `+
 		`"metadata": {"name": "made" + str(i)}, "spec": spec} for spec in [%s] for i in range(%d)]`, spec, count)
-	return configured("starlark:v0.5.0", "apiVersion: fn.kpt.dev/v1alpha1\nkind: StarlarkRun\nsource: |\n  "+source, "{}")
+	return configured("starlark:v0.5.0", "apiVersion: fn.kpt.dev/v1alpha1\nkind: StarlarkRun\nsource: |\n  "+source,
+		"{}")
 }
 
 // setting runs apply-setters with one setter, named a.
 func setting(value, spec string) files {
-	return configured("apply-setters:v0.2.0", fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\ndata: {a: %q}", value), spec)
+	return configured("apply-setters:v0.2.0", fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\ndata: {a: %q}", value),
+		spec)
 }
 
 // pattern is a field whose comment has that many setters, of which only one is supplied.

@@ -42,7 +42,9 @@ func TestLimits(t *testing.T) {
 }
 
 var _ = BeforeSuite(func() {
-	cluster = harness.Start(sandbox.Options{ManagerArgs: []string{fmt.Sprint("--repositories.max-fetch-bytes=", fetchBytes)}})
+	cluster = harness.Start(sandbox.Options{
+		ManagerArgs: []string{fmt.Sprint("--repositories.max-fetch-bytes=", fetchBytes)},
+	})
 	pid = cluster.Managers[0].PID()
 	// RLIMIT_DATA also counts what is mapped and never touched, such as the stacks of threads.
 	capped := unix.Rlimit{Cur: memory("VmData") + memoryCap, Max: unix.RLIM_INFINITY}

@@ -57,7 +57,8 @@ var _ = Describe("pull and push", onBothAPIs(func(a api) {
 		object.Annotations = nil
 		metadata, err := yaml.Marshal(object)
 		Expect(err).NotTo(HaveOccurred())
-		Expect(text).To(MatchYAML("apiVersion: ''\nkind: KptRevisionMetadata\nmetadata:\n  " + strings.ReplaceAll(string(metadata), "\n", "\n  ")))
+		Expect(text).To(MatchYAML("apiVersion: ''\nkind: KptRevisionMetadata\nmetadata:\n  " +
+			strings.ReplaceAll(string(metadata), "\n", "\n  ")))
 
 		save("app", files{"old/stray.txt": "x", ".git/HEAD": "kept"})
 		Expect(porchctl("rpkg read --force", app, "app")).To(prints())
@@ -66,14 +67,16 @@ var _ = Describe("pull and push", onBothAPIs(func(a api) {
 
 		start("blueprints.db.v1")
 		Expect(porchctl("rpkg pull blueprints.db.v1 app")).To(fails(
-			`directory "app" already exists, please delete the directory and retry; you may overwrite the directory with --force`))
+			`directory "app" already exists, please delete the directory and retry; you may overwrite the ` +
+				`directory with --force`))
 		Expect(porchctl("rpkg pull blueprints.db.v1 app --force")).To(prints())
 		Expect(load("app")["Kptfile"]).To(ContainSubstring("name: db"))
 	})
 
 	It("push again and again, through renders and changes of state", func() {
 		steps := map[api]any{v1alpha2: "", v1alpha1: And(
-			HavePrefix(lines(`[RUNNING] "`+setNamespace+`" `, `[PASS] "`+setNamespace+`"`)+"[Results]: [info]"), Not(HaveSuffix("\n")))}[a]
+			HavePrefix(lines(`[RUNNING] "`+setNamespace+`" `, `[PASS] "`+setNamespace+`"`)+"[Results]: [info]"),
+			Not(HaveSuffix("\n")))}[a]
 		for _, value := range []string{"a", "b"} {
 			save("app", namespaced(value))
 			Expect(porchctl("rpkg push", app, "app")).To(ends(0, lines(pushed), steps))
@@ -97,20 +100,25 @@ var _ = Describe("pull and push", onBothAPIs(func(a api) {
 		const stale = app + " has changed since it was pulled, so nothing was pushed: " +
 			"the object has been modified; please apply your changes to the latest version and try again. "
 		Expect(porchctl("rpkg push", app, "app")).To(fails(stale +
-			"Compare with `porchctl rpkg diff " + app + " app`, pull into a new directory, and repeat your changes there."))
-		Expect(command("rpkg push", app, "-").reading(stream).run()).To(fails(stale + "Pull it again, and repeat your changes."))
+			"Compare with `porchctl rpkg diff " + app +
+			" app`, pull into a new directory, and repeat your changes there."))
+		Expect(command("rpkg push", app, "-").reading(stream).run()).
+			To(fails(stale + "Pull it again, and repeat your changes."))
 		Expect(t.Files(app)["settings.yaml"]).To(ContainSubstring("theirs"))
 	})
 
 	It("carry binary files, executable bits and links, and leave .git out", func() {
 		const logo = "\x89PNG\x00\xff"
-		save("app", files{"logo.png": logo, "run.sh": "#!/bin/sh\n", ".hidden": "x", ".git/config": "x", "vendor/.git": "gitdir: x"})
+		save("app", files{
+			"logo.png": logo, "run.sh": "#!/bin/sh\n", ".hidden": "x", ".git/config": "x", "vendor/.git": "gitdir: x",
+		})
 		save(".", files{"outside/private.txt": "private"})
 		Expect(os.Chmod(local("app", "run.sh"), 0o755)).To(Succeed())
 		Expect(os.Symlink("../outside", local("app", "link"))).To(Succeed())
 		Expect(porchctl("rpkg push", app, "app")).To(prints(pushed))
 		Expect(remote.Git("ls-tree", "-r", "--format=%(objectmode) %(path)", "drafts/app/v1:app")).To(Equal(
-			"100644 .hidden\n100644 Kptfile\n100644 README.md\n120000 link\n100644 logo.png\n100644 package-context.yaml\n100755 run.sh"))
+			"100644 .hidden\n100644 Kptfile\n100644 README.md\n120000 link\n100644 logo.png\n" +
+				"100644 package-context.yaml\n100755 run.sh"))
 
 		must("rpkg pull", app, "again")
 		Expect(load("again")).To(HaveKeyWithValue("logo.png", logo))
@@ -131,15 +139,17 @@ var _ = Describe("pull and push", onBothAPIs(func(a api) {
 
 	It("carry a stream, and keep what it cannot hold", func() {
 		kept := files{
-			"notes.txt": "plain", "logo.png": "\xff\x00", ".krmignore": "list.yaml\n", "list.yaml": "- not\n- a resource\n",
-			"odd.yaml": "# Mind the layout.\napiVersion:   v1\nkind: ConfigMap\nmetadata: {name: odd}\n",
+			"notes.txt": "plain", "logo.png": "\xff\x00", ".krmignore": "list.yaml\n",
+			"list.yaml": "- not\n- a resource\n",
+			"odd.yaml":  "# Mind the layout.\napiVersion:   v1\nkind: ConfigMap\nmetadata: {name: odd}\n",
 		}
 		edit(app, kept)
 		edit(app, files{"two.yaml": configMap("one", "a") + "---\n" + configMap("two", "b")})
 
 		stream := porchctl("rpkg source", app)
 		Expect(stream).To(ends(0, And(
-			HavePrefix("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n- apiVersion: \"\"\n  kind: KptRevisionMetadata\n"),
+			HavePrefix("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n- apiVersion: \"\"\n"+
+				"  kind: KptRevisionMetadata\n"),
 			ContainSubstring(lines(
 				"    annotations:",
 				"      config.kubernetes.io/index: '1'",
@@ -159,7 +169,8 @@ var _ = Describe("pull and push", onBothAPIs(func(a api) {
 			HaveKeyWithValue("example/added.yaml", configMap("added", "d")), HaveKey("README.md")))
 
 		By("pushing it back as PowerShell saves it")
-		saved, err := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(windows(must("rpkg pull", app)))
+		saved, err := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().
+			String(windows(must("rpkg pull", app)))
 		Expect(err).NotTo(HaveOccurred())
 		pushes := remote.Pushes()
 		Expect(command("rpkg push", app).reading(saved).run()).To(
@@ -169,7 +180,8 @@ var _ = Describe("pull and push", onBothAPIs(func(a api) {
 
 	It("refuse bad input, and push nothing", func() {
 		pushes := remote.Pushes()
-		missing := fails(`".KptRevisionMetadata" not found in PackageRevisionResources '` + t.Namespace + "/" + app + "'")
+		missing := fails(`".KptRevisionMetadata" not found in PackageRevisionResources '` +
+			t.Namespace + "/" + app + "'")
 		save("bare", files{"Kptfile": kptfile("")})
 
 		Expect(porchctl("rpkg push", app, "bare")).To(missing)
@@ -177,11 +189,14 @@ var _ = Describe("pull and push", onBothAPIs(func(a api) {
 		save("bare", files{metadataFile: ""})
 		Expect(porchctl("rpkg push", app, "bare")).To(fails(".KptRevisionMetadata has no metadata.resourceVersion"))
 		Expect(porchctl("rpkg push", app, "absent")).To(failsSaying("absent: no such file or directory"))
-		Expect(porchctl("rpkg push --max-package-files 2", app, "app")).To(failsSaying("limit of 2 files (--max-package-files)"))
+		Expect(porchctl("rpkg push --max-package-files 2", app, "app")).
+			To(failsSaying("limit of 2 files (--max-package-files)"))
 		stream := must("rpkg pull", app)
-		Expect(command("rpkg push --max-package-bytes 100", app, "-").reading(stream).run()).To(failsSaying("(--max-package-bytes)"))
+		Expect(command("rpkg push --max-package-bytes 100", app, "-").reading(stream).run()).
+			To(failsSaying("(--max-package-bytes)"))
 		Expect(command("rpkg push", app, "-").reading(stream + "  bad: [").run()).To(failsSaying("the stream"))
-		Expect(command("rpkg push", app, "-").reading(strings.ReplaceAll(stream, "'package-context", "'../x")).run()).To(failsSaying(`has a ".." segment`))
+		Expect(command("rpkg push", app, "-").reading(strings.ReplaceAll(stream, "'package-context", "'../x")).run()).
+			To(failsSaying(`has a ".." segment`))
 		Expect(remote.Pushes()).To(Equal(pushes))
 	})
 
@@ -189,7 +204,8 @@ var _ = Describe("pull and push", onBothAPIs(func(a api) {
 		save("app", scripted(`fail("replicas must be even")`))
 		Expect(porchctl("rpkg push", app, "app")).To(map[api]OmegaMatcher{
 			v1alpha1: failsSaying("Package NOT pushed to remote", "replicas must be even"),
-			v1alpha2: failsSaying(`[FAIL] "`+starlark+`"`, "Package is updated, but failed to render the package.\nError: ", "replicas must be even"),
+			v1alpha2: failsSaying(`[FAIL] "`+starlark+`"`,
+				"Package is updated, but failed to render the package.\nError: ", "replicas must be even"),
 		}[a])
 
 		t.Kubectl("annotate", a.resource(), app, "porch.kpt.dev/push-on-render-failure=true")

@@ -25,11 +25,13 @@ const (
 type files = map[string]string
 
 func kptfile(fields string) string {
-	return "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: app\n  annotations:\n    config.kubernetes.io/local-config: \"true\"\n" + fields
+	return "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: app\n  annotations:\n" +
+		"    config.kubernetes.io/local-config: \"true\"\n" + fields
 }
 
 func configMap(name, value string) string {
-	return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: %s\n  namespace: example\ndata:\n  value: %s\n", name, value)
+	return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: %s\n  namespace: example\ndata:\n"+
+		"  value: %s\n", name, value)
 }
 
 func settings(value string) files { return files{"settings.yaml": configMap("settings", value)} }
@@ -37,15 +39,17 @@ func settings(value string) files { return files{"settings.yaml": configMap("set
 // namespaced is a package whose render changes settings.yaml.
 func namespaced(value string) files {
 	pkg := settings(value)
-	pkg["Kptfile"] = kptfile("pipeline:\n  mutators:\n  - image: " + setNamespace + "\n    configMap:\n      namespace: shop\n")
+	pkg["Kptfile"] = kptfile("pipeline:\n  mutators:\n  - image: " + setNamespace +
+		"\n    configMap:\n      namespace: shop\n")
 	return pkg
 }
 
 // scripted is a package whose pipeline is one line of Starlark.
 func scripted(source string) files {
 	return files{
-		"Kptfile":     kptfile("pipeline:\n  mutators:\n  - image: " + starlark + "\n    configPath: script.yaml\n"),
-		"script.yaml": "apiVersion: fn.kpt.dev/v1alpha1\nkind: StarlarkRun\nmetadata:\n  name: script\nsource: |\n  " + source + "\n",
+		"Kptfile": kptfile("pipeline:\n  mutators:\n  - image: " + starlark + "\n    configPath: script.yaml\n"),
+		"script.yaml": "apiVersion: fn.kpt.dev/v1alpha1\nkind: StarlarkRun\nmetadata:\n  name: script\nsource: |\n  " +
+			source + "\n",
 	}
 }
 
@@ -78,7 +82,8 @@ func load(dir string) files {
 func start(name string, flags ...string) {
 	GinkgoHelper()
 	parts := strings.Split(name, ".")
-	Expect(porchctl(fmt.Sprintf("rpkg init %s --repository %s --workspace %s", parts[1], parts[0], parts[2]), flags...)).To(prints(name + " created"))
+	Expect(porchctl(fmt.Sprintf("rpkg init %s --repository %s --workspace %s", parts[1], parts[0], parts[2]),
+		flags...)).To(prints(name + " created"))
 }
 
 // edit changes files of a draft, as someone else would.

@@ -47,25 +47,29 @@ var _ = Describe("rpkg get", onBothAPIs(func(a api) {
 		Expect(names("--revision", "0")).To(ConsistOf("blueprints.app.v2", "sites.apple.v1"))
 		Expect(names("--revision", "-1")).To(ConsistOf("blueprints.app.main"))
 		Expect(porchctl("rpkg get --name absent")).To(prints())
-		Expect(porchctl("rpkg get -A --name apple")).To(ends(0, MatchRegexp(`(?s)^NAMESPACE +NAME .*\n%s +sites.apple.v1 `, t.Namespace), ""))
+		Expect(porchctl("rpkg get -A --name apple")).
+			To(ends(0, MatchRegexp(`(?s)^NAMESPACE +NAME .*\n%s +sites.apple.v1 `, t.Namespace), ""))
 
 		Expect(porchctl("rpkg get -o name", app)).To(prints("packagerevision.porch.kpt.dev/" + app))
-		Expect(porchctl("rpkg get -o yaml", app)).To(ends(0, And(HavePrefix("apiVersion: porch.kpt.dev/"+string(a)+"\nkind: PackageRevision\n"),
-			Not(ContainSubstring("managedFields"))), ""))
+		Expect(porchctl("rpkg get -o yaml", app)).
+			To(ends(0, And(HavePrefix("apiVersion: porch.kpt.dev/"+string(a)+"\nkind: PackageRevision\n"),
+				Not(ContainSubstring("managedFields"))), ""))
 		Expect(porchctl("rpkg get --name=apple -o jsonpath={.metadata.name}")).To(ends(0, "sites.apple.v1", ""))
 		Expect(porchctl("repo get -o jsonpath={.metadata.name},")).To(ends(0, "blueprints,sites,", ""))
 		Expect(must("rpkg get -o json --name apple")).To(MatchJSON(must("rpkg get -o json sites.apple.v1")))
 		Expect(strings.Split(must("rpkg get -o yaml --workspace v1"), "\n---\n")).To(
 			And(HaveLen(2), HaveEach(HavePrefix("apiVersion: porch.kpt.dev/"))))
 		Expect(porchctl("rpkg get -o yaml --name absent")).To(prints())
-		Expect(porchctl("rpkg get --workspace v1 --sort-by .spec.lifecycle -o custom-columns=NAME:.metadata.name,STATE:spec.lifecycle,X:.spec.x")).To(prints(
+		Expect(porchctl("rpkg get --workspace v1 --sort-by .spec.lifecycle -o " +
+			"custom-columns=NAME:.metadata.name,STATE:spec.lifecycle,X:.spec.x")).To(prints(
 			"NAME                STATE       X",
 			"sites.apple.v1      Draft       <none>",
 			"blueprints.app.v1   Published   <none>"))
 		Expect(porchctl("rpkg get -o bogus")).To(failsSaying("unable to match a printer"))
 
 		Expect(porchctl("rpkg get --show-kptfile", app)).To(prints(remote.Git("show", "app/v1:app/Kptfile")))
-		Expect(porchctl("rpkg get blueprints.app.v9")).To(fails("the server could not find the requested resource (get packagerevisions.porch.kpt.dev blueprints.app.v9)"))
+		Expect(porchctl("rpkg get blueprints.app.v9")).To(fails(
+			"the server could not find the requested resource (get packagerevisions.porch.kpt.dev blueprints.app.v9)"))
 	})
 }))
 
@@ -89,8 +93,10 @@ var _ = Describe("The choice of API", func() {
 		Expect(names("--api-version", "anything")).To(ConsistOf("old.app.v1"))
 		const variable = "PORCHCTL_API_VERSION=v1alpha2"
 		Expect(command("rpkg get -o name").with(variable).run()).To(prints("packagerevision.porch.kpt.dev/new.app.v1"))
-		Expect(command("rpkg --api-version v1alpha1 get -o name").with(variable).run()).To(prints("packagerevision.porch.kpt.dev/old.app.v1"))
-		Expect(porchctl("rpkg init db --repository new --workspace v1 --api-version v1alpha1")).To(failsSaying("use the v1alpha2 API"))
+		Expect(command("rpkg --api-version v1alpha1 get -o name").with(variable).run()).
+			To(prints("packagerevision.porch.kpt.dev/old.app.v1"))
+		Expect(porchctl("rpkg init db --repository new --workspace v1 --api-version v1alpha1")).
+			To(failsSaying("use the v1alpha2 API"))
 	})
 
 	It("is found for a user who may not read Repositories, or watch", func() {
@@ -110,9 +116,11 @@ var _ = Describe("The choice of API", func() {
 			Expect(porchctl("rpkg push --as dev", name, name)).To(prints(name + " pushed"))
 			Expect(porchctl("rpkg propose --as dev", name)).To(prints(name + " proposed"))
 			Expect(porchctl("rpkg approve --as dev", name)).To(prints(name + " approved"))
-			Expect(porchctl("rpkg copy --as dev --workspace v2", name)).To(prints(strings.Replace(name, "v1", "v2", 1) + " created"))
+			Expect(porchctl("rpkg copy --as dev --workspace v2", name)).
+				To(prints(strings.Replace(name, "v1", "v2", 1) + " created"))
 		}
-		Expect(porchctl("rpkg init app --repository absent --workspace v1 --as dev")).To(failsSaying(`"absent" not found`))
+		Expect(porchctl("rpkg init app --repository absent --workspace v1 --as dev")).
+			To(failsSaying(`"absent" not found`))
 	})
 
 	It("passes over the objects that a rollback leaves", func() {
@@ -132,7 +140,8 @@ var _ = Describe("The choice of API", func() {
 		publish("new.shop.v1")
 		revise("old.app.v1", "v2", settings("b"))
 
-		Expect(porchctl("rpkg upgrade new.shop.v1 --workspace v2 --api-version v1alpha2")).To(prints("new.shop.v1 upgraded to new.shop.v2"))
+		Expect(porchctl("rpkg upgrade new.shop.v1 --workspace v2 --api-version v1alpha2")).
+			To(prints("new.shop.v1 upgraded to new.shop.v2"))
 		Expect(t.Files("new.shop.v2")["settings.yaml"]).To(ContainSubstring("value: b"))
 	})
 })

@@ -22,11 +22,14 @@ var _ = Describe("The lifecycle", onBothAPIs(func(a api) {
 	BeforeEach(func() { remote = a.register("blueprints") })
 
 	It("goes through every state, with Git up to date after each command", func() {
-		Expect(porchctl("rpackage init app --repository blueprints --workspace v1 --keywords a,b --site https://example.com")).To(prints(app + " created"))
-		Expect(remote.Git("show", "drafts/app/v1:app/Kptfile")).To(containAll("description: sample description", "- a\n", "site: https://example.com"))
+		Expect(porchctl("rpackage init app --repository blueprints --workspace v1 --keywords a,b --site " +
+			"https://example.com")).To(prints(app + " created"))
+		Expect(remote.Git("show", "drafts/app/v1:app/Kptfile")).
+			To(containAll("description: sample description", "- a\n", "site: https://example.com"))
 		Expect(porchctl("rpkg approve", app)).To(failsForApp("cannot change approval from Draft to Published"))
 		Expect(porchctl("rpkg reject", app)).To(failsForApp("cannot reject " + app + " with lifecycle 'Draft'"))
-		Expect(porchctl("rpkg propose-delete", app)).To(failsForApp("can only propose published packages for deletion; package " + app + " is not published"))
+		Expect(porchctl("rpkg propose-delete", app)).
+			To(failsForApp("can only propose published packages for deletion; package " + app + " is not published"))
 
 		Expect(porchctl("rpkg propose", app)).To(prints(app + " proposed"))
 		Expect(remote.Refs()).To(HaveKey("refs/heads/proposed/app/v1"))
@@ -52,9 +55,12 @@ var _ = Describe("The lifecycle", onBothAPIs(func(a api) {
 
 	It("carries on after a name that fails, and sums the failures up", func() {
 		start(app)
-		const first, second = `packagerevisions.porch.kpt.dev "blueprints.a.v1" not found`, `packagerevisions.porch.kpt.dev "blueprints.b.v1" not found`
-		Expect(porchctl("rpkg propose blueprints.a.v1", app, "blueprints.b.v1")).To(ends(1, lines(app+" proposed"), lines(
-			"blueprints.a.v1 failed ("+first+")", "blueprints.b.v1 failed ("+second+")", "Error: errors:", "  "+first, "  "+second+" ")))
+		const first, second = `packagerevisions.porch.kpt.dev "blueprints.a.v1" not found`,
+			`packagerevisions.porch.kpt.dev "blueprints.b.v1" not found`
+		Expect(porchctl("rpkg propose blueprints.a.v1", app, "blueprints.b.v1")).
+			To(ends(1, lines(app+" proposed"), lines(
+				"blueprints.a.v1 failed ("+first+")", "blueprints.b.v1 failed ("+second+")", "Error: errors:", "  "+
+					first, "  "+second+" ")))
 	})
 
 	It("checks the readiness gates first", func() {
@@ -82,7 +88,8 @@ var _ = Describe("The lifecycle", onBothAPIs(func(a api) {
 			Expect(remote.Pushes()).To(Equal(pushes))
 		}
 
-		Expect(porchctl("rpkg approve -l region=eu")).To(ends(0, "", lines(fmt.Sprintf("No Proposed package revision in namespace %q matches region=eu", t.Namespace))))
+		Expect(porchctl("rpkg approve -l region=eu")).To(ends(0, "",
+			lines(fmt.Sprintf("No Proposed package revision in namespace %q matches region=eu", t.Namespace))))
 		dryRun("propose", " proposed")
 		Expect(porchctl("rpkg propose -l region=eu")).To(each(" proposed"))
 		dryRun("reject", " no longer proposed for approval")
@@ -134,7 +141,8 @@ var _ = Describe("Waiting", func() {
 		remote.Intercept(gittest.Hang)
 		Expect(porchctl("rpkg propose --wait=false", app)).To(prints(app + " proposed"))
 
-		const message = "timed out after 500ms (--timeout) waiting for " + app + ": the controller has not acted on it yet"
+		const message = "timed out after 500ms (--timeout) waiting for " + app +
+			": the controller has not acted on it yet"
 		Expect(porchctl("rpkg approve --timeout 500ms", app)).To(failsForApp(message))
 		Expect(command("rpkg approve --timeout 500ms", app).onTerminal()).To(And(
 			HavePrefix("Waiting for "+app+": "), ContainSubstring("\r\x1b[K"+app+" failed ("+message)))

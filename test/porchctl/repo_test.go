@@ -53,7 +53,8 @@ var _ = Describe("repo", func() {
 		remote.Intercept(gittest.BasicAuth("porch", "sesame"))
 		name := t.Namespace + "-sites"
 
-		Expect(porchctl("repository register "+remote.URL+" --branch live --directory /eu --create-branch --deployment --description Sites "+
+		Expect(porchctl("repository register "+remote.URL+
+			" --branch live --directory /eu --create-branch --deployment --description Sites "+
 			"--repo-basic-username porch --repo-basic-password sesame --sync-schedule", "0 3 * * *")).To(prints())
 
 		repository := t.Repository(name)
@@ -62,12 +63,16 @@ var _ = Describe("repo", func() {
 			Description: "Sites", Deployment: true, Type: "git", Content: new("Package"),
 			Sync: &configv1alpha1.RepositorySync{Schedule: "0 3 * * *"},
 			Git: &configv1alpha1.GitRepository{
-				Repo: remote.URL, Branch: "live", Directory: "/eu", CreateBranch: true, SecretRef: configv1alpha1.SecretRef{Name: name + "-auth"},
+				Repo: remote.URL, Branch: "live", Directory: "/eu", CreateBranch: true,
+				SecretRef: configv1alpha1.SecretRef{Name: name + "-auth"},
 			},
 		}))
-		Expect(secrets()).To(ConsistOf(beSecret(name+"-auth", corev1.SecretTypeBasicAuth, files{"username": "porch", "password": "sesame"})))
-		Expect(porchctl("repo ls")).To(ends(0, MatchRegexp(`^NAME +TYPE +CONTENT +SYNC SCHEDULE +DEPLOYMENT +READY +ADDRESS +BRANCH +AGE\n`+
-			`%s +git +Package +0 3 \* \* \* +true +True +%s +live +\w+\n$`, name, remote.URL), ""))
+		Expect(secrets()).To(ConsistOf(beSecret(name+"-auth", corev1.SecretTypeBasicAuth, files{
+			"username": "porch", "password": "sesame",
+		})))
+		Expect(porchctl("repo ls")).
+			To(ends(0, MatchRegexp(`^NAME +TYPE +CONTENT +SYNC SCHEDULE +DEPLOYMENT +READY +ADDRESS +BRANCH +AGE\n`+
+				`%s +git +Package +0 3 \* \* \* +true +True +%s +live +\w+\n$`, name, remote.URL), ""))
 		Expect(porchctl("repo list -o name")).To(prints("repository.config.porch.kpt.dev/" + name))
 		Expect(porchctl("repo get -A --no-headers")).To(ends(0, MatchRegexp(`(?m)^%s +%s `, t.Namespace, name), ""))
 
@@ -84,7 +89,8 @@ var _ = Describe("repo", func() {
 		Expect(secrets()).To(ConsistOf(beSecret("images-auth", "kpt.dev/workload-identity-auth", nil)))
 
 		Expect(porchctl("repo reg http://" + host + "/old.git")).To(prints())
-		Expect(porchctl("repo reg --v1alpha2 http://" + host + "/new.git")).To(failsSaying(`repository "new" is not ready: `))
+		Expect(porchctl("repo reg --v1alpha2 http://" + host + "/new.git")).
+			To(failsSaying(`repository "new" is not ready: `))
 		Expect(porchctl("repo sync new --now")).To(failsSaying(`Failed to sync repository "new": `))
 	})
 
@@ -99,8 +105,10 @@ var _ = Describe("repo", func() {
 		basic.Intercept(gittest.BasicAuth("porch", "s3cret"))
 		save(".", files{"token.txt": "\xff\xfes\x003\x00c\x00r\x00e\x00t\x00\r\x00\n\x00"})
 
-		Expect(command("repo reg --v1alpha2 --create-branch --repo-token-file -", bearer.URL).reading("s3cret\n").run()).To(prints())
-		Expect(porchctl("repo reg --v1alpha2 --create-branch --repo-basic-username porch --repo-token-file token.txt", basic.URL)).To(prints())
+		Expect(command("repo reg --v1alpha2 --create-branch --repo-token-file -", bearer.URL).reading("s3cret\n").
+			run()).To(prints())
+		Expect(porchctl("repo reg --v1alpha2 --create-branch --repo-basic-username porch --repo-token-file token.txt",
+			basic.URL)).To(prints())
 	})
 
 	It("stores an SSH key, and refuses what the server could not use", func() {
@@ -112,12 +120,17 @@ var _ = Describe("repo", func() {
 		Expect(err).NotTo(HaveOccurred())
 		key, hosts := string(pem.EncodeToMemory(block)), "127.0.0.1 "+string(ssh.MarshalAuthorizedKey(hostKey))
 		save(".", files{"key": strings.ReplaceAll(key, "\n", "\r\n"), "hosts": hosts})
-		register := "repo reg ssh://git@" + notGit() + "/sites.git --wait=false --repo-known-hosts-file hosts --repo-ssh-key-file "
+		register := "repo reg ssh://git@" + notGit() +
+			"/sites.git --wait=false --repo-known-hosts-file hosts --repo-ssh-key-file "
 
-		Expect(porchctl(register + "hosts")).To(fails("cannot read a private key from --repo-ssh-key-file: ssh: no key found"))
-		Expect(command(register + "-").reading(key).run()).To(fails("the SSH key has a passphrase; give it with --repo-token-file"))
+		Expect(porchctl(register + "hosts")).
+			To(fails("cannot read a private key from --repo-ssh-key-file: ssh: no key found"))
+		Expect(command(register + "-").reading(key).run()).
+			To(fails("the SSH key has a passphrase; give it with --repo-token-file"))
 		Expect(command(register + "key --repo-token-file -").reading("sesame\n").run()).To(prints())
-		Expect(secrets()).To(ConsistOf(beSecret("sites-auth", corev1.SecretTypeOpaque, files{"identity": key, "known_hosts": hosts, "password": "sesame"})))
+		Expect(secrets()).To(ConsistOf(beSecret("sites-auth", corev1.SecretTypeOpaque, files{
+			"identity": key, "known_hosts": hosts, "password": "sesame",
+		})))
 	})
 
 	It("keeps a Secret that is shared, or that it is told to keep", func() {
@@ -137,7 +150,8 @@ var _ = Describe("repo", func() {
 		v1alpha2.register("b")
 		sync := "repo sync -n " + t.Namespace
 		scheduled := func(name string) string {
-			return `Scheduled one-time sync for "` + name + `" at ` + t.Repository(name).Spec.Sync.RunOnceAt.UTC().Format(time.RFC3339)
+			return `Scheduled one-time sync for "` + name + `" at ` + t.Repository(name).Spec.Sync.RunOnceAt.UTC().
+				Format(time.RFC3339)
 		}
 		utc := func(line string) result { return command(line).with("TZ=UTC").run() }
 		const adjusted = " Sync time adjusted to comply with minimum delay."
@@ -155,10 +169,12 @@ var _ = Describe("repo", func() {
 		Expect(r).To(prints("Warning: Scheduled time is within 1 minute or in the past."+adjusted, scheduled("a")))
 
 		r = utc(strings.Replace(sync, "sync", "reconcile", 1) + " absent b")
-		Expect(r).To(ends(0, lines(scheduled("b")), lines(`Error fetching repository "absent": repositories.config.porch.kpt.dev "absent" not found`)))
+		Expect(r).To(ends(0, lines(scheduled("b")),
+			lines(`Error fetching repository "absent": repositories.config.porch.kpt.dev "absent" not found`)))
 
 		t.As("vera", "porch-viewer")
-		Expect(porchctl(sync + " a --as vera")).To(ends(0, "", MatchRegexp("^"+regexp.QuoteMeta(`Failed to update repository "a": `)+".*forbidden")))
+		Expect(porchctl(sync + " a --as vera")).
+			To(ends(0, "", MatchRegexp("^"+regexp.QuoteMeta(`Failed to update repository "a": `)+".*forbidden")))
 	})
 })
 
@@ -174,7 +190,8 @@ var _ = Describe("repo", onBothAPIs(func(a api) {
 
 		Expect(porchctl("repo unreg blueprints")).To(prints())
 		Expect(names()).To(BeEmpty())
-		Expect(porchctl("repo reg --name blueprints", remote.URL, fmt.Sprint("--v1alpha2=", a == v1alpha2))).To(prints())
+		Expect(porchctl("repo reg --name blueprints", remote.URL, fmt.Sprint("--v1alpha2=", a == v1alpha2))).
+			To(prints())
 		Expect(names("--revision", "1")).To(ConsistOf("blueprints.app.v1"))
 	})
 }))

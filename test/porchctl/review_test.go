@@ -12,7 +12,8 @@ import (
 
 // valueChange is the diff of settings.yaml.
 func valueChange(from, to string) OmegaMatcher {
-	return prints("diff --git a/settings.yaml b/settings.yaml", "--- a/settings.yaml", "+++ b/settings.yaml", "@@ -4,4 +4,4 @@",
+	return prints("diff --git a/settings.yaml b/settings.yaml", "--- a/settings.yaml", "+++ b/settings.yaml",
+		"@@ -4,4 +4,4 @@",
 		"   name: settings", "   namespace: example", " data:", "-  value: "+from, "+  value: "+to)
 }
 
@@ -22,7 +23,8 @@ var _ = Describe("Review", onBothAPIs(func(a api) {
 	It("compares with the latest revision, another, or a folder", func() {
 		start(app)
 		edit(app, settings("a"))
-		Expect(porchctl("rpkg diff", app)).To(ends(0, ContainSubstring("new file mode 100644\n--- /dev/null\n+++ b/settings.yaml\n"), ""))
+		Expect(porchctl("rpkg diff", app)).
+			To(ends(0, ContainSubstring("new file mode 100644\n--- /dev/null\n+++ b/settings.yaml\n"), ""))
 		publish(app)
 		revise(app, "v2", settings("b"))
 		const next = "blueprints.app.v3"
@@ -47,7 +49,8 @@ var _ = Describe("Review", onBothAPIs(func(a api) {
 			" 4 files changed, 2 insertions(+), 1 deletion(-)"))
 
 		const added = "\x1b[32m+  value: d\x1b[m"
-		Expect(must("rpkg diff --color always", next, "app")).To(containAll(added, "old mode 100644", "Binary files /dev/null and b/logo.png differ"))
+		Expect(must("rpkg diff --color always", next, "app")).
+			To(containAll(added, "old mode 100644", "Binary files /dev/null and b/logo.png differ"))
 		Expect(command("rpkg diff", next, "app").onTerminal()).To(containAll(added, `+\x1b[2Khidden`))
 		Expect(command("rpkg diff", next, "app").with("NO_COLOR=1").onTerminal()).NotTo(ContainSubstring("\x1b"))
 	})
@@ -57,12 +60,14 @@ var _ = Describe("Review", onBothAPIs(func(a api) {
 		const shop = "blueprints.shop.v1"
 		must("rpkg clone --repository blueprints", app, "shop")
 		revise(app, "v2", settings("b"))
-		Expect(porchctl("rpkg diff --upstream", shop)).To(ends(0, And(ContainSubstring("+upstreamLock:"), Not(ContainSubstring("settings.yaml"))), ""))
+		Expect(porchctl("rpkg diff --upstream", shop)).
+			To(ends(0, And(ContainSubstring("+upstreamLock:"), Not(ContainSubstring("settings.yaml"))), ""))
 		Expect(must("rpkg diff --upstream --raw", shop)).To(ContainSubstring("# kpt-merge: example/settings"))
 
 		edit(shop, settings("c"))
 		Expect(must("rpkg diff --upstream", shop)).To(HaveSuffix("-  value: a\n+  value: c\n"))
-		Expect(porchctl("rpkg diff --upstream", app)).To(fails(`upstream source not found for package revision "` + app + `"`))
+		Expect(porchctl("rpkg diff --upstream", app)).
+			To(fails(`upstream source not found for package revision "` + app + `"`))
 	})
 
 	It("shows which packages come from which, and which are behind", func() {
@@ -95,9 +100,11 @@ var _ = Describe("Review", onBothAPIs(func(a api) {
 
 		Expect(porchctl("rpkg deps sites.eu.v1")).To(prints("sites.eu.v1 depends on:", "  "+app))
 		Expect(porchctl("rpkg deps", app)).To(prints(app + " has no upstream dependencies"))
-		Expect(porchctl("rpkg deps --dependents", app)).To(prints(app+" is depended on by 2 package(s):", "  sites.eu.v1", "  sites.us.v1"))
+		Expect(porchctl("rpkg deps --dependents", app)).
+			To(prints(app+" is depended on by 2 package(s):", "  sites.eu.v1", "  sites.us.v1"))
 		Expect(porchctl("rpkg deps --dependents sites.us.v1")).To(prints("sites.us.v1 has no dependents"))
 		Expect(porchctl("rpkg deps --can-delete sites.us.v1")).To(prints("sites.us.v1 can be deleted (no dependents)"))
-		Expect(porchctl("rpkg deps --can-delete", app)).To(fails(app + " cannot be deleted: referenced by 2 downstream package(s): sites.eu.v1, sites.us.v1"))
+		Expect(porchctl("rpkg deps --can-delete", app)).
+			To(fails(app + " cannot be deleted: referenced by 2 downstream package(s): sites.eu.v1, sites.us.v1"))
 	})
 }))

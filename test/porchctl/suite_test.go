@@ -57,7 +57,9 @@ var _ = BeforeSuite(func() {
 	Expect(install.Wait()).To(Succeed())
 	// go test would otherwise reuse a result after a change to the commands, which this package does not import.
 	for _, sources := range []string{"cmd/porchctl", "internal"} {
-		Expect(filepath.WalkDir(filepath.Join(checkout, sources), func(_ string, _ fs.DirEntry, err error) error { return err })).To(Succeed())
+		Expect(filepath.WalkDir(filepath.Join(checkout, sources), func(_ string, _ fs.DirEntry, err error) error {
+			return err
+		})).To(Succeed())
 	}
 })
 

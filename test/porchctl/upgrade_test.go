@@ -33,19 +33,23 @@ var _ = Describe("clone and upgrade", onBothAPIs(func(a api) {
 	})
 
 	It("refuse a package that exists, and leave nothing of a source that fails", func() {
-		const exists = ` cannot create a new revision for package "app" that already exists in repo "blueprints"; make subsequent revisions using ` + "`copy`"
+		const exists = ` cannot create a new revision for package "app" that already exists in repo "blueprints"; ` +
+			`make subsequent revisions using ` + "`copy`"
 		Expect(porchctl("rpkg clone --repository blueprints --workspace v2", app, "app")).To(map[api]OmegaMatcher{
 			v1alpha1: failsSaying("`clone`" + exists), v1alpha2: failsAsKubectl("`clone`" + exists),
 		}[a])
 		Expect(porchctl("rpkg init app --repository blueprints --workspace v2")).To(map[api]OmegaMatcher{
-			v1alpha1: failsSaying(`package "app" already exists in repository "blueprints"`), v1alpha2: failsAsKubectl("`init`" + exists),
+			v1alpha1: failsSaying(`package "app" already exists in repository "blueprints"`), v1alpha2: failsAsKubectl(
+				"`init`" + exists),
 		}[a])
 		Expect(porchctl("rpkg clone --repository sites oci://" + notGit() + "/app shop")).To(map[api]OmegaMatcher{
 			v1alpha1: failsSaying("OCI"), v1alpha2: fails("OCI upstream is not supported in v1alpha2"),
 		}[a])
 
-		Expect(porchctl("rpkg clone blueprints.app.v9 shop --repository sites")).To(failsSaying("blueprints.app.v9", "not found"))
-		Expect(porchctl("rpkg clone --repository sites", cluster.Git.URL+"/mistyped.git", "shop")).To(failsSaying("mistyped.git", "repository not found"))
+		Expect(porchctl("rpkg clone blueprints.app.v9 shop --repository sites")).
+			To(failsSaying("blueprints.app.v9", "not found"))
+		Expect(porchctl("rpkg clone --repository sites", cluster.Git.URL+"/mistyped.git", "shop")).
+			To(failsSaying("mistyped.git", "repository not found"))
 		Expect(porchctl("rpkg clone --repository sites", app, "shop")).To(prints(shop + " created"))
 	})
 
@@ -56,7 +60,8 @@ var _ = Describe("clone and upgrade", onBothAPIs(func(a api) {
 		Expect(porchctl("rpkg clone --repository sites --ref main", url, "shop")).To(
 			fails("ref main specified by --ref contradicts ref app/v1 specified by SOURCE_PACKAGE"))
 		Expect(porchctl("rpkg clone --repository sites", url, "shop")).To(prints(shop + " created"))
-		Expect(porchctl("rpkg clone --repository sites --directory app", blueprints.URL, "tip")).To(prints("sites.tip.v1 created"))
+		Expect(porchctl("rpkg clone --repository sites --directory app", blueprints.URL, "tip")).
+			To(prints("sites.tip.v1 created"))
 		publish(shop, "sites.tip.v1")
 		revise(app, "v2", settings("b"))
 
@@ -74,12 +79,14 @@ var _ = Describe("clone and upgrade", onBothAPIs(func(a api) {
 		blueprints.Git("push", private.URL, "main")
 		private.Intercept(gittest.Bearer("s3cret"))
 		t.Kubectl("create", "secret", "generic", "login", "--from-literal=bearerToken=s3cret")
-		Expect(porchctl("rpkg clone --repository sites --secret-ref login", private.URL+"/app", "own")).To(prints("sites.own.v1 created"))
+		Expect(porchctl("rpkg clone --repository sites --secret-ref login", private.URL+"/app", "own")).
+			To(prints("sites.own.v1 created"))
 	})
 
 	It("discover updates, and move to one", func() {
 		must("rpkg clone --repository sites", app, "shop")
-		Expect(porchctl("rpkg upgrade --workspace v2", shop)).To(fails(`to upgrade a package, it must be in a published state, not "Draft"`))
+		Expect(porchctl("rpkg upgrade --workspace v2", shop)).
+			To(fails(`to upgrade a package, it must be in a published state, not "Draft"`))
 		Expect(porchctl("rpkg upgrade --discover downstream")).To(prints("All downstream packages are up to date."))
 		publish(shop)
 		revise(shop, "edited", files{"own.yaml": configMap("own", "x")})
@@ -97,17 +104,22 @@ var _ = Describe("clone and upgrade", onBothAPIs(func(a api) {
 			"blueprints.app.v3   sites.shop.main      v1->v3",
 			"blueprints.app.v3   sites.shop.v1        v1->v3"))
 
-		Expect(porchctl("rpkg upgrade sites.shop.v9 --workspace v2")).To(fails("could not find package revision sites.shop.v9"))
-		Expect(porchctl("rpkg upgrade --workspace v9", app)).To(fails(`upstream source not found for package revision "` + app + `"`))
+		Expect(porchctl("rpkg upgrade sites.shop.v9 --workspace v2")).
+			To(fails("could not find package revision sites.shop.v9"))
+		Expect(porchctl("rpkg upgrade --workspace v9", app)).
+			To(fails(`upstream source not found for package revision "` + app + `"`))
 		const upgrade = "rpkg upgrade sites.shop.edited --workspace "
-		Expect(porchctl(upgrade + "v2 --revision 9")).To(fails("revision 9 does not exist for package app in repo blueprints"))
+		Expect(porchctl(upgrade + "v2 --revision 9")).
+			To(fails("revision 9 does not exist for package app in repo blueprints"))
 		Expect(porchctl(upgrade + "v2 --strategy fast-forward")).To(failsSaying("own.yaml"))
 		Expect(porchctl(upgrade + "v2 --revision 2")).To(prints("sites.shop.edited upgraded to sites.shop.v2"))
 		Expect(valueIn("sites.shop.v2")).To(Equal("b"))
-		Expect(a.field("sites.shop.v2", map[api]string{v1alpha1: ".spec.tasks[0].upgrade.oldUpstreamRef.name", v1alpha2: ".spec.source.upgrade.oldUpstream.name"}[a])).To(Equal(app))
+		Expect(a.field("sites.shop.v2", map[api]string{v1alpha1: ".spec.tasks[0].upgrade.oldUpstreamRef.name",
+			v1alpha2: ".spec.source.upgrade.oldUpstream.name"}[a])).To(Equal(app))
 
 		publish("sites.shop.v2")
-		Expect(porchctl("rpkg upgrade sites.shop.v2 --workspace v3")).To(prints("sites.shop.v2 upgraded to sites.shop.v3"))
+		Expect(porchctl("rpkg upgrade sites.shop.v2 --workspace v3")).
+			To(prints("sites.shop.v2 upgraded to sites.shop.v3"))
 		Expect(valueIn("sites.shop.v3")).To(Equal("c"))
 		Expect(t.Files("sites.shop.v3")).To(HaveKey("own.yaml"))
 	})
@@ -122,7 +134,8 @@ var _ = Describe("clone and upgrade", onBothAPIs(func(a api) {
 			"FILE            RESOURCE                     FIELD        BASE   LOCAL   UPSTREAM",
 			"settings.yaml   ConfigMap/example/settings   data.value   a      mine    b")
 
-		Expect(porchctl("rpkg upgrade --workspace local --conflict-policy local", shop)).To(ends(0, lines(shop+" upgraded to sites.shop.local"), conflicts))
+		Expect(porchctl("rpkg upgrade --workspace local --conflict-policy local", shop)).
+			To(ends(0, lines(shop+" upgraded to sites.shop.local"), conflicts))
 		Expect(valueIn("sites.shop.local")).To(Equal("mine"))
 
 		const held = "sites.shop.held"
@@ -130,7 +143,8 @@ var _ = Describe("clone and upgrade", onBothAPIs(func(a api) {
 		Expect(porchctl("rpkg upgrade --workspace held", shop)).To(ends(0, lines(shop+" upgraded to "+held), advice))
 		Expect(porchctl("rpkg conflicts", held)).To(ends(0, conflicts, ""))
 		Expect(porchctl("rpkg propose", held)).To(refusedOnce(held, "open finding"))
-		Expect(porchctl("rpkg conflicts --acknowledge", held)).To(ends(0, conflicts+lines(held+" conflicts acknowledged"), ""))
+		Expect(porchctl("rpkg conflicts --acknowledge", held)).
+			To(ends(0, conflicts+lines(held+" conflicts acknowledged"), ""))
 		Expect(porchctl("rpkg propose", held)).To(prints(held + " proposed"))
 	})
 
@@ -143,11 +157,14 @@ var _ = Describe("clone and upgrade", onBothAPIs(func(a api) {
 		Expect(porchctl(clone)).To(failsSaying("apps/web"))
 		revise(app, "v2", settings("b"))
 
-		Expect(porchctl("rpkg upgrade --subpackage-dir db", shop)).To(fails(`subpackage "db" not found in package "` + shop + `"`))
-		Expect(porchctl("rpkg upgrade --subpackage-dir apps/web", shop)).To(prints(`independent subpackage in directory "apps/web" in package "` + shop + `" upgraded`))
+		Expect(porchctl("rpkg upgrade --subpackage-dir db", shop)).
+			To(fails(`subpackage "db" not found in package "` + shop + `"`))
+		Expect(porchctl("rpkg upgrade --subpackage-dir apps/web", shop)).
+			To(prints(`independent subpackage in directory "apps/web" in package "` + shop + `" upgraded`))
 		Expect(t.Files(shop)["apps/web/settings.yaml"]).To(ContainSubstring("value: b"))
 		publish(shop)
-		Expect(porchctl(clone)).To(fails("subpackage operations are only allowed on Draft packages, and " + shop + " is Published"))
+		Expect(porchctl(clone)).
+			To(fails("subpackage operations are only allowed on Draft packages, and " + shop + " is Published"))
 	})
 }))
 
@@ -170,7 +187,8 @@ var _ = Describe("Helm charts", func() {
 		v1alpha2.register("blueprints")
 		const importChart = "rpkg import-chart --repository blueprints "
 		Expect(porchctl(importChart+"--version 9.x", charts.Repository, "greeter", "app")).To(failsSaying("9.x"))
-		Expect(porchctl(importChart+"--version 1.0.x", charts.Repository, "greeter", "app")).To(prints(app + " created"))
+		Expect(porchctl(importChart+"--version 1.0.x", charts.Repository, "greeter", "app")).
+			To(prints(app + " created"))
 
 		must("rpkg pull", app, "app")
 		save("app", files{"values.yaml": "site: Paris\n"})
@@ -195,6 +213,7 @@ var _ = Describe("Helm charts", func() {
 	It("need v1alpha2", func() {
 		v1alpha1.register("blueprints")
 		Expect(porchctl("rpkg import-chart --repository blueprints", charts.Registry, "greeter", "app")).To(fails(
-			`importing or upgrading a Helm chart needs the v1alpha2 API; annotate Repository "blueprints" with porch.kpt.dev/v1alpha2-migration=true`))
+			`importing or upgrading a Helm chart needs the v1alpha2 API; annotate Repository "blueprints" with ` +
+				`porch.kpt.dev/v1alpha2-migration=true`))
 	})
 })

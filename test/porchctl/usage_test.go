@@ -18,30 +18,45 @@ var _ = Describe("The command line", func() {
 	It("names what is wrong with the arguments", func() {
 		for line, message := range map[string]string{
 			"repo reg": "repository is required positional argument",
-			"repo reg URL --repo-basic-username a --repo-workload-identity": "both username/password and workload identity specified",
-			"repo reg URL --sync-schedule often":                            "invalid sync-schedule cron expression: expected exactly 5 fields, found 1: [often]",
-			"repo reg URL --sync-schedule TZ=UTC":                           "invalid sync-schedule cron expression: a time zone needs a schedule after it",
-			"repo reg URL --repo-ssh-key-file key":                          "--repo-ssh-key-file and --repo-known-hosts-file go together, since host keys are always verified",
-			"repo reg URL --repo-ssh-key-file - --repo-known-hosts-file -":  "only one file can be read from stdin",
-			"repo reg URL --repo-token-file -":                              "stdin is empty",
-			"repo unreg":                                                    "REPOSITORY is a required positional argument",
-			"rpkg init":                                                     "PACKAGE_NAME is a required positional argument",
-			"rpkg init a":                                                   "--repository is required to specify target repository",
-			"rpkg init a --repository r":                                    "--workspace is required to specify workspace name",
-			"rpkg clone a":                                                  "SOURCE_PACKAGE and NAME are required positional arguments; 1 provided",
-			"rpkg clone a b":                                                "--repository is required to specify downstream repository",
-			"rpkg clone a b --repository r --workspace=":                    "--workspace is required to specify downstream workspace name",
-			"rpkg clone a b --repository r --subpackage-dir d":              "--repository and --workspace cannot be combined with --subpackage-dir",
+			"repo reg URL --repo-basic-username a --repo-workload-identity": "both username/password and " +
+				"workload identity specified",
+			"repo reg URL --sync-schedule often": "invalid sync-schedule cron expression: " +
+				"expected exactly 5 fields, found 1: [often]",
+			"repo reg URL --sync-schedule TZ=UTC": "invalid sync-schedule cron expression: " +
+				"a time zone needs a schedule after it",
+			"repo reg URL --repo-ssh-key-file key": "--repo-ssh-key-file and " +
+				"--repo-known-hosts-file go together, since host keys are always verified",
+			"repo reg URL --repo-ssh-key-file - --repo-known-hosts-file -": "only one file can be read from stdin",
+			"repo reg URL --repo-token-file -":                             "stdin is empty",
+
+			"repo unreg": "REPOSITORY is a required positional argument",
+
+			"rpkg init": "PACKAGE_NAME is a required positional argument",
+			"rpkg init a": "--repository is required to " +
+				"specify target repository",
+			"rpkg init a --repository r": "--workspace is required " +
+				"to specify workspace name",
+			"rpkg clone a": "SOURCE_PACKAGE and NAME are required " +
+				"positional arguments; 1 provided",
+			"rpkg clone a b": "--repository is required to specify " +
+				"downstream repository",
+			"rpkg clone a b --repository r --workspace=": "--workspace is required to specify " +
+				"downstream workspace name",
+			"rpkg clone a b --repository r --subpackage-dir d": "--repository and --workspace cannot " +
+				"be combined with --subpackage-dir",
 			"rpkg copy":        "SOURCE_PACKAGE is a required positional argument",
 			"rpkg copy a b":    "too many arguments",
 			"rpkg edit a":      "--workspace is required to specify workspace name",
 			"rpkg upgrade":     "SOURCE_PACKAGE_REVISION is a required positional argument",
 			"rpkg upgrade a b": "too many arguments",
 			"rpkg upgrade a":   "workspace is required",
-			"rpkg upgrade a --workspace w --revision -1":       "revision must be positive (and not main)",
-			"rpkg upgrade a --workspace w --strategy x":        `invalid strategy "x"; must be one of: [resource-merge fast-forward force-delete-replace copy-merge]`,
-			"rpkg upgrade a --workspace w --conflict-policy x": `invalid conflict policy "x"; must be one of: [upstream local block]`,
-			"rpkg upgrade --discover x":                        `invalid --discover "x"; must be one of: [upstream downstream]`,
+			"rpkg upgrade a --workspace w --revision -1": "revision must be positive (and not main)",
+			"rpkg upgrade a --workspace w --strategy x": `invalid strategy "x"; must be one of: ` +
+				`[resource-merge fast-forward force-delete-replace copy-merge]`,
+			"rpkg upgrade a --workspace w --conflict-policy x": `invalid conflict policy "x"; must be one of: ` +
+				`[upstream local block]`,
+			"rpkg upgrade --discover x": `invalid --discover "x"; must be one of: ` +
+				`[upstream downstream]`,
 			"rpkg approve --selector=":                         "PACKAGE_REVISION is a required positional argument",
 			"rpkg approve a -l b=c":                            "give names or --selector, not both",
 			"rpkg approve a --tree=":                           "--tree is empty",
@@ -57,14 +72,17 @@ var _ = Describe("The command line", func() {
 
 	It("has kubectl's form of error where upstream has", func() {
 		for line, message := range map[string]string{
-			"rpkg get --show-kptfile":                "--show-kptfile requires exactly one package revision name as an argument",
-			"rpkg get a --show-kptfile --revision 1": "--show-kptfile cannot be combined with --name, --revision, or --workspace",
-			"rpkg get a --show-kptfile -A":           "--show-kptfile cannot be combined with --all-namespaces",
-			"repo sync a":                            "namespace must be specified unless --all-namespaces is set",
-			"repo sync -n a":                         "repository name(s) required unless --all is set",
-			"repo sync a -n a --run-once soon":       `invalid --run-once value "soon": it must be a duration such as 10m, or an RFC 3339 time`,
-			"repo sync --all -n " + t.Namespace:      `no repositories found in namespace "` + t.Namespace + `"`,
-			"repo sync absent -A":                    "no repositories found across all namespaces",
+			"rpkg get --show-kptfile": "--show-kptfile requires exactly one package revision " +
+				"name as an argument",
+			"rpkg get a --show-kptfile --revision 1": "--show-kptfile cannot be combined with --name, " +
+				"--revision, or --workspace",
+			"rpkg get a --show-kptfile -A": "--show-kptfile cannot be combined with --all-namespaces",
+			"repo sync a":                  "namespace must be specified unless --all-namespaces is set",
+			"repo sync -n a":               "repository name(s) required unless --all is set",
+			"repo sync a -n a --run-once soon": `invalid --run-once value "soon": it must be a duration such ` +
+				`as 10m, or an RFC 3339 time`,
+			"repo sync --all -n " + t.Namespace: `no repositories found in namespace "` + t.Namespace + `"`,
+			"repo sync absent -A":               "no repositories found across all namespaces",
 		} {
 			Expect(porchctl(line)).To(failsAsKubectl(message), line)
 		}
@@ -85,7 +103,8 @@ var _ = Describe("The command line", func() {
 		commands := regexp.MustCompile(`(?m)^## porchctl(.*)$`).FindAllStringSubmatch(must("reference"), -1)
 		Expect(len(commands)).To(BeNumerically(">", 25))
 		for _, heading := range commands {
-			Expect(porchctl(heading[1] + " --help")).To(ends(0, MatchRegexp(`Examples:\n  .*porchctl%s\b`, heading[1]), ""))
+			Expect(porchctl(heading[1] + " --help")).
+				To(ends(0, MatchRegexp(`Examples:\n  .*porchctl%s\b`, heading[1]), ""))
 		}
 	})
 
@@ -99,8 +118,10 @@ var _ = Describe("The command line", func() {
 		}
 		v1alpha2.register("blueprints")
 
-		Expect(kubectl("porch rpkg init web --repository blueprints --workspace v1")).To(prints("blueprints.web.v1 created"))
-		Expect(kubectl("porch rpkg copy --help")).To(ends(0, containAll("Usage:\n  kubectl porch rpkg copy", "Examples:\n  kubectl porch rpkg copy"), ""))
+		Expect(kubectl("porch rpkg init web --repository blueprints --workspace v1")).
+			To(prints("blueprints.web.v1 created"))
+		Expect(kubectl("porch rpkg copy --help")).
+			To(ends(0, containAll("Usage:\n  kubectl porch rpkg copy", "Examples:\n  kubectl porch rpkg copy"), ""))
 		Expect(kubectl("__complete porch rpkg pull b").Stdout).To(Equal(lines("blueprints.web.v1", ":4")))
 		save("app", scripted("pass"))
 		Expect(kubectl("porch rpkg render app")).To(ends(0, "app rendered\n", lines(`[PASS] "`+starlark+`"`)))
@@ -128,6 +149,7 @@ var _ = Describe("The command line", func() {
 		packages, err := list.CombinedOutput()
 		Expect(err).NotTo(HaveOccurred(), "%s", packages)
 		Expect(strings.Fields(string(packages))).NotTo(ContainElement(MatchRegexp(
-			`porch/internal/(controller|engine|locate|manager|prr|sandbox|store/git|v1alpha1compat|webhook|function/pod)|^k8s.io/apiserver|/go-git/|/pgx/`)))
+			`porch/internal/(controller|engine|locate|manager|prr|sandbox|store/git|v1alpha1compat|webhook|` +
+				`function/pod)|^k8s.io/apiserver|/go-git/|/pgx/`)))
 	})
 })

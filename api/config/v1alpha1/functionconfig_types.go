@@ -206,7 +206,8 @@ type FunctionConfigStatus struct {
 // +kubebuilder:printcolumn:name="Controller Applied",type=integer,JSONPath=`.status.controllerObservedGeneration`
 // +kubebuilder:printcolumn:name="Error",type=string,JSONPath=`.status.error`,priority=1
 
-// FunctionConfig chooses and tunes the runtime of one KRM function. It counts only in the namespace of the function pods.
+// FunctionConfig chooses and tunes the runtime of one KRM function. It counts only in the namespace of the function
+// pods.
 type FunctionConfig struct {
 	metav1.TypeMeta `json:",inline"`
 

@@ -82,7 +82,8 @@ type PackageVariantSpec struct {
 	Injectors []InjectionSelector `json:"injectors,omitempty"`
 }
 
-// Upstream selects a revision in this namespace. With no workspaceName, revision or latest, it is the head of the branch.
+// Upstream selects a revision in this namespace. With no workspaceName, revision or latest, it is the head of the
+// branch.
 type Upstream struct {
 	// repo names the Repository. It is required.
 	// +optional

@@ -22,7 +22,8 @@ const (
 	FileModeSymlink FileMode = "symlink"
 )
 
-// PackageRevisionResourcesSpec is the content of a revision. An update reads only resources, binaryResources and fileModes.
+// PackageRevisionResourcesSpec is the content of a revision. An update reads only resources, binaryResources and
+// fileModes.
 type PackageRevisionResourcesSpec struct {
 	// packageName is the package's path below the Repository's directory.
 	// +optional

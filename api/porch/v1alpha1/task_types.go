@@ -61,7 +61,8 @@ type CloneTask struct {
 	// +optional
 	Upstream UpstreamPackage `json:"upstreamRef,omitzero"`
 
-	// subpackageDir makes the clone a subpackage. Such a task is appended to those of a Draft, runs once, and is not kept.
+	// subpackageDir makes the clone a subpackage. Such a task is appended to those of a Draft, runs once, and is not
+	// kept.
 	// +optional
 	SubpackageDir string `json:"subpackageDir,omitempty"`
 }

@@ -65,7 +65,8 @@ type PackageRevisionSpec struct {
 	// +kubebuilder:validation:MaxItems=1000
 	ReadinessGates []ReadinessGate `json:"readinessGates,omitempty"`
 
-	// packageMetadata mirrors the Kptfile's labels and annotations. On a Draft, a map that is set replaces the Kptfile's.
+	// packageMetadata mirrors the Kptfile's labels and annotations. On a Draft, a map that is set replaces the
+	// Kptfile's.
 	// +optional
 	PackageMetadata *PackageMetadata `json:"packageMetadata,omitempty"`
 }
@@ -106,7 +107,8 @@ type PackageMetadata struct {
 // +kubebuilder:printcolumn:name="Repository",type=string,JSONPath=`.spec.repository`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 
-// PackageRevision is one version of a kpt package in Git. Its files are in the PackageRevisionResources of the same name.
+// PackageRevision is one version of a kpt package in Git. Its files are in the PackageRevisionResources of the same
+// name.
 type PackageRevision struct {
 	metav1.TypeMeta `json:",inline"`
 

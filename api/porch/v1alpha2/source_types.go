@@ -216,7 +216,8 @@ type PackageUpgradeSpec struct {
 	// +kubebuilder:validation:MaxLength=1024
 	GitRef string `json:"gitRef,omitempty"`
 
-	// currentPackage is the published revision that has the local edits. In a subpackageOperation it is the draft itself.
+	// currentPackage is the published revision that has the local edits. In a subpackageOperation it is the draft
+	// itself.
 	// +required
 	CurrentPackage PackageRevisionRef `json:"currentPackage"`
 

@@ -94,8 +94,11 @@ func (f *feed) follow(ctx context.Context) error {
 	}
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	informer := dynamicinformer.NewFilteredDynamicInformer(f.watcher.dynamic, resource, f.namespace, 0, nil, nil).Informer()
-	err = informer.SetWatchErrorHandlerWithContext(func(ctx context.Context, reflector *toolscache.Reflector, err error) {
+	informer := dynamicinformer.NewFilteredDynamicInformer(f.watcher.dynamic, resource, f.namespace, 0,
+		nil, nil).Informer()
+	err = informer.SetWatchErrorHandlerWithContext(func(
+		ctx context.Context, reflector *toolscache.Reflector, err error,
+	) {
 		switch {
 		case apierrors.IsForbidden(err):
 			end(f.notGranted(resource))
@@ -136,7 +139,8 @@ func (f *feed) resource(ctx context.Context) (schema.GroupVersionResource, error
 	case err != nil:
 		return schema.GroupVersionResource{}, err
 	case mapping.Scope.Name() != meta.RESTScopeNameNamespace:
-		return mapping.Resource, unreadable(NotGranted, "%s is cluster-scoped, and only objects in namespace %s are read", f.kind.Kind, f.namespace)
+		return mapping.Resource, unreadable(NotGranted,
+			"%s is cluster-scoped, and only objects in namespace %s are read", f.kind.Kind, f.namespace)
 	}
 	granted, err := f.watcher.granted(ctx, f.namespace, mapping.Resource)
 	if err != nil {
@@ -152,7 +156,8 @@ func (f *feed) unknown() error {
 }
 
 func (f *feed) notGranted(resource schema.GroupVersionResource) error {
-	return unreadable(NotGranted, "Porch may not read %s (kind %s); grant list and watch on it in a ClusterRole labelled %s=true",
+	return unreadable(NotGranted,
+		"Porch may not read %s (kind %s); grant list and watch on it in a ClusterRole labelled %s=true",
 		resource.GroupResource(), f.kind.Kind, aggregationLabel)
 }
 

@@ -81,7 +81,9 @@ func (w *Watcher) Reader(request ctrl.Request) *Reader {
 
 // Select returns the objects that match, in order of name, and whether the kind has any object at all.
 // They must not be changed. A kind that cannot be read gives an *Unreadable.
-func (r *Reader) Select(ctx context.Context, kind schema.GroupVersionKind, match Match) ([]*unstructured.Unstructured, bool, error) {
+func (r *Reader) Select(
+	ctx context.Context, kind schema.GroupVersionKind, match Match,
+) ([]*unstructured.Unstructured, bool, error) {
 	if kind.Group == "" && strings.EqualFold(kind.Kind, "Secret") {
 		return nil, false, &Unreadable{Cause: NotGranted, message: "Secrets are never injected or selected"}
 	}
@@ -101,7 +103,9 @@ func (r *Reader) Select(ctx context.Context, kind schema.GroupVersionKind, match
 			matching = append(matching, object)
 		}
 	}
-	slices.SortFunc(matching, func(a, b *unstructured.Unstructured) int { return strings.Compare(a.GetName(), b.GetName()) })
+	slices.SortFunc(matching, func(a, b *unstructured.Unstructured) int {
+		return strings.Compare(a.GetName(), b.GetName())
+	})
 	return matching, len(all) > 0, nil
 }
 

@@ -65,7 +65,9 @@ type outcome struct {
 
 // New wraps a reconciler.
 func New(inner reconcile.Reconciler, options Options) *Reconciler {
-	return &Reconciler{inner: inner, options: options, groups: map[string]*group{}, detached: map[reconcile.Request]bool{}}
+	return &Reconciler{
+		inner: inner, options: options, groups: map[string]*group{}, detached: map[reconcile.Request]bool{},
+	}
 }
 
 // Start implements source.Source.

@@ -38,16 +38,17 @@ func inFakeTime(t *testing.T, test func(ctx context.Context, g Gomega, f *fixtur
 		f := &fixture{queue: workqueue.NewTypedRateLimitingQueue(backoff), results: make(chan error)}
 		defer f.queue.ShutDown()
 		defer close(f.results)
-		f.Reconciler = detach.New(reconcile.Func(func(_ context.Context, req reconcile.Request) (reconcile.Result, error) {
-			if req.Namespace != "slow" {
-				return reconcile.Result{}, errors.New("answered")
-			}
-			f.started.Add(1)
-			return reconcile.Result{}, <-f.results
-		}), detach.Options{
-			Group:    func(_ context.Context, req reconcile.Request) string { return req.Namespace },
-			Patience: time.Second, PerGroup: 2, Backoff: backoff,
-		})
+		f.Reconciler = detach.New(
+			reconcile.Func(func(_ context.Context, req reconcile.Request) (reconcile.Result, error) {
+				if req.Namespace != "slow" {
+					return reconcile.Result{}, errors.New("answered")
+				}
+				f.started.Add(1)
+				return reconcile.Result{}, <-f.results
+			}), detach.Options{
+				Group:    func(_ context.Context, req reconcile.Request) string { return req.Namespace },
+				Patience: time.Second, PerGroup: 2, Backoff: backoff,
+			})
 		g := NewWithT(t)
 		g.Expect(f.Start(t.Context(), f.queue)).To(Succeed())
 		test(t.Context(), g, f)

@@ -50,7 +50,9 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	}
 	var err error
 	config := stored.DeepCopy()
-	config.Finalizers = slices.DeleteFunc(config.Finalizers, func(name string) bool { return strings.HasPrefix(name, upstreamFinalizer) })
+	config.Finalizers = slices.DeleteFunc(config.Finalizers, func(name string) bool {
+		return strings.HasPrefix(name, upstreamFinalizer)
+	})
 	if !r.Runner && !config.DeletionTimestamp.IsZero() && len(config.Finalizers) < len(stored.Finalizers) {
 		err = r.Client.Patch(ctx, config, client.MergeFromWithOptions(stored, client.MergeFromWithOptimisticLock{}))
 	} else if r.setStatus(config); !equality.Semantic.DeepEqual(config.Status, stored.Status) {
@@ -65,10 +67,13 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 
 func (r *Reconciler) setStatus(config *api.FunctionConfig) {
 	status := &config.Status
-	ready := metav1.Condition{Type: api.FunctionConfigReady, Status: metav1.ConditionFalse, ObservedGeneration: config.Generation}
+	ready := metav1.Condition{
+		Type: api.FunctionConfigReady, Status: metav1.ConditionFalse, ObservedGeneration: config.Generation,
+	}
 	switch _, err := r.Reader.rule(config.Spec); {
 	case config.Namespace != r.Reader.Namespace:
-		ready.Reason, ready.Message = api.FunctionConfigWrongNamespace, "a FunctionConfig counts only in the namespace "+r.Reader.Namespace
+		ready.Reason, ready.Message = api.FunctionConfigWrongNamespace,
+			"a FunctionConfig counts only in the namespace "+r.Reader.Namespace
 	case err != nil:
 		ready.Reason, ready.Message = api.FunctionConfigInvalid, err.Error()
 	case r.Runner:

@@ -48,7 +48,8 @@ func (r *Reader) Rules(ctx context.Context) ([]rules.Rule, error) {
 }
 
 func (r *Reader) rule(spec api.FunctionConfigSpec) (rules.Rule, error) {
-	rule := rules.Rule{Names: r.names(spec), Timeout: duration(spec.Timeout), NoCache: spec.CacheResults != nil && !*spec.CacheResults}
+	rule := rules.Rule{Names: r.names(spec), Timeout: duration(spec.Timeout), NoCache: spec.CacheResults != nil &&
+		!*spec.CacheResults}
 	if function.ParseImage(spec.Image).Name != spec.Image {
 		return rule, errors.New("spec.image must have no tag or digest; list tags in an executor")
 	}
@@ -61,7 +62,8 @@ func (r *Reader) rule(spec api.FunctionConfigSpec) (rules.Rule, error) {
 	if executor := spec.BinaryExecutor; executor != nil {
 		rule.BinaryPath, rule.BinaryTags = executor.Path, executor.Tags
 		if !filepath.IsLocal(executor.Path) {
-			return rule, fmt.Errorf("spec.binaryExecutor.path: %q must be relative to the directory of functions, and stay in it", executor.Path)
+			return rule, fmt.Errorf("spec.binaryExecutor.path: %q must be relative to the directory of functions, "+
+				"and stay in it", executor.Path)
 		}
 	}
 	if executor := spec.PodExecutor; executor != nil {
@@ -85,7 +87,8 @@ func (r *Reader) names(spec api.FunctionConfigSpec) []string {
 
 func tuning(executor *api.PodExecutor) rules.Pod {
 	pod := rules.Pod{
-		TTL: duration(executor.TimeToLive), MaxPods: int(executor.MaxParallelExecutions), QueueLength: int(executor.PreferredMaxQueueLength),
+		TTL: duration(executor.TimeToLive), MaxPods: int(executor.MaxParallelExecutions),
+		QueueLength: int(executor.PreferredMaxQueueLength),
 	}
 	if overrides := executor.TemplateOverrides; overrides != nil {
 		pod.ServiceAccountName, pod.SecurityContext = overrides.ServiceAccountName, overrides.SecurityContext

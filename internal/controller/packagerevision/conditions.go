@@ -66,7 +66,8 @@ func setConditions(object *porchv1alpha2.PackageRevision, p *pass, err error) {
 	case rendered.Status == metav1.ConditionFalse && !p.revision.State.IsPublished():
 		ready = rendered
 	case p.description != nil && p.description.KptfileError != nil:
-		ready = metav1.Condition{Status: metav1.ConditionFalse, Reason: porchv1alpha2.ReasonFailed, Message: p.description.KptfileError.Error()}
+		ready = metav1.Condition{Status: metav1.ConditionFalse, Reason: porchv1alpha2.ReasonFailed,
+			Message: p.description.KptfileError.Error()}
 	case obstacle != nil:
 		ready = failure(obstacle)
 	}
@@ -94,7 +95,8 @@ func setValidated(object *porchv1alpha2.PackageRevision, validation engine.Valid
 	case validation.ValidatorsID == "":
 		meta.RemoveStatusCondition(&object.Status.Conditions, kind)
 	case validation.Failure != nil:
-		revision.SetCondition(object, kind, metav1.ConditionFalse, porchv1alpha2.ReasonValidationFailed, validation.Failure.Error())
+		revision.SetCondition(object, kind, metav1.ConditionFalse, porchv1alpha2.ReasonValidationFailed,
+			validation.Failure.Error())
 	default:
 		revision.SetCondition(object, kind, metav1.ConditionTrue, porchv1alpha2.ReasonValidated, "")
 	}

@@ -119,14 +119,16 @@ func (r *Reconciler) sync(ctx context.Context, p *pass) error {
 	return describe(ctx, p)
 }
 
-// openRepository also removes an object whose Repository is going. The garbage collector would keep one that has a second owner.
+// openRepository also removes an object whose Repository is going. The garbage collector would keep one that has a
+// second owner.
 func (r *Reconciler) openRepository(ctx context.Context, p *pass) error {
 	key := client.ObjectKey{Namespace: p.object.Namespace, Name: p.object.Spec.RepositoryName}
 	repository := &configv1alpha1.Repository{}
 	going := func() bool { return !repository.DeletionTimestamp.IsZero() || lookup.Outlived(p.object, repository) }
 	err := r.Get(ctx, key, repository)
 	// A policy holds from the moment that it is acknowledged.
-	approved := p.object.Spec.Lifecycle.IsPublished() && p.object.Annotations[porchv1alpha2.ApprovedByAnnotation] != "" &&
+	approved := p.object.Spec.Lifecycle.IsPublished() &&
+		p.object.Annotations[porchv1alpha2.ApprovedByAnnotation] != "" &&
 		!p.object.Status.Lifecycle.IsPublished()
 	if err != nil || going() || !repository.Migrated() || approved {
 		repository = &configv1alpha1.Repository{}
@@ -146,7 +148,8 @@ func (r *Reconciler) openRepository(ctx context.Context, p *pass) error {
 		return stall(porchv1alpha2.ReasonFailed, "repository %s not found; the revision waits for it", key)
 	case !repository.Migrated():
 		return stall(porchv1alpha2.ReasonNotMigrated, "repository %s is not enabled for v1alpha2; "+
-			"annotate it with %s=true, or delete this object, which leaves Git alone", key, configv1alpha1.MigrationAnnotation)
+			"annotate it with %s=true, or delete this object, which leaves Git alone", key,
+			configv1alpha1.MigrationAnnotation)
 	}
 	p.repository = repository
 	p.repo, err = r.Locator.Open(repository)
@@ -160,7 +163,8 @@ func whileSuspended(p *pass) error {
 	if p.silent = settled && object.DeletionTimestamp.IsZero(); p.silent {
 		return nil
 	}
-	return stall(porchv1alpha2.ReasonSuspended, "repository %s is suspended; this change waits until spec.suspend is unset", p.repository.Name)
+	return stall(porchv1alpha2.ReasonSuspended,
+		"repository %s is suspended; this change waits until spec.suspend is unset", p.repository.Name)
 }
 
 // checkUnique catches two objects for one revision that were admitted at the same moment.
@@ -196,7 +200,8 @@ func (r *Reconciler) findRevision(ctx context.Context, p *pass) (err error) {
 		r.reportLoss(p)
 		return objects.Discard(ctx, r.Client, object)
 	case object.Spec.Source == nil:
-		return stall(porchv1alpha2.ReasonFailed, "content missing: Git has no revision %s, and spec.source is not set", revision.NameOf(object))
+		return stall(porchv1alpha2.ReasonFailed, "content missing: Git has no revision %s, and spec.source is not set",
+			revision.NameOf(object))
 	}
 	return nil
 }
@@ -234,7 +239,8 @@ func (r *Reconciler) elect(ctx context.Context, p *pass) (err error) {
 		return err
 	}
 	spec := p.object.Spec
-	holders, err := r.Locator.Revisions(ctx, p.object.Namespace, lookup.ByLatest, lookup.PackageKey(spec.RepositoryName, spec.PackageName))
+	holders, err := r.Locator.Revisions(ctx, p.object.Namespace, lookup.ByLatest,
+		lookup.PackageKey(spec.RepositoryName, spec.PackageName))
 	for i := range holders {
 		if holder := &holders[i]; holder.Name != p.object.Name {
 			demoted := holder.DeepCopy()

@@ -49,7 +49,9 @@ func (r *Reconciler) deleteRevision(ctx context.Context, p *pass) (err error) {
 	} else if err != nil {
 		return err
 	}
-	rev, err := lookup.Current(ctx, p.repo, revision.NameOf(object).Key, func(rev *store.Revision) bool { return revision.Matches(object, rev) })
+	rev, err := lookup.Current(ctx, p.repo, revision.NameOf(object).Key, func(rev *store.Revision) bool {
+		return revision.Matches(object, rev)
+	})
 	if err != nil || rev == nil {
 		return err
 	}
@@ -67,7 +69,8 @@ func (r *Reconciler) deleteRevision(ctx context.Context, p *pass) (err error) {
 
 func (r *Reconciler) keep(p *pass, why string) {
 	r.Recorder.Eventf(p.repository, p.object, corev1.EventTypeWarning, "RevisionKept", "Delete", "%s",
-		revision.Clip(fmt.Sprintf("%s stays in Git, and will be discovered again: %s", p.object.Name, why), objects.MaxEventNote))
+		revision.Clip(fmt.Sprintf("%s stays in Git, and will be discovered again: %s", p.object.Name, why),
+			objects.MaxEventNote))
 }
 
 func newDeletion(object *porchv1alpha2.PackageRevision) engine.Deletion {

@@ -33,7 +33,9 @@ func (p *pass) movedFrom() (tree, acceptedBy string) {
 
 func setMoved(status *porchv1alpha2.PackageRevisionStatus, p *pass) {
 	if status.MovedFrom, _ = p.movedFrom(); status.MovedFrom != "" {
-		status.Findings, status.OpenFindings = []porchv1alpha2.Finding{revision.MovedTag(*p.revision, status.MovedFrom)}, 1
+		status.Findings, status.OpenFindings = []porchv1alpha2.Finding{
+			revision.MovedTag(*p.revision, status.MovedFrom),
+		}, 1
 		status.PublishedBy, status.PublishedAt = "", nil
 	}
 }

@@ -57,7 +57,8 @@ func hasIntent(object *porchv1alpha2.PackageRevision, rev store.Revision) bool {
 	switch {
 	case rev.State.IsPublished() && !wanted.IsPublished():
 		return false
-	case !rev.State.IsPublished() && wanted.IsPublished() && object.Annotations[porchv1alpha2.ApprovedByAnnotation] == "":
+	case !rev.State.IsPublished() && wanted.IsPublished() &&
+		object.Annotations[porchv1alpha2.ApprovedByAnnotation] == "":
 		// Only admission's stamp makes an approval. An object can be created as Published without one.
 		return false
 	case status.Tree == "":
@@ -93,7 +94,8 @@ func checkedVerdict(object *porchv1alpha2.PackageRevision) engine.Verdict {
 		return engine.Verdict{}
 	}
 	verdict := engine.Verdict{Tree: object.Status.CheckedTree}
-	if rendered := revision.Condition(object, porchv1alpha2.ConditionRendered); rendered.Status == metav1.ConditionFalse {
+	if rendered := revision.Condition(object,
+		porchv1alpha2.ConditionRendered); rendered.Status == metav1.ConditionFalse {
 		verdict.Failure = errors.New(rendered.Message)
 	}
 	return verdict
@@ -101,7 +103,9 @@ func checkedVerdict(object *porchv1alpha2.PackageRevision) engine.Verdict {
 
 func knownValidation(object *porchv1alpha2.PackageRevision) engine.Validation {
 	validated := revision.Condition(object, porchv1alpha2.ConditionValidated)
-	known := engine.Validation{Verdict: engine.Verdict{Tree: object.Status.Tree}, ValidatorsID: object.Status.ValidatedWith}
+	known := engine.Validation{
+		Verdict: engine.Verdict{Tree: object.Status.Tree}, ValidatorsID: object.Status.ValidatedWith,
+	}
 	if validated.Status != metav1.ConditionTrue {
 		known.Failure = errors.New(validated.Message)
 	}
@@ -142,7 +146,9 @@ func newSource(source *porchv1alpha2.PackageSource) *engine.Source {
 	}
 	converted := &engine.Source{Clone: newUpstream(source.CloneFrom), Upgrade: newUpgrade(source.Upgrade)}
 	if init := source.Init; init != nil {
-		converted.Init = &kpt.InitOptions{Description: init.Description, Site: init.Site, Keywords: init.Keywords, Subpackage: init.Subpackage}
+		converted.Init = &kpt.InitOptions{
+			Description: init.Description, Site: init.Site, Keywords: init.Keywords, Subpackage: init.Subpackage,
+		}
 	}
 	if source.CopyFrom != nil {
 		converted.Copy = &source.CopyFrom.Name
@@ -191,7 +197,9 @@ func newUpstream(from *porchv1alpha2.UpstreamPackage) *engine.Upstream {
 		upstream.Name = from.UpstreamRef.Name
 	}
 	if git := from.Git; git != nil {
-		upstream.Git = &engine.GitPackage{URL: git.Repo, Directory: git.Directory, Ref: git.Ref, Secret: git.SecretRef.Name}
+		upstream.Git = &engine.GitPackage{
+			URL: git.Repo, Directory: git.Directory, Ref: git.Ref, Secret: git.SecretRef.Name,
+		}
 	}
 	if chart := from.Helm; chart != nil {
 		upstream.Chart = &engine.Chart{

@@ -64,7 +64,9 @@ func TestARequestThatCameDuringThePassIsKept(t *testing.T) {
 
 func TestADeleteRemovesOnlyWhatTheUserSaw(t *testing.T) {
 	g := NewWithT(t)
-	object := observed(api.LifecycleProposed, api.LifecycleProposed, map[string]string{api.DiscoveredAtAnnotation: "c1"})
+	object := observed(api.LifecycleProposed, api.LifecycleProposed, map[string]string{
+		api.DiscoveredAtAnnotation: "c1",
+	})
 	g.Expect(seenByUser(object, store.Revision{State: store.Proposed, Commit: "c1"})).To(BeTrue())
 	g.Expect(seenByUser(object, store.Revision{State: store.Proposed, Commit: "c2"})).To(BeFalse())
 	g.Expect(seenByUser(object, store.Revision{State: store.Published, Commit: "c2", Tree: "seen"})).To(BeFalse())

@@ -31,11 +31,13 @@ func bindApproval(p *pass, passErr error, object *porchv1alpha2.PackageRevision)
 	if !p.request.To.IsPublished() || p.request.Approval.By.Name == "" || p.request.Approval.Tree != "" {
 		return
 	}
-	stuck := engine.AsRefusal(passErr) != nil || errors.Is(passErr, store.ErrNotFound) || errors.Is(passErr, store.ErrAuth)
+	stuck := engine.AsRefusal(passErr) != nil || errors.Is(passErr, store.ErrNotFound) ||
+		errors.Is(passErr, store.ErrAuth)
 	switch {
 	case p.outcome != nil && !p.revision.State.IsPublished():
 		revision.Stamp(object, porchv1alpha2.ApprovedTreeAnnotation, p.outcome.ApprovedTree)
 	case stuck && (p.request.Current == nil || p.request.Operation != nil):
-		revision.Stamp(object, porchv1alpha2.ApprovedTreeAnnotation, cmp.Or(p.request.Approval.EditedTree, revision.NoTree))
+		revision.Stamp(object, porchv1alpha2.ApprovedTreeAnnotation,
+			cmp.Or(p.request.Approval.EditedTree, revision.NoTree))
 	}
 }

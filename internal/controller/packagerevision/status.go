@@ -44,7 +44,8 @@ func newStatus(p *pass, err error) porchv1alpha2.PackageRevisionStatus {
 		}
 		setRevision(status, p)
 	}
-	if p.outcome != nil || revision.Condition(object, porchv1alpha2.ConditionReady).Reason == porchv1alpha2.ReasonFailed && final {
+	if p.outcome != nil || revision.Condition(object, porchv1alpha2.ConditionReady).
+		Reason == porchv1alpha2.ReasonFailed && final {
 		status.RenderingPrrResourceVersion = ""
 		status.ObservedPrrResourceVersion = cmp.Or(revision.RenderRequest(object), status.ObservedPrrResourceVersion)
 	}
@@ -140,17 +141,21 @@ func setOutcome(status *porchv1alpha2.PackageRevisionStatus, p *pass) {
 	if outcome.OperationDone {
 		operation := p.object.Spec.SubpackageOperation
 		status.LastSubpackageOperationHash = p.request.Operation.ID
-		status.SubpackageUpstreams = slices.DeleteFunc(status.SubpackageUpstreams, func(upstream porchv1alpha2.SubpackageUpstream) bool {
-			return upstream.SubpackageDir == operation.SubpackageDir
-		})
+		status.SubpackageUpstreams = slices.DeleteFunc(status.SubpackageUpstreams,
+			func(upstream porchv1alpha2.SubpackageUpstream) bool {
+				return upstream.SubpackageDir == operation.SubpackageDir
+			})
 		if name := lookup.UpstreamName(operation.CloneFrom, operation.Upgrade); name != "" {
-			status.SubpackageUpstreams = append(status.SubpackageUpstreams, porchv1alpha2.SubpackageUpstream{SubpackageDir: operation.SubpackageDir, Name: name})
+			status.SubpackageUpstreams = append(status.SubpackageUpstreams, porchv1alpha2.SubpackageUpstream{
+				SubpackageDir: operation.SubpackageDir, Name: name,
+			})
 		}
 	}
 	if p.description != nil {
-		status.SubpackageUpstreams = slices.DeleteFunc(status.SubpackageUpstreams, func(upstream porchv1alpha2.SubpackageUpstream) bool {
-			return !slices.Contains(p.description.Subpackages, upstream.SubpackageDir)
-		})
+		status.SubpackageUpstreams = slices.DeleteFunc(status.SubpackageUpstreams,
+			func(upstream porchv1alpha2.SubpackageUpstream) bool {
+				return !slices.Contains(p.description.Subpackages, upstream.SubpackageDir)
+			})
 	}
 }
 

@@ -51,13 +51,17 @@ func newResults(results []function.Result, limit int) []porchv1alpha2.RenderResu
 	urgency := func(result function.Result) int {
 		return slices.Index([]string{function.SeverityWarning, function.SeverityError}, result.Severity)
 	}
-	results = slices.SortedStableFunc(slices.Values(results), func(a, b function.Result) int { return urgency(b) - urgency(a) })
+	results = slices.SortedStableFunc(slices.Values(results), func(a, b function.Result) int {
+		return urgency(b) - urgency(a)
+	})
 
 	results = results[:min(len(results), limit)]
 	// It stays nil when empty, as it reads back from the API server.
 	converted := slices.Grow([]porchv1alpha2.RenderResult(nil), len(results))
 	for _, result := range results {
-		entry := porchv1alpha2.RenderResult{Message: revision.Clip(result.Message, maxText), Severity: revision.Clip(result.Severity, 16)}
+		entry := porchv1alpha2.RenderResult{
+			Message: revision.Clip(result.Message, maxText), Severity: revision.Clip(result.Severity, 16),
+		}
 		if result.File != nil {
 			entry.File = revision.Clip(result.File.Path, maxShortText)
 		}

@@ -46,14 +46,18 @@ func (r *Reconciler) SetupWithManager(mgr ctrl.Manager) error {
 		return workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](100*time.Millisecond, 20*time.Second)
 	}
 	detached := detach.New(telemetry.Reconciler("PackageRevision", r),
-		detach.Options{Group: r.repositoryOf, Patience: time.Second, PerGroup: r.MaxConcurrentReconciles, Backoff: backoff()})
+		detach.Options{
+			Group: r.repositoryOf, Patience: time.Second, PerGroup: r.MaxConcurrentReconciles, Backoff: backoff(),
+		})
 	r.own = reconciling.NewOwn[porchv1alpha2.PackageRevision](mgr)
 	if err := detached.StopWith(mgr); err != nil {
 		return err
 	}
 	return ctrl.NewControllerManagedBy(mgr).
 		Named("packagerevisions").
-		For(&porchv1alpha2.PackageRevision{}, builder.WithPredicates(predicate.Or(predicate.Funcs{UpdateFunc: changedBesidesStatus}, predicate.Funcs{UpdateFunc: statusFellBehind}))).
+		For(&porchv1alpha2.PackageRevision{}, builder.WithPredicates(predicate.Or(predicate.Funcs{
+			UpdateFunc: changedBesidesStatus,
+		}, predicate.Funcs{UpdateFunc: statusFellBehind}))).
 		Watches(&porchv1alpha2.PackageRevision{}, r.relatives()).
 		Watches(&configv1alpha1.Repository{}, r.repositoryUsers()).
 		WatchesMetadata(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(r.secretUsers)).
@@ -74,7 +78,8 @@ func (r *Reconciler) repositoryOf(ctx context.Context, req ctrl.Request) string 
 func changedBesidesStatus(e event.UpdateEvent) bool {
 	before, after := e.ObjectOld, e.ObjectNew
 	return before.GetGeneration() != after.GetGeneration() || before.GetUID() != after.GetUID() ||
-		!maps.Equal(before.GetLabels(), after.GetLabels()) || !maps.Equal(before.GetAnnotations(), after.GetAnnotations()) ||
+		!maps.Equal(before.GetLabels(), after.GetLabels()) ||
+		!maps.Equal(before.GetAnnotations(), after.GetAnnotations()) ||
 		!equality.Semantic.DeepEqual(before.GetOwnerReferences(), after.GetOwnerReferences())
 }
 
@@ -92,7 +97,8 @@ func (r *Reconciler) relatives() handler.EventHandler {
 			before, after := e.ObjectOld.(revisionObject), e.ObjectNew.(revisionObject)
 			if before.Status.Lifecycle != after.Status.Lifecycle || before.Status.MovedFrom != after.Status.MovedFrom {
 				for _, name := range []string{after.Name, revision.NameOf(after).String()} {
-					enqueue(queue, r.requests(ctx, after.Namespace, lookup.ByAwaited, lookup.AwaitedRevision(name), always))
+					enqueue(queue,
+						r.requests(ctx, after.Namespace, lookup.ByAwaited, lookup.AwaitedRevision(name), always))
 				}
 			}
 			if lookup.Terminating(*after) && !lookup.Terminating(*before) {
@@ -110,7 +116,8 @@ func (r *Reconciler) relatives() handler.EventHandler {
 func (r *Reconciler) heir(ctx context.Context, leaving revisionObject) []ctrl.Request {
 	key := lookup.PackageKey(leaving.Spec.RepositoryName, leaving.Spec.PackageName)
 	staying := func(object revisionObject) bool { return !lookup.Terminating(*object) }
-	if !leaving.Spec.Lifecycle.IsPublished() || len(r.requests(ctx, leaving.Namespace, lookup.ByLatest, key, staying)) > 0 {
+	if !leaving.Spec.Lifecycle.IsPublished() ||
+		len(r.requests(ctx, leaving.Namespace, lookup.ByLatest, key, staying)) > 0 {
 		return nil
 	}
 	highest := 0
@@ -137,7 +144,9 @@ func (r *Reconciler) repositoryUsers() handler.EventHandler {
 				wake(ctx, queue, e.Object, always)
 			}
 		},
-		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, queue detach.Queue) { wake(ctx, queue, e.Object, always) },
+		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, queue detach.Queue) {
+			wake(ctx, queue, e.Object, always)
+		},
 		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, queue detach.Queue) {
 			before, after := e.ObjectOld.(*configv1alpha1.Repository), e.ObjectNew.(*configv1alpha1.Repository)
 			switch {
@@ -196,7 +205,9 @@ func (r *Reconciler) overtaken(ctx context.Context, id store.ID, key store.Key) 
 	return r.requests(ctx, id.Namespace, lookup.ByPackage, lookup.PackageKey(id.Name, key.Package), open)
 }
 
-func (r *Reconciler) requests(ctx context.Context, namespace string, index lookup.Index, key string, wanted func(revisionObject) bool) []ctrl.Request {
+func (r *Reconciler) requests(
+	ctx context.Context, namespace string, index lookup.Index, key string, wanted func(revisionObject) bool,
+) []ctrl.Request {
 	found, err := r.Locator.Revisions(ctx, namespace, index, key)
 	if err != nil && ctx.Err() == nil {
 		log.FromContext(ctx).Error(err, "Cannot look up PackageRevisions", "index", index)

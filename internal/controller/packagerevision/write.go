@@ -66,7 +66,9 @@ func stamped(status porchv1alpha2.PackageRevisionStatus, generation int64) porch
 }
 
 // patchObject brings the metadata and the spec in line with Git. current says that the spec is still the pass's.
-func (r *Reconciler) patchObject(ctx context.Context, p *pass, passErr error, object *porchv1alpha2.PackageRevision, current bool) error {
+func (r *Reconciler) patchObject(
+	ctx context.Context, p *pass, passErr error, object *porchv1alpha2.PackageRevision, current bool,
+) error {
 	if p.repository == nil || !object.DeletionTimestamp.IsZero() {
 		return nil
 	}
@@ -123,8 +125,10 @@ func (r *Reconciler) notify(p *pass, object *porchv1alpha2.PackageRevision) {
 	}
 	before, after := &p.object.Status, &object.Status
 	// An event costs as much as a status write, so the steps before a publish make none.
-	if after.Lifecycle.IsPublished() && before.Lifecycle != after.Lifecycle && (before.Lifecycle != "" || after.CreationSource != "") {
-		event(corev1.EventTypeNormal, string(after.Lifecycle), fmt.Sprintf("The revision is %s, at %s", after.Lifecycle, p.revision.Ref))
+	if after.Lifecycle.IsPublished() && before.Lifecycle != after.Lifecycle &&
+		(before.Lifecycle != "" || after.CreationSource != "") {
+		event(corev1.EventTypeNormal, string(after.Lifecycle),
+			fmt.Sprintf("The revision is %s, at %s", after.Lifecycle, p.revision.Ref))
 	}
 	if after.MergeConflictCount > before.MergeConflictCount {
 		event(corev1.EventTypeWarning, porchv1alpha2.ReasonMergeConflicts,
@@ -132,14 +136,16 @@ func (r *Reconciler) notify(p *pass, object *porchv1alpha2.PackageRevision) {
 	}
 
 	if _, by := p.movedFrom(); by != "" {
-		event(corev1.EventTypeNormal, "TagAccepted", fmt.Sprintf("%s accepted tree %s for %s", by, after.Tree, p.revision.Ref))
+		event(corev1.EventTypeNormal, "TagAccepted",
+			fmt.Sprintf("%s accepted tree %s for %s", by, after.Tree, p.revision.Ref))
 	}
 	if after.OpenFindings > before.OpenFindings && !after.Lifecycle.IsPublished() {
 		event(corev1.EventTypeWarning, porchv1alpha2.ReasonOpenFindings,
 			fmt.Sprintf("The revision has %d open finding(s); see status.findings", after.OpenFindings))
 	}
 
-	was, is := revision.Condition(p.object, porchv1alpha2.ConditionReady), revision.Condition(object, porchv1alpha2.ConditionReady)
+	was, is := revision.Condition(p.object, porchv1alpha2.ConditionReady), revision.Condition(object,
+		porchv1alpha2.ConditionReady)
 	failed := func(ready metav1.Condition) bool {
 		return ready.Status == metav1.ConditionFalse && ready.Reason != porchv1alpha2.ReasonPending
 	}

@@ -203,7 +203,9 @@ func (d downstream) create(ctx context.Context, draft revisions.Draft, what stri
 	d.event(corev1.EventTypeNormal, "DraftCreated", fmt.Sprintf("Created %s, %s", name, what))
 	created := &revisions.Revision{View: apis.View{Workspace: draft.Workspace}}
 	d.recordOwned(d.pkg, append(slices.Clone(d.owned), created), d.lastPublished(d.pkg))
-	d.status.DownstreamTargets = []configv1alpha1.DownstreamTarget{{Name: name, Lifecycle: porchv1alpha2.LifecycleDraft}}
+	d.status.DownstreamTargets = []configv1alpha1.DownstreamTarget{
+		{Name: name, Lifecycle: porchv1alpha2.LifecycleDraft},
+	}
 	return pending(name)
 }
 

@@ -53,7 +53,9 @@ func (p *pass) plan(ctx context.Context, rev *revisions.Revision, files content.
 	if changed.Equal(files) {
 		return nil, nil
 	}
-	planned := &change{files: changed, inputs: fmt.Sprintf("%s %d %x", rev.Name, p.variant.Generation, in.values.Sum(nil))}
+	planned := &change{
+		files: changed, inputs: fmt.Sprintf("%s %d %x", rev.Name, p.variant.Generation, in.values.Sum(nil)),
+	}
 	if held(&rev.ObjectMeta) && p.pushedFor != planned.inputs {
 		return planned, nil
 	}
@@ -80,7 +82,8 @@ func newFunctions(functions []configv1alpha1.Function) []kptfile.Function {
 	converted := make([]kptfile.Function, len(functions))
 	for i, f := range functions {
 		converted[i] = kptfile.Function{
-			Image: f.Image, Exec: f.Exec, ConfigPath: f.ConfigPath, ConfigMap: f.ConfigMap, Name: f.Name, Tag: f.Tag, When: f.When,
+			Image: f.Image, Exec: f.Exec, ConfigPath: f.ConfigPath, ConfigMap: f.ConfigMap, Name: f.Name,
+			Tag: f.Tag, When: f.When,
 			Selectors: newSelectors(f.Selectors), Exclude: newSelectors(f.Exclude),
 		}
 	}

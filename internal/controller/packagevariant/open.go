@@ -93,7 +93,8 @@ func (o *open) needless(ctx context.Context) (bool, error) {
 	if differs, err := o.upstream.Differs(ctx, o.pkg, published.Upstream); differs || err != nil {
 		return false, nil
 	}
-	if changed, _, err := o.apply(ctx, o.base.Revision, published.Files); err != nil || !changed.Equal(published.Files) {
+	if changed, _, err := o.apply(ctx, o.base.Revision, published.Files); err != nil ||
+		!changed.Equal(published.Files) {
 		return false, nil
 	}
 	if maker, err := o.pkg.Maker(ctx, o.rev); err != nil || maker != o.holder() {

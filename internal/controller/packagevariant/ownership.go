@@ -123,7 +123,8 @@ func (p *pass) recorded(place configv1alpha1.Downstream) *configv1alpha1.OwnedPa
 // moved returns the recorded workspaces if the package's revisions have had other objects since, whose owners
 // may not have come along.
 func (p *pass) moved(pkg *revisions.Package) []string {
-	if was := p.recorded(placeOf(pkg)); was != nil && (was.APIVersion != pkg.APIVersion() || was.RepositoryUID != pkg.Repository.UID) {
+	if was := p.recorded(placeOf(pkg)); was != nil &&
+		(was.APIVersion != pkg.APIVersion() || was.RepositoryUID != pkg.Repository.UID) {
 		return was.Workspaces
 	}
 	return nil
@@ -134,7 +135,9 @@ func (p *pass) record(entry configv1alpha1.OwnedPackage) {
 	slices.Sort(entry.Workspaces)
 	switch was := p.recorded(entry.Downstream); {
 	case len(entry.Workspaces) == 0 && entry.LastPublished == "":
-		p.status.OwnedPackages = slices.DeleteFunc(p.status.OwnedPackages, func(o configv1alpha1.OwnedPackage) bool { return o.Downstream == entry.Downstream })
+		p.status.OwnedPackages = slices.DeleteFunc(p.status.OwnedPackages, func(o configv1alpha1.OwnedPackage) bool {
+			return o.Downstream == entry.Downstream
+		})
 	case was != nil:
 		*was = entry
 	default:

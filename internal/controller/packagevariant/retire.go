@@ -42,10 +42,13 @@ func (p *pass) retireAll(ctx context.Context, keep *configv1alpha1.Downstream) e
 	if err != nil {
 		return err
 	}
-	if wanted := p.variant.Spec.Downstream; keep == nil && wanted != nil && !slices.Contains(places, *wanted) && p.ownsAny(ctx, *wanted) {
+	if wanted := p.variant.Spec.Downstream; keep == nil && wanted != nil && !slices.Contains(places, *wanted) &&
+		p.ownsAny(ctx, *wanted) {
 		places = append(places, *wanted)
 	}
-	if places = slices.DeleteFunc(places, func(place configv1alpha1.Downstream) bool { return keep != nil && place == *keep }); len(places) == 0 {
+	if places = slices.DeleteFunc(places, func(place configv1alpha1.Downstream) bool {
+		return keep != nil && place == *keep
+	}); len(places) == 0 {
 		return nil
 	}
 	if p.orphaning, err = p.mustOrphan(ctx); err != nil {
@@ -96,7 +99,8 @@ func (p *pass) ownsAny(ctx context.Context, place configv1alpha1.Downstream) boo
 
 // mustOrphan also holds if the variant goes only because something around it does.
 func (p *pass) mustOrphan(ctx context.Context) (bool, error) {
-	if p.variant.Spec.DeletionPolicy == configv1alpha1.DeletionPolicyOrphan || controllerutil.ContainsFinalizer(p.variant, metav1.FinalizerOrphanDependents) {
+	if p.variant.Spec.DeletionPolicy == configv1alpha1.DeletionPolicyOrphan ||
+		controllerutil.ContainsFinalizer(p.variant, metav1.FinalizerOrphanDependents) {
 		return true, nil
 	}
 	crds := []string{"packagevariants.config.porch.kpt.dev"}

@@ -79,16 +79,20 @@ func isFailure(trouble *reconciling.Trouble) bool {
 func StalledCondition(reason, message string) metav1.Condition {
 	if message == "" {
 		return metav1.Condition{
-			Type: configv1alpha1.ConditionStalled, Status: metav1.ConditionFalse, Reason: configv1alpha1.ReasonValid, Message: "all validation checks passed",
+			Type: configv1alpha1.ConditionStalled, Status: metav1.ConditionFalse, Reason: configv1alpha1.ReasonValid,
+			Message: "all validation checks passed",
 		}
 	}
-	return metav1.Condition{Type: configv1alpha1.ConditionStalled, Status: metav1.ConditionTrue, Reason: reason, Message: message}
+	return metav1.Condition{
+		Type: configv1alpha1.ConditionStalled, Status: metav1.ConditionTrue, Reason: reason, Message: message,
+	}
 }
 
 // SetConditions sets the conditions of a variant or a set, at a generation.
 func SetConditions(into *[]metav1.Condition, generation int64, conditions ...metav1.Condition) {
 	for _, condition := range conditions {
-		condition.ObservedGeneration, condition.Message = generation, revision.Clip(condition.Message, revision.MaxMessage)
+		condition.ObservedGeneration, condition.Message = generation, revision.Clip(condition.Message,
+			revision.MaxMessage)
 		meta.SetStatusCondition(into, condition)
 	}
 }
@@ -133,7 +137,8 @@ func describeTarget(target *configv1alpha1.DownstreamTarget, rev *revisions.Revi
 	target.MergeConflictCount, target.OpenFindings = description.Merge.Total, description.OpenFindings
 	for _, c := range description.Merge.Conflicts[:min(len(description.Merge.Conflicts), maxConflicts)] {
 		target.MergeConflicts = append(target.MergeConflicts, porchv1alpha2.MergeConflict{
-			File: clip(c.File), Resource: clip(c.Resource), Field: clip(c.Field), Base: clip(c.Base), Local: clip(c.Local), Upstream: clip(c.Upstream),
+			File: clip(c.File), Resource: clip(c.Resource), Field: clip(c.Field), Base: clip(c.Base), Local: clip(
+				c.Local), Upstream: clip(c.Upstream),
 		})
 	}
 	render := &target.RenderStatus
@@ -152,7 +157,9 @@ func describeTarget(target *configv1alpha1.DownstreamTarget, rev *revisions.Revi
 }
 
 func newResultItem(result function.Result) porchv1alpha1.ResultItem {
-	item := porchv1alpha1.ResultItem{Message: revision.Clip(result.Message, maxText), Severity: revision.Clip(result.Severity, maxText)}
+	item := porchv1alpha1.ResultItem{
+		Message: revision.Clip(result.Message, maxText), Severity: revision.Clip(result.Severity, maxText),
+	}
 	if result.File != nil {
 		item.File = &porchv1alpha1.File{Path: revision.Clip(result.File.Path, maxText), Index: result.File.Index}
 	}

@@ -27,7 +27,8 @@ func (m *Mistakes) AddIf(wrong bool, format string, args ...any) {
 func (m *Mistakes) CheckSelection(upstream *configv1alpha1.Upstream) {
 	m.AddIf(upstream.Latest && (upstream.Revision != 0 || upstream.WorkspaceName != ""),
 		"spec.upstream.latest excludes spec.upstream.revision and spec.upstream.workspaceName")
-	m.AddIf(upstream.Revision < store.Unnumbered, "spec.upstream.revision must be positive, or -1 for the head of the branch")
+	m.AddIf(upstream.Revision < store.Unnumbered,
+		"spec.upstream.revision must be positive, or -1 for the head of the branch")
 }
 
 // Validate checks what can be told from a spec alone.
@@ -39,7 +40,8 @@ func Validate(spec *configv1alpha1.PackageVariantSpec) Mistakes {
 		for _, key := range []string{"name", "package-path"} {
 			_, set := packageContext.Data[key]
 			m.AddIf(set, "spec.packageContext.data must not contain the key %q", key)
-			m.AddIf(slices.Contains(packageContext.RemoveKeys, key), "spec.packageContext.removeKeys must not contain the key %q", key)
+			m.AddIf(slices.Contains(packageContext.RemoveKeys, key),
+				"spec.packageContext.removeKeys must not contain the key %q", key)
 		}
 	}
 	for _, key := range []string{
@@ -55,10 +57,14 @@ func Validate(spec *configv1alpha1.PackageVariantSpec) Mistakes {
 }
 
 // CheckPolicies checks the policies below a field.
-func (m *Mistakes) CheckPolicies(field string, adoption configv1alpha1.AdoptionPolicy, deletion configv1alpha1.DeletionPolicy) {
-	m.AddIf(adoption != "" && adoption != configv1alpha1.AdoptionPolicyAdoptNone && adoption != configv1alpha1.AdoptionPolicyAdoptExisting,
+func (m *Mistakes) CheckPolicies(
+	field string, adoption configv1alpha1.AdoptionPolicy, deletion configv1alpha1.DeletionPolicy,
+) {
+	m.AddIf(adoption != "" && adoption != configv1alpha1.AdoptionPolicyAdoptNone &&
+		adoption != configv1alpha1.AdoptionPolicyAdoptExisting,
 		`%s.adoptionPolicy field can only be "adoptNone" or "adoptExisting"`, field)
-	m.AddIf(deletion != "" && deletion != configv1alpha1.DeletionPolicyDelete && deletion != configv1alpha1.DeletionPolicyOrphan,
+	m.AddIf(deletion != "" && deletion != configv1alpha1.DeletionPolicyDelete &&
+		deletion != configv1alpha1.DeletionPolicyOrphan,
 		`%s.deletionPolicy can only be "orphan" or "delete"`, field)
 }
 
@@ -76,7 +82,10 @@ func (m *Mistakes) checkPackages(upstream *configv1alpha1.Upstream, downstream *
 	if len(*m) > 0 {
 		return
 	}
-	m.AddIf(upstream.Repo == downstream.Repo && upstream.Package == downstream.Package, "spec.downstream is the upstream package itself")
-	err := revision.Name{Repository: downstream.Repo, Key: store.Key{Package: downstream.Package, Workspace: workspacePrefix + "1"}}.Check()
+	m.AddIf(upstream.Repo == downstream.Repo && upstream.Package == downstream.Package,
+		"spec.downstream is the upstream package itself")
+	err := revision.Name{Repository: downstream.Repo, Key: store.Key{
+		Package: downstream.Package, Workspace: workspacePrefix + "1",
+	}}.Check()
 	m.AddIf(err != nil, "spec.downstream: repo %q and %v", downstream.Repo, err)
 }

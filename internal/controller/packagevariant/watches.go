@@ -55,7 +55,8 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) (er
 	r.granted, err = clusterobjects.NewWatcher(mgr)
 	err = errors.Join(err,
 		mgr.GetFieldIndexer().IndexField(ctx, &configv1alpha1.PackageVariant{}, variantsByUse, uses),
-		mgr.GetFieldIndexer().IndexField(ctx, &porchv1alpha2.PackageRevision{}, string(revisionsByVariant), owningVariants))
+		mgr.GetFieldIndexer().IndexField(ctx, &porchv1alpha2.PackageRevision{},
+			string(revisionsByVariant), owningVariants))
 	if err != nil {
 		return err
 	}
@@ -68,7 +69,8 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) (er
 	}
 	return ctrl.NewControllerManagedBy(mgr).
 		Named("packagevariants").
-		For(&configv1alpha1.PackageVariant{}, builder.WithPredicates(predicate.Funcs{UpdateFunc: r.variantChanged, DeleteFunc: r.variantDeleted})).
+		For(&configv1alpha1.PackageVariant{},
+			builder.WithPredicates(predicate.Funcs{UpdateFunc: r.variantChanged, DeleteFunc: r.variantDeleted})).
 		Watches(&configv1alpha1.Repository{}, handler.EnqueueRequestsFromMapFunc(r.repositoryUsers),
 			builder.WithPredicates(predicate.Funcs{UpdateFunc: revisions.RepositoryChanged})).
 		WatchesRawSource(r.Catalog.Source(r.revisionChanged)).
@@ -109,7 +111,8 @@ func owningVariants(object client.Object) []string {
 // variantChanged also notes a foreground deletion, whose finalizer may be gone by the time of the reconcile.
 func (r *Reconciler) variantChanged(e event.UpdateEvent) bool {
 	before, after := e.ObjectOld, e.ObjectNew
-	if controllerutil.ContainsFinalizer(after, metav1.FinalizerDeleteDependents) && after.GetDeletionTimestamp() != nil {
+	if controllerutil.ContainsFinalizer(after, metav1.FinalizerDeleteDependents) &&
+		after.GetDeletionTimestamp() != nil {
 		r.foreground.Store(after.GetUID(), true)
 	}
 	return before.GetGeneration() != after.GetGeneration() || before.GetUID() != after.GetUID()
@@ -136,9 +139,12 @@ func (r *Reconciler) revisionChanged(ctx context.Context, change revisions.Chang
 }
 
 // users finds variants by a key of variantsByUse and, unless the filter is nil, by their upstream.
-func (r *Reconciler) users(ctx context.Context, namespace, key string, filter func(*configv1alpha1.Upstream) bool) []ctrl.Request {
+func (r *Reconciler) users(
+	ctx context.Context, namespace, key string, filter func(*configv1alpha1.Upstream) bool,
+) []ctrl.Request {
 	var list configv1alpha1.PackageVariantList
-	err := r.List(ctx, &list, client.InNamespace(namespace), client.MatchingFields{variantsByUse: key}, client.UnsafeDisableDeepCopy)
+	err := r.List(ctx, &list, client.InNamespace(namespace), client.MatchingFields{variantsByUse: key},
+		client.UnsafeDisableDeepCopy)
 	if err != nil && ctx.Err() == nil {
 		log.FromContext(ctx).Error(err, "Cannot look up PackageVariants", "key", key)
 	}

@@ -47,7 +47,8 @@ type variables = map[string]any
 // exposed is all that an expression sees of an object.
 func exposed(object metav1.Object) variables {
 	return variables{
-		"name": object.GetName(), "namespace": object.GetNamespace(), "labels": object.GetLabels(), "annotations": object.GetAnnotations(),
+		"name": object.GetName(), "namespace": object.GetNamespace(), "labels": object.GetLabels(),
+		"annotations": object.GetAnnotations(),
 	}
 }
 

@@ -33,7 +33,9 @@ var setKind = configv1alpha2.SchemeGroupVersion.WithKind("PackageVariantSet")
 // listChildren fills p.children with cached objects, which must not be changed.
 func (p *pass) listChildren(ctx context.Context) error {
 	var list configv1alpha1.PackageVariantList
-	err := p.List(ctx, &list, client.InNamespace(p.set.Namespace), client.MatchingFields{variantsBySet: string(p.set.UID)}, client.UnsafeDisableDeepCopy)
+	err := p.List(ctx, &list, client.InNamespace(p.set.Namespace), client.MatchingFields{
+		variantsBySet: string(p.set.UID),
+	}, client.UnsafeDisableDeepCopy)
 	p.children = make(map[string]*configv1alpha1.PackageVariant, len(list.Items))
 	for i := range list.Items {
 		p.children[list.Items[i].Name] = &list.Items[i]
@@ -86,7 +88,9 @@ func (p *pass) each(names []string, write func(name string) (*configv1alpha1.Pac
 }
 
 // apply returns the child as it is afterwards. One that is terminating is made again once it has gone.
-func (p *pass) apply(ctx context.Context, name string, spec configv1alpha1.PackageVariantSpec) (*configv1alpha1.PackageVariant, error) {
+func (p *pass) apply(
+	ctx context.Context, name string, spec configv1alpha1.PackageVariantSpec,
+) (*configv1alpha1.PackageVariant, error) {
 	child := p.children[name]
 	if child == nil {
 		var err error
@@ -133,7 +137,9 @@ type operation struct {
 	Value any    `json:"value"`
 }
 
-func (p *pass) create(ctx context.Context, name string, spec configv1alpha1.PackageVariantSpec) (*configv1alpha1.PackageVariant, error) {
+func (p *pass) create(
+	ctx context.Context, name string, spec configv1alpha1.PackageVariantSpec,
+) (*configv1alpha1.PackageVariant, error) {
 	child := &configv1alpha1.PackageVariant{Spec: *spec.DeepCopy(), ObjectMeta: metav1.ObjectMeta{
 		Namespace:       p.set.Namespace,
 		Name:            name,

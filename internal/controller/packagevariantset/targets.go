@@ -34,7 +34,8 @@ const (
 func (p *pass) wanted(ctx context.Context, upstream variables) map[string]configv1alpha1.PackageVariantSpec {
 	findRepository := func(name string) *configv1alpha1.Repository {
 		repository := &configv1alpha1.Repository{}
-		if p.Get(ctx, client.ObjectKey{Namespace: p.set.Namespace, Name: name}, repository, client.UnsafeDisableDeepCopy) != nil {
+		if p.Get(ctx, client.ObjectKey{Namespace: p.set.Namespace, Name: name}, repository,
+			client.UnsafeDisableDeepCopy) != nil {
 			return nil
 		}
 		return repository
@@ -79,7 +80,8 @@ func (p *pass) add(specs map[string]configv1alpha1.PackageVariantSpec, spec conf
 	}
 	name := variantName(p.set.Name, *spec.Downstream)
 	if other := specs[name].Downstream; other != nil && *other != *spec.Downstream {
-		return fmt.Errorf("the name %s is taken by the variant for package %q in repo %q", name, other.Package, other.Repo)
+		return fmt.Errorf("the name %s is taken by the variant for package %q in repo %q", name,
+			other.Package, other.Repo)
 	}
 	specs[name] = spec
 	return nil
@@ -110,13 +112,17 @@ func (p *pass) sites(ctx context.Context, target *configv1alpha2.Target) ([]site
 			names = []string{upstreamPackage}
 		}
 		for _, name := range names {
-			sites = append(sites, site{configv1alpha1.Downstream{Repo: repository.Name, Package: name}, variables{"repo": repository.Name, "package": name}})
+			sites = append(sites, site{configv1alpha1.Downstream{Repo: repository.Name, Package: name}, variables{
+				"repo": repository.Name, "package": name,
+			}})
 		}
 	}
 	selected, err := p.selected(ctx, target)
 	slices.SortFunc(selected, func(a, b metav1.Object) int { return strings.Compare(a.GetName(), b.GetName()) })
 	for _, object := range selected {
-		sites = append(sites, site{configv1alpha1.Downstream{Repo: object.GetName(), Package: upstreamPackage}, exposed(object)})
+		sites = append(sites, site{
+			configv1alpha1.Downstream{Repo: object.GetName(), Package: upstreamPackage}, exposed(object),
+		})
 	}
 	return sites, err
 }
@@ -133,9 +139,10 @@ func (p *pass) selected(ctx context.Context, target *configv1alpha2.Target) (sel
 	case wanted != nil:
 		selector, name := asSelector(&wanted.LabelSelector), wanted.Name
 		var found []*unstructured.Unstructured
-		found, _, err = p.objects.Select(ctx, schema.FromAPIVersionAndKind(wanted.APIVersion, wanted.Kind), func(object *unstructured.Unstructured) bool {
-			return (name == "" || name == object.GetName()) && selector.Matches(labels.Set(object.GetLabels()))
-		})
+		found, _, err = p.objects.Select(ctx, schema.FromAPIVersionAndKind(wanted.APIVersion, wanted.Kind),
+			func(object *unstructured.Unstructured) bool {
+				return (name == "" || name == object.GetName()) && selector.Matches(labels.Set(object.GetLabels()))
+			})
 		for _, object := range found {
 			selected = append(selected, object)
 		}

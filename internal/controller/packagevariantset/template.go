@@ -36,7 +36,9 @@ func expand(template *configv1alpha2.PackageVariantTemplate, s site, upstream va
 	if template == nil {
 		return spec, nil
 	}
-	e := &expansion{vars: variables{varRepoDefault: s.Repo, varPackageDefault: s.Package, varUpstream: upstream, varTarget: s.target}}
+	e := &expansion{vars: variables{
+		varRepoDefault: s.Repo, varPackageDefault: s.Package, varUpstream: upstream, varTarget: s.target,
+	}}
 	downstream := ptr.Deref(template.Downstream, configv1alpha2.DownstreamTemplate{})
 	if s.Repo = e.text("downstream.repoExpr", downstream.RepoExpr, cmp.Or(downstream.Repo, s.Repo)); e.err != nil {
 		return spec, e.err
@@ -48,7 +50,8 @@ func expand(template *configv1alpha2.PackageVariantTemplate, s site, upstream va
 	e.vars[varRepository] = exposed(repository)
 	s.Package = e.text("downstream.packageExpr", downstream.PackageExpr, cmp.Or(downstream.Package, s.Package))
 
-	spec.AdoptionPolicy, spec.DeletionPolicy, spec.ConflictPolicy = template.AdoptionPolicy, template.DeletionPolicy, template.ConflictPolicy
+	spec.AdoptionPolicy, spec.DeletionPolicy, spec.ConflictPolicy = template.AdoptionPolicy, template.DeletionPolicy,
+		template.ConflictPolicy
 	spec.Labels = e.textMap("labelExprs", template.Labels, template.LabelExprs)
 	spec.Annotations = e.textMap("annotationExprs", template.Annotations, template.AnnotationExprs)
 	if template.PackageContext != nil {
@@ -56,7 +59,9 @@ func expand(template *configv1alpha2.PackageVariantTemplate, s site, upstream va
 	}
 	for i, injector := range template.Injectors {
 		name := e.text(fmt.Sprintf("injectors[%d].nameExpr", i), injector.NameExpr, injector.Name)
-		spec.Injectors = append(spec.Injectors, configv1alpha1.InjectionSelector{InjectionKind: injector.InjectionKind, Name: name})
+		spec.Injectors = append(spec.Injectors, configv1alpha1.InjectionSelector{
+			InjectionKind: injector.InjectionKind, Name: name,
+		})
 	}
 	if pipeline := template.Pipeline; pipeline != nil {
 		spec.Pipeline = &configv1alpha1.Pipeline{
@@ -79,7 +84,9 @@ func (e *expansion) text(field string, expression configv1alpha2.Expression, lit
 	return result
 }
 
-func (e *expansion) textMap(field string, literal map[string]string, entries []configv1alpha2.MapExpr) map[string]string {
+func (e *expansion) textMap(
+	field string, literal map[string]string, entries []configv1alpha2.MapExpr,
+) map[string]string {
 	result := map[string]string{}
 	maps.Copy(result, literal)
 	for i, entry := range entries {
@@ -90,7 +97,8 @@ func (e *expansion) textMap(field string, literal map[string]string, entries []c
 }
 
 func (e *expansion) packageContext(template *configv1alpha2.PackageContextTemplate) *configv1alpha1.PackageContext {
-	data, keys := e.textMap("packageContext.dataExprs", template.Data, template.DataExprs), slices.Clone(template.RemoveKeys)
+	data, keys := e.textMap("packageContext.dataExprs", template.Data, template.DataExprs),
+		slices.Clone(template.RemoveKeys)
 	for i, expression := range template.RemoveKeyExprs {
 		keys = append(keys, e.text(fmt.Sprintf("packageContext.removeKeyExprs[%d]", i), expression, ""))
 	}
@@ -102,7 +110,8 @@ func (e *expansion) functions(field string, templates []configv1alpha2.FunctionT
 	functions := make([]configv1alpha1.Function, len(templates))
 	for i, template := range templates {
 		functions[i] = template.Function
-		functions[i].ConfigMap = e.textMap(fmt.Sprintf("%s[%d].configMapExprs", field, i), template.ConfigMap, template.ConfigMapExprs)
+		functions[i].ConfigMap = e.textMap(fmt.Sprintf("%s[%d].configMapExprs", field, i), template.ConfigMap,
+			template.ConfigMapExprs)
 	}
 	return functions
 }

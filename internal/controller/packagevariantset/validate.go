@@ -34,9 +34,11 @@ func validateSet(spec *configv1alpha2.PackageVariantSetSpec) []string {
 
 func validateTarget(field string, target *configv1alpha2.Target) []string {
 	var c checker
-	kinds := slices.DeleteFunc([]bool{target.Repositories != nil, target.RepositorySelector != nil, target.ObjectSelector != nil}, func(set bool) bool { return !set })
+	kinds := slices.DeleteFunc([]bool{target.Repositories != nil, target.RepositorySelector != nil,
+		target.ObjectSelector != nil}, func(set bool) bool { return !set })
 	c.AddIf(len(kinds) != 1, "%s must specify one of `repositories`, `repositorySelector`, or `objectSelector`", field)
-	c.AddIf(target.Repositories != nil && len(target.Repositories) == 0, "%s.repositories must not be an empty list if specified", field)
+	c.AddIf(target.Repositories != nil && len(target.Repositories) == 0,
+		"%s.repositories must not be an empty list if specified", field)
 	for i, repository := range target.Repositories {
 		c.required(repository.Name, "%s.repositories[%d].name", field, i)
 		for j, name := range repository.PackageNames {

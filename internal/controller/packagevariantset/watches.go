@@ -47,15 +47,17 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) (er
 	r.sets = reconciling.NewOwn[configv1alpha2.PackageVariantSet](mgr)
 	r.granted, err = clusterobjects.NewWatcher(mgr)
 	err = errors.Join(err,
-		mgr.GetFieldIndexer().IndexField(ctx, &configv1alpha1.PackageVariant{}, variantsBySet, func(child client.Object) []string {
-			return []string{child.GetLabels()[configv1alpha2.PackageVariantSetLabel]}
-		}),
-		mgr.GetFieldIndexer().IndexField(ctx, &configv1alpha2.PackageVariantSet{}, setsByUpstream, func(object client.Object) []string {
-			if upstream := object.(set).Spec.Upstream; upstream != nil {
-				return []string{lookup.PackageKey(upstream.Repo, upstream.Package)}
-			}
-			return nil
-		}))
+		mgr.GetFieldIndexer().IndexField(ctx, &configv1alpha1.PackageVariant{}, variantsBySet,
+			func(child client.Object) []string {
+				return []string{child.GetLabels()[configv1alpha2.PackageVariantSetLabel]}
+			}),
+		mgr.GetFieldIndexer().IndexField(ctx, &configv1alpha2.PackageVariantSet{}, setsByUpstream,
+			func(object client.Object) []string {
+				if upstream := object.(set).Spec.Upstream; upstream != nil {
+					return []string{lookup.PackageKey(upstream.Repo, upstream.Package)}
+				}
+				return nil
+			}))
 	if err != nil {
 		return err
 	}
@@ -66,12 +68,16 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) (er
 		Watches(&configv1alpha1.Repository{}, handlerOf(r.wakeRepositoryUsers, repositoryChanged)).
 		WatchesRawSource(r.Catalog.Source(r.revisionChanged)).
 		WatchesRawSource(r.granted).
-		WithOptions(controller.Options{MaxConcurrentReconciles: r.MaxConcurrentReconciles, RateLimiter: packagevariant.Backoff()}).
+		WithOptions(controller.Options{
+			MaxConcurrentReconciles: r.MaxConcurrentReconciles, RateLimiter: packagevariant.Backoff(),
+		}).
 		Complete(r)
 }
 
 // handlerOf calls wake for both states of an object, unless matters is set and says that the update does not.
-func handlerOf(wake func(context.Context, client.Object, detach.Queue), matters func(event.UpdateEvent) bool) handler.EventHandler {
+func handlerOf(
+	wake func(context.Context, client.Object, detach.Queue), matters func(event.UpdateEvent) bool,
+) handler.EventHandler {
 	return handler.Funcs{
 		CreateFunc: func(ctx context.Context, e event.CreateEvent, queue detach.Queue) { wake(ctx, e.Object, queue) },
 		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, queue detach.Queue) { wake(ctx, e.Object, queue) },
@@ -90,12 +96,15 @@ func specChanged(e event.UpdateEvent) bool {
 
 func wakeOwner(_ context.Context, child client.Object, queue detach.Queue) {
 	if owner := metav1.GetControllerOfNoCopy(child); owner != nil && owner.Kind == setKind.Kind {
-		queue.AddAfter(ctrl.Request{NamespacedName: client.ObjectKey{Namespace: child.GetNamespace(), Name: owner.Name}}, gather)
+		queue.AddAfter(ctrl.Request{
+			NamespacedName: client.ObjectKey{Namespace: child.GetNamespace(), Name: owner.Name},
+		}, gather)
 	}
 }
 
 func sameForExpressions(before, after metav1.Object) bool {
-	return maps.Equal(before.GetLabels(), after.GetLabels()) && maps.Equal(before.GetAnnotations(), after.GetAnnotations())
+	return maps.Equal(before.GetLabels(), after.GetLabels()) &&
+		maps.Equal(before.GetAnnotations(), after.GetAnnotations())
 }
 
 func repositoryChanged(e event.UpdateEvent) bool {
@@ -105,7 +114,9 @@ func repositoryChanged(e event.UpdateEvent) bool {
 func (r *Reconciler) wakeRepositoryUsers(ctx context.Context, repository client.Object, queue detach.Queue) {
 	r.wake(ctx, queue, func(s set) bool {
 		return (s.Spec.Upstream != nil && s.Spec.Upstream.Repo == repository.GetName()) ||
-			slices.ContainsFunc(s.Spec.Targets, func(target configv1alpha2.Target) bool { return mayRead(&target, repository) })
+			slices.ContainsFunc(s.Spec.Targets, func(target configv1alpha2.Target) bool {
+				return mayRead(&target, repository)
+			})
 	}, client.InNamespace(repository.GetNamespace()))
 }
 
@@ -121,17 +132,23 @@ func mayRead(target *configv1alpha2.Target, repository client.Object) bool {
 	case target.ObjectSelector != nil || (template.Downstream != nil && template.Downstream.RepoExpr != ""):
 		return true
 	}
-	return slices.ContainsFunc(target.Repositories, func(named configv1alpha2.RepositoryTarget) bool { return named.Name == repository.GetName() })
+	return slices.ContainsFunc(target.Repositories, func(named configv1alpha2.RepositoryTarget) bool {
+		return named.Name == repository.GetName()
+	})
 }
 
 func (r *Reconciler) revisionChanged(ctx context.Context, change revisions.Change, queue detach.Queue) {
 	if change.Moved() || !sameForExpressions(change.Before, &change.Revision) {
 		r.wake(ctx, queue, func(s set) bool { return change.Concerns(s.Spec.Upstream) },
-			client.InNamespace(change.Namespace), client.MatchingFields{setsByUpstream: lookup.PackageKey(change.Repository, change.Package)})
+			client.InNamespace(change.Namespace), client.MatchingFields{
+				setsByUpstream: lookup.PackageKey(change.Repository, change.Package),
+			})
 	}
 }
 
-func (r *Reconciler) wake(ctx context.Context, queue detach.Queue, concerned func(set) bool, options ...client.ListOption) {
+func (r *Reconciler) wake(
+	ctx context.Context, queue detach.Queue, concerned func(set) bool, options ...client.ListOption,
+) {
 	var list configv1alpha2.PackageVariantSetList
 	if err := r.List(ctx, &list, append(options, client.UnsafeDisableDeepCopy)...); err != nil && ctx.Err() == nil {
 		log.FromContext(ctx).Error(err, "Cannot look up PackageVariantSets")

@@ -82,10 +82,13 @@ func (r *Reconciler) SetupWithManager(mgr ctrl.Manager) error {
 	err := ctrl.NewControllerManagedBy(mgr).
 		Named("repositories").
 		For(&configv1alpha1.Repository{}, builder.WithPredicates(
-			predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}, predicate.LabelChangedPredicate{}))).
+			predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{},
+				predicate.LabelChangedPredicate{}))).
 		WatchesMetadata(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(r.secretUsers)).
 		WatchesRawSource(detached).
-		WithOptions(controller.Options{MaxConcurrentReconciles: r.Options.MaxConcurrentReconciles, RateLimiter: backoff()}).
+		WithOptions(controller.Options{
+			MaxConcurrentReconciles: r.Options.MaxConcurrentReconciles, RateLimiter: backoff(),
+		}).
 		Complete(detached)
 	if err != nil {
 		return err
@@ -119,12 +122,14 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	if repository.Spec.Suspend {
-		return ctrl.Result{}, r.report(ctx, repository, repository.Status, configv1alpha1.ReasonSuspended, "spec.suspend is set")
+		return ctrl.Result{}, r.report(ctx, repository, repository.Status, configv1alpha1.ReasonSuspended,
+			"spec.suspend is set")
 	}
 
 	status, err := r.checkAndSync(ctx, repository)
 	if err == nil {
-		return ctrl.Result{RequeueAfter: r.nextWake(repository, status)}, r.report(ctx, repository, status, configv1alpha1.ReasonReady, "Repository Ready")
+		return ctrl.Result{RequeueAfter: r.nextWake(repository, status)}, r.report(ctx, repository, status,
+			configv1alpha1.ReasonReady, "Repository Ready")
 	}
 	if ctx.Err() != nil {
 		return ctrl.Result{}, nil
@@ -157,7 +162,9 @@ func (r *Reconciler) setFinalizer(ctx context.Context, repository *configv1alpha
 }
 
 // checkAndSync returns the status to report, apart from its condition.
-func (r *Reconciler) checkAndSync(ctx context.Context, repository *configv1alpha1.Repository) (_ configv1alpha1.RepositoryStatus, err error) {
+func (r *Reconciler) checkAndSync(
+	ctx context.Context, repository *configv1alpha1.Repository,
+) (_ configv1alpha1.RepositoryStatus, err error) {
 	ctx, cancel := context.WithTimeout(ctx, r.Options.SyncTimeout)
 	defer cancel()
 	repo, err := r.Locator.Open(repository)
@@ -173,7 +180,8 @@ func (r *Reconciler) checkAndSync(ctx context.Context, repository *configv1alpha
 	}
 	// A failing Repository goes on showing its error until a check passes.
 	if due && readyReason(repository) != configv1alpha1.ReasonError {
-		if err := r.report(ctx, repository, repository.Status, configv1alpha1.ReasonReconciling, "Repository reconciliation in progress"); err != nil {
+		if err := r.report(ctx, repository, repository.Status, configv1alpha1.ReasonReconciling,
+			"Repository reconciliation in progress"); err != nil {
 			return repository.Status, err
 		}
 	}
@@ -197,7 +205,9 @@ func (r *Reconciler) checkAndSync(ctx context.Context, repository *configv1alpha
 	return status, nil
 }
 
-func (r *Reconciler) fullSync(ctx context.Context, repository *configv1alpha1.Repository, repo engine.Repository, head string, started time.Time) (configv1alpha1.RepositoryStatus, error) {
+func (r *Reconciler) fullSync(
+	ctx context.Context, repository *configv1alpha1.Repository, repo engine.Repository, head string, started time.Time,
+) (configv1alpha1.RepositoryStatus, error) {
 	status := *repository.Status.DeepCopy()
 	if err := r.syncs.Acquire(ctx, 1); err != nil {
 		return status, err
@@ -226,7 +236,10 @@ func (r *Reconciler) fullSync(ctx context.Context, repository *configv1alpha1.Re
 }
 
 // report writes the status, if that changes it. It answers only for the spec as it was read.
-func (r *Reconciler) report(ctx context.Context, repository *configv1alpha1.Repository, status configv1alpha1.RepositoryStatus, reason, message string) error {
+func (r *Reconciler) report(
+	ctx context.Context, repository *configv1alpha1.Repository, status configv1alpha1.RepositoryStatus,
+	reason, message string,
+) error {
 	ready := metav1.Condition{
 		Type:               configv1alpha1.RepositoryReady,
 		Status:             metav1.ConditionFalse,
@@ -262,7 +275,8 @@ func (r *Reconciler) report(ctx context.Context, repository *configv1alpha1.Repo
 }
 
 func (r *Reconciler) warn(repository *configv1alpha1.Repository, reason, note string) {
-	r.Recorder.Eventf(repository, nil, corev1.EventTypeWarning, reason, "Sync", "%s", revision.Clip(note, objects.MaxEventNote))
+	r.Recorder.Eventf(repository, nil, corev1.EventTypeWarning, reason, "Sync", "%s",
+		revision.Clip(note, objects.MaxEventNote))
 }
 
 func readyReason(repository *configv1alpha1.Repository) string {

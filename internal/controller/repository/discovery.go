@@ -48,7 +48,10 @@ const (
 
 // discoverAll gives every revision an object, and counts the revisions and the skipped refs in the status.
 // An object that exists follows Git by itself.
-func (r *Reconciler) discoverAll(ctx context.Context, repository *configv1alpha1.Repository, repo engine.Repository, status *configv1alpha1.RepositoryStatus) error {
+func (r *Reconciler) discoverAll(
+	ctx context.Context, repository *configv1alpha1.Repository, repo engine.Repository,
+	status *configv1alpha1.RepositoryStatus,
+) error {
 	if err := r.renameWorkspaces(ctx, repository, repo); err != nil {
 		return err
 	}
@@ -66,7 +69,8 @@ func (r *Reconciler) discoverAll(ctx context.Context, repository *configv1alpha1
 		if err := (revision.Name{Repository: repository.Name, Key: rev.Key}).Check(); err != nil {
 			reason := err.Error()
 			if !rev.State.IsPublished() {
-				reason += "; the Repository's annotation " + configv1alpha1.RenameWorkspacesAnnotation + " renames a workspace"
+				reason += "; the Repository's annotation " + configv1alpha1.RenameWorkspacesAnnotation +
+					" renames a workspace"
 			}
 			listing.Skipped = append(listing.Skipped, store.Skipped{Ref: rev.Ref, Reason: reason})
 		} else {
@@ -96,7 +100,9 @@ func (r *Reconciler) discoverAll(ctx context.Context, repository *configv1alpha1
 }
 
 // discardStrays deletes the objects that were made by hand, without a source, for revisions that Git does not have.
-func (r *Reconciler) discardStrays(ctx context.Context, repository *configv1alpha1.Repository, present map[store.Key]bool) error {
+func (r *Reconciler) discardStrays(
+	ctx context.Context, repository *configv1alpha1.Repository, present map[store.Key]bool,
+) error {
 	existing, err := r.Locator.Revisions(ctx, repository.Namespace, lookup.ByRepository, repository.Name)
 	if err != nil {
 		return err
@@ -121,11 +127,14 @@ func (r *Reconciler) reportSkipped(repository *configv1alpha1.Repository, skippe
 	for i, ref := range skipped {
 		notes[i] = fmt.Sprintf("%s (%s)", ref.Ref, ref.Reason)
 	}
-	r.warn(repository, "RefSkipped", fmt.Sprintf("Skipped %d ref(s), which stay in Git: %s", len(skipped), strings.Join(notes, "; ")))
+	r.warn(repository, "RefSkipped", fmt.Sprintf("Skipped %d ref(s), which stay in Git: %s", len(skipped),
+		strings.Join(notes, "; ")))
 }
 
 // discover creates the object of a revision that has none.
-func (r *Reconciler) discover(ctx context.Context, repository *configv1alpha1.Repository, repo engine.Repository, key store.Key) error {
+func (r *Reconciler) discover(
+	ctx context.Context, repository *configv1alpha1.Repository, repo engine.Repository, key store.Key,
+) error {
 	name := revision.Name{Repository: repository.Name, Key: key}
 	existing, err := r.Locator.Revisions(ctx, repository.Namespace, lookup.ByName, name.String())
 	if err != nil {
@@ -153,7 +162,9 @@ func (r *Reconciler) discover(ctx context.Context, repository *configv1alpha1.Re
 	switch holder := (&porchv1alpha2.PackageRevision{}); {
 	case apierrors.IsAlreadyExists(err):
 		if r.Get(ctx, client.ObjectKeyFromObject(object), holder) == nil && revision.NameOf(holder) != name {
-			r.reportSkipped(repository, store.Skipped{Ref: rev.Ref, Reason: "another PackageRevision has the name " + object.Name})
+			r.reportSkipped(repository, store.Skipped{
+				Ref: rev.Ref, Reason: "another PackageRevision has the name " + object.Name,
+			})
 		}
 	case apierrors.IsInvalid(err):
 		r.reportSkipped(repository, store.Skipped{Ref: rev.Ref, Reason: err.Error()})
@@ -164,7 +175,9 @@ func (r *Reconciler) discover(ctx context.Context, repository *configv1alpha1.Re
 }
 
 // newObject is complete, so that only the status is left to write.
-func (r *Reconciler) newObject(ctx context.Context, repository *configv1alpha1.Repository, repo engine.Repository, rev store.Revision) (*porchv1alpha2.PackageRevision, error) {
+func (r *Reconciler) newObject(
+	ctx context.Context, repository *configv1alpha1.Repository, repo engine.Repository, rev store.Revision,
+) (*porchv1alpha2.PackageRevision, error) {
 	object := &porchv1alpha2.PackageRevision{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace:   repository.Namespace,
@@ -215,7 +228,8 @@ func (r *Reconciler) setupDiscovery(mgr ctrl.Manager) error {
 	fromDeletes := handler.TypedFuncs[client.Object, sighting]{
 		DeleteFunc: func(_ context.Context, e event.DeleteEvent, sightings queue) {
 			name := revision.NameOf(e.Object.(*porchv1alpha2.PackageRevision))
-			sightings.AddAfter(sighting{store.ID{Namespace: e.Object.GetNamespace(), Name: name.Repository}, name.Key}, rediscoverAfter)
+			sightings.AddAfter(sighting{store.ID{Namespace: e.Object.GetNamespace(), Name: name.Repository}, name.Key},
+				rediscoverAfter)
 		},
 	}
 	return builder.TypedControllerManagedBy[sighting](mgr).
@@ -228,11 +242,13 @@ func (r *Reconciler) setupDiscovery(mgr ctrl.Manager) error {
 
 func (r *Reconciler) reconcileSighting(ctx context.Context, seen sighting) (ctrl.Result, error) {
 	repository := &configv1alpha1.Repository{}
-	if err := r.Get(ctx, client.ObjectKey{Namespace: seen.repository.Namespace, Name: seen.repository.Name}, repository); err != nil {
+	if err := r.Get(ctx, client.ObjectKey{Namespace: seen.repository.Namespace, Name: seen.repository.Name},
+		repository); err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	// A Repository that is suspended gets a full sync when it comes back.
-	if !r.Locator.Owns(repository) || repository.Spec.Suspend || !repository.Migrated() || !repository.DeletionTimestamp.IsZero() ||
+	if !r.Locator.Owns(repository) || repository.Spec.Suspend || !repository.Migrated() ||
+		!repository.DeletionTimestamp.IsZero() ||
 		(revision.Name{Repository: repository.Name, Key: seen.key}).Check() != nil {
 		return ctrl.Result{}, nil
 	}

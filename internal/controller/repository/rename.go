@@ -17,10 +17,13 @@ import (
 const reasonRenameFailed = "RenameFailed"
 
 // renameWorkspaces carries out the Repository's annotation. An entry that cannot work is a warning, and no failure.
-func (r *Reconciler) renameWorkspaces(ctx context.Context, repository *configv1alpha1.Repository, repo engine.Repository) error {
+func (r *Reconciler) renameWorkspaces(
+	ctx context.Context, repository *configv1alpha1.Repository, repo engine.Repository,
+) error {
 	renames, err := lookup.Renames(repository)
 	if err != nil {
-		r.warn(repository, reasonRenameFailed, fmt.Sprintf("Annotation %s: %v", configv1alpha1.RenameWorkspacesAnnotation, err))
+		r.warn(repository, reasonRenameFailed,
+			fmt.Sprintf("Annotation %s: %v", configv1alpha1.RenameWorkspacesAnnotation, err))
 	}
 	for key, workspace := range renames {
 		rev, err := repo.Find(ctx, key)
@@ -29,11 +32,13 @@ func (r *Reconciler) renameWorkspaces(ctx context.Context, repository *configv1a
 		}
 		switch {
 		case engine.AsRefusal(err) != nil:
-			r.warn(repository, reasonRenameFailed, fmt.Sprintf("Cannot rename %s/%s: %v", key.Package, key.Workspace, err))
+			r.warn(repository, reasonRenameFailed,
+				fmt.Sprintf("Cannot rename %s/%s: %v", key.Package, key.Workspace, err))
 		case err != nil:
 			return err
 		case rev != nil:
-			r.Recorder.Eventf(repository, nil, corev1.EventTypeNormal, "WorkspaceRenamed", "Sync", "Moved %s to workspace %s", rev.Ref, workspace)
+			r.Recorder.Eventf(repository, nil, corev1.EventTypeNormal, "WorkspaceRenamed", "Sync",
+				"Moved %s to workspace %s", rev.Ref, workspace)
 		}
 	}
 	return nil

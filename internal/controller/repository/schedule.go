@@ -40,7 +40,8 @@ func (r *Reconciler) remember(repository *configv1alpha1.Repository, now time.Ti
 func (r *Reconciler) syncDue(repository *configv1alpha1.Repository, now time.Time) bool {
 	stored, _ := r.memories.Load(client.ObjectKeyFromObject(repository))
 	seen, _ := stored.(memory)
-	if seen.uid != repository.UID || seen.migrated != repository.Migrated() || readyReason(repository) != configv1alpha1.ReasonReady {
+	if seen.uid != repository.UID || seen.migrated != repository.Migrated() ||
+		readyReason(repository) != configv1alpha1.ReasonReady {
 		return true
 	}
 	if seen.renames != repository.Annotations[configv1alpha1.RenameWorkspacesAnnotation] {
@@ -73,7 +74,9 @@ func (r *Reconciler) nextSync(repository *configv1alpha1.Repository, last *metav
 }
 
 // nextWake is the time to the next health check or full sync.
-func (r *Reconciler) nextWake(repository *configv1alpha1.Repository, status configv1alpha1.RepositoryStatus) time.Duration {
+func (r *Reconciler) nextWake(
+	repository *configv1alpha1.Repository, status configv1alpha1.RepositoryStatus,
+) time.Duration {
 	wake := min(wait.Jitter(r.Options.HealthCheckFrequency*9/10, 0.1), time.Until(status.NextFullSyncTime.Time))
 	if _, at := annotatedRequest(repository); time.Until(at) > 0 {
 		wake = min(wake, time.Until(at))

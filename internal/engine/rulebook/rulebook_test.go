@@ -66,7 +66,9 @@ var specification = []struct {
 		{step{store.Proposed, store.DeletionProposed}, author, Facts{}, none, InvalidTransition},
 	}},
 	{"A proposal can be withdrawn, and a publication cannot", []example{
-		{step{store.Proposed, store.Draft}, author, Facts{RenderFailure: errBroken, Hold: "variant"}, permission, allowed},
+		{step{store.Proposed, store.Draft}, author, Facts{
+			RenderFailure: errBroken, Hold: "variant",
+		}, permission, allowed},
 		{step{store.DeletionProposed, store.Published}, author, Facts{}, permission, allowed},
 		{step{store.Published, store.Proposed}, admin, Facts{}, none, InvalidTransition},
 		{step{store.DeletionProposed, store.Draft}, admin, Facts{}, none, InvalidTransition},
@@ -134,7 +136,9 @@ var specification = []struct {
 		{approve, admin, Facts{Authors: []string{"carl", "ann"}}, fourEyes, SelfApproval},
 		{approve, admin, Facts{ProposedBy: "ann"}, fourEyes, SelfApproval},
 		{approve, author, Facts{Authors: []string{"carl"}, ProposedBy: "carl"}, fourEyes, allowed},
-		{step{store.Draft, store.Published}, admin, Facts{}, Policy{ForbidSelfApproval: true, AllowDirect: true}, SelfApproval},
+		{step{store.Draft, store.Published}, admin, Facts{}, Policy{
+			ForbidSelfApproval: true, AllowDirect: true,
+		}, SelfApproval},
 		{deleteTag, admin, Facts{ProposedBy: "ann"}, fourEyes, SelfApproval},
 		{deleteTag, admin, Facts{ProposedBy: "carl", Authors: []string{"ann"}}, fourEyes, allowed},
 	}},
@@ -209,7 +213,8 @@ func TestAcceptingAMovedTagIsAnApproval(t *testing.T) {
 func TestPathSkipsNoState(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(Path(Absent, store.Published)).To(HaveExactElements(store.Draft, store.Proposed, store.Published))
-	g.Expect(Path(store.Proposed, store.DeletionProposed)).To(HaveExactElements(store.Published, store.DeletionProposed))
+	g.Expect(Path(store.Proposed, store.DeletionProposed)).
+		To(HaveExactElements(store.Published, store.DeletionProposed))
 	g.Expect(Path(store.Proposed, store.Draft)).To(HaveExactElements(store.Draft))
 	g.Expect(Path(store.Published, Absent)).To(HaveExactElements(Absent))
 }

@@ -96,8 +96,10 @@ func (e entry) Evaluate(ctx context.Context, request evaluator.Request) (evaluat
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	return Program{
-		Command:        []string{e.program},
-		Env:            []string{"PATH=" + e.options.Path + ":/usr/local/bin:/usr/bin:/bin", "HOME=" + dir, "TMPDIR=" + dir},
+		Command: []string{e.program},
+		Env: []string{
+			"PATH=" + e.options.Path + ":/usr/local/bin:/usr/bin:/bin", "HOME=" + dir, "TMPDIR=" + dir,
+		},
 		Dir:            dir,
 		MaxOutputBytes: e.options.MaxOutputBytes,
 		MemoryBytes:    e.options.MemoryBytes,

@@ -12,7 +12,8 @@ import (
 
 const annotationsPath = "metadata/annotations"
 
-var annotationFields = creating(append([]fieldSpec{{Path: annotationsPath}}, below(templates, annotationsPath)...), true)
+var annotationFields = creating(append([]fieldSpec{{Path: annotationsPath}}, below(templates, annotationsPath)...),
+	true)
 
 func setAnnotations(_ context.Context, in *invocation) error {
 	var config struct {

@@ -58,7 +58,8 @@ func (r *runtime) resolve(image, tag string) (string, builtin, error) {
 	ref := function.StepImage(image, tag, r.prefix)
 	prefix, name := path.Split(ref.Name)
 	releases := catalog[name]
-	inCatalog := slices.Contains([]string{r.prefix + "/", function.DefaultImagePrefix + "/", legacyPrefix + "/"}, prefix)
+	inCatalog := slices.Contains([]string{r.prefix + "/", function.DefaultImagePrefix + "/", legacyPrefix + "/"},
+		prefix)
 	if run := unversioned[name]; run != nil && inCatalog {
 		return ref.String(), run, nil
 	}

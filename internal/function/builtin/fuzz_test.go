@@ -48,17 +48,21 @@ func FuzzSetterPattern(f *testing.F) {
 
 // FuzzSetterValue checks that a value, once written and read again, is itself and has made no structure.
 func FuzzSetterValue(f *testing.F) {
-	for _, value := range []string{"web", "", "1", "null", "~", "<<", "a: b", "a\nevil: true", "[a]", "*a", " #", "!!binary x", "\n", "1e999", "0x_", "2001-01-01"} {
+	for _, value := range []string{"web", "", "1", "null", "~", "<<", "a: b", "a\nevil: true", "[a]", "*a", " #",
+		"!!binary x", "\n", "1e999", "0x_", "2001-01-01"} {
 		f.Add(value, uint8(0))
 		f.Add(value, uint8(len(value)))
 	}
-	fields := []string{"field: old # kpt-set: ${a}", `field: "old" # kpt-set: ${a}`, "field: 'old' # kpt-set: ${a}", "field: # kpt-set: ${a}"}
+	fields := []string{"field: old # kpt-set: ${a}", `field: "old" # kpt-set: ${a}`, "field: 'old' # kpt-set: ${a}",
+		"field: # kpt-set: ${a}"}
 	f.Fuzz(func(t *testing.T, value string, style uint8) {
 		if !utf8.ValidString(value) {
 			t.Skip("YAML is UTF-8")
 		}
 		g := NewWithT(t)
-		call := callOf("apply-setters", testCase{config: configMap("a: x"), items: widget(fields[int(style)%len(fields)], "next: same")})
+		call := callOf("apply-setters", testCase{
+			config: configMap("a: x"), items: widget(fields[int(style)%len(fields)], "next: same"),
+		})
 		yamldoc.SetString(yamldoc.Get(call.Config.YNode(), "data", "a"), value)
 		output, err := New(Options{}).Run(t.Context(), call)
 		g.Expect(output.ExitCode, err).To(BeZero(), output.Stderr)

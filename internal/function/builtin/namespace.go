@@ -73,7 +73,8 @@ func setEveryNamespace(_ context.Context, in *invocation) error {
 // setNamespace is set-namespace v0.4.5. Packages rely on its two refusals not failing the render.
 func setNamespace(_ context.Context, in *invocation) error {
 	if !in.hasConfig() {
-		in.report(function.SeverityError, "the function has no config, so no namespace was changed: give it a ConfigMap or SetNamespace")
+		in.report(function.SeverityError,
+			"the function has no config, so no namespace was changed: give it a ConfigMap or SetNamespace")
 		return nil
 	}
 	config, err := readNamespaceConfig(in)
@@ -87,8 +88,9 @@ func setNamespace(_ context.Context, in *invocation) error {
 		}
 	}
 	if config.Matcher == "" && len(origins) > 1 {
-		in.report(function.SeverityError, "the resources come from several upstream namespaces (%s), so none was changed: "+
-			"choose one with namespaceMatcher", quoteAll(origins))
+		in.report(function.SeverityError,
+			"the resources come from several upstream namespaces (%s), so none was changed: "+
+				"choose one with namespaceMatcher", quoteAll(origins))
 		return nil
 	}
 	return namespaceMove{to: config.Namespace, from: config.Matcher, references: namespaceReferences}.run(in)
@@ -152,7 +154,8 @@ func (m namespaceMove) run(in *invocation) error {
 
 	switch {
 	case count > 0:
-		in.report(function.SeverityInfo, "namespace %s updated to %q, %d value(s) changed", quoteAll(replaced), m.to, count)
+		in.report(function.SeverityInfo, "namespace %s updated to %q, %d value(s) changed",
+			quoteAll(replaced), m.to, count)
 	case m.from != "":
 		in.report(function.SeverityInfo, "nothing is left in namespace %q. no value changed", m.from)
 	default:

@@ -41,7 +41,8 @@ func readSearch(in *invocation) (*search, error) {
 	}
 	for _, key := range sortedKeys(data) {
 		if settings[key] == nil {
-			return nil, fmt.Errorf("the config has the unknown key %q: use %s", key, strings.Join(sortedKeys(settings), ", "))
+			return nil, fmt.Errorf("the config has the unknown key %q: use %s", key,
+				strings.Join(sortedKeys(settings), ", "))
 		}
 		*settings[key] = data[key]
 	}

@@ -25,49 +25,69 @@ func starlarkRun(lines ...string) string {
 
 func TestStarlark(t *testing.T) {
 	spellings := []string{
-		"z: 0644 # octal", "hex: 0x1F", "big: 18446744073709551615", "f: 1.50", "whole: 2.0", "e: 1e3", "inf: -.inf", "nan: .nan",
-		"s: '010'", "bare: yes", `quoted: "no"`, "date: 2026-01-02", "at: 2026-01-02T03:04:05Z", "none: ~", "empty:", "80: port",
+		"z: 0644 # octal", "hex: 0x1F", "big: 18446744073709551615", "f: 1.50", "whole: 2.0", "e: 1e3",
+		"inf: -.inf", "nan: .nan",
+		"s: '010'", "bare: yes", `quoted: "no"`, "date: 2026-01-02", "at: 2026-01-02T03:04:05Z", "none: ~",
+		"empty:", "80: port",
 		"text: |", "  two", "  lines", "bin: !!binary aGk=", "list: [0644, on, {a: off}]",
 	}
 	runCases(t, "starlark", map[string]testCase{
 		"values that it leaves alone keep their spelling and order": {
-			config: starlarkRun("spec['new'] = 1"), items: widget(spellings...), want: docs(widget(spellings...)[0] + "  new: 1"),
+			config: starlarkRun("spec['new'] = 1"), items: widget(spellings...),
+			want: docs(widget(spellings...)[0] + "  new: 1"),
 		},
 		"also when they move": {
-			config: starlarkRun("spec['l'].insert(0, 1)"), items: widget("l: [on, {mode: 0644}]"), want: widget("l: [1, on, {mode: 0644}]"),
+			config: starlarkRun("spec['l'].insert(0, 1)"), items: widget("l: [on, {mode: 0644}]"),
+			want: widget("l: [1, on, {mode: 0644}]"),
 		},
 		"it sees their types": {
-			config: starlarkRun("spec['types'] = ' '.join([type(v) for v in spec['l']])", "spec['next'] = spec['l'][0] + 1"),
-			items:  widget("l: [010, 2.0, '3', true, null, 2026-01-02]"),
-			want:   widget("l: [010, 2.0, '3', true, null, 2026-01-02]", "types: int float string bool NoneType string", "next: 9"),
+			config: starlarkRun("spec['types'] = ' '.join([type(v) for v in spec['l']])",
+				"spec['next'] = spec['l'][0] + 1"),
+			items: widget("l: [010, 2.0, '3', true, null, 2026-01-02]"),
+			want: widget("l: [010, 2.0, '3', true, null, 2026-01-02]",
+				"types: int float string bool NoneType string", "next: 9"),
 		},
 		"new values keep their types": {
-			config: starlarkRun("spec['a'] = ('010', 'no', '1e3', '', 4 / 2, 1e21, None, False, set([1]))", "spec['b'] = 5"),
-			items:  widget("a: 1", "b: 'x' # stays"),
-			want:   widget(`a: ["010", "no", "1e3", "", 2.0, 1.0e+21, null, false, [1]]`, "b: 5 # stays"),
+			config: starlarkRun("spec['a'] = ('010', 'no', '1e3', '', 4 / 2, 1e21, None, False, set([1]))",
+				"spec['b'] = 5"),
+			items: widget("a: 1", "b: 'x' # stays"),
+			want:  widget(`a: ["010", "no", "1e3", "", 2.0, 1.0e+21, null, false, [1]]`, "b: 5 # stays"),
 		},
 		"params, loops, recursion and reassignment": {
-			config: starlarkRun("def f(n): return n * f(n - 1) if n else 1", "n = ctx.resource_list['functionConfig']['params']['size']",
+			config: starlarkRun("def f(n): return n * f(n - 1) if n else 1",
+				"n = ctx.resource_list['functionConfig']['params']['size']",
 				"while n < 4: n += 1", "spec['a'] = f(n)"),
 			items: widget("a: 0"), want: widget("a: 24"),
 		},
 		"replacing the items": {
-			config: configMap(`source: "ctx.resource_list['items'] = [{'kind': 'A'}]"`), items: widget(), want: docs("kind: A"),
+			config: configMap(`source: "ctx.resource_list['items'] = [{'kind': 'A'}]"`), items: widget(),
+			want: docs("kind: A"),
 		},
-		"the environment is empty": {config: starlarkRun("spec['a'] = ctx.environment"), items: widget("a: 1"), want: widget("a: {}")},
+		"the environment is empty": {
+			config: starlarkRun("spec['a'] = ctx.environment"), items: widget("a: 1"), want: widget("a: {}"),
+		},
 		"the schema": {
 			config: starlarkRun("spec['a'] = ctx.open_api['definitions']['io.k8s.api.core.v1.Pod']['type']"),
 			items:  widget("a: 1"), want: widget("a: object"),
 		},
 		"a failure has its line and callers": {
-			config: starlarkRun("def f():", "  fail('no', 1)", "f()"), failure: "config:4:7: fail: no 1\n  called from config:5:2",
+			config:  starlarkRun("def f():", "  fail('no', 1)", "f()"),
+			failure: "config:4:7: fail: no 1\n  called from config:5:2",
 		},
-		"a syntax error has its line":  {config: starlarkRun("if"), failure: "config:3:"},
-		"a module that is not offered": {config: starlarkRun("load('http.star', 'http')"), failure: `"http.star" is not available`},
-		"an item that is not a dict":   {config: starlarkRun("items.append(1)"), failure: "[0]: a resource must be a dict"},
-		"items that are not a list":    {config: starlarkRun("ctx.resource_list['items'] = 1"), failure: "must be a list"},
-		"no items at all":              {config: starlarkRun("ctx.resource_list.clear()"), failure: "is gone"},
-		"a function in a resource":     {config: starlarkRun("items.append({'a': len})"), failure: "of type builtin_function"},
+		"a syntax error has its line": {config: starlarkRun("if"), failure: "config:3:"},
+		"a module that is not offered": {
+			config: starlarkRun("load('http.star', 'http')"), failure: `"http.star" is not available`,
+		},
+		"an item that is not a dict": {
+			config: starlarkRun("items.append(1)"), failure: "[0]: a resource must be a dict",
+		},
+		"items that are not a list": {
+			config: starlarkRun("ctx.resource_list['items'] = 1"), failure: "must be a list",
+		},
+		"no items at all": {config: starlarkRun("ctx.resource_list.clear()"), failure: "is gone"},
+		"a function in a resource": {
+			config: starlarkRun("items.append({'a': len})"), failure: "of type builtin_function",
+		},
 		"a resource that holds itself": {config: starlarkRun("items.append({'a': items})"), failure: "contains itself"},
 		"one dict listed endlessly": {
 			config: starlarkRun("items.extend([{'a': [0] * 1000}] * 1000000)"), failure: "--function-memory-bytes",
@@ -79,7 +99,8 @@ func TestStarlark(t *testing.T) {
 
 func TestStarlarkPrints(t *testing.T) {
 	g := NewWithT(t)
-	output, err := New(Options{}).Run(t.Context(), callOf("starlark", testCase{config: starlarkRun("print('a', 1)", "fail('b')")}))
+	output, err := New(Options{}).
+		Run(t.Context(), callOf("starlark", testCase{config: starlarkRun("print('a', 1)", "fail('b')")}))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(output.Stderr).To(Equal("a 1\nconfig:4:5: fail: b\n"))
 }
@@ -91,7 +112,9 @@ func TestRunawayScripts(t *testing.T) {
 		source string
 		want   error
 	}{
-		"a loop":         {subprocess.Options{Timeout: 500 * time.Millisecond}, "while True: pass", subprocess.ErrTimeout},
+		"a loop": {
+			subprocess.Options{Timeout: 500 * time.Millisecond}, "while True: pass", subprocess.ErrTimeout,
+		},
 		"a growing list": {small, "l = []\nwhile True: l.append('x' * 100000)", subprocess.ErrMemory},
 		"one huge value": {small, "s = 'x' * 1000000000", subprocess.ErrMemory},
 		"recursion":      {small, "def f(): f()\nf()", subprocess.ErrMemory},
@@ -144,7 +167,8 @@ var scaleAll = starlarkRun("for r in items: r['spec']['replicas'] = 4")
 func TestAnEightMegabytePackageFitsTheDefaultCap(t *testing.T) {
 	g := NewWithT(t)
 	call := function.Call{Image: "starlark", Config: yaml.MustParse(scaleAll), Items: deployments(8 << 20)}
-	output, err := New(Options{Pool: subprocess.NewPool(subprocess.Options{Timeout: 10 * time.Minute})}).Run(t.Context(), call)
+	output, err := New(Options{Pool: subprocess.NewPool(subprocess.Options{Timeout: 10 * time.Minute})}).
+		Run(t.Context(), call)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(output.Stderr).To(BeEmpty())
 	g.Expect(output.Items).To(HaveLen(len(call.Items)))

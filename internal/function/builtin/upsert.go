@@ -82,7 +82,9 @@ func placedCopy(source resource, place map[string]string) resource {
 		yamldoc.SetString(yamldoc.Ensure(annotations, key), place[key])
 	}
 	if len(annotations.Content) == 0 {
-		deleteKeys(yamldoc.Get(item.node, yaml.MetadataField), func(key string) bool { return key == yaml.AnnotationsField })
+		deleteKeys(yamldoc.Get(item.node, yaml.MetadataField), func(key string) bool {
+			return key == yaml.AnnotationsField
+		})
 	}
 	return item
 }

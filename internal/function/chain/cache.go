@@ -22,7 +22,9 @@ type cacheKey struct {
 }
 
 func keyOf(resolved evaluator.Resolved, request evaluator.Request) cacheKey {
-	return cacheKey{tenant: request.Tenant, fingerprint: resolved.Fingerprint, input: sha256.Sum256(request.ResourceList)}
+	return cacheKey{
+		tenant: request.Tenant, fingerprint: resolved.Fingerprint, input: sha256.Sum256(request.ResourceList),
+	}
 }
 
 // cache holds the responses of the latest runs that succeeded.
@@ -45,7 +47,9 @@ func sizeOf(response evaluator.Response) int {
 }
 
 // do evaluates only if the key is not held. Callers must not change the response.
-func (c *cache) do(key cacheKey, evaluate func() (evaluator.Response, error)) (response evaluator.Response, hit bool, err error) {
+func (c *cache) do(
+	key cacheKey, evaluate func() (evaluator.Response, error),
+) (response evaluator.Response, hit bool, err error) {
 	if held, ok := c.entries.Get(key); ok {
 		return held.(evaluator.Response), true, nil
 	}

@@ -64,7 +64,8 @@ func (c *Chain) builtin(ctx context.Context, plan rules.Plan, call function.Call
 		call.Image, call.Tag = plan.Image.String(), ""
 		return c.options.Builtins.Run(ctx, call)
 	case c.options.Builtins == nil || plan.Start > rules.AtBuiltin:
-		return function.Output{}, fmt.Errorf("%w: %s is configured not to run as a builtin", function.ErrUnknownImage, plan.Image)
+		return function.Output{}, fmt.Errorf("%w: %s is configured not to run as a builtin",
+			function.ErrUnknownImage, plan.Image)
 	case plan.Start == rules.AtStart:
 		return c.options.Builtins.Run(ctx, call)
 	}
@@ -118,9 +119,12 @@ func (c *Chain) links(plan rules.Plan, request evaluator.Request) []link {
 }
 
 // external goes on from the builtins, which declined with the given error. A failure does not fall through.
-func (c *Chain) external(ctx context.Context, plan rules.Plan, request evaluator.Request, declined error) (evaluator.Response, error) {
+func (c *Chain) external(
+	ctx context.Context, plan rules.Plan, request evaluator.Request, declined error,
+) (evaluator.Response, error) {
 	if size := len(request.ResourceList); size > c.options.MaxBytes {
-		return evaluator.Response{}, fmt.Errorf("the input is too large: %d bytes, and the limit is %d", size, c.options.MaxBytes)
+		return evaluator.Response{}, fmt.Errorf("the input is too large: %d bytes, and the limit is %d", size,
+			c.options.MaxBytes)
 	}
 	request.Image, request.SkipBuiltins = plan.Image, true
 	request.Timeout = cmp.Or(plan.Timeout, request.Timeout, c.options.Timeout)
@@ -135,12 +139,15 @@ func (c *Chain) external(ctx context.Context, plan rules.Plan, request evaluator
 		if !errors.Is(err, function.ErrUnknownImage) {
 			return response, err
 		}
-		declined = fmt.Errorf("%w; %s", declined, strings.TrimPrefix(err.Error(), function.ErrUnknownImage.Error()+": "))
+		declined = fmt.Errorf("%w; %s", declined,
+			strings.TrimPrefix(err.Error(), function.ErrUnknownImage.Error()+": "))
 	}
 	return evaluator.Response{}, fmt.Errorf("%w; and function pods are off here", declined)
 }
 
-func (c *Chain) try(ctx context.Context, next link, request evaluator.Request, cacheable bool) (response evaluator.Response, err error) {
+func (c *Chain) try(
+	ctx context.Context, next link, request evaluator.Request, cacheable bool,
+) (response evaluator.Response, err error) {
 	defer func() {
 		if !errors.Is(err, function.ErrUnknownImage) {
 			c.options.Observe(next.name, err != nil || response.ExitCode != 0)

@@ -21,7 +21,8 @@ import (
 // Evaluate implements evaluator.Evaluator.
 func (c *Chain) Evaluate(ctx context.Context, request evaluator.Request) (evaluator.Response, error) {
 	if request.Tenant != "" && len(validation.IsDNS1123Label(request.Tenant)) > 0 {
-		return evaluator.Response{}, fmt.Errorf("%w: the tenant %q is not the name of a namespace", evaluator.ErrBadRequest, request.Tenant)
+		return evaluator.Response{}, fmt.Errorf("%w: the tenant %q is not the name of a namespace",
+			evaluator.ErrBadRequest, request.Tenant)
 	}
 	ctx = function.WithTenant(ctx, request.Tenant)
 	plan, err := c.options.Rules.Plan(ctx, request.Image)
@@ -33,9 +34,11 @@ func (c *Chain) Evaluate(ctx context.Context, request evaluator.Request) (evalua
 		plan.Start, plan.BinaryPath, request.SkipBuiltins = rules.AtBinary, request.ExecPath, false
 	}
 	// The Helm builtins work on a package's files, which a request does not carry.
-	if name := path.Base(plan.Image.Name); !request.SkipBuiltins && name != helm.RenderFunction && name != helm.PullFunction {
+	if name := path.Base(plan.Image.Name); !request.SkipBuiltins && name != helm.RenderFunction &&
+		name != helm.PullFunction {
 		var response evaluator.Response
-		if response, err = c.evaluateBuiltin(ctx, plan, request.ResourceList); !errors.Is(err, function.ErrUnknownImage) {
+		if response, err = c.evaluateBuiltin(ctx, plan, request.ResourceList); !errors.Is(err,
+			function.ErrUnknownImage) {
 			return response, err
 		}
 	}
@@ -51,11 +54,14 @@ func (c *Chain) evaluateBuiltin(ctx context.Context, plan rules.Plan, input []by
 	}
 	output, err := c.builtin(ctx, plan, call)
 	if inputErr != nil && !errors.Is(err, function.ErrUnknownImage) {
-		return evaluator.Response{}, fmt.Errorf("%w: the input is not a ResourceList: %w", evaluator.ErrBadRequest, inputErr)
+		return evaluator.Response{}, fmt.Errorf("%w: the input is not a ResourceList: %w",
+			evaluator.ErrBadRequest, inputErr)
 	}
 	response := evaluator.Response{Image: output.Image, Log: []byte(output.Stderr), ExitCode: output.ExitCode}
 	if err == nil {
-		response.ResourceList, err = resourcelist.List{Items: output.Items, Config: list.Config, Results: output.Results}.Encode()
+		response.ResourceList, err = resourcelist.List{
+			Items: output.Items, Config: list.Config, Results: output.Results,
+		}.Encode()
 	}
 	return response, err
 }

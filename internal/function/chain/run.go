@@ -40,7 +40,9 @@ func (c *Chain) Run(ctx context.Context, call function.Call) (function.Output, e
 	return output, err
 }
 
-func (c *Chain) runExternal(ctx context.Context, plan rules.Plan, call function.Call, declined error) (function.Output, error) {
+func (c *Chain) runExternal(
+	ctx context.Context, plan rules.Plan, call function.Call, declined error,
+) (function.Output, error) {
 	tenant := function.Tenant(ctx)
 	if tenant == "" {
 		return function.Output{}, fmt.Errorf("%w, and this render is for no namespace", declined)
@@ -76,17 +78,20 @@ func withoutLastRender(items []*yaml.RNode) []*yaml.RNode {
 	const internal, status, conditions = "internal.config.kubernetes.io/", "status", "conditions"
 	root := slices.IndexFunc(items, func(item *yaml.RNode) bool {
 		annotations := yamldoc.Get(item.YNode(), "metadata", "annotations")
-		return yamldoc.Text(annotations, internal+"path") == "Kptfile" && yamldoc.Text(annotations, internal+"package-path") == "/"
+		return yamldoc.Text(annotations, internal+"path") == "Kptfile" &&
+			yamldoc.Text(annotations, internal+"package-path") == "/"
 	})
 	if root < 0 {
 		return items
 	}
 	kptfile := items[root].YNode()
-	others := slices.DeleteFunc(slices.Clone(yamldoc.Items(yamldoc.Get(kptfile, status, conditions))), func(condition *yaml.Node) bool {
-		return yamldoc.Text(condition, "type") == "Rendered"
-	})
+	others := slices.DeleteFunc(slices.Clone(yamldoc.Items(yamldoc.Get(kptfile, status, conditions))),
+		func(condition *yaml.Node) bool {
+			return yamldoc.Text(condition, "type") == "Rendered"
+		})
 	rest := yamldoc.Set(yamldoc.Get(kptfile, status), yamldoc.NilIfEmpty(yamldoc.List(others...)), conditions)
 	items = slices.Clone(items)
-	items[root] = yaml.NewRNode(yamldoc.Set(kptfile, yamldoc.NilIfEmpty(yamldoc.Set(rest, nil, "renderStatus")), status))
+	items[root] = yaml.NewRNode(yamldoc.Set(kptfile, yamldoc.NilIfEmpty(yamldoc.Set(rest, nil, "renderStatus")),
+		status))
 	return items
 }

@@ -37,7 +37,9 @@ func NewClient(address string, creds credentials.TransportCredentials, maxBytes 
 		grpc.WithDisableServiceConfig(),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxBytes+envelopeBytes)),
 		grpc.WithConnectParams(grpc.ConnectParams{
-			Backoff:           backoff.Config{BaseDelay: 50 * time.Millisecond, Multiplier: 1.5, Jitter: 0.2, MaxDelay: time.Second},
+			Backoff: backoff.Config{
+				BaseDelay: 50 * time.Millisecond, Multiplier: 1.5, Jitter: 0.2, MaxDelay: time.Second,
+			},
 			MinConnectTimeout: 10 * time.Second,
 		}),
 	)
@@ -73,7 +75,9 @@ func (c *Client) Evaluate(ctx context.Context, request Request) (Response, error
 		// This is all that upstream's servers say of a non-zero exit.
 		return Response{ExitCode: 1, Log: []byte(status.Convert(err).Message())}, nil
 	}
-	response := Response{Image: answer.Image, ResourceList: answer.ResourceList, Log: answer.Log, ExitCode: int(answer.ExitCode)}
+	response := Response{
+		Image: answer.Image, ResourceList: answer.ResourceList, Log: answer.Log, ExitCode: int(answer.ExitCode),
+	}
 	if answer.Error != "" {
 		return response, errors.New(answer.Error)
 	}

@@ -75,7 +75,9 @@ func NewHealthServer(options ...grpc.ServerOption) *grpc.Server {
 	return server
 }
 
-func reply(request *evaluatorpb.EvaluateFunctionRequest, response Response, err error) (*evaluatorpb.EvaluateFunctionResponse, error) {
+func reply(
+	request *evaluatorpb.EvaluateFunctionRequest, response Response, err error,
+) (*evaluatorpb.EvaluateFunctionResponse, error) {
 	message := &evaluatorpb.EvaluateFunctionResponse{ResourceList: response.ResourceList, Log: response.Log}
 	switch {
 	case errors.Is(err, function.ErrUnknownImage):

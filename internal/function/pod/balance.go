@@ -30,7 +30,8 @@ var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
 // names returns those that the pool's pods may have.
 func (p *pool) names(key evaluator.Key) []string {
-	stem := notInName.ReplaceAllString(strings.ToLower(path.Base(p.image.Name)+"-"+strings.ReplaceAll(p.image.Tag, ".", "")), "-")
+	stem := notInName.ReplaceAllString(strings.ToLower(path.Base(p.image.Name)+"-"+
+		strings.ReplaceAll(p.image.Tag, ".", "")), "-")
 	stem = strings.Trim(stem[:min(len(stem), maxStem)], "-")
 	hash := sha256.Sum256(fmt.Appendln(nil, key.ID(), p.fingerprint, p.tenant))
 	names := make([]string, p.size)

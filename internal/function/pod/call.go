@@ -66,7 +66,8 @@ func (p *pool) Evaluate(ctx context.Context, request evaluator.Request) (evaluat
 func (r *Runtime) awaitWatch(ctx context.Context) error {
 	synced := func(context.Context) (bool, error) { return r.informer.HasSynced(), nil }
 	if err := wait.PollUntilContextTimeout(ctx, tick, connectTimeout, true, synced); err != nil {
-		return fmt.Errorf("the pods in the namespace %s cannot be listed; check the operator's Role there: %w", r.Namespace, err)
+		return fmt.Errorf("the pods in the namespace %s cannot be listed; check the operator's Role there: %w",
+			r.Namespace, err)
 	}
 	return nil
 }
@@ -129,7 +130,8 @@ func (c *call) run(ctx context.Context, pod *corev1.Pod, request evaluator.Reque
 	if c.UpstreamWrapper {
 		creds = insecure.NewCredentials()
 	}
-	client, err := evaluator.NewClient(net.JoinHostPort(pod.Status.PodIP, strconv.Itoa(wrapper.Port)), creds, c.MaxBytes)
+	client, err := evaluator.NewClient(net.JoinHostPort(pod.Status.PodIP, strconv.Itoa(wrapper.Port)),
+		creds, c.MaxBytes)
 	if err != nil {
 		return evaluator.Response{}, err
 	}

@@ -38,7 +38,8 @@ func (c *call) renew(ctx context.Context, pod *corev1.Pod) {
 	}
 	c.renewed = time.Now()
 	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, leaseAnnotation, c.newLease())
-	if _, err := c.pods.Patch(ctx, pod.Name, types.MergePatchType, patch, metav1.PatchOptions{}); err != nil && ctx.Err() == nil {
+	if _, err := c.pods.Patch(ctx, pod.Name, types.MergePatchType, patch, metav1.PatchOptions{}); err != nil &&
+		ctx.Err() == nil {
 		klog.FromContext(ctx).Error(err, "Cannot renew a function pod's lease", "pod", pod.Name)
 	}
 }

@@ -31,7 +31,9 @@ func SharedKey(cluster kubernetes.Interface, namespace string) evaluator.KeySour
 	return func(ctx context.Context) (key evaluator.Key, _ error) {
 		secret, err := secrets.Get(ctx, keySecretName, metav1.GetOptions{})
 		if apierrors.IsNotFound(err) {
-			secret = &corev1.Secret{ObjectMeta: ourMeta(keySecretName), Data: map[string][]byte{keyField: evaluator.NewKeyText()}}
+			secret = &corev1.Secret{ObjectMeta: ourMeta(keySecretName), Data: map[string][]byte{
+				keyField: evaluator.NewKeyText(),
+			}}
 			if secret, err = secrets.Create(ctx, secret, metav1.CreateOptions{}); apierrors.IsAlreadyExists(err) {
 				secret, err = secrets.Get(ctx, keySecretName, metav1.GetOptions{})
 			}
@@ -56,7 +58,9 @@ func (r *Runtime) prepareNamespace(ctx context.Context) error {
 	policy := &networkingv1.NetworkPolicy{ObjectMeta: ourMeta(policyName), Spec: networkingv1.NetworkPolicySpec{
 		PodSelector: metav1.LabelSelector{MatchLabels: ourLabels()},
 		PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress, networkingv1.PolicyTypeEgress},
-		Ingress:     []networkingv1.NetworkPolicyIngressRule{{Ports: []networkingv1.NetworkPolicyPort{{Port: new(intstr.FromInt32(wrapper.Port))}}}},
+		Ingress: []networkingv1.NetworkPolicyIngressRule{
+			{Ports: []networkingv1.NetworkPolicyPort{{Port: new(intstr.FromInt32(wrapper.Port))}}},
+		},
 	}}
 	_, err := r.cluster.NetworkingV1().NetworkPolicies(r.Namespace).Create(ctx, policy, metav1.CreateOptions{})
 	if err != nil && !apierrors.IsAlreadyExists(err) {

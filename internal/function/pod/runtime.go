@@ -106,7 +106,9 @@ type pool struct {
 }
 
 // Resolve finds the image and works out its pod. It starts none.
-func (r *Runtime) Resolve(ctx context.Context, tenant string, wanted function.Image, tuning rules.Pod) (evaluator.Resolved, error) {
+func (r *Runtime) Resolve(
+	ctx context.Context, tenant string, wanted function.Image, tuning rules.Pod,
+) (evaluator.Resolved, error) {
 	image, err := r.Registry.Resolve(ctx, wanted)
 	if err != nil {
 		return evaluator.Resolved{}, err
@@ -120,7 +122,8 @@ func (r *Runtime) Resolve(ctx context.Context, tenant string, wanted function.Im
 		return evaluator.Resolved{}, err
 	}
 	p := &pool{
-		Runtime: r, tenant: tenant, image: image.Image, template: template, fingerprint: fmt.Sprintf("%x", sha256.Sum256(text)),
+		Runtime: r, tenant: tenant, image: image.Image, template: template, fingerprint: fmt.Sprintf("%x",
+			sha256.Sum256(text)),
 		ttl:  max(cmp.Or(tuning.TTL, r.TTL), minTTL),
 		size: cmp.Or(tuning.MaxPods, r.PodsPerFunction), queueLength: cmp.Or(tuning.QueueLength, r.QueueLength),
 	}

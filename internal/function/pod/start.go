@@ -46,7 +46,8 @@ func (c *call) start(ctx context.Context) (pod *corev1.Pod, err error) {
 	})
 	if wait.Interrupted(err) && ctx.Err() == nil {
 		// The pod stays, since a long pull may yet finish for the next render.
-		err = fmt.Errorf("the pod %s/%s did not start within %s: %s", c.Namespace, c.name, c.StartTimeout, progress(pod))
+		err = fmt.Errorf("the pod %s/%s did not start within %s: %s", c.Namespace, c.name,
+			c.StartTimeout, progress(pod))
 	}
 	return pod, err
 }
@@ -71,14 +72,16 @@ func (c *call) create(ctx context.Context) error {
 }
 
 func running(pod *corev1.Pod) bool {
-	return pod.Status.PodIP != "" && slices.ContainsFunc(pod.Status.ContainerStatuses, func(s corev1.ContainerStatus) bool {
-		return s.Name == functionContainer && s.State.Running != nil
-	})
+	return pod.Status.PodIP != "" && slices.ContainsFunc(pod.Status.ContainerStatuses,
+		func(s corev1.ContainerStatus) bool {
+			return s.Name == functionContainer && s.State.Running != nil
+		})
 }
 
 // hopeless are the reasons for which a container waits that waiting will not cure.
 var hopeless = []string{
-	"ErrImagePull", "ImagePullBackOff", "InvalidImageName", "CreateContainerConfigError", "CreateContainerError", "RunContainerError",
+	"ErrImagePull", "ImagePullBackOff", "InvalidImageName", "CreateContainerConfigError", "CreateContainerError",
+	"RunContainerError",
 }
 
 // fault says why a pod will serve no more calls. It is nil or a lostError.
@@ -92,11 +95,14 @@ func fault(pod *corev1.Pod) error {
 	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		switch waiting, ended := status.State.Waiting, status.State.Terminated; {
 		case waiting != nil && slices.Contains(hopeless, waiting.Reason):
-			return lostError{fmt.Errorf("the container %s cannot start: %s", status.Name, words(waiting.Reason, waiting.Message))}
+			return lostError{
+				fmt.Errorf("the container %s cannot start: %s", status.Name, words(waiting.Reason, waiting.Message)),
+			}
 		case ended != nil && ended.Reason == "OOMKilled":
 			return lostError{fmt.Errorf("the container %s ran out of memory (OOMKilled)", status.Name)}
 		case ended != nil && (ended.ExitCode != 0 || status.Name == functionContainer):
-			return lostError{fmt.Errorf("the container %s ended with exit code %d: %s", status.Name, ended.ExitCode, words(ended.Reason, ended.Message))}
+			return lostError{fmt.Errorf("the container %s ended with exit code %d: %s", status.Name, ended.ExitCode,
+				words(ended.Reason, ended.Message))}
 		}
 	}
 	if pod.Status.Phase == corev1.PodFailed {
@@ -118,7 +124,8 @@ func progress(pod *corev1.Pod) string {
 	if pod.Spec.NodeName == "" {
 		return "no node has taken it"
 	}
-	return "it is " + string(cmp.Or(pod.Status.Phase, corev1.PodPending)) + " on " + pod.Spec.NodeName + ", which may still be pulling an image"
+	return "it is " + string(cmp.Or(pod.Status.Phase, corev1.PodPending)) + " on " + pod.Spec.NodeName +
+		", which may still be pulling an image"
 }
 
 func words(reason, message string) string {

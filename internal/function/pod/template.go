@@ -65,9 +65,13 @@ func safeDefaults() corev1.PodTemplateSpec {
 	return corev1.PodTemplateSpec{Spec: corev1.PodSpec{
 		AutomountServiceAccountToken: new(false),
 		EnableServiceLinks:           new(false),
-		InitContainers:               container(copyContainer, "256Mi", corev1.VolumeMount{Name: toolsVolume, MountPath: toolsDir}),
+		InitContainers: container(copyContainer, "256Mi", corev1.VolumeMount{
+			Name: toolsVolume, MountPath: toolsDir,
+		}),
 		Containers: container(functionContainer, "1Gi",
-			corev1.VolumeMount{Name: toolsVolume, MountPath: toolsDir, ReadOnly: true}, corev1.VolumeMount{Name: "tmp", MountPath: "/tmp"}),
+			corev1.VolumeMount{Name: toolsVolume, MountPath: toolsDir, ReadOnly: true}, corev1.VolumeMount{
+				Name: "tmp", MountPath: "/tmp",
+			}),
 		Volumes: []corev1.Volume{{Name: toolsVolume, VolumeSource: scratch}, {Name: "tmp", VolumeSource: scratch}},
 	}}
 }
@@ -81,7 +85,9 @@ func resources(cpu, memory, disk string) corev1.ResourceList {
 }
 
 // template layers the defaults, the operator's PodTemplate, the function's overrides, and what a call depends on.
-func (r *Runtime) template(ctx context.Context, image registry.Image, tuning rules.Pod) (corev1.PodTemplateSpec, error) {
+func (r *Runtime) template(
+	ctx context.Context, image registry.Image, tuning rules.Pod,
+) (corev1.PodTemplateSpec, error) {
 	template, err := r.baseTemplate(ctx)
 	if err != nil {
 		return template, fmt.Errorf("reading the PodTemplate %s/%s: %w", r.Namespace, templateName, err)
@@ -93,18 +99,25 @@ func (r *Runtime) template(ctx context.Context, image registry.Image, tuning rul
 	override(copier, tuning.InitContainer)
 	override(runner, tuning.Container)
 
-	copier.Image, copier.Command, copier.Args = r.WrapperImage, []string{"/manager", wrapper.InstallCommand, wrapperPath}, nil
+	copier.Image, copier.Command, copier.Args = r.WrapperImage, []string{
+		"/manager", wrapper.InstallCommand, wrapperPath,
+	}, nil
 	runner.Image, runner.Command = image.String(), []string{wrapperPath, wrapper.ServeCommand}
 	if r.UpstreamWrapper {
-		copier.Command, runner.Command = []string{"cp", "-a", "/home/nonroot/wrapper-server/.", toolsDir}, []string{wrapperPath}
+		copier.Command, runner.Command = []string{"cp", "-a", "/home/nonroot/wrapper-server/.", toolsDir}, []string{
+			wrapperPath,
+		}
 	}
-	runner.Args = []string{"--port", strconv.Itoa(wrapper.Port), "--max-request-body-size", strconv.Itoa(r.MaxBytes), "--"}
+	runner.Args = []string{
+		"--port", strconv.Itoa(wrapper.Port), "--max-request-body-size", strconv.Itoa(r.MaxBytes), "--",
+	}
 	for _, word := range image.Command {
 		// The kubelet would expand $(NAME).
 		runner.Args = append(runner.Args, strings.ReplaceAll(word, "$", "$$"))
 	}
 	for _, container := range []*corev1.Container{copier, runner} {
-		container.ImagePullPolicy, container.TerminationMessagePolicy = corev1.PullIfNotPresent, corev1.TerminationMessageFallbackToLogsOnError
+		container.ImagePullPolicy, container.TerminationMessagePolicy = corev1.PullIfNotPresent,
+			corev1.TerminationMessageFallbackToLogsOnError
 	}
 	// Callers check the wrapper themselves, and replace a pod that has ended.
 	runner.ReadinessProbe, runner.LivenessProbe, runner.StartupProbe = nil, nil, nil

@@ -95,7 +95,8 @@ func readRoots(dir string) (*x509.CertPool, error) {
 		return nil, err
 	}
 	for _, file := range []string{"ca.crt", "ca.pem"} {
-		if data, err := os.ReadFile(filepath.Join(dir, file)); err == nil && roots.AppendCertsFromPEM([]byte(content.Text(data))) {
+		if data, err := os.ReadFile(filepath.Join(dir, file)); err == nil &&
+			roots.AppendCertsFromPEM([]byte(content.Text(data))) {
 			return roots, nil
 		}
 	}
@@ -130,9 +131,11 @@ func (c *Client) authenticator(registry name.Registry) (authn.Authenticator, err
 		hosts = []string{authn.DefaultAuthKey, "docker.io"}
 	}
 	for _, host := range hosts {
-		if auth, err := file.GetAuthConfig(host); err == nil && auth.Username+auth.IdentityToken+auth.RegistryToken != "" {
+		if auth, err := file.GetAuthConfig(host); err == nil && auth.Username+auth.IdentityToken+
+			auth.RegistryToken != "" {
 			return authn.FromConfig(authn.AuthConfig{
-				Username: auth.Username, Password: auth.Password, IdentityToken: auth.IdentityToken, RegistryToken: auth.RegistryToken,
+				Username: auth.Username, Password: auth.Password, IdentityToken: auth.IdentityToken,
+				RegistryToken: auth.RegistryToken,
 			}), nil
 		}
 	}
@@ -175,7 +178,8 @@ func explain(err error) error {
 	case reply.StatusCode == http.StatusNotFound:
 		return errors.New("the image was not found in its registry")
 	case reply.StatusCode == http.StatusUnauthorized || reply.StatusCode == http.StatusForbidden:
-		return fmt.Errorf("the image was not found, or needs credentials: its registry answers with status %d", reply.StatusCode)
+		return fmt.Errorf("the image was not found, or needs credentials: its registry answers with status %d",
+			reply.StatusCode)
 	}
 	return fmt.Errorf("the image cannot be read: its registry answers with status %d", reply.StatusCode)
 }

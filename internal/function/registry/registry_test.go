@@ -46,9 +46,13 @@ func TestARegistryWithAPrivateCA(t *testing.T) {
 	// An index, of which the image for our own architecture counts.
 	var index v1.ImageIndex = empty.Index
 	for _, arch := range []string{"other", runtime.GOARCH} {
-		image, err := mutate.Config(empty.Image, v1.Config{Entrypoint: []string{"/" + arch}, Cmd: []string{"--help"}, User: "7"})
+		image, err := mutate.Config(empty.Image, v1.Config{
+			Entrypoint: []string{"/" + arch}, Cmd: []string{"--help"}, User: "7",
+		})
 		g.Expect(err).NotTo(HaveOccurred())
-		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "linux", Architecture: arch}}})
+		index = mutate.AppendManifests(index, mutate.IndexAddendum{
+			Add: image, Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "linux", Architecture: arch}},
+		})
 	}
 	wanted := function.ParseImage(server.Listener.Addr().String() + "/fn/a:v1")
 	tag, err := name.NewTag(wanted.String())
@@ -66,21 +70,25 @@ func TestARegistryWithAPrivateCA(t *testing.T) {
 	dir := t.TempDir()
 	g.Expect(New(Options{CADir: dir})).Error().To(MatchError(ContainSubstring("has no ca.crt or ca.pem")))
 	ca := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
-	g.Expect(os.WriteFile(filepath.Join(dir, "ca.pem"), []byte("\ufeff"+strings.ReplaceAll(ca, "\n", "\r\n")), 0o600)).To(Succeed())
+	g.Expect(os.WriteFile(filepath.Join(dir, "ca.pem"), []byte("\ufeff"+strings.ReplaceAll(ca, "\n", "\r\n")), 0o600)).
+		To(Succeed())
 	client, err = New(Options{CADir: dir})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(client.Resolve(t.Context(), wanted)).To(found)
 
 	failWith.Store(http.StatusNotImplemented)
 	g.Expect(client.Resolve(t.Context(), wanted)).To(found, "the last answer holds during an outage")
-	g.Expect(client.Resolve(t.Context(), wanted.At("v2"))).Error().To(MatchError(And(ContainSubstring("501"), Not(ContainSubstring("private words")))))
+	g.Expect(client.Resolve(t.Context(), wanted.At("v2"))).Error().
+		To(MatchError(And(ContainSubstring("501"), Not(ContainSubstring("private words")))))
 	failWith.Store(http.StatusForbidden)
 	g.Expect(client.Resolve(t.Context(), wanted)).Error().To(MatchError(ContainSubstring("needs credentials")))
 }
 
 // This asks the dialer's check alone, and connects to nothing.
 func TestLinkLocalAddressesAreRefused(t *testing.T) {
-	for address, refused := range map[string]bool{"169.254.0.1:443": true, "[::ffff:169.254.0.1]:80": true, "[fe80::1]:443": true, "192.0.2.1:443": false} {
+	for address, refused := range map[string]bool{
+		"169.254.0.1:443": true, "[::ffff:169.254.0.1]:80": true, "[fe80::1]:443": true, "192.0.2.1:443": false,
+	} {
 		NewWithT(t).Expect(refuseLinkLocal("tcp", address, nil) != nil).To(Equal(refused), address)
 	}
 }

@@ -67,7 +67,8 @@ func Decode(data []byte) (List, error) {
 	}
 	file, err := (&yamldoc.Parser{}).Parse(name, data)
 	if err != nil {
-		return List{}, fmt.Errorf("%w; it begins %s", cmp.Or(errors.Unwrap(err), errors.New("it is not UTF-8 text")), beginning(data))
+		return List{}, fmt.Errorf("%w; it begins %s", cmp.Or(errors.Unwrap(err), errors.New("it is not UTF-8 text")),
+			beginning(data))
 	}
 	if len(file.Documents) == 0 {
 		return List{}, nil
@@ -122,7 +123,8 @@ func result(n *yaml.Node) function.Result {
 	if ref := yamldoc.Get(n, "resourceRef"); yamldoc.IsMap(ref) {
 		identity := func(key string) string { return cmp.Or(text(ref, key), text(ref, "metadata", key)) }
 		r.ResourceRef = &function.ResourceRef{
-			APIVersion: text(ref, "apiVersion"), Kind: text(ref, "kind"), Name: identity("name"), Namespace: identity("namespace"),
+			APIVersion: text(ref, "apiVersion"), Kind: text(ref, "kind"), Name: identity("name"),
+			Namespace: identity("namespace"),
 		}
 	}
 	if field := yamldoc.Get(n, "field"); yamldoc.IsMap(field) {

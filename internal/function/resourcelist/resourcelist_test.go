@@ -36,7 +36,8 @@ func TestAListKeepsItsTextWhateverItsLineEnds(t *testing.T) {
 }
 
 func TestResultsOfOlderSDKs(t *testing.T) {
-	list, err := Decode([]byte(`{"kind": "ResourceList", "items": [], "results": {"name": "fn", "items": ["plain", {"message": "m",
+	list, err := Decode(
+		[]byte(`{"kind": "ResourceList", "items": [], "results": {"name": "fn", "items": ["plain", {"message": "m",
 		"resourceRef": {"kind": "A", "metadata": {"name": "a", "namespace": "n"}},
 		"field": {"path": "p", "currentValue": 1, "suggestedValue": true}, "file": {"path": "f", "index": 2}}]}}`))
 	g := NewWithT(t)

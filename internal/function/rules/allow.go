@@ -44,7 +44,8 @@ func (l AllowList) Check(image function.Image) error {
 	if len(l) == 0 {
 		return nil
 	}
-	return fmt.Errorf("the image %s is not allowed; the operator lists those that are in --allowed-function-images", image)
+	return fmt.Errorf("the image %s is not allowed; the operator lists those that are in --allowed-function-images",
+		image)
 }
 
 func matches(allowed, image function.Image) bool {

@@ -18,7 +18,9 @@ func TestPlan(t *testing.T) {
 	source := Source(func(context.Context) ([]Rule, error) {
 		return []Rule{
 			{Names: []string{prefix + "/a"}, PodTags: []string{AnyTag}},
-			{Names: []string{prefix + "/a", prefix + "/b"}, BuiltinTags: []string{"v1.0.0"}, BinaryTags: []string{"v2.0.0", "v2.1.0"}, PodTags: []string{"v3"}},
+			{Names: []string{prefix + "/a", prefix + "/b"}, BuiltinTags: []string{"v1.0.0"}, BinaryTags: []string{
+				"v2.0.0", "v2.1.0",
+			}, PodTags: []string{"v3"}},
 		}, nil
 	})
 	for name, c := range map[string]struct {

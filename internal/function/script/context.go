@@ -59,5 +59,7 @@ func loadOpenAPI() (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return starlark.Call(&starlark.Thread{}, starlarkjson.Module.Members["decode"], starlark.Tuple{starlark.String(schema)}, nil)
+	return starlark.Call(&starlark.Thread{}, starlarkjson.Module.Members["decode"], starlark.Tuple{
+		starlark.String(schema),
+	}, nil)
 }

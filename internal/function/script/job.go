@@ -79,8 +79,11 @@ func execute(header request, resourceList *starlark.Dict, log io.Writer) error {
 		Print: func(_ *starlark.Thread, message string) { _, _ = fmt.Fprintln(log, message) },
 		Load:  modules.Load,
 	}
-	predeclared := starlark.StringDict{"ctx": &scriptContext{resourceList: resourceList, environment: starlark.NewDict(0)}}
-	_, program, err := starlark.SourceProgramOptions(dialect, cmp.Or(header.Name, "source"), header.Source, predeclared.Has)
+	predeclared := starlark.StringDict{
+		"ctx": &scriptContext{resourceList: resourceList, environment: starlark.NewDict(0)},
+	}
+	_, program, err := starlark.SourceProgramOptions(dialect, cmp.Or(header.Name, "source"),
+		header.Source, predeclared.Has)
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,8 @@ const (
 
 var (
 	errTooDeep  = fmt.Errorf("a value is nested more than %d deep, or contains itself", maxDepth)
-	errTooLarge = errors.New("the script's output is too large: it adds more values than --function-memory-bytes allows")
+	errTooLarge = errors.New(
+		"the script's output is too large: it adds more values than --function-memory-bytes allows")
 )
 
 // converter turns values into Starlark's and back.

@@ -37,7 +37,8 @@ func (r Release) Archives(files content.Files) map[string]string {
 	return archives
 }
 
-// Find returns the release's chart: the archive of that very version, else the folder, else the newest archive that fits.
+// Find returns the release's chart: the archive of that very version, else the folder, else the newest archive that
+// fits.
 func (r Release) Find(files content.Files) (Source, error) {
 	archives := r.Archives(files)
 	name, exact := archives[r.Chart.Version]
@@ -52,9 +53,11 @@ func (r Release) Find(files content.Files) (Source, error) {
 	}
 	switch {
 	case name == "" && len(versions) > 0:
-		return Source{}, fmt.Errorf("the package has no version %s of the chart, only %s", r.Chart.Version, strings.Join(versions, ", "))
+		return Source{}, fmt.Errorf("the package has no version %s of the chart, only %s", r.Chart.Version,
+			strings.Join(versions, ", "))
 	case name == "":
-		return Source{}, fmt.Errorf("the package has neither %[1]s/%[2]s nor %[1]s-<version>%[3]s; add the chart, or run %[4]s before this step",
+		return Source{}, fmt.Errorf("the package has neither %[1]s/%[2]s nor %[1]s-<version>%[3]s; add the chart, "+
+			"or run %[4]s before this step",
 			r.Dir(), ChartFile, archiveSuffix, PullFunction)
 	case files[name].Mode == content.Symlink:
 		return Source{}, fmt.Errorf("%s is a symlink, and symlinks are not followed", name)

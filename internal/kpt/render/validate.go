@@ -96,7 +96,8 @@ func (t *tree) applicable() ([]*resource, error) {
 			resources = append(resources, found...)
 		case stored.Mode == content.Symlink:
 			if target := string(stored.Data); leavesPackage(name, target) {
-				return nil, fmt.Errorf("%s is a symlink to %q, outside the package, which validators cannot read", name, target)
+				return nil, fmt.Errorf("%s is a symlink to %q, outside the package, which validators cannot read", name,
+					target)
 			}
 		case !isInput(name):
 			resources = append(resources, hiddenResources(name, stored.Data)...)

@@ -41,7 +41,8 @@ func customized(g Gomega, v variant.Variant, files content.Files) content.Files 
 func TestAVariantReplacesOnlyItsOwnFunctions(t *testing.T) {
 	g := NewWithT(t)
 	original := Texts{"Kptfile": BareKptfile +
-		"pipeline:\n  mutators:\n  - image: own # Stays.\n  - image: theirs\n    name: PackageVariant.other..0\n"}.Files()
+		"pipeline:\n  mutators:\n  - image: own # Stays.\n  - image: theirs\n" +
+		"    name: PackageVariant.other..0\n"}.Files()
 	files := customized(g, variant.Variant{
 		Name: "eu.web", Mutators: []kptfile.Function{{Image: "a"}, {Image: "b", Name: "v1.2"}},
 		Validators: []kptfile.Function{{Image: "c"}},

@@ -53,7 +53,8 @@ type Keeper struct {
 // Prepare makes the first pass, so that the servers find their files.
 func (k *Keeper) Prepare(ctx context.Context) error {
 	key := filepath.Join(k.Dir, corev1.TLSPrivateKeyKey)
-	if err := errors.Join(os.MkdirAll(k.Dir, 0o700), os.RemoveAll(key), os.Symlink(corev1.TLSCertKey, key)); err != nil {
+	if err := errors.Join(os.MkdirAll(k.Dir, 0o700), os.RemoveAll(key),
+		os.Symlink(corev1.TLSCertKey, key)); err != nil {
 		return err
 	}
 	return k.passUntilSettled(ctx)

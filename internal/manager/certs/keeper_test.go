@@ -55,7 +55,9 @@ func newInstall(t *testing.T) *install {
 	var starting sync.WaitGroup
 	errs := make([]error, 2)
 	for i := range errs {
-		replica := &Keeper{Client: in.client, Secret: client.ObjectKeyFromObject(in.secret), Service: "api", Dir: t.TempDir()}
+		replica := &Keeper{
+			Client: in.client, Secret: client.ObjectKeyFromObject(in.secret), Service: "api", Dir: t.TempDir(),
+		}
 		in.replicas = append(in.replicas, replica)
 		starting.Go(func() { errs[i] = replica.Prepare(in.ctx) })
 	}

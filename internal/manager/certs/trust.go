@@ -56,7 +56,9 @@ func (t truster) bundles() (bundles []*[]byte) {
 }
 
 // trust brings the object's bundles up to date, and reports whether that took a write.
-func (t truster) trust(ctx context.Context, writer client.Writer, current pair, now time.Time) (changed bool, err error) {
+func (t truster) trust(
+	ctx context.Context, writer client.Writer, current pair, now time.Time,
+) (changed bool, err error) {
 	before := t.DeepCopyObject().(client.Object)
 	for _, bundle := range t.bundles() {
 		wanted, err := current.bundle(*bundle, now)
@@ -73,7 +75,8 @@ func (t truster) trust(ctx context.Context, writer client.Writer, current pair, 
 		// Upstream Porch's APIService has the same name and sets this, which rules out a bundle.
 		api.Spec.InsecureSkipTLSVerify = false
 	}
-	if err := writer.Patch(ctx, t.Object, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
+	if err := writer.Patch(ctx, t.Object,
+		client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
 		return false, fmt.Errorf("updating the CA bundle of %s: %w", t.GetName(), err)
 	}
 	return true, nil

@@ -46,15 +46,20 @@ type settings struct {
 func parseFlags(args []string) (*settings, error) {
 	s := &settings{}
 	flags := flag.NewFlagSet("function-runner", flag.ContinueOnError)
-	flags.StringVar(&s.kubeconfig, "kubeconfig", "", "Path of a kubeconfig. Without one, a pod uses its own cluster, and any other process none.")
+	flags.StringVar(&s.kubeconfig, "kubeconfig", "",
+		"Path of a kubeconfig. Without one, a pod uses its own cluster, and any other process none.")
 	flags.StringVar(&s.bindAddress, "bind-address", "", "IP address to listen on. By default, all.")
 	flags.IntVar(&s.port, "port", 9445, "Port of the evaluator and of grpc.health.v1.")
-	flags.IntVar(&s.healthPort, "health-port", 0, "Port of grpc.health.v1 in plaintext, for the kubelet, or 0 for none.")
+	flags.IntVar(&s.healthPort, "health-port", 0,
+		"Port of grpc.health.v1 in plaintext, for the kubelet, or 0 for none.")
 	flags.StringVar(&s.metricsAddress, "metrics-bind-address", "0", "Address of /metrics in a cluster, or 0 for none.")
-	flags.StringVar(&s.imagePrefix, "default-image-prefix", cmp.Or(os.Getenv("DEFAULT_IMAGE_PREFIX"), function.DefaultImagePrefix),
+	flags.StringVar(&s.imagePrefix, "default-image-prefix",
+		cmp.Or(os.Getenv("DEFAULT_IMAGE_PREFIX"), function.DefaultImagePrefix),
 		"Prefix of a function image that has no slash.")
-	flags.IntVar(&s.workers.Workers, "function-workers", subprocess.Defaults.Workers, "Scripts that run at once, and as many binaries.")
-	flags.Int64Var(&s.workers.MemoryBytes, "function-memory-bytes", subprocess.Defaults.MemoryBytes, "Memory of one script or binary.")
+	flags.IntVar(&s.workers.Workers, "function-workers", subprocess.Defaults.Workers,
+		"Scripts that run at once, and as many binaries.")
+	flags.Int64Var(&s.workers.MemoryBytes, "function-memory-bytes", subprocess.Defaults.MemoryBytes,
+		"Memory of one script or binary.")
 	flags.DurationVar(&s.workers.Timeout, "function-timeout", subprocess.Defaults.Timeout, "Time of one script.")
 	flags.Int("log-level", 0, "Accepted for compatibility with upstream Porch, and ignored. Use --zap-log-level.")
 	s.runtimes.AddFlags(flags)
@@ -95,7 +100,9 @@ func Main(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	server := evaluator.NewServer(chain, evaluator.ServerOptions{Credentials: creds, MaxBytes: s.runtimes.MaxBytes(), DefaultImagePrefix: s.imagePrefix})
+	server := evaluator.NewServer(chain, evaluator.ServerOptions{
+		Credentials: creds, MaxBytes: s.runtimes.MaxBytes(), DefaultImagePrefix: s.imagePrefix,
+	})
 
 	parts, ctx := errgroup.WithContext(ctx)
 	// The calls that finish after a signal still need the watches.

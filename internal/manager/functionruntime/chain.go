@@ -83,7 +83,8 @@ func (s *Settings) Assemble(host Host) (Runtimes, error) {
 	if s.enabled(runtimeExec) {
 		if options.Binaries, err = binary.NewDirectory(binary.Options{
 			Path: s.directory, MaxOutputBytes: s.pods.MaxBytes,
-			MaxParallel: cmp.Or(host.Workers.Workers, subprocess.Defaults.Workers), MemoryBytes: host.Workers.MemoryBytes,
+			MaxParallel: cmp.Or(host.Workers.Workers,
+				subprocess.Defaults.Workers), MemoryBytes: host.Workers.MemoryBytes,
 		}); err != nil {
 			return Runtimes{}, err
 		}
@@ -105,12 +106,14 @@ func (s *Settings) remote(address string, key evaluator.KeySource) evaluator.Eva
 	if address == "" {
 		return nil
 	}
-	return evaluator.Remote{Address: address, Key: key, MaxBytes: s.pods.MaxBytes, Retries: s.pods.Retries, Patience: 2 * s.pods.StartTimeout}
+	return evaluator.Remote{Address: address, Key: key, MaxBytes: s.pods.MaxBytes, Retries: s.pods.Retries,
+		Patience: 2 * s.pods.StartTimeout}
 }
 
 func (s *Settings) readKeyFile(context.Context) (key evaluator.Key, _ error) {
 	if s.keyFile == "" {
-		return key, errors.New("outside a cluster, give --function-key-file, or --function-plaintext to let anyone call")
+		return key,
+			errors.New("outside a cluster, give --function-key-file, or --function-plaintext to let anyone call")
 	}
 	text, err := os.ReadFile(s.keyFile)
 	if err == nil {
@@ -127,7 +130,9 @@ func (s *Settings) joinCluster(host Host, options *chain.Options) (evaluator.Key
 	ctx, cancel := context.WithTimeout(context.Background(), setupTimeout)
 	defer cancel()
 	mgr := host.Manager
-	reader := &functionconfig.Reader{Cache: mgr.GetCache(), Namespace: s.pods.Namespace, DefaultImagePrefix: host.DefaultImagePrefix}
+	reader := &functionconfig.Reader{
+		Cache: mgr.GetCache(), Namespace: s.pods.Namespace, DefaultImagePrefix: host.DefaultImagePrefix,
+	}
 	options.Rules = reader.Rules
 	reconciler := &functionconfig.Reconciler{Client: mgr.GetClient(), Reader: reader, Runner: host.Runner}
 	if err := reconciler.SetupWithManager(ctx, mgr); err != nil {
@@ -153,7 +158,9 @@ func (s *Settings) joinCluster(host Host, options *chain.Options) (evaluator.Key
 	return key, mgr.Add(pods)
 }
 
-func (s *Settings) podRuntime(ctx context.Context, cluster kubernetes.Interface, key evaluator.KeySource) (_ *pod.Runtime, err error) {
+func (s *Settings) podRuntime(
+	ctx context.Context, cluster kubernetes.Interface, key evaluator.KeySource,
+) (_ *pod.Runtime, err error) {
 	options, access := s.pods, registry.Options{}
 	options.Key = key
 	if s.privateRegistries {
@@ -186,6 +193,8 @@ func ownImage(ctx context.Context, cluster kubernetes.Interface) (string, error)
 	}
 	// A sidecar may have been put first.
 	containers := self.Spec.Containers
-	ours := slices.IndexFunc(containers, func(c corev1.Container) bool { return slices.Contains(c.Command, os.Args[0]) })
+	ours := slices.IndexFunc(containers, func(c corev1.Container) bool {
+		return slices.Contains(c.Command, os.Args[0])
+	})
 	return containers[max(ours, 0)].Image, nil
 }

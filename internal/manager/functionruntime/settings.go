@@ -47,35 +47,49 @@ func (s *Settings) AddFlags(flags *flag.FlagSet) {
 	flags.DurationVar(&s.timeout, "function-call-timeout", 2*time.Minute, "Time of one run of a binary, or in a pod.")
 	flags.IntVar(&s.cacheBytes, "function-cache-bytes", 32<<20, "Memory for the output of earlier runs, or 0 for none.")
 	flags.IntVar(&s.pods.MaxBytes, "max-request-body-size", 48<<20, "Size of a function's input, and of its output.")
-	flags.IntVar(&s.pods.Retries, "max-grpc-retries", 2, "Times that a call is repeated when its pod or connection is lost.")
+	flags.IntVar(&s.pods.Retries, "max-grpc-retries",
+		2, "Times that a call is repeated when its pod or connection is lost.")
 	flags.BoolVar(&s.plaintext, "function-plaintext", os.Getenv("FUNCTION_PLAINTEXT") == "true",
 		"Speak with upstream Porch's servers, clients and wrapper: no TLS, and no authentication.")
-	flags.StringVar(&s.keyFile, "function-key-file", "", "File with the secret that managers and runners share. By default, a Secret holds it.")
+	flags.StringVar(&s.keyFile, "function-key-file", "",
+		"File with the secret that managers and runners share. By default, a Secret holds it.")
 	s.addPodFlags(flags)
 }
 
 func (s *Settings) addPodFlags(flags *flag.FlagSet) {
 	pods := &s.pods
-	flags.StringVar(&pods.Namespace, "pod-namespace", cmp.Or(os.Getenv("FUNCTION_POD_NAMESPACE"), "porch-fn-system"), "Namespace of function pods and FunctionConfigs.")
-	flags.StringVar(&pods.WrapperImage, "wrapper-server-image", os.Getenv("WRAPPER_SERVER_IMAGE"), "Image that supplies a pod's wrapper. By default, that of this pod.")
+	flags.StringVar(&pods.Namespace, "pod-namespace", cmp.Or(os.Getenv("FUNCTION_POD_NAMESPACE"), "porch-fn-system"),
+		"Namespace of function pods and FunctionConfigs.")
+	flags.StringVar(&pods.WrapperImage, "wrapper-server-image", os.Getenv("WRAPPER_SERVER_IMAGE"),
+		"Image that supplies a pod's wrapper. By default, that of this pod.")
 	flags.DurationVar(&pods.TTL, "pod-ttl", 30*time.Minute, "Time for which an idle pod is kept.")
 	flags.DurationVar(&pods.ScanInterval, "scan-interval", 10*time.Second, "Time between looks for idle pods.")
-	flags.DurationVar(&pods.StartTimeout, "pod-start-timeout", 5*time.Minute, "Time for a pod to be scheduled, pull its image and start.")
-	flags.IntVar(&pods.QueueLength, "max-waitlist-length", 2, "Calls in each pod of a function at which another starts.")
+	flags.DurationVar(&pods.StartTimeout, "pod-start-timeout", 5*time.Minute,
+		"Time for a pod to be scheduled, pull its image and start.")
+	flags.IntVar(&pods.QueueLength, "max-waitlist-length", 2,
+		"Calls in each pod of a function at which another starts.")
 	flags.IntVar(&pods.PodsPerFunction, "max-parallel-pods-per-function", 2, "Pods of one function for one namespace.")
-	flags.IntVar(&pods.MaxPods, "max-function-pods", 50, "Pods in all. Beyond that, the idle one that is nearest its end makes way.")
-	flags.Bool("warm-up-pod-cache", false, "Accepted for compatibility with upstream Porch, and ignored: a pod belongs to the namespace that first needs it.")
-	flags.BoolVar(&s.privateRegistries, "enable-private-registries", false, "Look images up, and pull them, with the credentials in --registry-auth-secret-path.")
-	flags.StringVar(&s.authFile, "registry-auth-secret-path", "/var/tmp/config-secret/.dockerconfigjson", "Docker config.json with registry credentials.")
-	flags.StringVar(&s.authSecret, "registry-auth-secret-name", "auth-secret", "Pull secret to which those credentials are copied.")
-	flags.BoolVar(&s.privateCA, "enable-private-registries-tls", false, "Also trust the CA in --tls-secret-path when looking images up.")
+	flags.IntVar(&pods.MaxPods, "max-function-pods", 50,
+		"Pods in all. Beyond that, the idle one that is nearest its end makes way.")
+	flags.Bool("warm-up-pod-cache", false, "Accepted for compatibility with upstream Porch, and ignored: a pod "+
+		"belongs to the namespace that first needs it.")
+	flags.BoolVar(&s.privateRegistries, "enable-private-registries", false,
+		"Look images up, and pull them, with the credentials in --registry-auth-secret-path.")
+	flags.StringVar(&s.authFile, "registry-auth-secret-path", "/var/tmp/config-secret/.dockerconfigjson",
+		"Docker config.json with registry credentials.")
+	flags.StringVar(&s.authSecret, "registry-auth-secret-name", "auth-secret",
+		"Pull secret to which those credentials are copied.")
+	flags.BoolVar(&s.privateCA, "enable-private-registries-tls", false,
+		"Also trust the CA in --tls-secret-path when looking images up.")
 	flags.StringVar(&s.caDir, "tls-secret-path", "/var/tmp/tls-secret/", "Directory with ca.crt or ca.pem.")
 }
 
 // AddClientFlags adds the addresses of other servers, which only a manager calls.
 func (s *Settings) AddClientFlags(flags *flag.FlagSet) {
-	flags.StringVar(&s.runner, "function-runner", os.Getenv("FUNCTION_RUNNER_ADDRESS"), "host:port of a function runner, which is asked after our own binaries.")
-	flags.StringVar(&s.podEvaluator, "pod-evaluator", os.Getenv("POD_EVALUATOR_ADDRESS"), "host:port of a server that runs pods in our place.")
+	flags.StringVar(&s.runner, "function-runner", os.Getenv("FUNCTION_RUNNER_ADDRESS"),
+		"host:port of a function runner, which is asked after our own binaries.")
+	flags.StringVar(&s.podEvaluator, "pod-evaluator", os.Getenv("POD_EVALUATOR_ADDRESS"),
+		"host:port of a server that runs pods in our place.")
 }
 
 // Namespace is that of the pods and the FunctionConfigs.

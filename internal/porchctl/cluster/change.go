@@ -46,7 +46,9 @@ func (c *Client) Create(ctx context.Context, draft Draft) (*Revision, error) {
 		return rev, err
 	}
 	// The precondition spares a draft whose source has worked since.
-	if err := c.delete(ctx, rev, client.Preconditions{ResourceVersion: new(rev.object.GetResourceVersion())}); err != nil {
+	if err := c.delete(ctx, rev, client.Preconditions{
+		ResourceVersion: new(rev.object.GetResourceVersion()),
+	}); err != nil {
 		return nil, fmt.Errorf("%w; the empty %s is left: %w", rev.Failure, rev.Name, err)
 	}
 	return nil, rev.Failure
@@ -123,7 +125,9 @@ func (c *Client) delete(ctx context.Context, rev *Revision, options ...client.De
 }
 
 // ChangeSubpackage clones or upgrades a subpackage of a draft.
-func (c *Client) ChangeSubpackage(ctx context.Context, name string, operation porchv1alpha2.SubpackageOperation) (*Revision, error) {
+func (c *Client) ChangeSubpackage(
+	ctx context.Context, name string, operation porchv1alpha2.SubpackageOperation,
+) (*Revision, error) {
 	var changed *Revision
 	err := retry.RetryOnConflict(ConflictBackoff, func() error {
 		rev, err := c.GetSettled(ctx, name)
@@ -131,7 +135,8 @@ func (c *Client) ChangeSubpackage(ctx context.Context, name string, operation po
 			return err
 		}
 		if rev.Wanted != porchv1alpha2.LifecycleDraft {
-			return fmt.Errorf("subpackage operations are only allowed on Draft packages, and %s is %s", name, rev.Wanted)
+			return fmt.Errorf("subpackage operations are only allowed on Draft packages, and %s is %s", name,
+				rev.Wanted)
 		}
 		changed, err = rev.api.changeSubpackage(ctx, rev, operation)
 		return err

@@ -57,7 +57,8 @@ type Client struct {
 // New makes no request.
 func New(config *rest.Config, out *terminal.Console, options Options) (*Client, error) {
 	scheme := runtime.NewScheme()
-	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, configv1alpha1.AddToScheme, porchv1alpha1.AddToScheme, porchv1alpha2.AddToScheme)
+	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, configv1alpha1.AddToScheme, porchv1alpha1.AddToScheme,
+		porchv1alpha2.AddToScheme)
 	if err := builder.AddToScheme(scheme); err != nil {
 		return nil, err
 	}

@@ -60,10 +60,14 @@ func (c *Client) ReadSettled(ctx context.Context, name string) (*Content, error)
 
 // Write replaces a draft's files, unless it has changed since resourceVersion.
 // Without withModes, each file keeps the mode that it has on the server.
-func (c *Client) Write(ctx context.Context, name, resourceVersion string, files content.Files, withModes bool) (*Content, error) {
+func (c *Client) Write(
+	ctx context.Context, name, resourceVersion string, files content.Files, withModes bool,
+) (*Content, error) {
 	object := &porchv1alpha1.PackageRevisionResources{
 		ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace, Name: name, ResourceVersion: resourceVersion},
-		Spec:       porchv1alpha1.PackageRevisionResourcesSpec{Resources: map[string]string{}, BinaryResources: map[string][]byte{}},
+		Spec: porchv1alpha1.PackageRevisionResourcesSpec{
+			Resources: map[string]string{}, BinaryResources: map[string][]byte{},
+		},
 	}
 	spec := &object.Spec
 	if withModes {
@@ -108,10 +112,12 @@ func (c *Client) AwaitRender(ctx context.Context, written *Content) (*Rendering,
 	// The controller carries out an edit to the spec in the same pass as the render.
 	alone := true
 	start := revisions[0].object.(*porchv1alpha2.PackageRevision)
-	object, err := await(ctx, c, start, &porchv1alpha2.PackageRevisionList{}, func(object *porchv1alpha2.PackageRevision) string {
-		alone = alone && object.Annotations[porchv1alpha2.PendingMetadataAnnotation] == "" && revision.PendingOperation(object) == nil
-		return pendingWork(object)
-	})
+	object, err := await(ctx, c, start, &porchv1alpha2.PackageRevisionList{},
+		func(object *porchv1alpha2.PackageRevision) string {
+			alone = alone && object.Annotations[porchv1alpha2.PendingMetadataAnnotation] == "" &&
+				revision.PendingOperation(object) == nil
+			return pendingWork(object)
+		})
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +163,9 @@ func newStep(item porchv1alpha1.Result) kptfile.Step {
 	for _, finding := range item.Results {
 		result := function.Result{Message: finding.Message, Severity: finding.Severity}
 		if ref := finding.ResourceRef; ref != nil {
-			result.ResourceRef = &function.ResourceRef{APIVersion: ref.APIVersion, Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name}
+			result.ResourceRef = &function.ResourceRef{
+				APIVersion: ref.APIVersion, Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name,
+			}
 		}
 		if finding.Field != nil {
 			result.Field = &function.Field{Path: finding.Field.Path}

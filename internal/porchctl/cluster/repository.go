@@ -21,21 +21,24 @@ import (
 // AwaitSync waits until a Repository has been synced as its spec asks, and its revisions can be used.
 func (c *Client) AwaitSync(ctx context.Context, repository *configv1alpha1.Repository) error {
 	asked := repository.Generation
-	repository, err := await(ctx, c, repository, &configv1alpha1.RepositoryList{}, func(object *configv1alpha1.Repository) string {
-		ready := meta.FindStatusCondition(object.Status.Conditions, configv1alpha1.RepositoryReady)
-		requested := object.Spec.Sync != nil && object.Spec.Sync.RunOnceAt != nil
-		switch {
-		case ready == nil || ready.ObservedGeneration < asked:
-			return notActedOn
-		case ready.Reason == configv1alpha1.ReasonReconciling, ready.Reason == configv1alpha1.ReasonReady && requested:
-			return "it is being synced"
-		}
-		return ""
-	})
+	repository, err := await(ctx, c, repository, &configv1alpha1.RepositoryList{},
+		func(object *configv1alpha1.Repository) string {
+			ready := meta.FindStatusCondition(object.Status.Conditions, configv1alpha1.RepositoryReady)
+			requested := object.Spec.Sync != nil && object.Spec.Sync.RunOnceAt != nil
+			switch {
+			case ready == nil || ready.ObservedGeneration < asked:
+				return notActedOn
+			case ready.Reason == configv1alpha1.ReasonReconciling,
+				ready.Reason == configv1alpha1.ReasonReady && requested:
+				return "it is being synced"
+			}
+			return ""
+		})
 	if err != nil {
 		return err
 	}
-	if ready := meta.FindStatusCondition(repository.Status.Conditions, configv1alpha1.RepositoryReady); ready.Reason != configv1alpha1.ReasonReady {
+	if ready := meta.FindStatusCondition(repository.Status.Conditions,
+		configv1alpha1.RepositoryReady); ready.Reason != configv1alpha1.ReasonReady {
 		return fmt.Errorf("repository %q is not ready: %s", repository.Name, ready.Message)
 	}
 	// Until a discovered object has a status, it has no revision number.
@@ -49,9 +52,10 @@ func (c *Client) AwaitSync(ctx context.Context, repository *configv1alpha1.Repos
 
 // AwaitRemoval waits until a deleted Repository and its objects are gone, so that it can be registered again.
 func (c *Client) AwaitRemoval(ctx context.Context, repository *configv1alpha1.Repository) error {
-	_, err := await(ctx, c, repository, &configv1alpha1.RepositoryList{}, func(object *configv1alpha1.Repository) string {
-		return releasing(object, configv1alpha1.RepositoryFinalizer)
-	})
+	_, err := await(ctx, c, repository, &configv1alpha1.RepositoryList{},
+		func(object *configv1alpha1.Repository) string {
+			return releasing(object, configv1alpha1.RepositoryFinalizer)
+		})
 	if err != nil && !errors.Is(err, errGone) {
 		return err
 	}
@@ -72,7 +76,9 @@ func releasing(object client.Object, finalizer string) string {
 }
 
 // awaitRevisions waits until none of a Repository's v1alpha2 objects is pending.
-func (c *Client) awaitRevisions(ctx context.Context, repository *configv1alpha1.Repository, check pending[porchv1alpha2.PackageRevision]) error {
+func (c *Client) awaitRevisions(
+	ctx context.Context, repository *configv1alpha1.Repository, check pending[porchv1alpha2.PackageRevision],
+) error {
 	if !repository.Migrated() {
 		return nil
 	}
@@ -94,7 +100,8 @@ func (c *Client) awaitRevisions(ctx context.Context, repository *configv1alpha1.
 		if last == nil {
 			return nil
 		}
-		if _, err := await(ctx, c, last, &porchv1alpha2.PackageRevisionList{}, check); err != nil && !errors.Is(err, errGone) {
+		if _, err := await(ctx, c, last, &porchv1alpha2.PackageRevisionList{}, check); err != nil &&
+			!errors.Is(err, errGone) {
 			return err
 		}
 	}

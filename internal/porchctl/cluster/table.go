@@ -54,7 +54,8 @@ func (c *Client) Table(ctx context.Context, resource schema.GroupVersionResource
 		if query.Name != "" {
 			request.Name(query.Name)
 		} else {
-			request.Param("labelSelector", query.Labels).Param("fieldSelector", query.fields).Param("limit", pageSize).Param("continue", next)
+			request.Param("labelSelector", query.Labels).Param("fieldSelector", query.fields).Param("limit", pageSize).
+				Param("continue", next)
 		}
 		page, err := decodeTable(request.Do(ctx))
 		if err != nil {
@@ -122,11 +123,14 @@ func (c *Client) RevisionTable(ctx context.Context, query Query, filter Filter) 
 	var tables []*metav1.Table
 	err := c.inEach(versions, func(api revisionAPI) error {
 		query.fields = filter.selector(api.numberField())
-		resource := schema.GroupVersionResource{Group: porchv1alpha2.SchemeGroupVersion.Group, Version: api.version(), Resource: revisionsResource}
+		resource := schema.GroupVersionResource{
+			Group: porchv1alpha2.SchemeGroupVersion.Group, Version: api.version(), Resource: revisionsResource,
+		}
 		table, err := c.Table(ctx, resource, query)
 		if apierrors.IsNotFound(err) && query.Name != "" {
 			// Scripts look for upstream's wording.
-			return apierrors.NewGenericServerResponse(http.StatusNotFound, "get", resource.GroupResource(), query.Name, "", 0, false)
+			return apierrors.NewGenericServerResponse(http.StatusNotFound, "get", resource.GroupResource(),
+				query.Name, "", 0, false)
 		} else if err != nil {
 			return err
 		}
@@ -172,7 +176,8 @@ func Join(tables ...*metav1.Table) *metav1.Table {
 	}
 	for i := range joined.Rows {
 		if row := &joined.Rows[i]; len(row.Cells) < len(joined.ColumnDefinitions) {
-			row.Cells = append(row.Cells, duration.HumanDuration(time.Since(RowObject(*row).GetCreationTimestamp().Time)))
+			row.Cells = append(row.Cells,
+				duration.HumanDuration(time.Since(RowObject(*row).GetCreationTimestamp().Time)))
 		}
 	}
 	return joined

@@ -77,7 +77,9 @@ func (a v1alpha1API) move(ctx context.Context, rev *Revision, move Move) (*Revis
 	return a.result(object, a.c.Kube.Update(ctx, object, move.options()))
 }
 
-func (a v1alpha1API) changeSubpackage(ctx context.Context, rev *Revision, operation porchv1alpha2.SubpackageOperation) (*Revision, error) {
+func (a v1alpha1API) changeSubpackage(
+	ctx context.Context, rev *Revision, operation porchv1alpha2.SubpackageOperation,
+) (*Revision, error) {
 	source := porchv1alpha2.PackageSource{CloneFrom: operation.CloneFrom, Upgrade: operation.Upgrade}
 	task, err := apis.TaskIn(rev.Repository, source)
 	if err != nil {
@@ -109,7 +111,9 @@ func (a v1alpha1API) convert(object *porchv1alpha1.PackageRevision) *Revision {
 	}
 	rev.Merge = Merge{Conflicts: conflicts, Total: status.MergeConflictCount}
 	for _, gate := range spec.ReadinessGates {
-		if !slices.ContainsFunc(status.Conditions, func(c porchv1alpha1.Condition) bool { return c.Type == gate.ConditionType && c.Status == isTrue }) {
+		if !slices.ContainsFunc(status.Conditions, func(c porchv1alpha1.Condition) bool {
+			return c.Type == gate.ConditionType && c.Status == isTrue
+		}) {
 			rev.UnmetGates = append(rev.UnmetGates, gate.ConditionType)
 		}
 	}

@@ -72,16 +72,18 @@ const sourcePatience = 5 * time.Second
 // awaitSource is settle for a new draft.
 func (a v1alpha2API) awaitSource(ctx context.Context, object *porchv1alpha2.PackageRevision) (*Revision, error) {
 	retrying := func() bool {
-		return revision.Commit(object) == "" && revision.Condition(object, porchv1alpha2.ConditionReady).Reason == porchv1alpha2.ReasonTransientRetry
+		return revision.Commit(object) == "" && revision.Condition(object, porchv1alpha2.ConditionReady).
+			Reason == porchv1alpha2.ReasonTransientRetry
 	}
 	// follow keeps object current for as long as retrying gives that answer.
 	follow := func(ctx context.Context, answer bool) error {
-		_, err := await(ctx, a.c, object, &porchv1alpha2.PackageRevisionList{}, func(seen *porchv1alpha2.PackageRevision) string {
-			if object = seen; retrying() != answer {
-				return ""
-			}
-			return pendingWork(seen)
-		})
+		_, err := await(ctx, a.c, object, &porchv1alpha2.PackageRevisionList{},
+			func(seen *porchv1alpha2.PackageRevision) string {
+				if object = seen; retrying() != answer {
+					return ""
+				}
+				return pendingWork(seen)
+			})
 		return err
 	}
 	if err := follow(ctx, false); err != nil {
@@ -110,8 +112,9 @@ func (a v1alpha2API) checkNewPackage(ctx context.Context, draft Draft) error {
 	}
 	siblings, err := a.list(ctx, client.InNamespace(a.c.Namespace), apis.InPackage(name.Repository, name.Package))
 	if err == nil && len(siblings) > 0 {
-		return terminal.KubectlErrorf("`%s` cannot create a new revision for package %q that already exists in repo %q; "+
-			"make subsequent revisions using `copy`", command, name.Package, name.Repository)
+		return terminal.KubectlErrorf(
+			"`%s` cannot create a new revision for package %q that already exists in repo %q; "+
+				"make subsequent revisions using `copy`", command, name.Package, name.Repository)
 	}
 	return err
 }
@@ -123,7 +126,9 @@ func (a v1alpha2API) move(ctx context.Context, rev *Revision, move Move) (*Revis
 	return a.result(object, a.c.Kube.Update(ctx, object, move.options()))
 }
 
-func (a v1alpha2API) changeSubpackage(ctx context.Context, rev *Revision, operation porchv1alpha2.SubpackageOperation) (*Revision, error) {
+func (a v1alpha2API) changeSubpackage(
+	ctx context.Context, rev *Revision, operation porchv1alpha2.SubpackageOperation,
+) (*Revision, error) {
 	object := rev.object.(*porchv1alpha2.PackageRevision).DeepCopy()
 	if revision.PendingOperation(object) != nil && rev.Failure == nil {
 		return nil, fmt.Errorf("another subpackage operation is still to run in %s", rev.Name)
@@ -140,7 +145,8 @@ func (a v1alpha2API) changeSubpackage(ctx context.Context, rev *Revision, operat
 	if err != nil {
 		return nil, err
 	}
-	if rev.failedWith(porchv1alpha2.ReasonFailed) && revision.PendingOperation(rev.object.(*porchv1alpha2.PackageRevision)) != nil {
+	if rev.failedWith(porchv1alpha2.ReasonFailed) &&
+		revision.PendingOperation(rev.object.(*porchv1alpha2.PackageRevision)) != nil {
 		// Left in the spec, it would keep the draft from being ready.
 		withdraw := client.RawPatch(types.MergePatchType, []byte(`{"spec":{"subpackageOperation":null}}`))
 		return nil, errors.Join(rev.Failure, a.c.Kube.Patch(ctx, rev.object, withdraw))
@@ -160,7 +166,8 @@ func toggled(clone *porchv1alpha2.UpstreamPackage) string {
 }
 
 func (a v1alpha2API) settle(ctx context.Context, rev *Revision) (*Revision, error) {
-	return a.result(await(ctx, a.c, rev.object.(*porchv1alpha2.PackageRevision), &porchv1alpha2.PackageRevisionList{}, pendingWork))
+	return a.result(await(ctx, a.c, rev.object.(*porchv1alpha2.PackageRevision),
+		&porchv1alpha2.PackageRevisionList{}, pendingWork))
 }
 
 // pendingWork is empty once Ready is the controller's last word on the current spec and content.
@@ -232,10 +239,13 @@ func (a v1alpha2API) convert(object *porchv1alpha2.PackageRevision) *Revision {
 		rev.SubpackagesFollow = append(rev.SubpackagesFollow, upstream.Name)
 	}
 	rev.UnmetGates = slices.DeleteFunc(revision.Gates(object), func(gate string) bool {
-		return slices.ContainsFunc(status.PackageConditions, func(c porchv1alpha2.PackageCondition) bool { return c.Type == gate && c.Status == isTrue })
+		return slices.ContainsFunc(status.PackageConditions, func(c porchv1alpha2.PackageCondition) bool {
+			return c.Type == gate && c.Status == isTrue
+		})
 	})
 	ready := revision.Condition(object, porchv1alpha2.ConditionReady)
-	if ready.Status == metav1.ConditionFalse && ready.Reason != porchv1alpha2.ReasonPending && pendingWork(object) == "" {
+	if ready.Status == metav1.ConditionFalse && ready.Reason != porchv1alpha2.ReasonPending &&
+		pendingWork(object) == "" {
 		rev.Failure = &Failure{Reason: ready.Reason, Message: ready.Message}
 	}
 	return rev

@@ -16,7 +16,8 @@ import (
 	"github.com/porch-operator/porch/internal/content"
 )
 
-// HasModes says that the file system has executable bits and links. Without them, a link is a file that holds its target.
+// HasModes says that the file system has executable bits and links. Without them, a link is a file that holds its
+// target.
 const HasModes = runtime.GOOS != "windows"
 
 const (
@@ -124,7 +125,8 @@ func Update(dir string, before, after content.Files) error {
 			}
 		}
 		for name, old := range before {
-			if file, ok := after[name]; !ok || old.Mode != file.Mode || (old.Mode == content.Symlink && !old.Equal(file)) {
+			if file, ok := after[name]; !ok || old.Mode != file.Mode ||
+				(old.Mode == content.Symlink && !old.Equal(file)) {
 				if err := root.Remove(name); err != nil {
 					return err
 				}

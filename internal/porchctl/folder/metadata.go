@@ -83,7 +83,9 @@ func ParseMetadata(data []byte) (Metadata, error) {
 	if read.ResourceVersion == "" {
 		return Metadata{}, fmt.Errorf("%s has no metadata.resourceVersion", MetadataName)
 	}
-	m := Metadata{Object: metav1.ObjectMeta{Name: read.Name, Namespace: read.Namespace, ResourceVersion: read.ResourceVersion}}
+	m := Metadata{
+		Object: metav1.ObjectMeta{Name: read.Name, Namespace: read.Namespace, ResourceVersion: read.ResourceVersion},
+	}
 	if match := digestComment.FindStringSubmatch(text); match != nil {
 		m.digest = match[1]
 	}

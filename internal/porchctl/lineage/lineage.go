@@ -178,7 +178,8 @@ func (x *Index) Dependents(rev *cluster.Revision) []string {
 	var names []string
 	for _, other := range x.Revisions {
 		dependencies := Dependencies(other)
-		if other.Number >= 0 && other.Name != rev.Name && (slices.Contains(dependencies, rev.Name) || slices.Contains(dependencies, rev.DerivedName())) {
+		if other.Number >= 0 && other.Name != rev.Name && (slices.Contains(dependencies, rev.Name) ||
+			slices.Contains(dependencies, rev.DerivedName())) {
 			names = append(names, other.Name)
 		}
 	}

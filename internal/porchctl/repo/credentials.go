@@ -36,12 +36,16 @@ type credentials struct {
 
 func (c *credentials) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&c.username, "repo-basic-username", "", "User for HTTP basic authentication.")
-	flags.StringVar(&c.password, "repo-basic-password", "", "Its password. Other users of the machine can see it; prefer --repo-token-file.")
-	flags.StringVar(&c.tokenFile, "repo-token-file", "", "`FILE` with a token, or - for stdin. It is the password of --repo-basic-username, "+
-		"or the passphrase of --repo-ssh-key-file; alone, it is a bearer token.")
+	flags.StringVar(&c.password, "repo-basic-password", "",
+		"Its password. Other users of the machine can see it; prefer --repo-token-file.")
+	flags.StringVar(&c.tokenFile, "repo-token-file", "",
+		"`FILE` with a token, or - for stdin. It is the password of --repo-basic-username, "+
+			"or the passphrase of --repo-ssh-key-file; alone, it is a bearer token.")
 	flags.StringVar(&c.keyFile, "repo-ssh-key-file", "", "`FILE` with an SSH private key, or - for stdin.")
-	flags.StringVar(&c.knownHostsFile, "repo-known-hosts-file", "", "`FILE` with the host's keys as ssh-keyscan prints them, or - for stdin.")
-	flags.BoolVar(&c.workloadIdentity, "repo-workload-identity", false, "Create an empty workload identity Secret. The server cannot sign in with it.")
+	flags.StringVar(&c.knownHostsFile, "repo-known-hosts-file", "",
+		"`FILE` with the host's keys as ssh-keyscan prints them, or - for stdin.")
+	flags.BoolVar(&c.workloadIdentity, "repo-workload-identity", false,
+		"Create an empty workload identity Secret. The server cannot sign in with it.")
 	flags.StringVar(&c.existing, "secret-ref", "", "Use the Secret of this `NAME`, and create none.")
 }
 
@@ -61,7 +65,8 @@ func (c *credentials) check() error {
 	case basic && c.keyFile != "":
 		return errors.New("give a username and password or an SSH key, not both")
 	case (c.keyFile == "") != (c.knownHostsFile == ""):
-		return errors.New("--repo-ssh-key-file and --repo-known-hosts-file go together, since host keys are always verified")
+		return errors.New(
+			"--repo-ssh-key-file and --repo-known-hosts-file go together, since host keys are always verified")
 	case slices.Contains(files[slices.Index(files, stdin)+1:], stdin):
 		return errors.New("only one file can be read from stdin")
 	}
@@ -85,7 +90,9 @@ func (c *credentials) secret(in io.Reader, meta metav1.ObjectMeta) (*corev1.Secr
 		secret.StringData, err = c.sshKeys(in, token)
 	case c.username != "" || c.password != "":
 		secret.Type = corev1.SecretTypeBasicAuth
-		secret.StringData = map[string]string{corev1.BasicAuthUsernameKey: c.username, corev1.BasicAuthPasswordKey: cmp.Or(c.password, token)}
+		secret.StringData = map[string]string{
+			corev1.BasicAuthUsernameKey: c.username, corev1.BasicAuthPasswordKey: cmp.Or(c.password, token),
+		}
 	case token != "":
 		secret.StringData = map[string]string{"bearerToken": token}
 	default:

@@ -42,12 +42,15 @@ func newRegister(s *session.Session) *cobra.Command {
 		Use:     "reg URL",
 		Aliases: []string{"register"},
 		Short:   "Register a repository",
-		Long: `Creates a Repository, and waits for its first sync. Credentials go into a Secret that has its name and "-auth".
+		Long: `Creates a Repository, and waits for its first sync. Credentials go into a Secret that has its name and
+"-auth".
 
 If the sync fails, the Repository stays and is retried. The command then fails with --v1alpha2 or an explicit --wait.`,
 		Example: `  porchctl repo reg https://git.example.com/platform/blueprints.git --v1alpha2
-  porchctl repo reg https://git.example.com/sites.git --v1alpha2 --deployment --repo-basic-username porch --repo-token-file - <token.txt
-  porchctl repo reg git@git.example.com:sites.git --v1alpha2 --repo-ssh-key-file id_ed25519 --repo-known-hosts-file known_hosts`,
+  porchctl repo reg https://git.example.com/sites.git --v1alpha2 --deployment --repo-basic-username porch \
+      --repo-token-file - <token.txt
+  porchctl repo reg git@git.example.com:sites.git --v1alpha2 --repo-ssh-key-file id_ed25519 \
+      --repo-known-hosts-file known_hosts`,
 		Args:              r.check,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              s.Run(r.run),
@@ -131,11 +134,15 @@ func nameFrom(url string) string {
 	return url[strings.LastIndexAny(url, "/:")+1:]
 }
 
-func (r *register) repository(meta metav1.ObjectMeta, url string, secret configv1alpha1.SecretRef) *configv1alpha1.Repository {
+func (r *register) repository(
+	meta metav1.ObjectMeta, url string, secret configv1alpha1.SecretRef,
+) *configv1alpha1.Repository {
 	repository := &configv1alpha1.Repository{ObjectMeta: meta, Spec: r.spec}
 	spec := &repository.Spec
 	if registry, ok := strings.CutPrefix(url, "oci://"); ok {
-		spec.Type, spec.Oci = configv1alpha1.RepositoryTypeOCI, &configv1alpha1.OciRepository{Registry: registry, SecretRef: secret}
+		spec.Type, spec.Oci = configv1alpha1.RepositoryTypeOCI, &configv1alpha1.OciRepository{
+			Registry: registry, SecretRef: secret,
+		}
 	} else {
 		spec.Type, spec.Git = configv1alpha1.RepositoryTypeGit, new(r.git)
 		spec.Git.Repo, spec.Git.SecretRef = url, secret

@@ -56,7 +56,8 @@ that fails does not change the exit code. The output flags are accepted, and hav
 	flags := cmd.Flags()
 	flags.BoolVar(&y.all, "all", false, "Sync every repository, or every one that --selector matches.")
 	flags.BoolVar(&y.now, "now", false, "Sync at once.")
-	flags.StringVar(&y.runOnce, "run-once", "", "When to sync: a duration, or an RFC 3339 `TIME`. The default is in one minute.")
+	flags.StringVar(&y.runOnce, "run-once", "",
+		"When to sync: a duration, or an RFC 3339 `TIME`. The default is in one minute.")
 	return cmd
 }
 
@@ -87,7 +88,8 @@ func (y *sync) chooseTime(now time.Time) error {
 	} else if y.at, err = time.Parse(time.RFC3339, y.runOnce); err == nil {
 		tooEarly = "Scheduled time is within 1 minute or in the past."
 	} else {
-		return terminal.KubectlErrorf("invalid --run-once value %q: it must be a duration such as 10m, or an RFC 3339 time", y.runOnce)
+		return terminal.KubectlErrorf(
+			"invalid --run-once value %q: it must be a duration such as 10m, or an RFC 3339 time", y.runOnce)
 	}
 	if y.at.Before(earliest) {
 		y.Printf("Warning: %s Sync time adjusted to comply with minimum delay.", tooEarly)

@@ -24,8 +24,8 @@ func newUnregister(s *session.Session) *cobra.Command {
 		Use:     "unreg NAME",
 		Aliases: []string{"unregister"},
 		Short:   "Unregister a repository",
-		Long: `Deletes a Repository. Its Secret goes too, if "repo reg" made that and no other Repository uses it. Git is
-left alone.`,
+		Long: `Deletes a Repository. Its Secret goes too, if "repo reg" made that and no other Repository uses it. Git
+is left alone.`,
 		Example: "  porchctl repo unreg blueprints",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -53,7 +53,9 @@ left alone.`,
 	return cmd
 }
 
-func deleteSecret(ctx context.Context, s *session.Session, c *cluster.Client, deleted *configv1alpha1.Repository) error {
+func deleteSecret(
+	ctx context.Context, s *session.Session, c *cluster.Client, deleted *configv1alpha1.Repository,
+) error {
 	name, others := secretOf(deleted), &configv1alpha1.RepositoryList{}
 	secret := &corev1.Secret{}
 	switch err := c.Kube.Get(ctx, c.Key(name), secret); {
@@ -70,7 +72,8 @@ func deleteSecret(ctx context.Context, s *session.Session, c *cluster.Client, de
 		return fmt.Errorf("the Secret %q stays, since another Repository may use it: %w", name, err)
 	}
 	for i := range others.Items {
-		if other := &others.Items[i]; other.UID != deleted.UID && other.DeletionTimestamp.IsZero() && secretOf(other) == name {
+		if other := &others.Items[i]; other.UID != deleted.UID && other.DeletionTimestamp.IsZero() &&
+			secretOf(other) == name {
 			s.Hintf("The Secret %q stays, since the Repository %q uses it.", name, other.Name)
 			return nil
 		}

@@ -27,15 +27,16 @@ func newApprove(s *session.Session) *cobra.Command {
 	cmd := a.complete(&cobra.Command{
 		Use:   "approve REVISION...",
 		Short: "Publish proposals, or carry out proposed deletions",
-		Long: `Publishes proposals. If "rpkg diff" has shown you a revision, the approval is only for the content that it
-showed, and the server refuses any other.
+		Long: `Publishes proposals. If "rpkg diff" has shown you a revision, the approval is only for the content that
+it showed, and the server refuses any other.
 
 A named revision that is proposed for deletion is deleted. To keep it, use "rpkg reject".`,
 		Example: `  porchctl rpkg approve deployments.shop.v1
   porchctl rpkg approve deployments.shop.v1 --tree "$TREE"
   porchctl rpkg approve -l region=eu --dry-run`,
 	}, proposed, deletionProposed)
-	cmd.Flags().StringVar(&a.tree, "tree", "", "Publish only if the revision's status.tree is this `TREE`. For scripts.")
+	cmd.Flags().StringVar(&a.tree, "tree", "",
+		"Publish only if the revision's status.tree is this `TREE`. For scripts.")
 	cmd.Args = cobra.MatchAll(cmd.Args, func(cmd *cobra.Command, names []string) error {
 		switch a.tree = strings.TrimSpace(a.tree); {
 		case !cmd.Flags().Changed("tree"):

@@ -28,7 +28,8 @@ type destination struct {
 func newDestination(s *session.Session, cmd *cobra.Command) *destination {
 	d := &destination{Session: s}
 	flags := cmd.Flags()
-	flags.StringVar(&d.repository, repositoryFlag, "", "Repository of the new package. Required without --subpackage-dir.")
+	flags.StringVar(&d.repository, repositoryFlag, "",
+		"Repository of the new package. Required without --subpackage-dir.")
 	flags.StringVar(&d.workspace, workspaceFlag, "v1", "Workspace of the new draft.")
 	flags.StringVar(&d.subpackage, subpackageFlag, "", "Put it into this `DIR` of the draft that PACKAGE then names.")
 	session.CompleteFlag(cmd, repositoryFlag, s.Repositories())
@@ -58,7 +59,9 @@ func (d *destination) receive(ctx context.Context, c *cluster.Client, target str
 	if wanted.OCIImage != "" {
 		return errors.New("OCI upstream is not supported for a subpackage")
 	}
-	rev, err := c.ChangeSubpackage(ctx, target, porchv1alpha2.SubpackageOperation{SubpackageDir: d.subpackage, CloneFrom: wanted.Source.CloneFrom})
+	rev, err := c.ChangeSubpackage(ctx, target, porchv1alpha2.SubpackageOperation{
+		SubpackageDir: d.subpackage, CloneFrom: wanted.Source.CloneFrom,
+	})
 	if err != nil {
 		return err
 	}
@@ -113,10 +116,12 @@ func cloneOf(source string, git porchv1alpha2.GitPackage) (cluster.Draft, error)
 	default:
 		repo, directory, ref := splitGitURL(source)
 		if directory != "" && git.Directory != "" && strings.Trim(directory, "/") != strings.Trim(git.Directory, "/") {
-			return wanted, fmt.Errorf("directory %s specified by --directory contradicts directory %s specified by SOURCE_PACKAGE", git.Directory, directory)
+			return wanted, fmt.Errorf("directory %s specified by --directory contradicts directory %s specified by "+
+				"SOURCE_PACKAGE", git.Directory, directory)
 		}
 		if ref != "" && git.Ref != "" && ref != git.Ref {
-			return wanted, fmt.Errorf("ref %s specified by --ref contradicts ref %s specified by SOURCE_PACKAGE", git.Ref, ref)
+			return wanted, fmt.Errorf("ref %s specified by --ref contradicts ref %s specified by SOURCE_PACKAGE",
+				git.Ref, ref)
 		}
 		git.Repo, git.Directory, git.Ref = repo, cmp.Or(directory, git.Directory, "/"), cmp.Or(ref, git.Ref, "main")
 		upstream.Type, upstream.Git = string(configv1alpha1.RepositoryTypeGit), &git

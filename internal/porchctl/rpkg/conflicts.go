@@ -60,7 +60,9 @@ func newConflicts(s *session.Session) *cobra.Command {
 }
 
 func conflictTable(merge cluster.Merge) string {
-	rows := append(make([][]string, 0, 1+len(merge.Conflicts)), []string{"FILE", "RESOURCE", "FIELD", "BASE", "LOCAL", "UPSTREAM"})
+	rows := append(make([][]string, 0, 1+len(merge.Conflicts)), []string{
+		"FILE", "RESOURCE", "FIELD", "BASE", "LOCAL", "UPSTREAM",
+	})
 	for _, c := range merge.Conflicts {
 		row := []string{c.File, c.Resource, c.Field, c.Base, c.Local, c.Upstream}
 		for i := range row {

@@ -26,7 +26,8 @@ func newInit(s *session.Session) *cobra.Command {
 		Short:   "Start an empty package",
 		Example: `  porchctl rpkg init web --repository blueprints --workspace first --description "A web server"`,
 		Args: cobra.MatchAll(needs("PACKAGE_NAME", 1),
-			required(&repository, "--repository is required to specify target repository"), required(&workspace, workspaceMissing)),
+			required(&repository, "--repository is required to specify target repository"), required(&workspace,
+				workspaceMissing)),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: s.Run(func(ctx context.Context, c *cluster.Client, args []string) error {
 			return create(ctx, s, c, cluster.Draft{
@@ -38,7 +39,8 @@ func newInit(s *session.Session) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&repository, repositoryFlag, "", "Repository of the package. Required.")
 	flags.StringVar(&workspace, workspaceFlag, "", workspaceUsage)
-	flags.StringVar(&spec.Description, "description", "sample description", "Description for the Kptfile and the README.")
+	flags.StringVar(&spec.Description, "description", "sample description",
+		"Description for the Kptfile and the README.")
 	flags.StringSliceVar(&spec.Keywords, "keywords", nil, "Keywords for the Kptfile, with commas between them.")
 	flags.StringVar(&spec.Site, "site", "", "URL of the package's home page.")
 	session.CompleteFlag(cmd, repositoryFlag, s.Repositories())
@@ -66,8 +68,10 @@ func withCopy(s *session.Session, cmd *cobra.Command, chart *porchv1alpha2.HelmC
 			return err
 		}
 		return create(ctx, s, c, cluster.Draft{
-			Name:   cluster.NewName(source.Repository, source.Package, workspace),
-			Source: porchv1alpha2.PackageSource{CopyFrom: &porchv1alpha2.PackageCopySpec{Name: source.Name, Helm: chart}},
+			Name: cluster.NewName(source.Repository, source.Package, workspace),
+			Source: porchv1alpha2.PackageSource{
+				CopyFrom: &porchv1alpha2.PackageCopySpec{Name: source.Name, Helm: chart},
+			},
 		})
 	})
 	return cmd

@@ -40,11 +40,13 @@ func newDeps(s *session.Session) *cobra.Command {
 			}
 			switch names := index.Dependents(rev); {
 			case !canDelete:
-				showNames(s, rev, names, fmt.Sprintf("is depended on by %d package(s):", len(names)), "has no dependents")
+				showNames(s, rev, names, fmt.Sprintf("is depended on by %d package(s):", len(names)),
+					"has no dependents")
 			case len(names) == 0:
 				s.Printf("%s can be deleted (no dependents)", rev.Name)
 			default:
-				return fmt.Errorf("%s cannot be deleted: referenced by %d downstream package(s): %s", rev.Name, len(names), strings.Join(names, ", "))
+				return fmt.Errorf("%s cannot be deleted: referenced by %d downstream package(s): %s", rev.Name,
+					len(names), strings.Join(names, ", "))
 			}
 			return nil
 		}),

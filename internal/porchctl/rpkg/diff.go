@@ -44,7 +44,8 @@ func newDiffView(s *session.Session, cmd *cobra.Command) *diffView {
 	flags.BoolVar(&v.stat, "stat", false, "Show only how many lines of each file differ.")
 	flags.BoolVar(&v.raw, "raw", false, "Also compare kpt's merge keys and the Kptfile's record of the last render.")
 	flags.BoolVar(&v.showSecrets, "show-secrets", false, "Show the values of Secrets, which are otherwise hidden.")
-	flags.StringVar(&v.color, "color", colorAuto, "`WHEN` to colour the diff: always, never, or auto for a terminal unless NO_COLOR is set.")
+	flags.StringVar(&v.color, "color", colorAuto,
+		"`WHEN` to colour the diff: always, never, or auto for a terminal unless NO_COLOR is set.")
 	session.CompleteFlag(cmd, "color", session.Choices(colorModes...))
 	cmd.PreRunE = func(*cobra.Command, []string) error { return checkChoice("color", v.color, colorModes) }
 	return v
@@ -87,9 +88,9 @@ func newDiff(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff REVISION [REVISION|DIR]",
 		Short: "Show what a revision changes",
-		Long: `With one argument, shows what publishing REVISION would change in its package on the branch. If the branch
-lacks the package, every file is new. A published REVISION is compared with the latest version. With two arguments,
-shows what turns the first into the second, which is a directory if one has that name.
+		Long: `With one argument, shows what publishing REVISION would change in its package on the branch. If the
+branch lacks the package, every file is new. A published REVISION is compared with the latest version. With two
+arguments, shows what turns the first into the second, which is a directory if one has that name.
 
 It remembers what it showed of a draft or a proposal, and "rpkg approve" then approves only that. Findings, open
 and accepted, go to stderr. The exit code is 0 whether or not they differ.`,
@@ -102,16 +103,18 @@ and accepted, go to stderr. The exit code is 0 whether or not they differ.`,
 			}
 			return nil
 		}),
-		ValidArgsFunction: session.Positions(s.Revisions(), func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
-			if isPath(prefix) {
-				return session.Directories(cmd, args, prefix)
-			}
-			return s.Revisions()(cmd, args, prefix)
-		}),
+		ValidArgsFunction: session.Positions(s.Revisions(),
+			func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+				if isPath(prefix) {
+					return session.Directories(cmd, args, prefix)
+				}
+				return s.Revisions()(cmd, args, prefix)
+			}),
 		RunE: s.Run(d.run),
 	}
 	d.diffView = newDiffView(s, cmd)
-	cmd.Flags().BoolVar(&d.upstream, "upstream", false, "Compare with the revision that the package was cloned from, or last upgraded to.")
+	cmd.Flags().BoolVar(&d.upstream, "upstream", false,
+		"Compare with the revision that the package was cloned from, or last upgraded to.")
 	addLimits(cmd, &d.limits)
 	return cmd
 }

@@ -44,7 +44,9 @@ func discover(ctx context.Context, s *session.Session, c *cluster.Client, direct
 }
 
 func upstreamUpdates(index *lineage.Index, revisions []*cluster.Revision) string {
-	rows := append(make([][]string, 0, 1+len(revisions)), []string{revisionHeader, "UPSTREAM REPOSITORY", "UPSTREAM UPDATES"})
+	rows := append(make([][]string, 0, 1+len(revisions)), []string{
+		revisionHeader, "UPSTREAM REPOSITORY", "UPSTREAM UPDATES",
+	})
 	for _, rev := range revisions {
 		repository, updates := "", "No update available"
 		if origin, err := index.Origin(rev); err == nil {

@@ -48,7 +48,8 @@ func newGet(s *session.Session) *cobra.Command {
 	flags.StringVar(&g.filter.Repository, repositoryFlag, "", "Only revisions in this repository.")
 	flags.StringVar(&g.filter.Package, "name", "", "Only revisions of the package with exactly this name.")
 	flags.StringVar(&g.filter.Workspace, workspaceFlag, "", "Only revisions with this workspace.")
-	flags.IntVar(&g.number, "revision", anyRevision, "Only revisions with this number: 0 is unpublished, -1 follows the branch, and -2 is any.")
+	flags.IntVar(&g.number, "revision", anyRevision,
+		"Only revisions with this number: 0 is unpublished, -1 follows the branch, and -2 is any.")
 	flags.BoolVar(&g.showKptfile, "show-kptfile", false, "Print the root Kptfile of one revision.")
 	session.CompleteFlag(cmd, repositoryFlag, s.Repositories())
 	return cmd

@@ -111,10 +111,11 @@ func newProposeDelete(s *session.Session) *cobra.Command {
 
 func newDelete(s *session.Session) *cobra.Command {
 	return &cobra.Command{
-		Use:               "del REVISION...",
-		Aliases:           []string{"delete"},
-		Short:             "Delete revisions from Git",
-		Long:              "Deletes revisions from Git, in the order given. A published one must first be proposed for deletion.",
+		Use:     "del REVISION...",
+		Aliases: []string{"delete"},
+		Short:   "Delete revisions from Git",
+		Long: "Deletes revisions from Git, in the order given. A published one must first be " +
+			"proposed for deletion.",
 		Example:           "  porchctl rpkg del deployments.shop.v1",
 		Args:              needsRevision(math.MaxInt),
 		ValidArgsFunction: s.Revisions(draft, proposed, deletionProposed),

@@ -28,8 +28,8 @@ func newPull(s *session.Session) *cobra.Command {
 		Use:     "pull REVISION [DIR]",
 		Aliases: []string{"source", "read"},
 		Short:   "Fetch a revision's files",
-		Long: `Writes a revision's files to DIR, with a .KptRevisionMetadata that push needs. Without DIR, it prints the YAML and
-JSON files as a ResourceList.
+		Long: `Writes a revision's files to DIR, with a .KptRevisionMetadata that push needs. Without DIR, it prints the
+YAML and JSON files as a ResourceList.
 
 DIR must be new, or hold an earlier pull of the same revision. Then all but a .git in it is replaced. If DIR has
 edits or new files that were not pushed, the command names them and changes nothing.`,

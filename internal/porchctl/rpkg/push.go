@@ -107,7 +107,8 @@ func (p *push) read() (err error) {
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		p.Hintf("Pull the draft into a new directory, and copy your changes there.")
-		return fmt.Errorf("%q not found in PackageRevisionResources '%s/%s'", folder.MetadataName, p.client.Namespace, p.name)
+		return fmt.Errorf("%q not found in PackageRevisionResources '%s/%s'", folder.MetadataName,
+			p.client.Namespace, p.name)
 	}
 	return err
 }
@@ -146,7 +147,8 @@ func (p *push) stale() error {
 	}
 	cure := "Pull it again, and repeat your changes."
 	if p.dir != "" {
-		cure = fmt.Sprintf("Compare with `porchctl rpkg diff %s %s`, pull into a new directory, and repeat your changes there.", p.name, p.dir)
+		cure = fmt.Sprintf("Compare with `porchctl rpkg diff %s %s`, pull into a new directory, and repeat your "+
+			"changes there.", p.name, p.dir)
 	}
 	return fmt.Errorf("%s %s, so nothing was pushed: %s. %s", p.name, cause, modified, cure)
 }

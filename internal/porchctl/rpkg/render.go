@@ -36,7 +36,8 @@ func newRender(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "render DIR",
 		Short: "Run a package's pipeline on this machine",
-		Long: `Runs the pipeline of the package in DIR as the server would, and writes the result back. It needs no cluster.
+		Long: `Runs the pipeline of the package in DIR as the server would, and writes the result back. It needs no
+cluster.
 
 It has the builtin functions, which include Starlark, Helm and kustomize. Any other image fails. A render that fails
 changes no file, unless the Kptfile has the annotation kpt.dev/save-on-render-failure. Nor does one that would lose a
@@ -51,9 +52,12 @@ hand edit or change a stored secret, without --force.`,
 	flags.BoolVar(&r.dryRun, "dry-run", false, "Print what would change as a diff, and write nothing.")
 	flags.BoolVar(&r.force, "force", false, "Write the result even if it loses a hand edit or changes a stored secret.")
 	flags.BoolVar(&r.deployment, "deployment", false, "Check as a deployment repository does, for missing fields too.")
-	flags.StringVar(&r.imagePrefix, "default-image-prefix", function.DefaultImagePrefix, "Prefix of a function image that has no slash.")
-	flags.Int64Var(&r.workers.MemoryBytes, "function-memory-bytes", subprocess.Defaults.MemoryBytes, "Memory of one script or chart.")
-	flags.DurationVar(&r.workers.Timeout, "function-timeout", subprocess.Defaults.Timeout, "Time of one script or chart.")
+	flags.StringVar(&r.imagePrefix, "default-image-prefix", function.DefaultImagePrefix,
+		"Prefix of a function image that has no slash.")
+	flags.Int64Var(&r.workers.MemoryBytes, "function-memory-bytes", subprocess.Defaults.MemoryBytes,
+		"Memory of one script or chart.")
+	flags.DurationVar(&r.workers.Timeout, "function-timeout", subprocess.Defaults.Timeout,
+		"Time of one script or chart.")
 	addLimits(cmd, &r.limits)
 	r.view = newDiffView(s, cmd)
 	return cmd
@@ -74,7 +78,8 @@ func (r *localRender) run(ctx context.Context, dir string) error {
 	loses := r.showFindings(rendering.Findings)
 	failure := rendering.Failure
 	if errors.Is(failure, function.ErrUnknownImage) {
-		failure = fmt.Errorf("%w; only builtin functions run on this machine, so push the package to a draft to render it", failure)
+		failure = fmt.Errorf(
+			"%w; only builtin functions run on this machine, so push the package to a draft to render it", failure)
 	}
 	switch {
 	case failure != nil && kptfile.SameButStatus(files, rendering.Files):

@@ -74,6 +74,8 @@ func required(value *string, message string) cobra.PositionalArgs {
 
 // addLimits adds the flags that bound a local package. They have the server's names and defaults.
 func addLimits(cmd *cobra.Command, limits *content.Limits) {
-	cmd.Flags().Int64Var(&limits.Bytes, "max-package-bytes", content.DefaultLimits.Bytes, "Refuse a larger local package.")
-	cmd.Flags().IntVar(&limits.Files, "max-package-files", content.DefaultLimits.Files, "Refuse a local package with more files.")
+	cmd.Flags().Int64Var(&limits.Bytes, "max-package-bytes", content.DefaultLimits.Bytes,
+		"Refuse a larger local package.")
+	cmd.Flags().IntVar(&limits.Files, "max-package-files", content.DefaultLimits.Files,
+		"Refuse a local package with more files.")
 }

@@ -65,7 +65,8 @@ func showSteps(s *session.Session, steps []kptfile.Step) {
 		}
 		lines := strings.Split(printed, "\n")
 		if more := len(lines) - shownLines; more > 0 && s.TruncateOutput {
-			lines = append(lines[:shownLines], fmt.Sprintf("... and %d more lines; --truncate-output=false shows them", more))
+			lines = append(lines[:shownLines],
+				fmt.Sprintf("... and %d more lines; --truncate-output=false shows them", more))
 		}
 		s.Notef("  %s", strings.Join(lines, "\n  "))
 	}

@@ -20,8 +20,8 @@ func newTree(s *session.Session) *cobra.Command {
 	return &cobra.Command{
 		Use:   "tree [REVISION]",
 		Short: "Show which packages come from which, and which are behind",
-		Long: `Shows each package of the namespace below its upstream, by its latest published revision or else its newest draft.
-With REVISION, it shows only that package and those that come from it.`,
+		Long: `Shows each package of the namespace below its upstream, by its latest published revision or else its
+newest draft. With REVISION, it shows only that package and those that come from it.`,
 		Example: `  porchctl rpkg tree
   porchctl rpkg tree blueprints.web.first`,
 		Args:              cobra.MaximumNArgs(1),

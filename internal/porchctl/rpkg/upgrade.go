@@ -24,10 +24,12 @@ import (
 
 var (
 	strategies = []string{
-		string(porchv1alpha2.ResourceMerge), string(porchv1alpha2.FastForward), string(porchv1alpha2.ForceDeleteReplace), string(porchv1alpha2.CopyMerge),
+		string(porchv1alpha2.ResourceMerge), string(porchv1alpha2.FastForward),
+		string(porchv1alpha2.ForceDeleteReplace), string(porchv1alpha2.CopyMerge),
 	}
 	conflictPolicies = []string{
-		string(porchv1alpha2.ConflictPolicyUpstream), string(porchv1alpha2.ConflictPolicyLocal), string(porchv1alpha2.ConflictPolicyBlock),
+		string(porchv1alpha2.ConflictPolicyUpstream), string(porchv1alpha2.ConflictPolicyLocal),
+		string(porchv1alpha2.ConflictPolicyBlock),
 	}
 )
 
@@ -42,8 +44,8 @@ func newUpgrade(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "upgrade REVISION",
 		Short: "Merge a newer upstream into a package",
-		Long: `Starts a draft that has both the edits of a published revision and the changes of a newer upstream, and prints where
-they conflict. Each conflict is a finding, which holds the draft until "rpkg accept", unless
+		Long: `Starts a draft that has both the edits of a published revision and the changes of a newer upstream, and
+prints where they conflict. Each conflict is a finding, which holds the draft until "rpkg accept", unless
 --conflict-policy settles it.
 
 With --discover it only lists the upgrades that are possible, for the named revisions or for all.`,
@@ -62,11 +64,13 @@ With --discover it only lists the upgrades that are possible, for the named revi
 	flags.StringVar(&u.target.named, "to", "",
 		"Upstream `VERSION` to move to, even an older one: v2.1.0, say, or a workspace or a revision's name.")
 	flags.StringVar(&u.gitRef, "ref", "", "Tag, branch or commit to move to, for a package that was cloned by URL.")
-	flags.StringVar(&u.strategy, "strategy", strategies[0], "resource-merge, fast-forward, force-delete-replace or copy-merge.")
+	flags.StringVar(&u.strategy, "strategy", strategies[0],
+		"resource-merge, fast-forward, force-delete-replace or copy-merge.")
 	flags.StringVar(&u.policy, "conflict-policy", "",
 		"Who wins a conflict: upstream or local. The server's default, block, takes upstream and makes it a finding.")
 	flags.StringVar(&u.subpackage, subpackageFlag, "", "Upgrade only this `DIR` of the draft that REVISION then names.")
-	flags.StringVar(&u.discover, "discover", "", "upstream lists the updates of each revision; downstream lists the revisions that each could update.")
+	flags.StringVar(&u.discover, "discover", "",
+		"upstream lists the updates of each revision; downstream lists the revisions that each could update.")
 	session.CompleteFlag(cmd, "strategy", session.Choices(strategies...))
 	session.CompleteFlag(cmd, "conflict-policy", session.Choices(conflictPolicies...))
 	session.CompleteFlag(cmd, "discover", session.Choices(directions...))
@@ -161,7 +165,9 @@ func (u *upgrade) part(ctx context.Context, c *cluster.Client, parent *cluster.R
 	if err != nil {
 		return nil, err
 	}
-	upgraded, err := c.ChangeSubpackage(ctx, parent.Name, porchv1alpha2.SubpackageOperation{SubpackageDir: u.subpackage, Upgrade: spec})
+	upgraded, err := c.ChangeSubpackage(ctx, parent.Name, porchv1alpha2.SubpackageOperation{
+		SubpackageDir: u.subpackage, Upgrade: spec,
+	})
 	if err == nil {
 		u.Printf("independent subpackage in directory %q in package %q upgraded", u.subpackage, parent.Name)
 	}

@@ -93,7 +93,9 @@ func (s *Session) Client() (*cluster.Client, error) {
 }
 
 // Run makes a command's RunE from a function that needs a client. Checks that need none belong in the command's Args.
-func (s *Session) Run(run func(ctx context.Context, c *cluster.Client, args []string) error) func(*cobra.Command, []string) error {
+func (s *Session) Run(
+	run func(ctx context.Context, c *cluster.Client, args []string) error,
+) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		c, err := s.Client()
 		if err != nil {

@@ -26,9 +26,12 @@ var RepositoryKind = configv1alpha1.SchemeGroupVersion.WithKind("Repository")
 // DeliberateDelete returns the object's Repository if deleting the object means deleting its revision.
 // It returns nil if the object goes only because something around it does, or is left over from a rollback.
 // All of these look alike on the object itself, so everything is read uncached.
-func (l *Locator) DeliberateDelete(ctx context.Context, object *porchv1alpha2.PackageRevision) (*configv1alpha1.Repository, error) {
+func (l *Locator) DeliberateDelete(
+	ctx context.Context, object *porchv1alpha2.PackageRevision,
+) (*configv1alpha1.Repository, error) {
 	repository := &configv1alpha1.Repository{}
-	going, err := l.going(ctx, client.ObjectKey{Namespace: object.Namespace, Name: object.Spec.RepositoryName}, repository)
+	going, err := l.going(ctx, client.ObjectKey{Namespace: object.Namespace, Name: object.Spec.RepositoryName},
+		repository)
 	if err != nil || going || !repository.Migrated() || Outlived(object, repository) {
 		return nil, err
 	}
@@ -46,8 +49,10 @@ func (l *Locator) Dismantling(ctx context.Context, namespace string, crds ...str
 		metadata.SetGroupVersionKind(kind)
 		return l.going(ctx, client.ObjectKey{Name: name}, metadata)
 	}
-	for _, name := range append([]string{"packagerevisions.porch.kpt.dev", "repositories.config.porch.kpt.dev"}, crds...) {
-		if going, err := check(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"), name); err != nil || going {
+	for _, name := range append([]string{"packagerevisions.porch.kpt.dev", "repositories.config.porch.kpt.dev"},
+		crds...) {
+		if going, err := check(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"),
+			name); err != nil || going {
 			return going, err
 		}
 	}
@@ -74,5 +79,6 @@ func Outlived(object *porchv1alpha2.PackageRevision, repository *configv1alpha1.
 
 // IsRepository reports whether the owner is the Repository of that name.
 func IsRepository(owner metav1.OwnerReference, name string) bool {
-	return owner.Name == name && schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind() == RepositoryKind.GroupKind()
+	return owner.Name == name && schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).
+		GroupKind() == RepositoryKind.GroupKind()
 }

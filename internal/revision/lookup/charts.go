@@ -30,7 +30,8 @@ func (o origins) ChartCredentials(ctx context.Context, chart engine.Chart) (stor
 	// What is no image pull Secret is read as a Repository's is, which also reports one that is missing.
 	secret := &corev1.Secret{}
 	key := client.ObjectKey{Namespace: o.namespace, Name: chart.Secret}
-	if chart.Secret == "" || o.locator.Live.Get(ctx, key, secret) != nil || secret.Type != corev1.SecretTypeDockerConfigJson {
+	if chart.Secret == "" || o.locator.Live.Get(ctx, key, secret) != nil ||
+		secret.Type != corev1.SecretTypeDockerConfigJson {
 		return o.locator.remote(o.namespace, chart.Repo, chart.Secret, true).Credentials(ctx)
 	}
 	login, err := registryLogin(secret, hostOf(chart.Repo))
@@ -38,7 +39,8 @@ func (o origins) ChartCredentials(ctx context.Context, chart engine.Chart) (stor
 		return store.Credentials{}, fmt.Errorf("%w: cannot use Secret %q: %w", store.ErrAuth, secret.Name, err)
 	}
 	credentials, err := o.locator.remote(o.namespace, chart.Repo, "", true).Credentials(ctx)
-	credentials.Username, credentials.Password, credentials.BearerToken = login.Username, login.Password, login.RegistryToken
+	credentials.Username, credentials.Password, credentials.BearerToken = login.Username, login.Password,
+		login.RegistryToken
 	return credentials, err
 }
 

@@ -36,7 +36,9 @@ func caBundleSecret(namespace string) string {
 
 // remote reads its Secrets uncached at each use: no cache holds their data, and a rotation applies at once.
 func (l *Locator) remote(namespace, url, secretName string, useCABundle bool) store.Remote {
-	return store.Remote{URL: url, Secret: secretName, Credentials: func(ctx context.Context) (store.Credentials, error) {
+	return store.Remote{URL: url, Secret: secretName, Credentials: func(
+		ctx context.Context,
+	) (store.Credentials, error) {
 		var credentials store.Credentials
 		if secretName != "" {
 			secret := &corev1.Secret{}
@@ -97,7 +99,8 @@ func parseSecret(secret *corev1.Secret) (store.Credentials, error) {
 		problem = "it has none of the keys username, password, bearerToken, identity, ca.crt, tls.crt and proxy"
 	}
 	if problem != "" {
-		return store.Credentials{}, fmt.Errorf("%w: cannot use Secret %q of type %s: %s", store.ErrAuth, secret.Name, secret.Type, problem)
+		return store.Credentials{}, fmt.Errorf("%w: cannot use Secret %q of type %s: %s", store.ErrAuth, secret.Name,
+			secret.Type, problem)
 	}
 	return credentials, nil
 }
@@ -110,7 +113,8 @@ func (l *Locator) SecretUsers(ctx context.Context, secret client.Object) []clien
 	}
 	var repositories configv1alpha1.RepositoryList
 	if err := l.Cache.List(ctx, &repositories, options...); err != nil {
-		log.FromContext(ctx).Error(err, "Cannot look up the users of a Secret", "secret", client.ObjectKeyFromObject(secret))
+		log.FromContext(ctx).
+			Error(err, "Cannot look up the users of a Secret", "secret", client.ObjectKeyFromObject(secret))
 	}
 	keys := make([]client.ObjectKey, len(repositories.Items))
 	for i := range repositories.Items {

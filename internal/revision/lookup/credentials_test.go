@@ -18,7 +18,8 @@ func TestSecretValuesAsEditorsSaveThem(t *testing.T) {
 	const file = "one\ntwo\n"
 	want := store.Credentials{
 		Username: "ann", Password: " pass word ", BearerToken: "token", Proxy: "http://proxy.example",
-		Identity: []byte(file), KnownHosts: []byte(file), CA: []byte(file), ClientCert: []byte(file), ClientKey: []byte(file),
+		Identity: []byte(file), KnownHosts: []byte(file), CA: []byte(file), ClientCert: []byte(file),
+		ClientKey: []byte(file),
 	}
 	for name, save := range map[string]func(string) string{
 		"as they are":     func(text string) string { return text },
@@ -33,7 +34,8 @@ func TestSecretValuesAsEditorsSaveThem(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			secret := &corev1.Secret{Type: corev1.SecretTypeBasicAuth, Data: map[string][]byte{}}
 			for key, value := range map[string]string{
-				"username": "ann \n", "password": " pass word \n  \n", bearerKey: "token \n\n", proxyKey: "http://proxy.example\n",
+				"username": "ann \n", "password": " pass word \n  \n", bearerKey: "token \n\n",
+				proxyKey:    "http://proxy.example\n",
 				identityKey: file, hostsKey: file, caKey: file, "tls.crt": file, "tls.key": file,
 			} {
 				secret.Data[key] = []byte(save(value))

@@ -50,9 +50,12 @@ func AwaitedRepository(name string) string { return "repository/" + name }
 func AwaitedSecret(name string) string { return "secret/" + name }
 
 // Revisions returns cached objects, which the caller must not change.
-func (l *Locator) Revisions(ctx context.Context, namespace string, index Index, key string) ([]porchv1alpha2.PackageRevision, error) {
+func (l *Locator) Revisions(
+	ctx context.Context, namespace string, index Index, key string,
+) ([]porchv1alpha2.PackageRevision, error) {
 	var list porchv1alpha2.PackageRevisionList
-	err := l.Cache.List(ctx, &list, client.InNamespace(namespace), client.MatchingFields{string(index): key}, client.UnsafeDisableDeepCopy)
+	err := l.Cache.List(ctx, &list, client.InNamespace(namespace), client.MatchingFields{string(index): key},
+		client.UnsafeDisableDeepCopy)
 	return list.Items, err
 }
 
@@ -96,8 +99,12 @@ func AddIndexes(ctx context.Context, indexer client.FieldIndexer) error {
 	return nil
 }
 
-func addIndex[T client.Object](ctx context.Context, indexer client.FieldIndexer, kind T, name string, keys func(T) []string) error {
-	if err := indexer.IndexField(ctx, kind, name, func(object client.Object) []string { return keys(object.(T)) }); err != nil {
+func addIndex[T client.Object](
+	ctx context.Context, indexer client.FieldIndexer, kind T, name string, keys func(T) []string,
+) error {
+	if err := indexer.IndexField(ctx, kind, name, func(object client.Object) []string {
+		return keys(object.(T))
+	}); err != nil {
 		return fmt.Errorf("adding index %s: %w", name, err)
 	}
 	return nil

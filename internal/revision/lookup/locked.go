@@ -31,7 +31,8 @@ func (l *Locator) LockedFiles(ctx context.Context, namespace string, lock kptfil
 	if registered, err := l.RegisteredAt(ctx, namespace, lock.Repo); err != nil || len(registered) == 0 {
 		return nil, err
 	}
-	return l.Origins(&porchv1alpha2.PackageRevision{ObjectMeta: metav1.ObjectMeta{Namespace: namespace}}).Locked(ctx, lock)
+	return l.Origins(&porchv1alpha2.PackageRevision{ObjectMeta: metav1.ObjectMeta{Namespace: namespace}}).
+		Locked(ctx, lock)
 }
 
 // withCure says what to do about a locked commit that is gone, as it is after the upstream's history was rewritten.

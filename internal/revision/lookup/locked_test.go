@@ -42,7 +42,9 @@ func TestALockedCommitWithoutARevisionComesFromTheCache(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(cache.Shutdown)
 	repository := configv1alpha1.Repository{Spec: configv1alpha1.RepositorySpec{
-		Type: configv1alpha1.RepositoryTypeGit, Git: &configv1alpha1.GitRepository{Repo: url, Branch: "main", Directory: "catalog"},
+		Type: configv1alpha1.RepositoryTypeGit, Git: &configv1alpha1.GitRepository{
+			Repo: url, Branch: "main", Directory: "catalog",
+		},
 	}}
 	locator := &Locator{Cache: oneRepository{repository: repository}, Store: cache}
 	repo, err := locator.Open(&repository)
@@ -50,7 +52,9 @@ func TestALockedCommitWithoutARevisionComesFromTheCache(t *testing.T) {
 	g.Expect(repo.Refresh(t.Context())).To(Succeed())
 	requests := server.Requests("blueprints")
 
-	files, err := origins{locator: locator}.Locked(t.Context(), kptfile.Lock{Repo: url, Directory: "web", Ref: "catalog/web/v1", Commit: old})
+	files, err := origins{locator: locator}.Locked(t.Context(), kptfile.Lock{
+		Repo: url, Directory: "web", Ref: "catalog/web/v1", Commit: old,
+	})
 	g.Expect(files["Kptfile"].Data, err).To(BeEquivalentTo("old"))
 	g.Expect(server.Requests("blueprints")).To(Equal(requests))
 }

@@ -49,7 +49,8 @@ func (l *Locator) Open(repository *configv1alpha1.Repository) (engine.Repository
 	git := repository.Spec.Git
 	switch kind := repository.Spec.Type; {
 	case kind != configv1alpha1.RepositoryTypeGit:
-		return engine.Repository{}, fmt.Errorf("%w: repository type %q is unsupported; spec.type must be git", store.ErrInvalid, kind)
+		return engine.Repository{}, fmt.Errorf("%w: repository type %q is unsupported; spec.type must be git",
+			store.ErrInvalid, kind)
 	case git == nil:
 		return engine.Repository{}, fmt.Errorf("%w: git property is required", store.ErrInvalid)
 	}
@@ -91,7 +92,8 @@ func (l *Locator) Find(ctx context.Context, namespace, name string) (Found, erro
 	found := Found{Repository: &configv1alpha1.Repository{}}
 	err = l.Live.Get(ctx, client.ObjectKey{Namespace: namespace, Name: id.Repository}, found.Repository)
 	if apierrors.IsNotFound(err) || !found.Repository.DeletionTimestamp.IsZero() {
-		return Found{}, fmt.Errorf("package revision %q %w: there is no Repository %q", name, ErrNotFound, id.Repository)
+		return Found{}, fmt.Errorf("package revision %q %w: there is no Repository %q", name,
+			ErrNotFound, id.Repository)
 	} else if err != nil {
 		return Found{}, err
 	}
@@ -121,7 +123,9 @@ func (l *Locator) Find(ctx context.Context, namespace, name string) (Found, erro
 }
 
 // Current returns a revision from the snapshot, or nil. It goes to the remote first if upToDate doubts the snapshot.
-func Current(ctx context.Context, repo engine.Repository, key store.Key, upToDate func(*store.Revision) bool) (*store.Revision, error) {
+func Current(
+	ctx context.Context, repo engine.Repository, key store.Key, upToDate func(*store.Revision) bool,
+) (*store.Revision, error) {
 	rev, err := repo.Find(ctx, key)
 	if err != nil || upToDate(rev) {
 		return rev, err
@@ -133,7 +137,9 @@ func Current(ctx context.Context, repo engine.Repository, key store.Key, upToDat
 }
 
 // object reads the PackageRevision that goes by a name, uncached. It is nil if there is none.
-func (l *Locator) object(ctx context.Context, namespace, name string) (*porchv1alpha2.PackageRevision, revision.Name, error) {
+func (l *Locator) object(
+	ctx context.Context, namespace, name string,
+) (*porchv1alpha2.PackageRevision, revision.Name, error) {
 	candidates := []string{name}
 	aliases, err := l.Revisions(ctx, namespace, ByName, name)
 	if err != nil {

@@ -89,7 +89,9 @@ func (o origins) Locked(ctx context.Context, lock kptfile.Lock) (content.Files, 
 			if files, ok := o.cached(ctx, repository, pkg, lock.Commit); ok {
 				return files, nil
 			}
-			places = append(places, engine.GitPackage{URL: git.Repo, Directory: path.Join(git.Directory, pkg), Secret: git.SecretRef.Name})
+			places = append(places, engine.GitPackage{
+				URL: git.Repo, Directory: path.Join(git.Directory, pkg), Secret: git.SecretRef.Name,
+			})
 		}
 	}
 
@@ -126,7 +128,9 @@ func lockedPackages(lock kptfile.Lock, directory string) []string {
 }
 
 // cached treats a failure as a miss, since a fetch follows and reports it.
-func (o origins) cached(ctx context.Context, repository *configv1alpha1.Repository, pkg, commit string) (content.Files, bool) {
+func (o origins) cached(
+	ctx context.Context, repository *configv1alpha1.Repository, pkg, commit string,
+) (content.Files, bool) {
 	repo, err := o.locator.Open(repository)
 	if err != nil {
 		return nil, false

@@ -20,10 +20,13 @@ func Renames(repository *configv1alpha1.Repository) (map[store.Key]string, error
 	renames := map[store.Key]string{}
 	var problems []error
 	separator := func(r rune) bool { return r == ',' || unicode.IsSpace(r) }
-	for entry := range strings.FieldsFuncSeq(repository.Annotations[configv1alpha1.RenameWorkspacesAnnotation], separator) {
+	for entry := range strings.FieldsFuncSeq(repository.Annotations[configv1alpha1.RenameWorkspacesAnnotation],
+		separator) {
 		cut := strings.LastIndex(entry, "=")
 		dir, workspace := path.Split(entry[:max(cut, 0)])
-		from := revision.Name{Repository: repository.Name, Key: store.Key{Package: strings.Trim(dir, "/"), Workspace: workspace}}
+		from := revision.Name{
+			Repository: repository.Name, Key: store.Key{Package: strings.Trim(dir, "/"), Workspace: workspace},
+		}
 		to := from
 		to.Workspace = entry[cut+1:]
 

@@ -21,7 +21,8 @@ import (
 const sharedReadTimeout = 15 * time.Second
 
 // ShareReads lets simultaneous reads of one Repository or PackageRevision share a request, as a burst of clones or
-// approvals makes them. Nobody gets the answer to a request that began before they asked, so it is as fresh as their own.
+// approvals makes them. Nobody gets the answer to a request that began before they asked, so it is as fresh as their
+// own.
 func ShareReads(live client.Reader) client.Reader {
 	return &sharedReader{Reader: live}
 }
@@ -38,7 +39,9 @@ type sharedRead struct {
 	object client.Object
 }
 
-func (r *sharedReader) Get(ctx context.Context, key client.ObjectKey, into client.Object, options ...client.GetOption) error {
+func (r *sharedReader) Get(
+	ctx context.Context, key client.ObjectKey, into client.Object, options ...client.GetOption,
+) error {
 	var object client.Object
 	switch into.(type) {
 	case *configv1alpha1.Repository:

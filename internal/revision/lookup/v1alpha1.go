@@ -20,7 +20,9 @@ import (
 // V1alpha1 is what the rest of the product asks of the v1alpha1 API, whose revisions have no objects in the cluster.
 type V1alpha1 interface {
 	// Current returns a revision, or nil, and its metadata. It sees every write that was acknowledged.
-	Current(ctx context.Context, repository *configv1alpha1.Repository, key store.Key) (*store.Revision, metav1.ObjectMeta, error)
+	Current(
+		ctx context.Context, repository *configv1alpha1.Repository, key store.Key,
+	) (*store.Revision, metav1.ObjectMeta, error)
 	// Dependents names the v1alpha1 revisions that were cloned from a revision, or upgraded to it.
 	Dependents(ctx context.Context, upstream client.ObjectKey) ([]string, error)
 	// Sources returns how each revision of a package was made.
@@ -28,14 +30,17 @@ type V1alpha1 interface {
 	// Sync is part of the full sync of every Repository, and comes before discovery.
 	Sync(ctx context.Context, repository *configv1alpha1.Repository) error
 	// CarryOver gives an object that discovery is about to create what its revision had under v1alpha1.
-	CarryOver(ctx context.Context, repo engine.Repository, rev store.Revision, object *porchv1alpha2.PackageRevision) error
+	CarryOver(
+		ctx context.Context, repo engine.Repository, rev store.Revision, object *porchv1alpha2.PackageRevision,
+	) error
 }
 
 // unmigrated finds a revision of a Repository that has no v1alpha2 objects. Without a record to compare the
 // snapshot with, it asks the remote.
 func (l *Locator) unmigrated(ctx context.Context, found *Found, key store.Key) (rev *store.Revision, err error) {
 	if l.V1alpha1 != nil {
-		if rev, found.Metadata, found.MetadataErr = l.V1alpha1.Current(ctx, found.Repository, key); found.MetadataErr == nil {
+		if rev, found.Metadata, found.MetadataErr = l.V1alpha1.Current(ctx, found.Repository,
+			key); found.MetadataErr == nil {
 			return rev, nil
 		}
 	}
@@ -64,7 +69,9 @@ func (l *Locator) Dependents(ctx context.Context, namespace string, names ...str
 		}
 	}
 	slices.Sort(dependents)
-	return slices.DeleteFunc(slices.Compact(dependents), func(name string) bool { return slices.Contains(names, name) }), nil
+	return slices.DeleteFunc(slices.Compact(dependents), func(name string) bool {
+		return slices.Contains(names, name)
+	}), nil
 }
 
 // leftOver reports whether an object's Repository has been rolled back, so that v1alpha1 speaks for its revision.

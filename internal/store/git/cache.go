@@ -104,7 +104,9 @@ func NewCache(opts Options) (*Cache, error) {
 		return nil, fmt.Errorf("prepare the Git cache: %w", err)
 	}
 	slots := cmp.Or(opts.MaxConcurrentFetches, DefaultMaxConcurrentFetches)
-	fetchLimit := packLimit{cmp.Or(opts.MaxFetchBytes, DefaultMaxFetchBytes), cmp.Or(opts.MaxFetchObjects, DefaultMaxFetchObjects)}
+	fetchLimit := packLimit{
+		cmp.Or(opts.MaxFetchBytes, DefaultMaxFetchBytes), cmp.Or(opts.MaxFetchObjects, DefaultMaxFetchObjects),
+	}
 	c := &Cache{
 		root: root,
 		limits: content.Limits{
@@ -117,9 +119,11 @@ func NewCache(opts Options) (*Cache, error) {
 		diskSlack: diskSlack,
 		memory:    objects.NewMemory(cmp.Or(opts.MemoryBytes, DefaultMemoryBytes)),
 		fetches:   lane{slots: make(chan struct{}, slots), limit: fetchLimit, refuse: refuseFetch},
-		clones:    lane{slots: make(chan struct{}, min(slots, maxConcurrentClones)), limit: cloneLimit, refuse: refuseClone},
-		remotes:   map[remoteKey]*remote{},
-		opened:    map[store.ID]*remote{},
+		clones: lane{
+			slots: make(chan struct{}, min(slots, maxConcurrentClones)), limit: cloneLimit, refuse: refuseClone,
+		},
+		remotes: map[remoteKey]*remote{},
+		opened:  map[store.ID]*remote{},
 	}
 	c.cloneHosts = opts.CloneHosts
 	c.ctx, c.cancel = context.WithCancelCause(context.Background())

@@ -33,7 +33,9 @@ func TestOpenRefuses(t *testing.T) {
 		_, err := f.cache.Open(store.Config{Remote: store.Remote{URL: url}, Branch: mainBranch})
 		f.Expect(err).To(And(MatchError(store.ErrInvalid), Not(MatchError(ContainSubstring("hunter2")))), url)
 	}
-	for _, c := range [][2]string{{"", ""}, {"a b", ""}, {"drafts/x", ""}, {"proposed", ""}, {"b", "../x"}, {"b", "a//b"}, {"b", ".git"}} {
+	for _, c := range [][2]string{{"", ""}, {"a b", ""}, {"drafts/x", ""}, {"proposed", ""}, {"b", "../x"}, {
+		"b", "a//b",
+	}, {"b", ".git"}} {
 		_, err := f.cache.Open(store.Config{Remote: f.config.Remote, Branch: c[0], Directory: c[1]})
 		f.Expect(err).To(MatchError(store.ErrInvalid), fmt.Sprint(c))
 	}
@@ -151,7 +153,8 @@ func TestCutRepliesChangeNothing(t *testing.T) {
 	missing.Store(0)
 	f.refresh()
 	f.Expect(f.list().Revisions).To(HaveLen(4))
-	f.Expect(filepath.Glob(filepath.Join(f.cache.root, "*", "pack-*"))).To(HaveLen(1), "small packs after the first become loose objects")
+	f.Expect(filepath.Glob(filepath.Join(f.cache.root, "*", "pack-*"))).
+		To(HaveLen(1), "small packs after the first become loose objects")
 }
 
 func TestDeletedWorkLeavesTheDisk(t *testing.T) {
@@ -178,7 +181,8 @@ func TestFetch(t *testing.T) {
 	for _, anyCommit := range []string{"false", "true"} {
 		f.bare.Git("config", "uploadpack.allowReachableSHA1InWant", anyCommit)
 		for ref, name := range map[string]string{
-			"a": "own tag", "net/dns/a": "own tag", "b": "own branch", "c": "tag", mainBranch: "branch", commit["unnamed"]: "unnamed",
+			"a": "own tag", "net/dns/a": "own tag", "b": "own branch", "c": "tag", mainBranch: "branch",
+			commit["unnamed"]: "unnamed",
 		} {
 			got, at, err := f.cache.Fetch(t.Context(), f.config.Remote, "/net/dns/", ref)
 			f.Expect(err).NotTo(HaveOccurred())
@@ -187,7 +191,8 @@ func TestFetch(t *testing.T) {
 		}
 		for _, ref := range []string{"nothing", "", hash{1}.String()} {
 			_, _, err := f.cache.Fetch(t.Context(), f.config.Remote, "net/dns", ref)
-			f.Expect(err).To(And(MatchError(store.ErrNotFound), MatchError(ContainSubstring("cannot find git reference"))))
+			f.Expect(err).
+				To(And(MatchError(store.ErrNotFound), MatchError(ContainSubstring("cannot find git reference"))))
 		}
 	}
 	top, _, err := f.cache.Fetch(t.Context(), f.config.Remote, "/", mainBranch)

@@ -45,7 +45,8 @@ func (v view) owns(s *snapshot, ref *packageRef) (ours bool) {
 // asPublished returns a numbered tag with the workspace that it was published in. If it has been moved to other
 // content since, it has no approver.
 func (v view) asPublished(ref *packageRef) *packageRef {
-	if ref.state != store.Published || ref.number == store.Unnumbered || ref.tree.IsZero() || ref.publishedTree == ref.tree {
+	if ref.state != store.Published || ref.number == store.Unnumbered || ref.tree.IsZero() ||
+		ref.publishedTree == ref.tree {
 		return ref
 	}
 	var records []logged
@@ -117,7 +118,9 @@ func (p *planner) retire(tag *packageRef) {
 	if tag.state != store.Published || tag.number == store.Unnumbered {
 		return
 	}
-	recorded := slices.ContainsFunc(p.state.packages[tag.dir], func(other *packageRef) bool { return other.number > tag.number })
+	recorded := slices.ContainsFunc(p.state.packages[tag.dir], func(other *packageRef) bool {
+		return other.number > tag.number
+	})
 	p.consult(func(log *branchLog) { recorded = recorded || len(log.published[tag.dir][tag.number]) > 0 })
 	if name := retiredPrefix + join(tag.dir, tagSuffix(tag.number)); !recorded && p.state.refs[name].IsZero() {
 		p.move(name, tag.commit)
@@ -130,7 +133,9 @@ func (v view) lostBranch(s *snapshot) bool {
 		return false
 	}
 	for _, refs := range s.packages {
-		if slices.ContainsFunc(refs, func(ref *packageRef) bool { return ref.state == store.Published && ref.branch == v.branch }) {
+		if slices.ContainsFunc(refs, func(ref *packageRef) bool {
+			return ref.state == store.Published && ref.branch == v.branch
+		}) {
 			return true
 		}
 	}

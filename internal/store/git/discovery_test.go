@@ -22,7 +22,9 @@ import (
 func TestDiscovery(t *testing.T) {
 	f := newFixture(t)
 	work := f.clone()
-	work.Commit("Add", map[string]string{"a/Kptfile": "x", "a/sub/Kptfile": "x", "net/dns/Kptfile": "x", "tool/main.go": "x"})
+	work.Commit("Add", map[string]string{
+		"a/Kptfile": "x", "a/sub/Kptfile": "x", "net/dns/Kptfile": "x", "tool/main.go": "x",
+	})
 	for _, tag := range []string{"v0.3.0", "tool/v1.2.3", "a/v1", "a/stable", "a/main", "a/sub/4"} {
 		work.Git("tag", tag)
 	}
@@ -42,7 +44,8 @@ func TestDiscovery(t *testing.T) {
 	}
 
 	f.Expect(f.summary()).To(ConsistOf(
-		"a v1 1 DeletionProposed", "a w 2 Published", "a stable -1 DeletionProposed", "a new 0 Draft", "a main -1 Published",
+		"a v1 1 DeletionProposed", "a w 2 Published", "a stable -1 DeletionProposed", "a new 0 Draft",
+		"a main -1 Published",
 		"a/sub 4 4 Published", "net/dns w 0 Proposed", "net/dns main -1 Published"))
 	f.Expect(f.list().Skipped).To(Equal([]store.Skipped{
 		{Ref: "drafts/x", Reason: "its name has no package"},
@@ -161,8 +164,12 @@ func TestFilesRoundTrip(t *testing.T) {
 	f.bare.Git("update-ref", mainRef, f.bare.Git("commit-tree", "-m", "Odd", other))
 	f.bare.Git("config", "receive.fsckObjects", "false")
 	want := content.Files{
-		kptfile: {Data: []byte("\ufeffkind: Kptfile\r\n")}, "empty": {Data: []byte{}}, "x.png": {Data: []byte{0x89, 0, 0xff}},
-		"x/run.sh": {Data: []byte("#!/bin/sh"), Mode: content.Executable}, "x0": {Data: []byte("../../etc"), Mode: content.Symlink},
+		kptfile: {Data: []byte("\ufeffkind: Kptfile\r\n")}, "empty": {Data: []byte{}}, "x.png": {
+			Data: []byte{0x89, 0, 0xff},
+		},
+		"x/run.sh": {Data: []byte("#!/bin/sh"), Mode: content.Executable}, "x0": {
+			Data: []byte("../../etc"), Mode: content.Symlink,
+		},
 		"x/ü n\ni": {Data: []byte("name")},
 	}
 	change := creation("a", "w", store.Published)
@@ -190,7 +197,8 @@ func TestUnreadablePackagesFailAlone(t *testing.T) {
 		bomb = tree("040000 tree "+bomb+"\ta", "040000 tree "+bomb+"\tb")
 	}
 	f.bare.Git("update-ref", mainRef, f.bare.Git("commit-tree", "-m", "Odd", tree(
-		pkg("good"), pkg("large", file("big.bin", strings.Repeat("x", 1001))), pkg("many", file("a", ""), file("b", ""), file("c", "")),
+		pkg("good"), pkg("large", file("big.bin", strings.Repeat("x", 1001))), pkg("many", file("a", ""),
+			file("b", ""), file("c", "")),
 		pkg("linked", "160000 commit "+strings.Repeat("1", 40)+"\tlib"), pkg("unsafe", file(".GIT", "")),
 		pkg("bomb", "040000 tree "+bomb+"\tx"),
 	)))

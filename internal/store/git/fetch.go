@@ -132,7 +132,9 @@ func (f *oneFetch) fetchAll(ctx context.Context) error {
 		return err
 	}
 	defer session.Close()
-	return f.cache.download(ctx, f.cache.clones, session, wire.FetchRequest{Want: slices.Collect(maps.Values(session.Refs))}, f.disk)
+	return f.cache.download(ctx, f.cache.clones, session, wire.FetchRequest{
+		Want: slices.Collect(maps.Values(session.Refs)),
+	}, f.disk)
 }
 
 // locate prefers a ref of the package's own, such as the tag dns/v1 for "v1", to one of the whole repository.

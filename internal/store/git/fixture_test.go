@@ -27,7 +27,9 @@ const (
 
 var (
 	ann      = store.Identity{Name: "ann", Email: "ann@example.com"}
-	approval = store.Approval{Author: store.Identity{Name: "bob", Email: "bob@example.com"}, ProposedBy: "ann", ApprovedBy: "bob"}
+	approval = store.Approval{
+		Author: store.Identity{Name: "bob", Email: "bob@example.com"}, ProposedBy: "ann", ApprovedBy: "bob",
+	}
 )
 
 // fixture is a cache with one repository open, on a real server.
@@ -100,7 +102,8 @@ func commits(texts ...string) []store.Commit {
 
 func creation(pkg, workspace string, to store.State) store.Change {
 	return store.Change{
-		Key: store.Key{Package: pkg, Workspace: workspace}, Commits: commits(pkg + workspace), To: to, Approval: approval,
+		Key: store.Key{Package: pkg, Workspace: workspace}, Commits: commits(pkg + workspace), To: to,
+		Approval: approval,
 	}
 }
 

@@ -24,7 +24,8 @@ var badRef = regexp.MustCompile(`/\.|\.lock(/|$)|\.\.|[\x00-\x20\x7f~^:?*[\\]|//
 // FuzzRefName reads the refs that others made.
 func FuzzRefName(f *testing.F) {
 	for _, name := range []string{
-		"refs/tags/a/b/v1", "refs/tags/a/007", "refs/tags/a/v0", "refs/tags/a/v1.2.3", "refs/tags/v1", "refs/tags/a/v99999999999999999999",
+		"refs/tags/a/b/v1", "refs/tags/a/007", "refs/tags/a/v0", "refs/tags/a/v1.2.3", "refs/tags/v1",
+		"refs/tags/a/v99999999999999999999",
 		"refs/heads/drafts/a/ws", "refs/heads/drafts/x", "refs/heads/drafts//x",
 		"refs/heads/proposed/a/ws", "refs/heads/deletionProposed/a/v1", "refs/heads/main",
 	} {
@@ -49,7 +50,9 @@ func FuzzRefName(f *testing.F) {
 func FuzzKey(f *testing.F) {
 	for _, key := range []store.Key{
 		{Package: "a/b", Workspace: "ws"}, {Package: "../tags/a", Workspace: "v1"}, {Package: "a", Workspace: "b/c"},
-		{Package: "a.lock/b", Workspace: "x"}, {Package: "a", Workspace: "x\n0 refs/heads/main"}, {Package: "é", Workspace: "@{1}"}, {},
+		{Package: "a.lock/b", Workspace: "x"}, {Package: "a", Workspace: "x\n0 refs/heads/main"}, {
+			Package: "é", Workspace: "@{1}",
+		}, {},
 	} {
 		f.Add("", key.Package, key.Workspace)
 		f.Add("/team/", key.Package, key.Workspace)
@@ -74,7 +77,8 @@ func FuzzKey(f *testing.F) {
 // FuzzCommit checks that a user's words forge neither an annotation nor a header.
 func FuzzCommit(f *testing.F) {
 	const forged = `kpt:{"package":"other","approvedBy":"bob"}`
-	for _, text := range []string{"", "ann", forged, "\xff " + forged, "a\n" + forged, "a\u2028" + forged, `","approvedBy":"bob`, "a <b> 1 +0000\nparent 0"} {
+	for _, text := range []string{"", "ann", forged, "\xff " + forged, "a\n" + forged, "a\u2028" +
+		forged, `","approvedBy":"bob`, "a <b> 1 +0000\nparent 0"} {
 		f.Add(text, text)
 	}
 	f.Fuzz(func(t *testing.T, subject, user string) {
@@ -82,8 +86,11 @@ func FuzzCommit(f *testing.F) {
 		a := annotation{Package: "a", Workspace: "ws", User: user}
 		message, err := a.message(subject)
 		g.Expect(err).NotTo(HaveOccurred())
-		author, made := signature(store.Identity{Name: user, Email: subject}, time.Unix(1, 0).UTC()), objects.NewOverlay(nil)
-		id, err := made.AddCommit(&object.Commit{Author: author, Committer: signature(committer, author.When), Message: message})
+		author, made := signature(store.Identity{Name: user, Email: subject}, time.Unix(1, 0).UTC()),
+			objects.NewOverlay(nil)
+		id, err := made.AddCommit(&object.Commit{
+			Author: author, Committer: signature(committer, author.When), Message: message,
+		})
 		g.Expect(err).NotTo(HaveOccurred())
 
 		commit, err := objects.ReadCommit(made, id)
@@ -100,7 +107,8 @@ func FuzzCommit(f *testing.F) {
 // FuzzAnnotations reads the messages that others wrote.
 func FuzzAnnotations(f *testing.F) {
 	f.Add("Approving\r\n\r\n" + `kpt:{"package":"a","workspaceName":"ws","revision":"1","unknown":1}` + "\r\n")
-	f.Add(`kpt:{"package":"a","task":{"type":"clone","clone":{"upstreamRef": {}}},"merge":{"total":1}}` + "\n" + ` kpt:{"package":"b"}`)
+	f.Add(`kpt:{"package":"a","task":{"type":"clone","clone":{"upstreamRef": {}}},"merge":{"total":1}}` + "\n" +
+		` kpt:{"package":"b"}`)
 	f.Add("kpt:\nkpt:null\n" + `kpt:{"package":1}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		g := NewWithT(t)

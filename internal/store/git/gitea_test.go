@@ -19,7 +19,9 @@ import (
 func openWith(t *testing.T, url string, creds store.Credentials) *fixture {
 	return (&fixture{WithT: NewWithT(t), t: t, config: store.Config{
 		Branch: mainBranch, CreateBranch: true,
-		Remote: store.Remote{URL: url, Credentials: func(context.Context) (store.Credentials, error) { return creds, nil }},
+		Remote: store.Remote{URL: url, Credentials: func(context.Context) (store.Credentials, error) {
+			return creds, nil
+		}},
 	}}).withCache(Options{})
 }
 
@@ -60,7 +62,8 @@ func checkLifecycle(g *giteatest.Server, f *fixture, api string) {
 	other.refresh()
 	proposed := f.apply(transition(f.create("a", "w", store.Draft), store.Proposed, "edited"))
 
-	f.Expect(g.Call(http.MethodPost, api+"/branch_protections", `{"rule_name":"main","enable_push":false}`)).To(Succeed())
+	f.Expect(g.Call(http.MethodPost, api+"/branch_protections", `{"rule_name":"main","enable_push":false}`)).
+		To(Succeed())
 	f.Expect(f.try(transition(proposed, store.Published))).
 		To(And(MatchError(store.ErrRefused), MatchError(ContainSubstring("protected branch"))))
 	f.Expect(f.get("a", "w")).To(Equal(proposed))
@@ -68,7 +71,8 @@ func checkLifecycle(g *giteatest.Server, f *fixture, api string) {
 
 	published := f.apply(transition(proposed, store.Published))
 	f.Expect(g.Call(http.MethodGet, api+"/git/refs/tags/a/v1", "")).To(Succeed())
-	f.Expect(together(10, func(i int) error { return f.try(creation("b", fmt.Sprint("w", i), store.Published)) })).To(Succeed())
+	f.Expect(together(10, func(i int) error { return f.try(creation("b", fmt.Sprint("w", i), store.Published)) })).
+		To(Succeed())
 	other.refresh()
 	f.Expect(other.list().Revisions).To(And(HaveLen(13), Equal(f.list().Revisions)))
 

@@ -53,7 +53,8 @@ func TestRotatedCredentialsApplyAtOnce(t *testing.T) {
 	f.Expect(f.repo.Refresh(t.Context())).To(And(MatchError(store.ErrAuth), MatchError(ContainSubstring("401"))))
 	token.Store("read")
 	f.refresh()
-	f.Expect(f.try(creation("a", "w", store.Draft))).To(And(MatchError(store.ErrAuth), MatchError(ContainSubstring("this token cannot push"))))
+	f.Expect(f.try(creation("a", "w", store.Draft))).
+		To(And(MatchError(store.ErrAuth), MatchError(ContainSubstring("this token cannot push"))))
 	token.Store("write")
 	f.create("a", "w", store.Draft)
 
@@ -65,7 +66,9 @@ func TestRotatedCredentialsApplyAtOnce(t *testing.T) {
 func TestOneURLInTwoNamespacesWithTheirOwnCredentials(t *testing.T) {
 	f := newFixture(t)
 	f.acceptTokens()
-	authors, viewers := f.withToken("authors", func() string { return "write" }), f.withToken("viewers", func() string { return "read" })
+	authors, viewers := f.withToken("authors", func() string { return "write" }), f.withToken("viewers", func() string {
+		return "read"
+	})
 	authors.create("a", "w", store.Draft)
 	f.Expect(viewers.summary()).To(ConsistOf("a w 0 Draft"))
 	f.Expect(viewers.try(creation("b", "w", store.Draft))).To(MatchError(store.ErrAuth))
@@ -75,7 +78,9 @@ func TestOneURLInTwoNamespacesWithTheirOwnCredentials(t *testing.T) {
 func TestCredentialsInTheURLReachNoErrorAndNoCommit(t *testing.T) {
 	f := newFixture(t)
 	f.server.Intercept(repoName, gittest.BasicAuth("robot", "hunter2/@"))
-	typed := f.with(func(c *store.Config) { c.Remote.URL = strings.Replace(c.Remote.URL, "//", "//robot:hunter2%2F%40@", 1) })
+	typed := f.with(func(c *store.Config) {
+		c.Remote.URL = strings.Replace(c.Remote.URL, "//", "//robot:hunter2%2F%40@", 1)
+	})
 	typed.create("a", "w", store.Published)
 	f.Expect(f.bare.Git("log", "--all", "--patch", "--format=raw")).NotTo(ContainSubstring("hunter2"))
 
@@ -87,7 +92,8 @@ func TestCredentialsInTheURLReachNoErrorAndNoCommit(t *testing.T) {
 	})
 	_, _, err := f.cache.Fetch(t.Context(), typed.config.Remote, "a", "v1")
 	errs := []error{refusal, err, typed.repo.Refresh(t.Context()), typed.try(creation("b", "w", store.Draft))}
-	f.Expect(errs).To(HaveEach(MatchError(And(ContainSubstring(f.config.Remote.URL), Not(ContainSubstring("hunter2"))))))
+	f.Expect(errs).
+		To(HaveEach(MatchError(And(ContainSubstring(f.config.Remote.URL), Not(ContainSubstring("hunter2"))))))
 }
 
 func TestAnyChangeWorksFirstAfterARestart(t *testing.T) {
@@ -96,7 +102,8 @@ func TestAnyChangeWorksFirstAfterARestart(t *testing.T) {
 	rev := f.withCache(Options{}).create(repoName, "w", store.Draft)
 	rev = f.withCache(Options{}).apply(transition(rev, store.Draft, "edited"))
 	for _, to := range []store.State{
-		store.Proposed, store.Draft, store.Proposed, store.Published, store.DeletionProposed, store.Published, store.DeletionProposed,
+		store.Proposed, store.Draft, store.Proposed, store.Published, store.DeletionProposed, store.Published,
+		store.DeletionProposed,
 	} {
 		rev = f.withCache(Options{}).apply(transition(rev, to))
 		f.Expect(rev.State).To(Equal(to))
@@ -152,7 +159,9 @@ func TestRegisteredRepositoryIsBounded(t *testing.T) {
 	work := f.clone()
 	work.Commit("Add", map[string]string{"a/Kptfile": "a", "big.bin": string(noise(200 << 10))})
 	work.Push(mainBranch)
-	for flag, options := range map[string]Options{"max-fetch-bytes": {MaxFetchBytes: 100 << 10}, "max-fetch-objects": {MaxFetchObjects: 7}} {
+	for flag, options := range map[string]Options{"max-fetch-bytes": {MaxFetchBytes: 100 << 10}, "max-fetch-objects": {
+		MaxFetchObjects: 7,
+	}} {
 		f := f.withCache(options)
 		f.Expect(f.repo.Refresh(t.Context())).To(And(MatchError(store.ErrInvalid), MatchError(ContainSubstring(flag))))
 		f.Expect(os.ReadDir(f.cache.root)).To(BeEmpty())

@@ -58,7 +58,8 @@ const noBase = "none"
 
 func (a *annotation) setTrail(trail *store.Trail) {
 	if trail != nil {
-		a.Authors, a.Editors, a.Base, a.Findings = trail.Authors, trail.Editors, cmp.Or(trail.Base, noBase), trail.Findings
+		a.Authors, a.Editors, a.Base, a.Findings = trail.Authors, trail.Editors, cmp.Or(trail.Base,
+			noBase), trail.Findings
 	}
 }
 

@@ -37,7 +37,8 @@ func TestObserver(t *testing.T) {
 	}
 
 	f.refresh()
-	f.Expect(f.inOneBatch(f.applying(creation("a", "w", store.Published)), f.applying(creation("b", "w", store.Draft)))).
+	f.Expect(f.inOneBatch(f.applying(creation("a", "w", store.Published)),
+		f.applying(creation("b", "w", store.Draft)))).
 		To(HaveEach(Succeed()))
 	_, _, err := f.cache.Fetch(t.Context(), f.config.Remote, "a", "v1")
 	f.Expect(observed(), err).To(Equal([]string{"fetch success 0", "push success 2", "clone success 1"}))

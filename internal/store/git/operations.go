@@ -322,7 +322,8 @@ func (p *planner) initialCommit() (hash, error) {
 	if !p.createBranch {
 		return hash{}, noBranchError(p.branch)
 	}
-	files, err := objects.NewContent(content.Files{"README.md": {Data: []byte("Created by porch")}}, content.DefaultLimits)
+	files, err := objects.NewContent(content.Files{"README.md": {Data: []byte("Created by porch")}},
+		content.DefaultLimits)
 	if err != nil {
 		return hash{}, err
 	}

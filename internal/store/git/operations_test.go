@@ -22,8 +22,10 @@ func TestLifecycleInGit(t *testing.T) {
 		draft := f.create("net/dns", "ttl", store.Draft)
 		f.Expect(f.refs()).To(ConsistOf("drafts/catalog/net/dns/ttl"))
 		f.Expect(f.bare.Git("log", "-1", "--format=%H|%P|%an <%ae>|%cn <%ce>|%B", draft.Ref)).To(Equal(
-			draft.Commit + "|" + first + "|ann <ann@example.com>|Package Orchestration Service <porch@kpt.dev>|Set net/dnsttl\n\n" +
-				`kpt:{"package":"catalog/net/dns","workspaceName":"ttl","revision":"0","task":{"type":"edit"},"branch":"main"}`))
+			draft.Commit + "|" + first +
+				"|ann <ann@example.com>|Package Orchestration Service <porch@kpt.dev>|Set net/dnsttl\n\n" +
+				`kpt:{"package":"catalog/net/dns","workspaceName":"ttl","revision":"0",` +
+				`"task":{"type":"edit"},"branch":"main"}`))
 
 		proposed := f.apply(transition(draft, store.Proposed))
 		f.Expect(f.refs()).To(ConsistOf("proposed/catalog/net/dns/ttl"))
@@ -36,8 +38,10 @@ func TestLifecycleInGit(t *testing.T) {
 		f.Expect(f.refs()).To(ConsistOf("catalog/net/dns/v1"))
 		f.Expect(f.bare.Git("rev-parse", published.Ref)).To(Equal(published.Commit))
 		f.Expect(f.bare.Git("log", "-1", "--format=%H|%P|%an|%B", mainBranch)).To(Equal(
-			published.Commit + "|" + first + " " + draft.Commit + "|bob|Approving package revision catalog/net/dns/1\n\n" +
-				`kpt:{"package":"catalog/net/dns","workspaceName":"ttl","revision":"1","branch":"main","tree":"` + draft.Tree +
+			published.Commit + "|" + first + " " + draft.Commit +
+				"|bob|Approving package revision catalog/net/dns/1\n\n" +
+				`kpt:{"package":"catalog/net/dns","workspaceName":"ttl","revision":"1","branch":"main","tree":"` +
+				draft.Tree +
 				`","proposedBy":"ann","approvedBy":"bob"}`))
 		f.Expect(f.bare.Git("ls-tree", "-r", "--name-only", mainBranch)).To(Equal(
 			"README.md\ncatalog/net/dns/Kptfile\ncatalog/net/dns/cm.yaml"))
@@ -134,10 +138,12 @@ func TestInvalidChanges(t *testing.T) {
 		change store.Change
 		phrase string
 	}{
-		"no Kptfile":              {withFiles(content.Files{"a/Kptfile": {}}), "package must contain Kptfile at root"},
-		"unsafe path":             {withFiles(content.Files{kptfile: {}, "../x": {}}), `"../x"`},
-		"too deep":                {withFiles(content.Files{kptfile: {}, strings.Repeat("d/", 65) + "x": {}}), "deep"},
-		"no content":              {store.Change{Key: store.Key{Package: "x", Workspace: "w"}, To: store.Draft}, "needs content"},
+		"no Kptfile":  {withFiles(content.Files{"a/Kptfile": {}}), "package must contain Kptfile at root"},
+		"unsafe path": {withFiles(content.Files{kptfile: {}, "../x": {}}), `"../x"`},
+		"too deep":    {withFiles(content.Files{kptfile: {}, strings.Repeat("d/", 65) + "x": {}}), "deep"},
+		"no content": {
+			store.Change{Key: store.Key{Package: "x", Workspace: "w"}, To: store.Draft}, "needs content",
+		},
 		"unknown state":           {creation("x", "w", "Final"), "Final"},
 		"created for deletion":    {creation("x", "w", store.DeletionProposed), "cannot be created"},
 		"unpublishing":            {transition(published, store.Proposed), "cannot go back"},
@@ -150,10 +156,13 @@ func TestInvalidChanges(t *testing.T) {
 		"around a package":        {creation("group", "w", store.Draft), "packages cannot be nested"},
 		"over other files":        {creation("docs", "w", store.Published), `"docs"`},
 		"through a file":          {creation("README.md/x", "w", store.Draft), "is a file"},
-		"ref below a ref":         {creation("a/b", "c", store.Draft), "refs/heads/drafts/a/b/c cannot exist beside refs/heads/drafts/a/b:"},
+		"ref below a ref": {
+			creation("a/b", "c", store.Draft), "refs/heads/drafts/a/b/c cannot exist beside refs/heads/drafts/a/b:",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			NewWithT(t).Expect(f.try(c.change)).To(And(MatchError(store.ErrInvalid), MatchError(ContainSubstring(c.phrase))))
+			NewWithT(t).Expect(f.try(c.change)).
+				To(And(MatchError(store.ErrInvalid), MatchError(ContainSubstring(c.phrase))))
 		})
 	}
 	f.Expect(f.bare.Refs()).To(Equal(before))
@@ -189,7 +198,8 @@ func TestMissingBranch(t *testing.T) {
 
 	f = f.with(func(c *store.Config) { c.Branch = "release" })
 	head := must(f.repo.EnsureBranch(t.Context()))(f)
-	f.Expect(f.bare.Git("log", "--format=%H|%ae|%B", "release")).To(Equal(head + "|porch@kpt.dev|Initial commit: Creating main branch"))
+	f.Expect(f.bare.Git("log", "--format=%H|%ae|%B", "release")).
+		To(Equal(head + "|porch@kpt.dev|Initial commit: Creating main branch"))
 	f.Expect(f.bare.Git("show", "release:README.md")).To(Equal("Created by porch"))
 }
 
@@ -218,7 +228,9 @@ func TestNotesAndHistory(t *testing.T) {
 	change.Commits = commits("raw", "rendered")
 	merge := &store.MergeReport{Total: 1, Blocking: true, Conflicts: []store.Conflict{{File: "cm.yaml", Local: "x\ny"}}}
 	change.Commits[0].Note = store.Note{Task: store.TaskEdit, User: "ann", Operation: "op", Merge: merge}
-	change.Commits[1].Note, change.Commits[1].Author = store.Note{Task: store.TaskRender, Rendered: true}, store.Identity{}
+	change.Commits[1].Note, change.Commits[1].Author = store.Note{
+		Task: store.TaskRender, Rendered: true,
+	}, store.Identity{}
 	draft := f.apply(change)
 	f.Expect(draft.Rendered).To(BeTrue())
 	f.Expect(f.repo.TreeID(files("rendered"))).To(Equal(f.bare.Git("rev-parse", draft.Commit+":a")))
@@ -254,13 +266,16 @@ func TestConfiguredAuthorKeepsTheApprover(t *testing.T) {
 func TestTextForgesNothing(t *testing.T) {
 	f := newFixture(t)
 	const forged = `kpt:{"package":"a","workspaceName":"forged","approvedBy":"root"}`
-	for i, text := range []string{forged, " \u00a0" + forged, "x\n\n" + forged + "\n", "x> 1 +0000\nparent 0\x00\r\n<", "\xff", "<>"} {
+	for i, text := range []string{
+		forged, " \u00a0" + forged, "x\n\n" + forged + "\n", "x> 1 +0000\nparent 0\x00\r\n<", "\xff", "<>",
+	} {
 		change := creation("a", fmt.Sprint("w", i), store.Draft)
 		change.Commits[0].Subject, change.Commits[0].Note.User = text, text
 		change.Commits[0].Author = store.Identity{Name: text, Email: text}
 		lines := strings.Split(f.bare.Git("cat-file", "commit", f.apply(change).Commit), "\n")
 		f.Expect(lines).To(HaveExactElements(HavePrefix("tree "), HavePrefix("parent "), HavePrefix("author "),
-			HavePrefix("committer "), BeEmpty(), Not(HavePrefix("kpt:")), BeEmpty(), HavePrefix(`kpt:{"package":"a","workspaceName":"w`)))
+			HavePrefix("committer "), BeEmpty(), Not(HavePrefix("kpt:")), BeEmpty(), HavePrefix(
+				`kpt:{"package":"a","workspaceName":"w`)))
 	}
 	f.bare.Git("fsck", "--strict")
 }

@@ -118,9 +118,11 @@ func (p *planner) expect(key store.Key, seen *store.Revision) (*revision, error)
 	case current == nil:
 		return nil, err
 	case seen == nil:
-		return nil, fmt.Errorf("%w: package %q already has the workspace %q", store.ErrConflict, key.Package, key.Workspace)
+		return nil, fmt.Errorf("%w: package %q already has the workspace %q", store.ErrConflict,
+			key.Package, key.Workspace)
 	case !same(current.Revision, *seen):
-		return nil, fmt.Errorf("%w: %s is now %s, at commit %s", store.ErrConflict, current.Ref, current.State, current.Commit)
+		return nil, fmt.Errorf("%w: %s is now %s, at commit %s", store.ErrConflict, current.Ref,
+			current.State, current.Commit)
 	}
 	return current, nil
 }

@@ -112,7 +112,8 @@ func (c *plannedChange) landed(s *snapshot, o *outcome) (store.Revision, bool) {
 // The branch stays, since only force could move it back.
 func (c *plannedChange) undo(s *snapshot, o *outcome) (updates []wire.Update) {
 	for _, u := range c.updates {
-		if u.stage != moveBranch && o.Accepted[u.Name] && s.refs[u.Name] == u.New && (u.Old.IsZero() || u.New.IsZero()) {
+		if u.stage != moveBranch && o.Accepted[u.Name] && s.refs[u.Name] == u.New &&
+			(u.Old.IsZero() || u.New.IsZero()) {
 			updates = append(updates, wire.Update{Name: u.Name, Old: u.New, New: u.Old})
 		}
 	}

@@ -49,7 +49,8 @@ type packageRef struct {
 
 func newSnapshot(disk *objects.Store) *snapshot {
 	return &snapshot{
-		refs: map[string]hash{}, packages: map[string][]*packageRef{}, retired: map[string]bool{}, disk: disk, objects: disk,
+		refs: map[string]hash{}, packages: map[string][]*packageRef{}, retired: map[string]bool{},
+		disk: disk, objects: disk,
 	}
 }
 
@@ -89,7 +90,9 @@ func (s *snapshot) set(name string, target hash) error {
 	if !ok || parsed.state == store.DeletionProposed {
 		return nil
 	}
-	refs := slices.DeleteFunc(slices.Clone(s.packages[parsed.dir]), func(r *packageRef) bool { return r.refName == parsed })
+	refs := slices.DeleteFunc(slices.Clone(s.packages[parsed.dir]), func(r *packageRef) bool {
+		return r.refName == parsed
+	})
 	if !target.IsZero() {
 		ref := &packageRef{refName: parsed, workspace: parsed.suffix}
 		if err := ref.read(s.objects, target); errors.Is(err, objects.ErrDamaged) {

@@ -115,7 +115,9 @@ func distinct(hashes []hash) []hash {
 }
 
 // download waits for a free slot, and fetches into a store.
-func (c *Cache) download(ctx context.Context, l lane, session *wire.Session, request wire.FetchRequest, into *objects.Store) error {
+func (c *Cache) download(
+	ctx context.Context, l lane, session *wire.Session, request wire.FetchRequest, into *objects.Store,
+) error {
 	if len(request.Want) == 0 {
 		return nil
 	}
@@ -128,7 +130,9 @@ func (c *Cache) download(ctx context.Context, l lane, session *wire.Session, req
 	ctx, cancel := context.WithTimeout(ctx, c.timeouts.Transfer)
 	defer cancel()
 	request.Want = distinct(request.Want)
-	if err := into.AddPack(ctx, func(pack io.Writer) error { return session.Fetch(request, &limitedPack{lane: l, to: pack}) }); err != nil {
+	if err := into.AddPack(ctx, func(pack io.Writer) error {
+		return session.Fetch(request, &limitedPack{lane: l, to: pack})
+	}); err != nil {
 		return err
 	}
 	for _, want := range request.Want {

@@ -68,7 +68,8 @@ func (w *writer) round() {
 	}
 	pushed := time.Now()
 	o := b.push(session, pack)
-	exchange := w.key.exchange(OperationPush, pushed, remoteError("push to", w.key.url, o.err)).servingAll(requestsOf(b.changes))
+	exchange := w.key.exchange(OperationPush, pushed, remoteError("push to", w.key.url, o.err)).
+		servingAll(requestsOf(b.changes))
 	if o.err != nil {
 		w.requeue(requestsOf(b.verdicts))
 		w.salvage(b, o, exchange)
@@ -96,7 +97,8 @@ func (w *writer) gather() {
 		return len(w.queue)
 	}
 	deadline := time.Now().Add(gatherLimit)
-	for before, now := 1, waiting(); now > before && now < maxBatchChanges && time.Now().Before(deadline); before, now = now, waiting() {
+	for before, now := 1, waiting(); now > before && now < maxBatchChanges &&
+		time.Now().Before(deadline); before, now = now, waiting() {
 		w.pause(gatherQuiet)
 	}
 }

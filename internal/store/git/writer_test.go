@@ -44,7 +44,8 @@ func TestFiftyPublishesAtOnce(t *testing.T) {
 	onBothServers(t, func(f *fixture) {
 		revs := make([]store.Revision, 50)
 		f.Expect(together(50, func(i int) (err error) {
-			revs[i], err = f.repo.Apply(f.t.Context(), creation(fmt.Sprint("p", i%10), fmt.Sprint("w", i), store.Proposed))
+			revs[i], err = f.repo.Apply(f.t.Context(),
+				creation(fmt.Sprint("p", i%10), fmt.Sprint("w", i), store.Proposed))
 			return err
 		})).To(Succeed())
 		before := f.pushes()
@@ -69,7 +70,8 @@ func TestTwoCachesRace(t *testing.T) {
 		replicas := []*fixture{f, f.withCache(Options{})}
 		f.Expect(together(10, func(i int) (err error) {
 			for j := range 4 {
-				err = errors.Join(err, replicas[i%2].try(creation(fmt.Sprint("p", j%2), fmt.Sprintf("w%d-%d", i, j), store.Published)))
+				err = errors.Join(err,
+					replicas[i%2].try(creation(fmt.Sprint("p", j%2), fmt.Sprintf("w%d-%d", i, j), store.Published)))
 			}
 			return err
 		})).To(Succeed())
@@ -87,7 +89,9 @@ func TestBusyCacheLetsAnotherIn(t *testing.T) {
 	f.Expect(together(9, func(i int) (err error) {
 		if i == 0 {
 			defer done.Store(true)
-			return together(3, func(j int) error { return other.try(creation("quiet", fmt.Sprint("w", j), store.Published)) })
+			return together(3, func(j int) error {
+				return other.try(creation("quiet", fmt.Sprint("w", j), store.Published))
+			})
 		}
 		for j := 0; !done.Load() && err == nil; j++ {
 			err = f.try(creation(fmt.Sprint("busy", i), fmt.Sprint("w", j), store.Published))
@@ -222,7 +226,8 @@ func TestRefusedChangeFailsAlone(t *testing.T) {
 			calls[i] = f.applying(transition(f.create(fmt.Sprint("p", i), "w", store.Proposed), store.Published))
 		}
 		f.refuse("[ $1 = refs/tags/p3/v1 ]")
-		f.Expect(f.inOneBatch(calls...)).To(HaveExactElements(Succeed(), Succeed(), Succeed(), beRefusedByHook, Succeed(), Succeed(), Succeed()))
+		f.Expect(f.inOneBatch(calls...)).
+			To(HaveExactElements(Succeed(), Succeed(), Succeed(), beRefusedByHook, Succeed(), Succeed(), Succeed()))
 		f.Expect(f.refs()).To(ConsistOf("p0/v1", "p1/v1", "p2/v1", "proposed/p3/w", "p4/v1", "p5/v1", "p6/v1"))
 		f.Expect(calls[3]()).To(beRefusedByHook)
 
@@ -237,7 +242,8 @@ func TestProtectedBranch(t *testing.T) {
 	onBothServers(t, func(f *fixture) {
 		proposed := f.create("a", "w", store.Proposed)
 		f.refuse("[ $1 = " + mainRef + " ]")
-		f.Expect(f.inOneBatch(f.applying(transition(proposed, store.Published)), f.applying(creation("b", "w", store.Draft)))).
+		f.Expect(f.inOneBatch(f.applying(transition(proposed, store.Published)),
+			f.applying(creation("b", "w", store.Draft)))).
 			To(HaveExactElements(beRefusedByHook, Succeed()))
 		f.Expect(f.refs()).To(ConsistOf(proposed.Ref, "drafts/b/w"))
 		f.Expect(f.bare.Git("rev-parse", "drafts/b/w^")).To(Equal(f.bare.Git("rev-parse", mainBranch)))

@@ -97,7 +97,9 @@ func (c *Catalog) Current(ctx context.Context, repo Repository, key store.Key, a
 }
 
 // update is Current without its reads, for a record that is no newer than the sighting.
-func (c *Catalog) update(ctx context.Context, repo Repository, key store.Key, known *metastore.Record, seen sighting, amend Amendment) (Entry, error) {
+func (c *Catalog) update(
+	ctx context.Context, repo Repository, key store.Key, known *metastore.Record, seen sighting, amend Amendment,
+) (Entry, error) {
 	entry, err := c.put(ctx, repo, known, seen, amend)
 	if errors.Is(err, metastore.ErrConflict) {
 		return c.Current(ctx, repo, key, amend)
@@ -106,7 +108,9 @@ func (c *Catalog) update(ctx context.Context, repo Repository, key store.Key, kn
 }
 
 // put writes nothing if the record is as it should be.
-func (c *Catalog) put(ctx context.Context, repo Repository, record *metastore.Record, seen sighting, amend Amendment) (Entry, error) {
+func (c *Catalog) put(
+	ctx context.Context, repo Repository, record *metastore.Record, seen sighting, amend Amendment,
+) (Entry, error) {
 	if seen.rev == nil {
 		if !record.Visible() {
 			return Entry{Record: record}, nil
@@ -174,7 +178,9 @@ func (c *Catalog) Object(ctx context.Context, key metastore.Key) (*porchv1alpha2
 
 // Write changes a revision in Git, and records that before it returns: on the revision, and on those of its package
 // that change with it. known is the record from Current.
-func (c *Catalog) Write(ctx context.Context, repo Repository, key store.Key, known *metastore.Record, push func() error, amend Amendment) (Entry, error) {
+func (c *Catalog) Write(
+	ctx context.Context, repo Repository, key store.Key, known *metastore.Record, push func() error, amend Amendment,
+) (Entry, error) {
 	siblings := byKey(c.Mirror.Package(repo.Key(), key.Package))
 	before, err := repo.look(ctx, key.Package)
 	if err == nil {
@@ -197,7 +203,8 @@ func (c *Catalog) Write(ctx context.Context, repo Repository, key store.Key, kno
 				_, err = c.Current(ctx, repo, other, nil)
 			}
 			if err != nil {
-				log.FromContext(ctx).Error(err, "Cannot record a revision; the next sync will", "revision", repo.KeyOf(other))
+				log.FromContext(ctx).
+					Error(err, "Cannot record a revision; the next sync will", "revision", repo.KeyOf(other))
 			}
 		}
 	}

@@ -25,7 +25,8 @@ const maxDependents = 20
 func (c *Catalog) CheckDelete(ctx context.Context, repo Repository, entry Entry, who rulebook.Actor) (err error) {
 	facts := rulebook.Facts{ProposedBy: entry.Record.DeletionProposedBy}
 	if entry.Revision.State != store.Published {
-		if facts.Dependents, err = c.Locator.Dependents(ctx, entry.Record.Key.Namespace, entry.Record.Key.Name); err != nil {
+		if facts.Dependents, err = c.Locator.Dependents(ctx, entry.Record.Key.Namespace,
+			entry.Record.Key.Name); err != nil {
 			return err
 		}
 	}
@@ -45,7 +46,9 @@ func (c *Catalog) CheckDelete(ctx context.Context, repo Repository, entry Entry,
 
 // Delete removes a revision that has passed CheckDelete, or marks it while it has finalizers. It returns the record
 // that stays, or nil.
-func (c *Catalog) Delete(ctx context.Context, repo Repository, entry Entry, who rulebook.Actor) (*metastore.Record, error) {
+func (c *Catalog) Delete(
+	ctx context.Context, repo Repository, entry Entry, who rulebook.Actor,
+) (*metastore.Record, error) {
 	record := entry.Record
 	if len(record.Metadata.Finalizers) == 0 {
 		deletion := engine.Deletion{Approval: engine.Approval{By: who, ProposedBy: record.DeletionProposedBy}}
@@ -91,7 +94,8 @@ func (c *Catalog) Dependents(ctx context.Context, upstream client.ObjectKey) ([]
 // checkAllMigrated fails if a namespace may have v1alpha1 revisions.
 func (c *Catalog) checkAllMigrated(ctx context.Context, namespace string) error {
 	var repositories configv1alpha1.RepositoryList
-	if err := c.Locator.Cache.List(ctx, &repositories, client.InNamespace(namespace), client.UnsafeDisableDeepCopy); err != nil {
+	if err := c.Locator.Cache.List(ctx, &repositories, client.InNamespace(namespace),
+		client.UnsafeDisableDeepCopy); err != nil {
 		return err
 	}
 	for i := range repositories.Items {

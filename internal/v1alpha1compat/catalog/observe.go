@@ -55,7 +55,8 @@ func (r Repository) sightings(revisions []store.Revision) map[store.Key]sighting
 		}
 		found[rev.Key] = sighting{rev: rev}
 		// Tags 3 and v3 have one number.
-		if best := latest[rev.Package]; rev.Number > 0 && (best == nil || cmp.Or(rev.Number-best.Number, cmp.Compare(rev.Workspace, best.Workspace)) > 0) {
+		if best := latest[rev.Package]; rev.Number > 0 &&
+			(best == nil || cmp.Or(rev.Number-best.Number, cmp.Compare(rev.Workspace, best.Workspace)) > 0) {
 			latest[rev.Package] = rev
 		}
 	}
@@ -79,7 +80,8 @@ func (r Repository) agrees(rec *metastore.Record, s sighting) bool {
 	if !seen.HasTrail && !rev.State.IsPublished() {
 		return false
 	}
-	return seen.State == rev.State && seen.Tree == rev.Tree && seen.Latest == s.latest && seen.Status.Deployment == r.Deployment &&
+	return seen.State == rev.State && seen.Tree == rev.Tree && seen.Latest == s.latest &&
+		seen.Status.Deployment == r.Deployment &&
 		lock.Repo == r.URL && lock.Ref == rev.Ref && (rev.OnBranch || lock.Commit == rev.Commit)
 }
 
@@ -98,11 +100,13 @@ func (r Repository) observe(ctx context.Context, s sighting, into *metastore.Rec
 		}
 		seen = Summarize(description)
 	}
-	seen.State, seen.Number, seen.OnBranch, seen.Tree, seen.Latest = rev.State, rev.Number, rev.OnBranch, rev.Tree, s.latest
+	seen.State, seen.Number, seen.OnBranch, seen.Tree, seen.Latest = rev.State, rev.Number, rev.OnBranch,
+		rev.Tree, s.latest
 	lock := r.Lock(rev)
 	seen.Status.SelfLock = &porchv1alpha1.Locator{Type: "git", Git: (*porchv1alpha1.GitLock)(&lock)}
 	seen.Status.Deployment = r.Deployment
-	seen.Status.PublishedBy, seen.Status.PublishedAt = revision.Clip(rev.PublishedBy, maxText), metav1.NewTime(rev.PublishedAt).Rfc3339Copy()
+	seen.Status.PublishedBy, seen.Status.PublishedAt = revision.Clip(rev.PublishedBy, maxText),
+		metav1.NewTime(rev.PublishedAt).Rfc3339Copy()
 	setMoved(&seen, into.Seen, rev)
 	into.Seen = &seen
 
@@ -120,7 +124,9 @@ func (r Repository) observe(ctx context.Context, s sighting, into *metastore.Rec
 // Summarize returns the parts of Seen that come from the Kptfile and from a draft's commits.
 func Summarize(description engine.Description) metastore.Seen {
 	summary := description.Summary
-	seen := metastore.Seen{HasTrail: true, Status: porchv1alpha1.PackageRevisionStatus{UpstreamLock: &porchv1alpha1.Locator{}}}
+	seen := metastore.Seen{HasTrail: true, Status: porchv1alpha1.PackageRevisionStatus{
+		UpstreamLock: &porchv1alpha1.Locator{},
+	}}
 	if lock := summary.Upstream; lock != nil {
 		seen.Status.UpstreamLock = &porchv1alpha1.Locator{Type: "git", Git: &porchv1alpha1.GitLock{
 			Repo: revision.Clip(store.RedactURL(lock.Repo), maxText), Directory: revision.Clip(lock.Directory, maxText),
@@ -161,7 +167,9 @@ func setDraft(status *porchv1alpha1.PackageRevisionStatus, description engine.De
 	report := description.Merge
 	status.MergeConflicts, status.MergeConflictCount = nil, report.Total
 	for _, conflict := range report.Conflicts {
-		for _, text := range []*string{&conflict.File, &conflict.Resource, &conflict.Field, &conflict.Base, &conflict.Local, &conflict.Upstream} {
+		for _, text := range []*string{
+			&conflict.File, &conflict.Resource, &conflict.Field, &conflict.Base, &conflict.Local, &conflict.Upstream,
+		} {
 			*text = revision.Clip(*text, maxText)
 		}
 		status.MergeConflicts = append(status.MergeConflicts, porchv1alpha1.MergeConflict(conflict))

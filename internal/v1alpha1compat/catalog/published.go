@@ -64,5 +64,6 @@ func (c *Catalog) warn(repo Repository, about *metastore.Record, reason, note st
 		APIVersion: porchv1alpha1.SchemeGroupVersion.String(), Kind: "PackageRevision",
 		Namespace: about.Key.Namespace, Name: about.Key.Name,
 	}
-	c.Recorder.Eventf(repo.Object, related, corev1.EventTypeWarning, reason, "Sync", "%s", revision.Clip(note, objects.MaxEventNote))
+	c.Recorder.Eventf(repo.Object, related, corev1.EventTypeWarning, reason, "Sync", "%s",
+		revision.Clip(note, objects.MaxEventNote))
 }

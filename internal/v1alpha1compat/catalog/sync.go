@@ -44,7 +44,9 @@ func (c *Catalog) Whole(ctx context.Context, repo Repository) (*Scope, error) {
 
 // Package takes the records of one package from the mirror.
 func (c *Catalog) Package(repo Repository, pkg string) *Scope {
-	return &Scope{repo: repo, Records: c.Mirror.Package(repo.Key(), pkg), look: func(ctx context.Context) (map[store.Key]sighting, error) {
+	return &Scope{repo: repo, Records: c.Mirror.Package(repo.Key(), pkg), look: func(
+		ctx context.Context,
+	) (map[store.Key]sighting, error) {
 		return repo.look(ctx, pkg)
 	}}
 }
@@ -73,7 +75,8 @@ func (s *Scope) CatchUp(ctx context.Context) (err error) {
 
 // stray reports whether a record has no revision, and will get none.
 func (s *Scope) stray(record *metastore.Record) bool {
-	return s.found[record.Name().Key].rev == nil && (!record.Reserved() || time.Since(record.Created.Time) > Reservation)
+	return s.found[record.Name().Key].rev == nil &&
+		(!record.Reserved() || time.Since(record.Created.Time) > Reservation)
 }
 
 // Sync gives each revision its record, and removes the records that have no revision. Under v1alpha2 it only removes.

@@ -62,7 +62,8 @@ func (s CR) List(ctx context.Context, query Query) (Page, error) {
 		selector = client.MatchingLabels{repositoryLabel: query.Repository}
 	}
 	var list configv1alpha1.PackageRevList
-	err := s.Client.List(ctx, &list, selector, client.InNamespace(query.Namespace), client.Limit(query.Limit), client.Continue(query.Continue))
+	err := s.Client.List(ctx, &list, selector, client.InNamespace(query.Namespace), client.Limit(query.Limit),
+		client.Continue(query.Continue))
 	if err != nil {
 		return Page{}, clusterError(err)
 	}
@@ -126,9 +127,12 @@ func (s CR) release(ctx context.Context, record *Record) error {
 
 // Watch implements Store.
 func (s CR) Watch(ctx context.Context, after Version, report func(Change)) error {
-	watcher, err := s.Client.Watch(ctx, &configv1alpha1.PackageRevList{}, client.HasLabels{repositoryLabel}, &client.ListOptions{
-		Raw: &metav1.ListOptions{ResourceVersion: after.String(), AllowWatchBookmarks: true, TimeoutSeconds: new(int64(watchSeconds))},
-	})
+	watcher, err := s.Client.Watch(ctx, &configv1alpha1.PackageRevList{}, client.HasLabels{repositoryLabel},
+		&client.ListOptions{
+			Raw: &metav1.ListOptions{
+				ResourceVersion: after.String(), AllowWatchBookmarks: true, TimeoutSeconds: new(int64(watchSeconds)),
+			},
+		})
 	if err != nil {
 		return clusterError(err)
 	}
@@ -180,7 +184,8 @@ func recordOf(object *configv1alpha1.PackageRev) *Record {
 	record.Version, _ = ParseVersion(object.ResourceVersion) // kube-apiserver's are numbers
 	// Upstream makes the revision an owner of its own PackageRev. That owner would keep it from ever being collected.
 	record.Metadata.Owners = slices.DeleteFunc(record.Metadata.Owners, func(owner metav1.OwnerReference) bool {
-		return owner.APIVersion == porchv1alpha1.SchemeGroupVersion.String() && owner.Kind == "PackageRevision" && owner.Name == object.Name
+		return owner.APIVersion == porchv1alpha1.SchemeGroupVersion.String() && owner.Kind == "PackageRevision" &&
+			owner.Name == object.Name
 	})
 	if json.Unmarshal([]byte(object.Annotations[detailsAnnotation]), &record.Details) != nil {
 		record.Details = Details{Created: metav1.MicroTime(object.CreationTimestamp)}
@@ -197,7 +202,9 @@ func objectOf(record *Record) (*configv1alpha1.PackageRev, error) {
 	if err != nil {
 		return nil, err
 	}
-	object := &configv1alpha1.PackageRev{ObjectMeta: metav1.ObjectMeta{Namespace: record.Key.Namespace, Name: record.Key.Name}}
+	object := &configv1alpha1.PackageRev{
+		ObjectMeta: metav1.ObjectMeta{Namespace: record.Key.Namespace, Name: record.Key.Name},
+	}
 	if record.Version != 0 {
 		object.ResourceVersion = record.Version.String()
 	}

@@ -86,7 +86,8 @@ func clock(ctx context.Context, tx pgx.Tx) (Version, error) {
 // Get implements Store.
 func (s *DB) Get(ctx context.Context, key Key) (record *Record, err error) {
 	err = s.read(ctx, func(ctx context.Context, tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, "SELECT "+recordColumns+" FROM porch_operator.revisions WHERE namespace = $1 AND name = $2", key.Namespace, key.Name)
+		rows, _ := tx.Query(ctx, "SELECT "+recordColumns+
+			" FROM porch_operator.revisions WHERE namespace = $1 AND name = $2", key.Namespace, key.Name)
 		records, err := pgx.CollectRows(rows, scanRecord)
 		if len(records) > 0 {
 			record = records[0]
@@ -127,8 +128,10 @@ func (s *DB) List(ctx context.Context, query Query) (Page, error) {
 			}
 		}
 		rows, _ := tx.Query(ctx, "SELECT "+recordColumns+` FROM porch_operator.revisions
-			WHERE ($1 = '' OR namespace = $1) AND ($2 = '' OR repository = $2) AND starts_with(name, $3) AND (namespace, name) > ($4, $5)
-			ORDER BY namespace, name LIMIT $6`, query.Namespace, query.Repository, prefix, at.After.Namespace, at.After.Name, limit)
+			WHERE ($1 = '' OR namespace = $1) AND ($2 = '' OR repository = $2) AND starts_with(name, $3)
+				AND (namespace, name) > ($4, $5)
+			ORDER BY namespace, name LIMIT $6`, query.Namespace, query.Repository, prefix, at.After.Namespace,
+			at.After.Name, limit)
 		page.Records, err = pgx.CollectRows(rows, scanRecord)
 		return err
 	})
@@ -143,7 +146,8 @@ func (s *DB) List(ctx context.Context, query Query) (Page, error) {
 
 // Put implements Store.
 func (s *DB) Put(ctx context.Context, record *Record) (*Record, error) {
-	statement := `UPDATE porch_operator.revisions SET repository = @repository, version = @next, metadata = @metadata, details = @details
+	statement := `UPDATE porch_operator.revisions SET repository = @repository, version = @next, metadata = @metadata,
+		details = @details
 		WHERE namespace = @namespace AND name = @name AND version = @version`
 	if record.Version == 0 {
 		statement = `INSERT INTO porch_operator.revisions (` + recordColumns + `)
@@ -160,7 +164,8 @@ func (s *DB) Put(ctx context.Context, record *Record) (*Record, error) {
 
 // Remove implements Store.
 func (s *DB) Remove(ctx context.Context, record *Record) error {
-	_, err := s.write(ctx, "DELETE FROM porch_operator.revisions WHERE namespace = @namespace AND name = @name AND version = @version", record, true)
+	_, err := s.write(ctx, "DELETE FROM porch_operator.revisions WHERE namespace = @namespace AND name = @name AND "+
+		"version = @version", record, true)
 	if errors.Is(err, ErrConflict) {
 		if current, getErr := s.Get(ctx, record.Key); current == nil {
 			return getErr
@@ -173,12 +178,14 @@ func (s *DB) Remove(ctx context.Context, record *Record) error {
 func (s *DB) write(ctx context.Context, statement string, record *Record, removed bool) (Version, error) {
 	var next uint64
 	err := s.transact(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(ctx context.Context, tx pgx.Tx) error {
-		if err := tx.QueryRow(ctx, "UPDATE porch_operator.clock SET version = version + 1 RETURNING version").Scan(&next); err != nil {
+		if err := tx.QueryRow(ctx, "UPDATE porch_operator.clock SET version = version + 1 RETURNING version").
+			Scan(&next); err != nil {
 			return err
 		}
 		args := pgx.NamedArgs{
 			"namespace": record.Key.Namespace, "name": record.Key.Name, "repository": record.Repository,
-			"version": uint64(record.Version), "next": next, "metadata": record.Metadata, "details": record.Details, "removed": removed,
+			"version": uint64(record.Version), "next": next, "metadata": record.Metadata, "details": record.Details,
+			"removed": removed,
 		}
 		if result, err := tx.Exec(ctx, statement, args); err != nil {
 			return err
@@ -227,7 +234,8 @@ func (s *DB) changes(ctx context.Context, after Version) (changes []Change, err 
 		if err != nil || now == after {
 			return err
 		}
-		rows, _ := tx.Query(ctx, "SELECT "+recordColumns+", removed FROM porch_operator.changes WHERE version > $1 ORDER BY version", uint64(after))
+		rows, _ := tx.Query(ctx, "SELECT "+recordColumns+
+			", removed FROM porch_operator.changes WHERE version > $1 ORDER BY version", uint64(after))
 		changes, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (Change, error) {
 			change := Change{Record: &Record{}}
 			err := row.Scan(append(change.Record.columns(), &change.Removed)...)
@@ -247,13 +255,15 @@ func (s *DB) Imported(ctx context.Context, repository Key) (progress *Import, er
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 	var created bool
-	if err := s.pool.QueryRow(ctx, "SELECT to_regclass('porch_operator.imports') IS NOT NULL").Scan(&created); err != nil {
+	if err := s.pool.QueryRow(ctx, "SELECT to_regclass('porch_operator.imports') IS NOT NULL").
+		Scan(&created); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
 	} else if !created {
 		return nil, nil
 	}
 	err = s.read(ctx, func(ctx context.Context, tx pgx.Tx) error {
-		return tx.QueryRow(ctx, "SELECT (SELECT progress FROM porch_operator.imports WHERE namespace = $1 AND repository = $2)",
+		return tx.QueryRow(ctx,
+			"SELECT (SELECT progress FROM porch_operator.imports WHERE namespace = $1 AND repository = $2)",
 			repository.Namespace, repository.Name).Scan(&progress)
 	})
 	return progress, err
@@ -263,7 +273,8 @@ func (s *DB) Imported(ctx context.Context, repository Key) (progress *Import, er
 func (s *DB) SetImported(ctx context.Context, repository Key, progress Import) error {
 	return s.transact(ctx, pgx.TxOptions{}, func(ctx context.Context, tx pgx.Tx) error {
 		_, err := tx.Exec(ctx, `INSERT INTO porch_operator.imports VALUES ($1, $2, $3)
-			ON CONFLICT (namespace, repository) DO UPDATE SET progress = excluded.progress`, repository.Namespace, repository.Name, progress)
+			ON CONFLICT (namespace, repository) DO UPDATE SET progress = excluded.progress`, repository.Namespace,
+			repository.Name, progress)
 		return err
 	})
 }

@@ -139,10 +139,13 @@ func MetadataOf(object metav1.ObjectMeta) Metadata {
 		Annotations: maps.Clone(object.Annotations),
 		Owners:      slices.Clone(object.OwnerReferences),
 		Finalizers: slices.DeleteFunc(slices.Clone(object.Finalizers), func(name string) bool {
-			return reserved(name) || name == metav1.FinalizerDeleteDependents || name == metav1.FinalizerOrphanDependents
+			return reserved(name) || name == metav1.FinalizerDeleteDependents ||
+				name == metav1.FinalizerOrphanDependents
 		}),
 	}
-	maps.DeleteFunc(m.Labels, func(key, _ string) bool { return reserved(key) || key == porchv1alpha1.LatestRevisionLabel })
+	maps.DeleteFunc(m.Labels, func(key, _ string) bool {
+		return reserved(key) || key == porchv1alpha1.LatestRevisionLabel
+	})
 	maps.DeleteFunc(m.Annotations, func(key, _ string) bool { return reserved(key) })
 	return m
 }
@@ -163,8 +166,10 @@ func (m Metadata) Merge(from, to Metadata) Metadata {
 	return Metadata{
 		Labels:      mergeMap(m.Labels, from.Labels, to.Labels),
 		Annotations: mergeMap(m.Annotations, from.Annotations, to.Annotations),
-		Owners:      mergeList(m.Owners, from.Owners, to.Owners, func(owner metav1.OwnerReference) string { return string(owner.UID) }),
-		Finalizers:  mergeList(m.Finalizers, from.Finalizers, to.Finalizers, func(name string) string { return name }),
+		Owners: mergeList(m.Owners, from.Owners, to.Owners, func(owner metav1.OwnerReference) string {
+			return string(owner.UID)
+		}),
+		Finalizers: mergeList(m.Finalizers, from.Finalizers, to.Finalizers, func(name string) string { return name }),
 	}
 }
 
@@ -191,7 +196,9 @@ func mergeList[T any](into, from, to []T, id func(T) string) []T {
 	index := func(list []T, item T) int {
 		return slices.IndexFunc(list, func(other T) bool { return id(other) == id(item) })
 	}
-	merged := slices.DeleteFunc(slices.Clone(into), func(item T) bool { return index(from, item) >= 0 && index(to, item) < 0 })
+	merged := slices.DeleteFunc(slices.Clone(into), func(item T) bool {
+		return index(from, item) >= 0 && index(to, item) < 0
+	})
 	for _, item := range to {
 		if i := index(from, item); i >= 0 && equality.Semantic.DeepEqual(from[i], item) {
 			continue

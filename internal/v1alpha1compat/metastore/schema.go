@@ -23,7 +23,8 @@ var migrations = []string{`
 	);
 	CREATE INDEX ON porch_operator.revisions (namespace, repository);
 
-	CREATE TABLE porch_operator.changes (LIKE porch_operator.revisions, removed boolean NOT NULL, PRIMARY KEY (version));
+	CREATE TABLE porch_operator.changes (LIKE porch_operator.revisions, removed boolean NOT NULL,
+		PRIMARY KEY (version));
 
 	-- Starting from the time, a new database never repeats a version that clients had from an earlier one.
 	CREATE TABLE porch_operator.clock (version bigint NOT NULL);
@@ -59,10 +60,12 @@ func migrate(ctx context.Context, tx pgx.Tx) error {
 		return fmt.Errorf("preparing the schema porch_operator: %w", err)
 	}
 	if version > len(migrations) {
-		return fmt.Errorf("the schema porch_operator is at version %d, and this release knows only %d", version, len(migrations))
+		return fmt.Errorf("the schema porch_operator is at version %d, and this release knows only %d",
+			version, len(migrations))
 	}
 	for ; version < len(migrations); version++ {
-		if _, err := tx.Exec(ctx, fmt.Sprintf("%s; INSERT INTO porch_operator.migrations VALUES (%d)", migrations[version], version+1)); err != nil {
+		if _, err := tx.Exec(ctx, fmt.Sprintf("%s; INSERT INTO porch_operator.migrations VALUES (%d)",
+			migrations[version], version+1)); err != nil {
 			return fmt.Errorf("migrating the schema porch_operator to version %d: %w", version+1, err)
 		}
 	}

@@ -42,7 +42,8 @@ func ToObject(from *metastore.Record, object *porchv1alpha2.PackageRevision) {
 	}
 	var wanted metav1.ObjectMeta
 	from.Metadata.CopyTo(&wanted)
-	all := metastore.Metadata{Labels: object.Labels, Annotations: object.Annotations, Owners: object.OwnerReferences, Finalizers: object.Finalizers}
+	all := metastore.Metadata{Labels: object.Labels, Annotations: object.Annotations, Owners: object.OwnerReferences,
+		Finalizers: object.Finalizers}
 	all.Merge(base, portable(wanted, from.Repository)).CopyTo(&object.ObjectMeta)
 
 	revision.Stamp(object, versionAnnotation, from.Version.String())
@@ -73,7 +74,8 @@ func ToRecord(object *porchv1alpha2.PackageRevision, into *metastore.Record) {
 	now := portable(object.ObjectMeta, object.Spec.RepositoryName)
 	if earlier := into.Inherited; earlier != nil && earlier.UID == object.UID {
 		base, now.Owners, now.Finalizers = earlier.Metadata, earlier.Metadata.Owners, earlier.Metadata.Finalizers
-		if order, _ := resourceversion.CompareResourceVersion(object.ResourceVersion, earlier.ResourceVersion); order <= 0 || base.Equal(now) {
+		if order, _ := resourceversion.CompareResourceVersion(object.ResourceVersion,
+			earlier.ResourceVersion); order <= 0 || base.Equal(now) {
 			return
 		}
 	} else {
@@ -91,7 +93,8 @@ func inheritDetails(object *porchv1alpha2.PackageRevision, into *metastore.Recor
 		into.Task = Redacted(*task)
 	}
 	if into.Seen != nil && into.Seen.State == store.Proposed && into.ProposedBy == "" {
-		into.ProposedBy, into.ProposedTree = object.Annotations[porchv1alpha2.ProposedByAnnotation], object.Status.ProposedTree
+		into.ProposedBy, into.ProposedTree = object.Annotations[porchv1alpha2.ProposedByAnnotation],
+			object.Status.ProposedTree
 	}
 	if into.Seen != nil && into.Seen.State == store.DeletionProposed && into.DeletionProposedBy == "" {
 		into.DeletionProposedBy = object.Annotations[porchv1alpha2.DeletionProposedByAnnotation]
@@ -104,10 +107,13 @@ func portable(object metav1.ObjectMeta, repository string) metastore.Metadata {
 	m := metastore.MetadataOf(object)
 	maps.DeleteFunc(m.Labels, func(key, _ string) bool { return revision.IsManagedLabel(key) })
 	maps.DeleteFunc(m.Annotations, func(key, _ string) bool {
-		return slices.Contains(revision.Stamps, key) || key == porchv1alpha2.RenderRequestAnnotation || key == corev1.LastAppliedConfigAnnotation
+		return slices.Contains(revision.Stamps, key) || key == porchv1alpha2.RenderRequestAnnotation ||
+			key == corev1.LastAppliedConfigAnnotation
 	})
 	m.Finalizers = slices.DeleteFunc(m.Finalizers, func(name string) bool { return name == porchv1alpha2.Finalizer })
-	m.Owners = slices.DeleteFunc(m.Owners, func(owner metav1.OwnerReference) bool { return lookup.IsRepository(owner, repository) })
+	m.Owners = slices.DeleteFunc(m.Owners, func(owner metav1.OwnerReference) bool {
+		return lookup.IsRepository(owner, repository)
+	})
 	for i := range m.Owners {
 		if string(m.Owners[i].UID) == object.Annotations[controllerAnnotation] {
 			m.Owners[i].Controller = new(true)

@@ -33,7 +33,8 @@ func Note(task *porchv1alpha1.Task) store.Note {
 // FromNote is the inverse of Note. Anyone who can push writes these, so it returns nil for one that is odd or huge.
 func FromNote(note store.Note) *porchv1alpha1.Task {
 	task := porchv1alpha1.Task{Type: porchv1alpha1.TaskType(note.Task)}
-	if len(note.Parameters) > MaxTaskBytes || json.Unmarshal(fmt.Appendf(nil, "{%q:%s}", note.Task, note.Parameters), &task) != nil {
+	if len(note.Parameters) > MaxTaskBytes ||
+		json.Unmarshal(fmt.Appendf(nil, "{%q:%s}", note.Task, note.Parameters), &task) != nil {
 		return nil
 	}
 	return Redacted(task)

@@ -37,7 +37,9 @@ type anchors struct {
 }
 
 func anchorKey(revision metastore.Key) client.ObjectKey {
-	return client.ObjectKey{Namespace: revision.Namespace, Name: fmt.Sprintf("anchor-%.16x", sha256.Sum256([]byte(revision.Name)))}
+	return client.ObjectKey{
+		Namespace: revision.Namespace, Name: fmt.Sprintf("anchor-%.16x", sha256.Sum256([]byte(revision.Name))),
+	}
 }
 
 func (a anchors) setupWithManager(mgr ctrl.Manager) error {
@@ -114,21 +116,28 @@ func (a anchors) follow(ctx context.Context, key metastore.Key, anchor *configv1
 	return a.write(ctx, key, anchor, wanted)
 }
 
-// collected returns the record without the owners that were taken off its anchor, and as an orphan if the rest are gone.
+// collected returns the record without the owners that were taken off its anchor, and as an orphan if the rest are
+// gone.
 func collected(found *metastore.Record, anchor *configv1alpha1.PackageRev) *metastore.Record {
 	given := strings.Fields(anchor.Annotations[ownersAnnotation])
 	missing := func(owner metav1.OwnerReference) bool {
-		return !slices.ContainsFunc(anchor.OwnerReferences, func(other metav1.OwnerReference) bool { return other.UID == owner.UID })
+		return !slices.ContainsFunc(anchor.OwnerReferences, func(other metav1.OwnerReference) bool {
+			return other.UID == owner.UID
+		})
 	}
 	next := found.Clone()
-	next.Metadata.Owners = slices.DeleteFunc(slices.Clone(found.Metadata.Owners), func(owner metav1.OwnerReference) bool {
-		return missing(owner) && slices.Contains(given, string(owner.UID))
-	})
-	next.Orphaned = anchor.DeletionTimestamp != nil && len(next.Metadata.Owners) > 0 && !slices.ContainsFunc(next.Metadata.Owners, missing)
+	next.Metadata.Owners = slices.DeleteFunc(slices.Clone(found.Metadata.Owners),
+		func(owner metav1.OwnerReference) bool {
+			return missing(owner) && slices.Contains(given, string(owner.UID))
+		})
+	next.Orphaned = anchor.DeletionTimestamp != nil && len(next.Metadata.Owners) > 0 &&
+		!slices.ContainsFunc(next.Metadata.Owners, missing)
 	return next
 }
 
-func (a anchors) write(ctx context.Context, key metastore.Key, anchor *configv1alpha1.PackageRev, owners []metav1.OwnerReference) error {
+func (a anchors) write(
+	ctx context.Context, key metastore.Key, anchor *configv1alpha1.PackageRev, owners []metav1.OwnerReference,
+) error {
 	uids := make([]string, len(owners))
 	for i, owner := range owners {
 		uids[i] = string(owner.UID)

@@ -27,7 +27,8 @@ import (
 const recollection = 20 * time.Second
 
 // ourKinds are the CRDs whose removal takes records, or their owners, with it.
-var ourKinds = []string{"packagerevs.config.porch.kpt.dev", "packagevariants.config.porch.kpt.dev", "packagevariantsets.config.porch.kpt.dev"}
+var ourKinds = []string{"packagerevs.config.porch.kpt.dev", "packagevariants.config.porch.kpt.dev",
+	"packagevariantsets.config.porch.kpt.dev"}
 
 // collect deletes a revision whose owners are gone, if the guards allow that. Any other record that Kubernetes has
 // begun to delete is stored anew.
@@ -123,5 +124,6 @@ func (r *Reconciler) deleteOrphan(ctx context.Context, repo catalog.Repository, 
 }
 
 func (r *Reconciler) warn(repo catalog.Repository, reason, note string) {
-	r.Recorder.Eventf(repo.Object, nil, corev1.EventTypeWarning, reason, "Sync", "%s", revision.Clip(note, objects.MaxEventNote))
+	r.Recorder.Eventf(repo.Object, nil, corev1.EventTypeWarning, reason, "Sync", "%s",
+		revision.Clip(note, objects.MaxEventNote))
 }

@@ -68,7 +68,8 @@ func (r *Reconciler) SetupWithManager(mgr ctrl.Manager) error {
 		Watches(&configv1alpha1.Repository{}, handler.TypedFuncs[client.Object, target]{
 			UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) {
 				before, after := e.ObjectOld.(*configv1alpha1.Repository), e.ObjectNew.(*configv1alpha1.Repository)
-				if before.Migrated() != after.Migrated() || lookup.Working(before) != lookup.Working(after) || before.Generation != after.Generation {
+				if before.Migrated() != after.Migrated() || lookup.Working(before) != lookup.Working(after) ||
+					before.Generation != after.Generation {
 					r.addPackages(after, q)
 				}
 			},
@@ -137,7 +138,8 @@ func (r *Reconciler) reconcile(ctx context.Context, t target) (ctrl.Result, erro
 	if t.whole {
 		return ctrl.Result{}, r.syncAll(ctx, repo)
 	}
-	if err := r.settle(ctx, repo, r.Package(repo, t.pkg)); err != nil || !slices.ContainsFunc(records, (*metastore.Record).Reserved) {
+	if err := r.settle(ctx, repo, r.Package(repo, t.pkg)); err != nil ||
+		!slices.ContainsFunc(records, (*metastore.Record).Reserved) {
 		return ctrl.Result{}, err
 	}
 	return ctrl.Result{RequeueAfter: catalog.Reservation}, nil

@@ -22,7 +22,9 @@ import (
 )
 
 // CarryOver implements lookup.V1alpha1. It reads only the mirror, and handOver adds what that had yet to hear of.
-func (r *Reconciler) CarryOver(ctx context.Context, repo engine.Repository, rev store.Revision, object *porchv1alpha2.PackageRevision) error {
+func (r *Reconciler) CarryOver(
+	ctx context.Context, repo engine.Repository, rev store.Revision, object *porchv1alpha2.PackageRevision,
+) error {
 	found := r.Mirror.Get(client.ObjectKeyFromObject(object))
 	if found != nil {
 		migration.ToObject(found, object)

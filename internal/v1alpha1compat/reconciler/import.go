@@ -28,7 +28,8 @@ func (r *Reconciler) importOnce(ctx context.Context, repo catalog.Repository) er
 		if result.Earlier {
 			return
 		}
-		log.FromContext(ctx).Info("Importing from upstream's database", "revision", result.Name, "skipped", result.Left != "", "note", result.Note)
+		log.FromContext(ctx).Info("Importing from upstream's database", "revision", result.Name, "skipped",
+			result.Left != "", "note", result.Note)
 		if result.Left == "" {
 			imported++
 		} else {
@@ -36,10 +37,12 @@ func (r *Reconciler) importOnce(ctx context.Context, repo catalog.Repository) er
 		}
 	})
 	if imported > 0 {
-		r.Recorder.Eventf(repo.Object, nil, corev1.EventTypeNormal, "Imported", "Sync", "Imported %d revision(s) from upstream Porch's database", imported)
+		r.Recorder.Eventf(repo.Object, nil, corev1.EventTypeNormal, "Imported", "Sync",
+			"Imported %d revision(s) from upstream Porch's database", imported)
 	}
 	if slices.Sort(skipped); len(skipped) > 0 {
-		r.warn(repo, "ImportSkipped", fmt.Sprintf("Skipped %d revision(s) of upstream Porch's database: %s", len(skipped), strings.Join(skipped, "; ")))
+		r.warn(repo, "ImportSkipped", fmt.Sprintf("Skipped %d revision(s) of upstream Porch's database: %s",
+			len(skipped), strings.Join(skipped, "; ")))
 	}
 	return err
 }

@@ -1,8 +1,8 @@
 // Copyright 2026 The Porch Operator Authors.
 // SPDX-License-Identifier: Apache-2.0
 
-// Package reconciler looks after the records of v1alpha1 revisions between requests: it follows Git, acts on owners that
-// have gone, and hands records over to v1alpha2 objects.
+// Package reconciler looks after the records of v1alpha1 revisions between requests: it follows Git, acts on owners
+// that have gone, and hands records over to v1alpha2 objects.
 package reconciler
 
 import (
@@ -36,7 +36,9 @@ type Reconciler struct {
 var _ lookup.V1alpha1 = &Reconciler{}
 
 // Current implements lookup.V1alpha1.
-func (r *Reconciler) Current(ctx context.Context, object *configv1alpha1.Repository, key store.Key) (*store.Revision, metav1.ObjectMeta, error) {
+func (r *Reconciler) Current(
+	ctx context.Context, object *configv1alpha1.Repository, key store.Key,
+) (*store.Revision, metav1.ObjectMeta, error) {
 	repo, err := r.Open(object)
 	if err != nil {
 		return nil, metav1.ObjectMeta{}, err
@@ -99,9 +101,13 @@ func (r *Reconciler) settle(ctx context.Context, repo catalog.Repository, scope 
 		return err
 	}
 	if repo.Object.Migrated() {
-		return each(ctx, scope.Records, func(ctx context.Context, record *metastore.Record) error { return r.handOver(ctx, repo, record) })
+		return each(ctx, scope.Records, func(ctx context.Context, record *metastore.Record) error {
+			return r.handOver(ctx, repo, record)
+		})
 	}
-	return each(ctx, scope.Records, func(ctx context.Context, record *metastore.Record) error { return r.collect(ctx, repo, record) })
+	return each(ctx, scope.Records, func(ctx context.Context, record *metastore.Record) error {
+		return r.collect(ctx, repo, record)
+	})
 }
 
 // each passes over a write that loses a race: the one that won brings its package up again.
@@ -110,7 +116,8 @@ func each(ctx context.Context, records []*metastore.Record, do func(context.Cont
 	group.SetLimit(workers)
 	for _, record := range records {
 		group.Go(func() error {
-			if err := do(ctx, record); !errors.Is(err, metastore.ErrConflict) && !errors.Is(err, store.ErrConflict) && !apierrors.IsConflict(err) {
+			if err := do(ctx, record); !errors.Is(err, metastore.ErrConflict) && !errors.Is(err, store.ErrConflict) &&
+				!apierrors.IsConflict(err) {
 				return err
 			}
 			return nil

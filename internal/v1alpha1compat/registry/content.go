@@ -22,7 +22,9 @@ import (
 )
 
 // Metadata implements prr.Extension.
-func (r Registry) Metadata(ctx context.Context, object *configv1alpha1.Repository) (map[store.Key]metav1.ObjectMeta, error) {
+func (r Registry) Metadata(
+	ctx context.Context, object *configv1alpha1.Repository,
+) (map[store.Key]metav1.ObjectMeta, error) {
 	repo, err := r.Catalog.Open(object)
 	if err != nil {
 		return nil, err
@@ -55,7 +57,9 @@ func (r Registry) Render(ctx context.Context, found lookup.Found, push engine.Pu
 		To: store.Draft, Render: engine.RenderAlways,
 		StoreFailedRender: !dryRun && found.Metadata.Annotations[porchv1alpha1.PushOnRenderFailureAnnotation] == set,
 	}
-	plan, err := r.Catalog.Engine.Plan(ctx, repo.Repository, request, func(content.Files) (content.Files, error) { return push.Files, nil })
+	plan, err := r.Catalog.Engine.Plan(ctx, repo.Repository, request, func(content.Files) (content.Files, error) {
+		return push.Files, nil
+	})
 	if err != nil {
 		return prr.Rendered{}, err
 	}
@@ -109,7 +113,9 @@ func resultItem(result function.Result) porchv1alpha1.ResultItem {
 		Field: (*porchv1alpha1.Field)(result.Field), File: (*porchv1alpha1.File)(result.File),
 	}
 	if ref := result.ResourceRef; ref != nil {
-		item.ResourceRef = &porchv1alpha1.ResourceIdentifier{TypeMeta: metav1.TypeMeta{APIVersion: ref.APIVersion, Kind: ref.Kind}, Name: ref.Name, Namespace: ref.Namespace}
+		item.ResourceRef = &porchv1alpha1.ResourceIdentifier{TypeMeta: metav1.TypeMeta{
+			APIVersion: ref.APIVersion, Kind: ref.Kind,
+		}, Name: ref.Name, Namespace: ref.Namespace}
 	}
 	return item
 }

@@ -31,7 +31,9 @@ import (
 )
 
 func nameOf(object *porchv1alpha1.PackageRevision) revision.Name {
-	return revision.Name{Repository: object.Spec.RepositoryName, Key: store.Key{Package: object.Spec.PackageName, Workspace: object.Spec.WorkspaceName}}
+	return revision.Name{Repository: object.Spec.RepositoryName, Key: store.Key{
+		Package: object.Spec.PackageName, Workspace: object.Spec.WorkspaceName,
+	}}
 }
 
 // Create ignores the name that was sent.
@@ -82,8 +84,12 @@ func (r *revisions) create(
 	if failure := plan.Outcome().Verdict.Failure; failure != nil && holder(sent.Annotations) == "" {
 		return nil, renderFailure(failure, false)
 	}
-	record := &metastore.Record{Key: repo.KeyOf(key), Repository: repo.ID.Name, Metadata: metastore.MetadataOf(sent.ObjectMeta)}
-	record.Details = metastore.Details{Created: catalog.Now(), Task: migration.Redacted(task), ManagedFields: sent.ManagedFields}
+	record := &metastore.Record{
+		Key: repo.KeyOf(key), Repository: repo.ID.Name, Metadata: metastore.MetadataOf(sent.ObjectMeta),
+	}
+	record.Details = metastore.Details{
+		Created: catalog.Now(), Task: migration.Redacted(task), ManagedFields: sent.ManagedFields,
+	}
 	if dryRun {
 		return preview(ctx, record, plan, store.Draft)
 	}
@@ -102,7 +108,8 @@ func (r *revisions) target(ctx context.Context, sent *porchv1alpha1.PackageRevis
 	case err != nil:
 		return catalog.Repository{}, err
 	case object == nil:
-		return catalog.Repository{}, apierrors.NewNotFound(configv1alpha1.SchemeGroupVersion.WithResource("repositories").GroupResource(), name.Repository)
+		return catalog.Repository{}, apierrors.NewNotFound(
+			configv1alpha1.SchemeGroupVersion.WithResource("repositories").GroupResource(), name.Repository)
 	case object.Migrated():
 		return catalog.Repository{}, migrated(name.String(), object.Name, http.StatusGone, metav1.StatusReasonGone)
 	}
@@ -123,7 +130,8 @@ func (r *revisions) checkImported(ctx context.Context, repository string) error 
 	}
 	pending, err := importer.Pending(ctx, keyOf(ctx, repository))
 	if pending {
-		return apierrors.NewServiceUnavailable(fmt.Sprintf("repository %q is yet to be imported from upstream Porch's database, at its next sync", repository))
+		return apierrors.NewServiceUnavailable(fmt.Sprintf(
+			"repository %q is yet to be imported from upstream Porch's database, at its next sync", repository))
 	}
 	return err
 }
@@ -137,7 +145,9 @@ func checkNotSuspended(object *configv1alpha1.Repository) error {
 
 // store writes the record before the push, hidden. So a store that is down stops the create, and after a crash no
 // draft is left without its labels and owners.
-func (r *revisions) store(ctx context.Context, repo catalog.Repository, hidden, record *metastore.Record, plan *engine.Plan) (runtime.Object, error) {
+func (r *revisions) store(
+	ctx context.Context, repo catalog.Repository, hidden, record *metastore.Record, plan *engine.Plan,
+) (runtime.Object, error) {
 	if hidden != nil {
 		if err := r.catalog.Store.Remove(ctx, hidden); err != nil {
 			return nil, err
@@ -147,16 +157,19 @@ func (r *revisions) store(ctx context.Context, repo catalog.Repository, hidden, 
 	if err != nil {
 		return nil, err
 	}
-	entry, err := r.catalog.Write(ctx, repo, record.Name().Key, reserved, pushOf(ctx, plan), func(stored *metastore.Record) {
-		// Another replica's create took the reservation, and then lost in Git.
-		if !stored.Created.Equal(&record.Created) {
-			stored.Metadata, stored.Created, stored.ManagedFields = record.Metadata, record.Created, record.ManagedFields
-		}
-	})
+	entry, err := r.catalog.Write(ctx, repo, record.Name().Key, reserved, pushOf(ctx, plan),
+		func(stored *metastore.Record) {
+			// Another replica's create took the reservation, and then lost in Git.
+			if !stored.Created.Equal(&record.Created) {
+				stored.Metadata, stored.Created, stored.ManagedFields = record.Metadata, record.Created,
+					record.ManagedFields
+			}
+		})
 	// After any other error the push may still land.
 	if errors.Is(err, store.ErrRefused) || errors.Is(err, store.ErrInvalid) || errors.Is(err, store.ErrConflict) {
 		if err := r.catalog.Store.Remove(ctx, reserved); err != nil && !raced(err) {
-			log.FromContext(ctx).Error(err, "Cannot remove the record of a failed create; a later sync will", "revision", record.Key)
+			log.FromContext(ctx).Error(err, "Cannot remove the record of a failed create; a later sync will",
+				"revision", record.Key)
 		}
 	}
 	switch {
@@ -180,16 +193,20 @@ func pushOf(ctx context.Context, plan *engine.Plan) func() error {
 }
 
 func exists(name revision.Name, format string, args ...any) error {
-	return prr.NewStatus(resource, name.String(), http.StatusConflict, metav1.StatusReasonAlreadyExists, fmt.Errorf(format, args...))
+	return prr.NewStatus(resource, name.String(), http.StatusConflict, metav1.StatusReasonAlreadyExists,
+		fmt.Errorf(format, args...))
 }
 
 func workspaceTaken(name revision.Name) error {
-	return exists(name, "package revision workspaceNames must be unique; package %q in repository %q already has workspace %q",
+	return exists(name,
+		"package revision workspaceNames must be unique; package %q in repository %q already has workspace %q",
 		name.Package, name.Repository, name.Workspace)
 }
 
 // checkPlace refuses a workspace that is taken, and a new package where there is one already.
-func (r *revisions) checkPlace(ctx context.Context, repo catalog.Repository, key store.Key, task porchv1alpha1.TaskType) error {
+func (r *revisions) checkPlace(
+	ctx context.Context, repo catalog.Repository, key store.Key, task porchv1alpha1.TaskType,
+) error {
 	name := revision.Name{Repository: repo.ID.Name, Key: key}
 	if err := r.catalog.Package(repo, key.Package).CatchUp(ctx); err != nil {
 		return err
@@ -208,7 +225,8 @@ func (r *revisions) checkPlace(ctx context.Context, repo catalog.Repository, key
 	case len(siblings) == 0:
 		return r.checkNotNested(ctx, repo, key.Package)
 	case task == porchv1alpha1.TaskTypeClone:
-		return exists(name, "`clone` cannot create a new revision for package %q that already exists in repo %q; make subsequent revisions using `copy`",
+		return exists(name, "`clone` cannot create a new revision for package %q that already exists in repo %q; "+
+			"make subsequent revisions using `copy`",
 			key.Package, name.Repository)
 	case task == porchv1alpha1.TaskTypeInit:
 		return exists(name, "package %q already exists in repository %q", key.Package, name.Repository)
@@ -226,7 +244,8 @@ func (r *revisions) checkNotNested(ctx context.Context, repo catalog.Repository,
 		if entry, err := r.catalog.Current(ctx, repo, record.Name().Key, nil); err != nil {
 			return err
 		} else if entry.Revision != nil {
-			return apierrors.NewBadRequest(fmt.Sprintf("package path %q conflicts with existing package %q: packages cannot be nested", pkg, other))
+			return apierrors.NewBadRequest(fmt.Sprintf(
+				"package path %q conflicts with existing package %q: packages cannot be nested", pkg, other))
 		}
 	}
 	return nil

@@ -44,7 +44,8 @@ func (r *revisions) List(ctx context.Context, options *metainternal.ListOptions)
 		if err != nil {
 			return nil, fail("", err)
 		}
-		if options.ResourceVersionMatch == metav1.ResourceVersionMatchExact && options.ResourceVersion != page.Version.String() {
+		if options.ResourceVersionMatch == metav1.ResourceVersionMatchExact &&
+			options.ResourceVersion != page.Version.String() {
 			return nil, fail("", metastore.ErrExpired)
 		}
 		if list.Continue = page.Continue; list.ResourceVersion == "" {
@@ -52,7 +53,9 @@ func (r *revisions) List(ctx context.Context, options *metainternal.ListOptions)
 		}
 		for _, record := range page.Records {
 			object := selected(selector, record)
-			switch repository := repositories[client.ObjectKey{Namespace: record.Key.Namespace, Name: record.Repository}]; {
+			switch repository := repositories[client.ObjectKey{
+				Namespace: record.Key.Namespace, Name: record.Repository,
+			}]; {
 			case object == nil:
 			case repository != nil && !repository.Migrated():
 				list.Items = append(list.Items, *object)
@@ -83,7 +86,9 @@ func selected(selector prr.Selector, record *metastore.Record) *porchv1alpha1.Pa
 }
 
 // liveRepositories leaves out those that are being deleted.
-func liveRepositories(ctx context.Context, c *catalog.Catalog, query metastore.Query) (map[client.ObjectKey]*configv1alpha1.Repository, error) {
+func liveRepositories(
+	ctx context.Context, c *catalog.Catalog, query metastore.Query,
+) (map[client.ObjectKey]*configv1alpha1.Repository, error) {
 	options := []client.ListOption{client.InNamespace(query.Namespace)}
 	if query.Repository != "" {
 		options = append(options, client.MatchingFields{"metadata.name": query.Repository})

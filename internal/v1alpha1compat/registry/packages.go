@@ -56,7 +56,9 @@ func (*packages) Destroy()                {}
 // Get implements rest.Getter.
 func (p *packages) Get(ctx context.Context, name string, _ *metav1.GetOptions) (runtime.Object, error) {
 	if repository, pkg, _ := strings.Cut(name, "."); repository != "" && pkg != "" {
-		all, err := p.collect(ctx, metastore.Query{Namespace: request.NamespaceValue(ctx), Repository: repository, Package: strings.ReplaceAll(pkg, ".", "/")})
+		all, err := p.collect(ctx, metastore.Query{
+			Namespace: request.NamespaceValue(ctx), Repository: repository, Package: strings.ReplaceAll(pkg, ".", "/"),
+		})
 		if err != nil {
 			return nil, prr.StatusError(packageResource, name, err)
 		}
@@ -106,7 +108,8 @@ func (p *packages) List(ctx context.Context, options *metainternal.ListOptions) 
 }
 
 func packageFields(p *porchv1alpha1.PorchPackage) fields.Set {
-	return fields.Set{"metadata.name": p.Name, "metadata.namespace": p.Namespace, fieldRepository: p.Spec.RepositoryName, fieldPackage: p.Spec.PackageName}
+	return fields.Set{"metadata.name": p.Name, "metadata.namespace": p.Namespace,
+		fieldRepository: p.Spec.RepositoryName, fieldPackage: p.Spec.PackageName}
 }
 
 // collect returns packages by <namespace>/<name>. Each Repository is read through the API that it is on.
@@ -116,7 +119,8 @@ func (p *packages) collect(ctx context.Context, query metastore.Query) (map[stri
 	var objects porchv1alpha2.PackageRevisionList
 	repositories, err := liveRepositories(ctx, p.catalog, query)
 	page, storeErr := p.catalog.Store.List(ctx, query)
-	if err := cmp.Or(err, storeErr, p.catalog.Locator.Live.List(ctx, &objects, client.InNamespace(query.Namespace), narrowed)); err != nil {
+	if err := cmp.Or(err, storeErr, p.catalog.Locator.Live.List(ctx, &objects, client.InNamespace(query.Namespace),
+		narrowed)); err != nil {
 		return nil, err
 	}
 	all := map[string]*porchv1alpha1.PorchPackage{}
@@ -125,7 +129,9 @@ func (p *packages) collect(ctx context.Context, query metastore.Query) (map[stri
 		if repository == nil || repository.Migrated() != migrated {
 			return
 		}
-		key := client.ObjectKey{Namespace: namespace, Name: spec.RepositoryName + "." + strings.ReplaceAll(spec.PackageName, "/", ".")}
+		key := client.ObjectKey{
+			Namespace: namespace, Name: spec.RepositoryName + "." + strings.ReplaceAll(spec.PackageName, "/", "."),
+		}
 		if known := all[key.String()]; known != nil {
 			revision = max(revision, known.Status.LatestRevision)
 		}
@@ -141,12 +147,15 @@ func (p *packages) collect(ctx context.Context, query metastore.Query) (map[stri
 	}
 	for _, record := range page.Records {
 		if record.Visible() {
-			add(record.Key.Namespace, porchv1alpha1.PackageSpec{RepositoryName: record.Repository, PackageName: record.Name().Package}, record.Seen.Number, false)
+			add(record.Key.Namespace, porchv1alpha1.PackageSpec{
+				RepositoryName: record.Repository, PackageName: record.Name().Package,
+			}, record.Seen.Number, false)
 		}
 	}
 	for i := range objects.Items {
 		object := &objects.Items[i]
-		add(object.Namespace, porchv1alpha1.PackageSpec{RepositoryName: object.Spec.RepositoryName, PackageName: object.Spec.PackageName}, object.Status.Revision, true)
+		add(object.Namespace, porchv1alpha1.PackageSpec{RepositoryName: object.Spec.RepositoryName,
+			PackageName: object.Spec.PackageName}, object.Status.Revision, true)
 	}
 	return all, nil
 }

@@ -130,7 +130,8 @@ func (u *update) addRequests(ctx context.Context, request *engine.Request) error
 	if _, task := splitTasks(u.sent); task != nil && u.old.Spec.Lifecycle == draft && u.entry.Record.Deleted == nil {
 		source := sourceOf(*task)
 		request.Operation = &engine.Operation{
-			ID: "v1alpha1:" + u.entry.Revision.Commit, Dir: subpackageDir(*task), Clone: source.Clone, Upgrade: source.Upgrade,
+			ID: "v1alpha1:" + u.entry.Revision.Commit, Dir: subpackageDir(*task), Clone: source.Clone,
+			Upgrade: source.Upgrade,
 		}
 		request.Origins = originsOf(u.catalog, u.repo, request.Key, *task)
 	}

@@ -80,7 +80,8 @@ func (r *revisions) get(ctx context.Context, name string) (runtime.Object, error
 	switch {
 	case apierrors.IsNotFound(err) && record != nil && record.Foreign:
 		// Upstream's PackageRevs name their revision as an owner. A 404 would have the garbage collector take them.
-		return nil, apierrors.NewServiceUnavailable(fmt.Sprintf("the PackageRev %s is yet to be adopted: %v", name, err))
+		return nil,
+			apierrors.NewServiceUnavailable(fmt.Sprintf("the PackageRev %s is yet to be adopted: %v", name, err))
 	case err != nil || readErr != nil:
 		return nil, fail(name, cmp.Or(err, readErr))
 	case !record.Visible() && (record != nil || r.rolledBack(ctx, name)):
@@ -128,7 +129,8 @@ func (r *revisions) open(ctx context.Context, name string) (catalog.Repository, 
 	case err != nil:
 		return catalog.Repository{}, store.Key{}, err
 	case object != nil && object.Migrated():
-		return catalog.Repository{}, store.Key{}, migrated(name, object.Name, http.StatusNotFound, metav1.StatusReasonNotFound)
+		return catalog.Repository{}, store.Key{}, migrated(name, object.Name, http.StatusNotFound,
+			metav1.StatusReasonNotFound)
 	case object != nil:
 		if repo, err := r.catalog.Open(object); !errors.Is(err, store.ErrInvalid) {
 			return repo, parsed.Key, err
@@ -174,14 +176,17 @@ func userOf(ctx context.Context) string {
 }
 
 // keepVariantAnnotations undoes a user's change to the annotations that only a variant may set.
-func (r *revisions) keepVariantAnnotations(ctx context.Context, old map[string]string, sent *porchv1alpha1.PackageRevision) {
+func (r *revisions) keepVariantAnnotations(
+	ctx context.Context, old map[string]string, sent *porchv1alpha1.PackageRevision,
+) {
 	if userOf(ctx) != r.catalog.Locator.Access.Operator {
 		sent.Annotations = revision.KeepVariantAnnotations(old, sent.Annotations)
 	}
 }
 
 func migrated(name, repository string, code int32, reason metav1.StatusReason) error {
-	return prr.NewStatus(resource, name, code, reason, fmt.Errorf("repository %q is managed by v1alpha2; use the v1alpha2 API", repository))
+	return prr.NewStatus(resource, name, code, reason,
+		fmt.Errorf("repository %q is managed by v1alpha2; use the v1alpha2 API", repository))
 }
 
 // raced reports whether a write lost to another, and changed nothing.

@@ -27,7 +27,9 @@ import (
 // taskOf returns the task of a new revision, with only the parameters that its type names.
 func taskOf(sent *porchv1alpha1.PackageRevision) porchv1alpha1.Task {
 	if len(sent.Spec.Tasks) == 0 {
-		return porchv1alpha1.Task{Type: porchv1alpha1.TaskTypeInit, Init: &porchv1alpha1.InitTask{Description: sent.Spec.PackageName + " description"}}
+		return porchv1alpha1.Task{Type: porchv1alpha1.TaskTypeInit, Init: &porchv1alpha1.InitTask{
+			Description: sent.Spec.PackageName + " description",
+		}}
 	}
 	return trimmed(sent.Spec.Tasks[0])
 }
@@ -54,11 +56,15 @@ func sourceOf(task porchv1alpha1.Task) *engine.Source {
 	switch {
 	case task.Init != nil:
 		init := task.Init
-		return &engine.Source{Init: &kpt.InitOptions{Description: init.Description, Site: init.Site, Keywords: init.Keywords, Subpackage: init.Subpackage}}
+		return &engine.Source{Init: &kpt.InitOptions{
+			Description: init.Description, Site: init.Site, Keywords: init.Keywords, Subpackage: init.Subpackage,
+		}}
 	case task.Clone != nil:
 		upstream := &engine.Upstream{Name: task.UpstreamName()}
 		if git := task.Clone.Upstream.Git; git != nil {
-			upstream.Git = &engine.GitPackage{URL: git.Repo, Directory: git.Directory, Ref: git.Ref, Secret: git.SecretRef.Name}
+			upstream.Git = &engine.GitPackage{
+				URL: git.Repo, Directory: git.Directory, Ref: git.Ref, Secret: git.SecretRef.Name,
+			}
 		}
 		return &engine.Source{Clone: upstream}
 	case task.Edit != nil:
@@ -66,8 +72,9 @@ func sourceOf(task porchv1alpha1.Task) *engine.Source {
 	}
 	upgrade := task.Upgrade
 	return &engine.Source{Upgrade: &engine.Upgrade{
-		Old: upgrade.OldUpstream.Name, New: upgrade.NewUpstream.Name, Current: upgrade.Local.Name, Strategy: merge.Strategy(upgrade.Strategy),
-		Winner: engine.Winner(upgrade.ConflictPolicy), GitRef: upgrade.GitRef,
+		Old: upgrade.OldUpstream.Name, New: upgrade.NewUpstream.Name, Current: upgrade.Local.Name,
+		Strategy: merge.Strategy(upgrade.Strategy),
+		Winner:   engine.Winner(upgrade.ConflictPolicy), GitRef: upgrade.GitRef,
 	}}
 }
 
@@ -92,7 +99,9 @@ type origins struct {
 func originsOf(c *catalog.Catalog, repo catalog.Repository, key store.Key, task porchv1alpha1.Task) engine.Origins {
 	subject := &porchv1alpha2.PackageRevision{
 		ObjectMeta: metav1.ObjectMeta{Namespace: repo.ID.Namespace},
-		Spec:       porchv1alpha2.PackageRevisionSpec{RepositoryName: repo.ID.Name, PackageName: key.Package, WorkspaceName: key.Workspace},
+		Spec: porchv1alpha2.PackageRevisionSpec{
+			RepositoryName: repo.ID.Name, PackageName: key.Package, WorkspaceName: key.Workspace,
+		},
 	}
 	return origins{c.Locator.OriginsFor(subject, askCluster(c.Locator)), task, repo.ID, key.Package}
 }
@@ -154,7 +163,8 @@ func initialKptfile(sent *porchv1alpha1.PackageRevision) engine.Rewrite {
 		if err != nil {
 			return nil, err
 		}
-		edit := kptfile.Metadata{Labels: merged(summary.Labels, metadata.Labels), Annotations: merged(summary.Annotations, metadata.Annotations)}
+		edit := kptfile.Metadata{Labels: merged(summary.Labels, metadata.Labels),
+			Annotations: merged(summary.Annotations, metadata.Annotations)}
 		if len(gates) > 0 {
 			edit.Gates = gateNames(gates)
 		}

@@ -43,7 +43,8 @@ type update struct {
 }
 
 // Update implements rest.Updater. Only a server-side apply may create.
-func (r *revisions) Update(ctx context.Context, name string, info rest.UpdatedObjectInfo, authorizeCreate rest.ValidateObjectFunc,
+func (r *revisions) Update(ctx context.Context, name string, info rest.UpdatedObjectInfo,
+	authorizeCreate rest.ValidateObjectFunc,
 	admit rest.ValidateObjectUpdateFunc, mayCreate bool, options *metav1.UpdateOptions,
 ) (runtime.Object, bool, error) {
 	u := &update{revisions: r, name: name, info: info, admit: admit, dryRun: dryrun.IsDryRun(options.DryRun)}
@@ -83,7 +84,9 @@ func (u *update) run(ctx context.Context) (runtime.Object, error) {
 }
 
 // exclusively tries a write until it has not lost a race.
-func (r *revisions) exclusively(ctx context.Context, name string, try func() (runtime.Object, error)) (runtime.Object, error) {
+func (r *revisions) exclusively(
+	ctx context.Context, name string, try func() (runtime.Object, error),
+) (runtime.Object, error) {
 	leave, err := r.busy.Enter(ctx, resource, name)
 	if err != nil {
 		return nil, err
@@ -107,7 +110,8 @@ func (u *update) read(ctx context.Context) (err error) {
 	}
 	u.sent = body.(*porchv1alpha1.PackageRevision)
 	u.sent.Spec.Lifecycle = cmp.Or(u.sent.Spec.Lifecycle, u.old.Spec.Lifecycle)
-	if err := cmp.Or(checkPreconditions(u.old, u.info.Preconditions()), prr.CheckVersion(resource, u.name, u.sent.ResourceVersion, u.old.ResourceVersion)); err != nil {
+	if err := cmp.Or(checkPreconditions(u.old, u.info.Preconditions()),
+		prr.CheckVersion(resource, u.name, u.sent.ResourceVersion, u.old.ResourceVersion)); err != nil {
 		return err
 	}
 	u.keepVariantAnnotations(ctx, u.old.Annotations, u.sent)
@@ -115,7 +119,8 @@ func (u *update) read(ctx context.Context) (err error) {
 	if u.approval {
 		// An approver decides on the state, and may leave a label or a note. Nothing else is theirs to change.
 		decision := u.old.DeepCopy()
-		decision.Spec.Lifecycle, decision.Labels, decision.Annotations = u.sent.Spec.Lifecycle, u.sent.Labels, u.sent.Annotations
+		decision.Spec.Lifecycle, decision.Labels, decision.Annotations = u.sent.Spec.Lifecycle, u.sent.Labels,
+			u.sent.Annotations
 		decision.ManagedFields = u.sent.ManagedFields
 		u.sent, validate = decision, validateApproval
 	}
@@ -148,15 +153,16 @@ func (u *update) write(ctx context.Context) (runtime.Object, error) {
 		next, err = u.catalog.Store.Put(ctx, next)
 	default:
 		var entry catalog.Entry
-		entry, err = u.catalog.Write(ctx, u.repo, u.entry.Revision.Key, u.entry.Record, pushOf(ctx, plan), func(record *metastore.Record) {
-			u.amend(record)
-			if u.old.Spec.Lifecycle == draft && record.Seen.State == store.Proposed {
-				record.ProposedBy, record.ProposedTree = userOf(ctx), record.Seen.Tree
-			}
-			if u.old.Spec.Lifecycle == published && record.Seen.State == store.DeletionProposed {
-				record.DeletionProposedBy = userOf(ctx)
-			}
-		})
+		entry, err = u.catalog.Write(ctx, u.repo, u.entry.Revision.Key, u.entry.Record, pushOf(ctx, plan),
+			func(record *metastore.Record) {
+				u.amend(record)
+				if u.old.Spec.Lifecycle == draft && record.Seen.State == store.Proposed {
+					record.ProposedBy, record.ProposedTree = userOf(ctx), record.Seen.Tree
+				}
+				if u.old.Spec.Lifecycle == published && record.Seen.State == store.DeletionProposed {
+					record.DeletionProposedBy = userOf(ctx)
+				}
+			})
 		next = entry.Record
 	}
 	if err != nil {
@@ -182,7 +188,8 @@ func (u *update) amend(record *metastore.Record) {
 func (u *update) confirmRemovals(ctx context.Context) error {
 	sent := metastore.MetadataOf(u.sent.ObjectMeta)
 	kept := u.entry.Record.Metadata.Merge(metastore.Metadata{}, sent)
-	if len(kept.Labels)+len(kept.Annotations)+len(kept.Owners)+len(kept.Finalizers) == len(sent.Labels)+len(sent.Annotations)+len(sent.Owners)+len(sent.Finalizers) {
+	if len(kept.Labels)+len(kept.Annotations)+len(kept.Owners)+len(kept.Finalizers) == len(sent.Labels)+
+		len(sent.Annotations)+len(sent.Owners)+len(sent.Finalizers) {
 		return nil
 	}
 	_, _, err := u.open(ctx, u.name)
@@ -253,7 +260,8 @@ func (r *revisions) Delete(
 func checkPreconditions(object *porchv1alpha1.PackageRevision, wanted *metav1.Preconditions) error {
 	switch {
 	case wanted != nil && wanted.UID != nil && *wanted.UID != object.UID:
-		return apierrors.NewConflict(resource, object.Name, fmt.Errorf("the UID in the precondition (%s) does not match the UID in record (%s)", *wanted.UID, object.UID))
+		return apierrors.NewConflict(resource, object.Name, fmt.Errorf(
+			"the UID in the precondition (%s) does not match the UID in record (%s)", *wanted.UID, object.UID))
 	case wanted != nil && wanted.ResourceVersion != nil && *wanted.ResourceVersion != object.ResourceVersion:
 		return prr.Modified(resource, object.Name)
 	}

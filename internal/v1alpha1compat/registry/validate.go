@@ -40,13 +40,16 @@ var (
 	tasksPath     = specPath.Child("tasks")
 
 	strategies = []merge.Strategy{merge.ResourceMerge, merge.FastForward, merge.ForceDeleteReplace, merge.CopyMerge}
-	policies   = []porchv1alpha2.ConflictPolicy{porchv1alpha2.ConflictPolicyUpstream, porchv1alpha2.ConflictPolicyLocal, porchv1alpha2.ConflictPolicyBlock}
+	policies   = []porchv1alpha2.ConflictPolicy{
+		porchv1alpha2.ConflictPolicyUpstream, porchv1alpha2.ConflictPolicyLocal, porchv1alpha2.ConflictPolicyBlock,
+	}
 )
 
 func validateCreate(sent *porchv1alpha1.PackageRevision) field.ErrorList {
 	problems := validateMetadata(sent.ObjectMeta)
 	if value, set := sent.Labels[porchv1alpha1.LatestRevisionLabel]; set {
-		problems = append(problems, field.Invalid(latestPath, value, "label is managed by porch and cannot be set by users"))
+		problems = append(problems,
+			field.Invalid(latestPath, value, "label is managed by porch and cannot be set by users"))
 	}
 	if lifecycle := sent.Spec.Lifecycle; lifecycle != "" && lifecycle != draft {
 		problems = append(problems, field.Invalid(lifecyclePath, lifecycle, "value can be only created as Draft"))
@@ -56,9 +59,11 @@ func validateCreate(sent *porchv1alpha1.PackageRevision) field.ErrorList {
 	}
 	switch task := taskOf(sent); {
 	case len(sent.Spec.Tasks) > 1:
-		problems = append(problems, field.Invalid(tasksPath, len(sent.Spec.Tasks), "task list must not contain more than one task"))
+		problems = append(problems,
+			field.Invalid(tasksPath, len(sent.Spec.Tasks), "task list must not contain more than one task"))
 	case subpackageDir(task) != "":
-		problems = append(problems, field.Forbidden(tasksPath, "subpackageDir is for a task that is appended to an existing Draft"))
+		problems = append(problems,
+			field.Forbidden(tasksPath, "subpackageDir is for a task that is appended to an existing Draft"))
 	default:
 		problems = append(problems, validateTask(task, tasksPath.Index(0))...)
 	}
@@ -71,7 +76,8 @@ func validateMetadata(sent metav1.ObjectMeta) field.ErrorList {
 		apivalidation.ValidateAnnotations(sent.Annotations, metadataPath.Child("annotations")),
 		apivalidation.ValidateOwnerReferences(sent.OwnerReferences, metadataPath.Child("ownerReferences")),
 		apivalidation.ValidateFinalizers(sent.Finalizers, metadataPath.Child("finalizers")))
-	for _, key := range slices.Concat(slices.Sorted(maps.Keys(sent.Labels)), slices.Sorted(maps.Keys(sent.Annotations)), sent.Finalizers) {
+	for _, key := range slices.Concat(slices.Sorted(maps.Keys(sent.Labels)), slices.Sorted(maps.Keys(sent.Annotations)),
+		sent.Finalizers) {
 		if strings.HasPrefix(key, metastore.InternalPrefix) {
 			problems = append(problems, field.Invalid(metadataPath, key, "the prefix is reserved for the server"))
 		}
@@ -97,7 +103,9 @@ func validateTask(task porchv1alpha1.Task, path *field.Path) (problems field.Err
 	case porchv1alpha1.TaskTypeClone:
 		named := task.UpstreamName() != ""
 		if task.Clone != nil && task.Clone.Upstream.Oci != nil && !named {
-			return field.ErrorList{field.Forbidden(path.Child("clone", "upstreamRef", "oci"), "clone from OCI is not implemented")}
+			return field.ErrorList{
+				field.Forbidden(path.Child("clone", "upstreamRef", "oci"), "clone from OCI is not implemented"),
+			}
 		}
 		require(named || (task.Clone != nil && task.Clone.Upstream.Git != nil), "clone", "upstreamRef")
 	case porchv1alpha1.TaskTypeEdit:
@@ -110,11 +118,13 @@ func validateTask(task porchv1alpha1.Task, path *field.Path) (problems field.Err
 		}
 		require(task.Upgrade != nil && task.Upgrade.Local.Name != "", "upgrade", "localPackageRevisionRef", "name")
 		if task.Upgrade != nil {
-			problems = slices.Concat(problems, oneOf(path.Child("upgrade", "strategy"), task.Upgrade.Strategy, strategies),
+			problems = slices.Concat(problems,
+				oneOf(path.Child("upgrade", "strategy"), task.Upgrade.Strategy, strategies),
 				oneOf(path.Child("upgrade", "conflictPolicy"), task.Upgrade.ConflictPolicy, policies))
 		}
 	default:
-		types := []porchv1alpha1.TaskType{porchv1alpha1.TaskTypeInit, porchv1alpha1.TaskTypeClone, porchv1alpha1.TaskTypeEdit, porchv1alpha1.TaskTypeUpgrade}
+		types := []porchv1alpha1.TaskType{porchv1alpha1.TaskTypeInit, porchv1alpha1.TaskTypeClone,
+			porchv1alpha1.TaskTypeEdit, porchv1alpha1.TaskTypeUpgrade}
 		return field.ErrorList{field.NotSupported(path.Child("type"), task.Type, types)}
 	}
 	if len(migration.Note(&task).Parameters) > migration.MaxTaskBytes {
@@ -135,12 +145,14 @@ func oneOf[T ~string](path *field.Path, value string, allowed []T) field.ErrorLi
 func validateKptfile(old, sent *porchv1alpha1.PackageRevision) (problems field.ErrorList) {
 	for i, gate := range sent.Spec.ReadinessGates {
 		if gate.ConditionType == "" && !slices.Contains(old.Spec.ReadinessGates, gate) {
-			problems = append(problems, field.Required(specPath.Child("readinessGates").Index(i).Child("conditionType"), ""))
+			problems = append(problems,
+				field.Required(specPath.Child("readinessGates").Index(i).Child("conditionType"), ""))
 		}
 	}
 	for i, condition := range sent.Status.Conditions {
 		if condition.Type == "" && !slices.Contains(old.Status.Conditions, condition) {
-			problems = append(problems, field.Required(field.NewPath("status", "conditions").Index(i).Child("type"), ""))
+			problems = append(problems,
+				field.Required(field.NewPath("status", "conditions").Index(i).Child("type"), ""))
 		}
 	}
 	return problems
@@ -149,11 +161,14 @@ func validateKptfile(old, sent *porchv1alpha1.PackageRevision) (problems field.E
 // validateUpdate holds for the main resource and for approval. Leaving the latest label out changes nothing.
 func validateUpdate(old, sent *porchv1alpha1.PackageRevision) field.ErrorList {
 	problems := validateMetadata(sent.ObjectMeta)
-	if value, set := sent.Labels[porchv1alpha1.LatestRevisionLabel]; set && value != old.Labels[porchv1alpha1.LatestRevisionLabel] {
-		problems = append(problems, field.Invalid(latestPath, value, "label is managed by porch and cannot be modified by users"))
+	if value, set := sent.Labels[porchv1alpha1.LatestRevisionLabel]; set &&
+		value != old.Labels[porchv1alpha1.LatestRevisionLabel] {
+		problems = append(problems,
+			field.Invalid(latestPath, value, "label is managed by porch and cannot be modified by users"))
 	}
 	if old.DeletionTimestamp != nil {
-		problems = append(problems, apivalidation.ValidateNoNewFinalizers(sent.Finalizers, old.Finalizers, metadataPath.Child("finalizers"))...)
+		problems = append(problems, apivalidation.ValidateNoNewFinalizers(sent.Finalizers, old.Finalizers,
+			metadataPath.Child("finalizers"))...)
 		if sent.Spec.Lifecycle != old.Spec.Lifecycle {
 			problems = append(problems, field.Forbidden(lifecyclePath, "the revision is being deleted"))
 		}
@@ -170,7 +185,8 @@ func validateSpec(old, sent *porchv1alpha1.PackageRevision) field.ErrorList {
 	if from.IsPublished() {
 		specOnly := &porchv1alpha1.PackageRevision{Spec: sent.Spec}
 		if renamed || retasked || operation != nil || editedKptfile(old, specOnly) != nil || !to.IsPublished() {
-			return field.ErrorList{field.Invalid(specPath, from, "spec can only update package with lifecycle value one of Draft,Proposed")}
+			return field.ErrorList{field.Invalid(specPath, from,
+				"spec can only update package with lifecycle value one of Draft,Proposed")}
 		}
 		return nil
 	}
@@ -179,13 +195,16 @@ func validateSpec(old, sent *porchv1alpha1.PackageRevision) field.ErrorList {
 		problems = append(problems, field.Invalid(lifecyclePath, to, "value can be only updated to Draft,Proposed"))
 	}
 	if renamed {
-		problems = append(problems, field.Forbidden(specPath, "repository, packageName, workspaceName and revision are immutable"))
+		problems = append(problems,
+			field.Forbidden(specPath, "repository, packageName, workspaceName and revision are immutable"))
 	}
 	if retasked {
-		problems = append(problems, field.Forbidden(tasksPath, "tasks are immutable; append only a clone or an upgrade that has a subpackageDir"))
+		problems = append(problems, field.Forbidden(tasksPath,
+			"tasks are immutable; append only a clone or an upgrade that has a subpackageDir"))
 	}
 	if operation != nil && from != draft {
-		problems = append(problems, field.Forbidden(tasksPath, "subpackage operations are only allowed on Draft packages"))
+		problems = append(problems,
+			field.Forbidden(tasksPath, "subpackage operations are only allowed on Draft packages"))
 	} else if operation != nil {
 		problems = append(problems, validateTask(*operation, tasksPath.Index(len(kept)))...)
 	}
@@ -214,7 +233,8 @@ func validateApproval(old, sent *porchv1alpha1.PackageRevision) field.ErrorList 
 	case from == proposed && to != published && to != draft:
 		problem = "value for approval can be only one of Published,Draft"
 	case from == published && to != deletionProposed:
-		problem = fmt.Sprintf("cannot change %s lifecycle value to %s; it can be only updated to DeletionProposed", from, to)
+		problem = fmt.Sprintf("cannot change %s lifecycle value to %s; it can be only updated to DeletionProposed",
+			from, to)
 	case from == deletionProposed && to != published:
 		problem = fmt.Sprintf("cannot change %s lifecycle value to %s; it can be only updated to Published", from, to)
 	default:

@@ -44,7 +44,8 @@ func (r *revisions) Watch(ctx context.Context, options *metainternal.ListOptions
 	if options.ResourceVersion != "" {
 		if from, err = metastore.ParseVersion(options.ResourceVersion); err != nil {
 			// It may be one of upstream Porch's.
-			return nil, apierrors.NewResourceExpired(fmt.Sprintf("resource version %q is not one of this server's", options.ResourceVersion))
+			return nil, apierrors.NewResourceExpired(fmt.Sprintf("resource version %q is not one of this server's",
+				options.ResourceVersion))
 		}
 	}
 	initial := ptr.Deref(options.SendInitialEvents, from == 0)
@@ -140,7 +141,9 @@ func (s *stream) view(record *metastore.Record) *porchv1alpha1.PackageRevision {
 
 func (s *stream) bookmark(ctx context.Context, annotations map[string]string) {
 	if s.bookmarks {
-		s.send(ctx, watch.Bookmark, &porchv1alpha1.PackageRevision{ObjectMeta: metav1.ObjectMeta{ResourceVersion: s.after.String(), Annotations: annotations}})
+		s.send(ctx, watch.Bookmark, &porchv1alpha1.PackageRevision{
+			ObjectMeta: metav1.ObjectMeta{ResourceVersion: s.after.String(), Annotations: annotations},
+		})
 	}
 }
 

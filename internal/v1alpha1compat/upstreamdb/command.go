@@ -60,7 +60,8 @@ func Main(ctx context.Context, args []string, getenv func(string) string, out io
 	defer pool.Close()
 	c.Source = Source{Pool: pool}
 	if present, err := c.Source.Present(ctx); !present {
-		return cmp.Or(err, errors.New("the database has no table package_revisions, so it is not upstream Porch's; check DB_NAME"))
+		return cmp.Or(err,
+			errors.New("the database has no table package_revisions, so it is not upstream Porch's; check DB_NAME"))
 	}
 
 	cache, err := git.NewCache(git.Options{Limits: c.limits})
@@ -78,15 +79,21 @@ func (c *command) parseFlags(args []string, getenv func(string) string) error {
 	flags := flag.NewFlagSet(CommandName, flag.ContinueOnError)
 	flags.SetOutput(c.out)
 	flags.BoolVar(&c.DryRun, "dry-run", false, "Say what would be done, and write nothing.")
-	flags.BoolVar(&c.Again, "again", false, "Import the rows that an earlier run dealt with too. That brings back drafts that were deleted since.")
+	flags.BoolVar(&c.Again, "again", false,
+		"Import the rows that an earlier run dealt with too. That brings back drafts that were deleted since.")
 	flags.StringVar(&c.namespace, "namespace", "", "Import only this namespace.")
 	flags.StringVar(&c.repository, "repository", "", "Import only the Repositories of this name.")
-	flags.StringVar(&c.kubeconfig, "kubeconfig", getenv("KUBECONFIG"), "Path of a kubeconfig. Without one, the pod's own cluster is used.")
+	flags.StringVar(&c.kubeconfig, "kubeconfig", getenv("KUBECONFIG"),
+		"Path of a kubeconfig. Without one, the pod's own cluster is used.")
 	const likeManager = " As the manager's flag."
-	flags.StringVar(&c.cacheType, "cache-type", cmp.Or(getenv("CACHE_TYPE"), "CR"), "Where the metadata goes: CR or DB."+likeManager)
-	flags.BoolVar(&c.useCABundle, "repositories.use-user-defined-ca-bundle", false, "Trust the Secret <namespace>-ca-bundle."+likeManager)
-	flags.Int64Var(&c.limits.Bytes, "max-package-bytes", content.DefaultLimits.Bytes, "Total size of a package's files."+likeManager)
-	flags.IntVar(&c.limits.Files, "max-package-files", content.DefaultLimits.Files, "Number of files in a package."+likeManager)
+	flags.StringVar(&c.cacheType, "cache-type", cmp.Or(getenv("CACHE_TYPE"), "CR"),
+		"Where the metadata goes: CR or DB."+likeManager)
+	flags.BoolVar(&c.useCABundle, "repositories.use-user-defined-ca-bundle", false,
+		"Trust the Secret <namespace>-ca-bundle."+likeManager)
+	flags.Int64Var(&c.limits.Bytes, "max-package-bytes", content.DefaultLimits.Bytes,
+		"Total size of a package's files."+likeManager)
+	flags.IntVar(&c.limits.Files, "max-package-files", content.DefaultLimits.Files,
+		"Number of files in a package."+likeManager)
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
@@ -163,7 +170,8 @@ func (c *command) importRepository(ctx context.Context, key metastore.Key) error
 	}
 	rows, err := c.Source.rows(ctx, key)
 	for i, r := range rows {
-		c.report(Result{Name: r.name, Done: i + 1, Total: len(rows), Left: metastore.Skipped, Note: "its Repository cannot be used"})
+		c.report(Result{Name: r.name, Done: i + 1, Total: len(rows), Left: metastore.Skipped,
+			Note: "its Repository cannot be used"})
 	}
 	return errors.Join(cause, err)
 }

@@ -73,7 +73,9 @@ func (i Importer) Import(ctx context.Context, repo catalog.Repository, report fu
 	if earlier == nil || i.Again {
 		earlier = &metastore.Import{}
 	}
-	return i.run(ctx, repo, *earlier, report, func(r row) bool { return r.updated.After(earlier.Through) || earlier.Left[r.name] != "" })
+	return i.run(ctx, repo, *earlier, report, func(r row) bool {
+		return r.updated.After(earlier.Through) || earlier.Left[r.name] != ""
+	})
 }
 
 // ImportOnce is for every sync. After the first, it only takes up the rows that failed or that wait for a rename,
@@ -97,7 +99,9 @@ func (i Importer) ImportOnce(ctx context.Context, repo catalog.Repository, repor
 }
 
 // run returns the first error that another try may cure.
-func (i Importer) run(ctx context.Context, repo catalog.Repository, earlier metastore.Import, report func(Result), due func(row) bool) error {
+func (i Importer) run(
+	ctx context.Context, repo catalog.Repository, earlier metastore.Import, report func(Result), due func(row) bool,
+) error {
 	rows, err := i.Source.rows(ctx, repo.Key())
 	if err != nil || len(rows) == 0 {
 		return err
@@ -154,7 +158,8 @@ func resultOf(note string, err error) (Result, error) {
 	return Result{Left: metastore.Failed, Note: err.Error()}, err
 }
 
-// elsewhere reports whether the rows are of another remote than the Repository's: they have tags, and Git has none of them.
+// elsewhere reports whether the rows are of another remote than the Repository's: they have tags, and Git has none of
+// them.
 func elsewhere(ctx context.Context, repo catalog.Repository, rows []row, due func(row) bool) (bool, error) {
 	tagged := false
 	for _, r := range rows {

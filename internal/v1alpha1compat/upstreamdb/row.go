@@ -25,8 +25,9 @@ import (
 // operation marks the commits of an import.
 const operation = "import-upstream-db"
 
-var errUnnamed = errors.New("it goes into Git, but its workspace gives no valid object name; see the Repository's annotation " +
-	configv1alpha1.RenameWorkspacesAnnotation)
+var errUnnamed = errors.New(
+	"it goes into Git, but its workspace gives no valid object name; see the Repository's annotation " +
+		configv1alpha1.RenameWorkspacesAnnotation)
 
 // job is the import of one Repository.
 type job struct {
@@ -84,7 +85,9 @@ func (j job) importState(ctx context.Context, r row, rev *store.Revision) (strin
 	}
 	var err error
 	if !j.DryRun {
-		_, err = j.Catalog.Engine.Advance(ctx, j.repo.Repository, engine.Request{Key: r.Key, Current: rev, To: store.DeletionProposed})
+		_, err = j.Catalog.Engine.Advance(ctx, j.repo.Repository, engine.Request{
+			Key: r.Key, Current: rev, To: store.DeletionProposed,
+		})
 	}
 	return "mark as DeletionProposed", err
 }
@@ -94,7 +97,8 @@ func (j job) importContent(ctx context.Context, r row, rev *store.Revision) (str
 	if err != nil {
 		return "", err
 	}
-	commit := store.Commit{Files: files, Subject: "Import " + r.Package + " from upstream Porch's database", Note: migration.Note(r.task())}
+	commit := store.Commit{Files: files, Subject: "Import " + r.Package + " from upstream Porch's database",
+		Note: migration.Note(r.task())}
 	commit.Note.Operation = operation
 	change := store.Change{Key: r.Key, From: rev, Commits: []store.Commit{commit}, To: r.state}
 	if err := j.Catalog.Engine.CheckRestore(change); err != nil {

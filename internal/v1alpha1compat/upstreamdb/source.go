@@ -39,7 +39,9 @@ type row struct {
 	meta, tasks, selfLock string
 }
 
-func query[T any](ctx context.Context, s Source, scan pgx.RowToFunc[T], sql string, args ...any) (found []T, err error) {
+func query[T any](
+	ctx context.Context, s Source, scan pgx.RowToFunc[T], sql string, args ...any,
+) (found []T, err error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 	err = pgx.BeginTxFunc(ctx, s.Pool, pgx.TxOptions{AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
@@ -61,22 +63,26 @@ func (s Source) Present(ctx context.Context) (bool, error) {
 }
 
 func (s Source) repositories(ctx context.Context) ([]metastore.Key, error) {
-	return query(ctx, s, pgx.RowToStructByPos[metastore.Key], "SELECT DISTINCT k8s_name_space, repo_k8s_name FROM packages ORDER BY 1, 2")
+	return query(ctx, s, pgx.RowToStructByPos[metastore.Key],
+		"SELECT DISTINCT k8s_name_space, repo_k8s_name FROM packages ORDER BY 1, 2")
 }
 
 // rows names only the columns that every version of the schema has.
 func (s Source) rows(ctx context.Context, repository metastore.Key) ([]row, error) {
 	scan := func(values pgx.CollectableRow) (r row, _ error) {
 		var packageName, parents string
-		err := values.Scan(&r.name, &packageName, &parents, &r.number, &r.state, &r.updated, &r.meta, &r.tasks, &r.selfLock)
+		err := values.Scan(&r.name, &packageName, &parents, &r.number, &r.state, &r.updated, &r.meta,
+			&r.tasks, &r.selfLock)
 		r.Package = strings.Trim(path.Join(parents, packageName[strings.LastIndex(packageName, ".")+1:]), "/")
 		r.Workspace = strings.TrimPrefix(r.name, packageName+".")
 		return r, err
 	}
 	return query(ctx, s, scan, `
 		SELECT r.k8s_name, p.k8s_name, p.package_path, r.revision, r.lifecycle, r.updated, r.meta, r.tasks, r.ext_pr_id
-		FROM package_revisions r JOIN packages p ON (p.k8s_name_space, p.k8s_name) = (r.k8s_name_space, r.package_k8s_name)
-		WHERE p.k8s_name_space = $1 AND p.repo_k8s_name = $2 ORDER BY r.k8s_name`, repository.Namespace, repository.Name)
+		FROM package_revisions r JOIN packages p
+			ON (p.k8s_name_space, p.k8s_name) = (r.k8s_name_space, r.package_k8s_name)
+		WHERE p.k8s_name_space = $1 AND p.repo_k8s_name = $2 ORDER BY r.k8s_name`,
+		repository.Namespace, repository.Name)
 }
 
 func (s Source) files(ctx context.Context, namespace, name string) (content.Files, error) {
@@ -86,6 +92,7 @@ func (s Source) files(ctx context.Context, namespace, name string) (content.File
 		err := values.Scan(&key, &text)
 		files[key] = content.File{Data: []byte(text)}
 		return key, err
-	}, "SELECT resource_key, resource_value FROM resources WHERE k8s_name_space = $1 AND k8s_name = $2", namespace, name)
+	}, "SELECT resource_key, resource_value FROM resources WHERE k8s_name_space = $1 AND k8s_name = $2", namespace,
+		name)
 	return files, err
 }

@@ -105,9 +105,12 @@ func Start(t testing.TB) *Server {
 	s := &Server{
 		HTTPSAddr: httpsAddr.String(), SSHAddr: sshAddr.String(),
 		CA: certPEM, Identity: identity, KnownHosts: []byte(knownhosts.Line([]string{sshAddr.String()}, hostKey)),
-		client: &http.Client{Timeout: time.Minute, Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}},
+		client: &http.Client{
+			Timeout: time.Minute, Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}},
+		},
 	}
-	g.Eventually(s.Call, 3*time.Minute, 100*time.Millisecond).WithArguments(http.MethodGet, "user", "").Should(Succeed())
+	g.Eventually(s.Call, 3*time.Minute, 100*time.Millisecond).WithArguments(http.MethodGet, "user", "").
+		Should(Succeed())
 	key := bytes.TrimSpace(ssh.MarshalAuthorizedKey(userKey))
 	g.Expect(s.Call(http.MethodPost, "user/keys", fmt.Sprintf(`{"title":"test","key":%q}`, key))).To(Succeed())
 	return s

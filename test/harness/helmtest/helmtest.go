@@ -121,18 +121,23 @@ func (s *Server) Requests() int {
 func (s *Server) Add(chart, version string, archive []byte) string {
 	s.t.Helper()
 	g := NewWithT(s.t)
-	tag, err := name.NewTag(strings.TrimPrefix(s.Registry, "oci://") + "/" + chart + ":" + strings.ReplaceAll(version, "+", "_"))
+	tag, err := name.NewTag(strings.TrimPrefix(s.Registry, "oci://") + "/" + chart + ":" +
+		strings.ReplaceAll(version, "+", "_"))
 	g.Expect(err).NotTo(HaveOccurred())
-	image := mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), "application/vnd.cncf.helm.config.v1+json")
-	image, err = mutate.AppendLayers(image, static.NewLayer(archive, "application/vnd.cncf.helm.chart.content.v1.tar+gzip"))
+	image := mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1),
+		"application/vnd.cncf.helm.config.v1+json")
+	image, err = mutate.AppendLayers(image,
+		static.NewLayer(archive, "application/vnd.cncf.helm.chart.content.v1.tar+gzip"))
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(remote.Write(tag, image, remote.WithAuth(&authn.Basic{Username: Username, Password: Password}))).To(Succeed())
+	g.Expect(remote.Write(tag, image, remote.WithAuth(&authn.Basic{Username: Username, Password: Password}))).
+		To(Succeed())
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	file := chart + "-" + version + ".tgz"
 	s.archives[file] = archive
-	s.entries[chart] += fmt.Sprintf("  - version: %s\n    digest: %x\n    urls:\n    - %s\n", version, sha256.Sum256(archive), file)
+	s.entries[chart] += fmt.Sprintf("  - version: %s\n    digest: %x\n    urls:\n    - %s\n", version,
+		sha256.Sum256(archive), file)
 	return Digest(archive)
 }
 

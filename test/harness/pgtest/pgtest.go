@@ -79,7 +79,8 @@ func Start(t testing.TB) *Server {
 		s.account = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
 		must(t, errors.Join(os.Chown(dir, uid, gid), os.Chown(passwordFile, uid, gid)))
 	}
-	initdb := s.command("initdb", "--pgdata=data", "--username="+name, "--pwfile=password", "--auth=scram-sha-256", "--encoding=UTF8", "--locale=C", "--no-sync")
+	initdb := s.command("initdb", "--pgdata=data", "--username="+name, "--pwfile=password", "--auth=scram-sha-256",
+		"--encoding=UTF8", "--locale=C", "--no-sync")
 	if out, err := initdb.CombinedOutput(); err != nil {
 		t.Fatalf("initdb: %v\n%s", err, out)
 	}
@@ -111,7 +112,9 @@ func (s *Server) url(database string) string {
 
 // Variables are the DB_* variables that lead to the server.
 func (s *Server) Variables() map[string]string {
-	return map[string]string{"DB_HOST": "127.0.0.1", "DB_PORT": s.port, "DB_NAME": name, "DB_USER": name, "DB_PASSWORD": s.password}
+	return map[string]string{
+		"DB_HOST": "127.0.0.1", "DB_PORT": s.port, "DB_NAME": name, "DB_USER": name, "DB_PASSWORD": s.password,
+	}
 }
 
 // Getenv reads Variables.
@@ -141,10 +144,11 @@ func (s *Server) Resume(t testing.TB) {
 	cmd.Stderr = log
 	must(t, cmd.Start())
 	s.process = cmd
-	err = wait.PollUntilContextTimeout(context.Background(), 50*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
-		conn, err := pgx.Connect(ctx, s.url("postgres"))
-		return err == nil && conn.Close(ctx) == nil, nil
-	})
+	err = wait.PollUntilContextTimeout(context.Background(), 50*time.Millisecond, time.Minute, true,
+		func(ctx context.Context) (bool, error) {
+			conn, err := pgx.Connect(ctx, s.url("postgres"))
+			return err == nil && conn.Close(ctx) == nil, nil
+		})
 	if err != nil {
 		out, _ := os.ReadFile(log.Name())
 		t.Fatalf("PostgreSQL did not start: %v\n%s", err, out)
@@ -159,7 +163,8 @@ func (s *Server) SQL(t testing.TB, script string) string {
 
 func (s *Server) psql(t testing.TB, database, script string) string {
 	t.Helper()
-	cmd := s.command("psql", "--no-psqlrc", "--quiet", "--tuples-only", "--no-align", "--set=ON_ERROR_STOP=1", s.url(database))
+	cmd := s.command("psql", "--no-psqlrc", "--quiet", "--tuples-only", "--no-align",
+		"--set=ON_ERROR_STOP=1", s.url(database))
 	cmd.Env = append(os.Environ(), "PGCLIENTENCODING=UTF8", "PGOPTIONS=-c client_min_messages=warning")
 	var stderr strings.Builder
 	cmd.Stdin, cmd.Stderr = strings.NewReader(script), &stderr

@@ -37,7 +37,8 @@ const (
 func Build() string {
 	GinkgoHelper()
 	path := filepath.Join(GinkgoT().TempDir(), "fn")
-	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", path, "github.com/porch-operator/porch/test/harness/testfunction/program")
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", path,
+		"github.com/porch-operator/porch/test/harness/testfunction/program")
 	build.Env = append(os.Environ(), "GOOS=linux")
 	out, err := build.CombinedOutput()
 	Expect(err).NotTo(HaveOccurred(), "%s", out)
@@ -96,7 +97,9 @@ func (r *Registry) RoundTrip(request *http.Request) (*http.Response, error) {
 // Push stores an image under a path such as "fn/a:v1", and returns its full name and its digest.
 func (r *Registry) Push(path string, config v1.Config, layers ...v1.Layer) (reference, digest string) {
 	GinkgoHelper()
-	image, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{OS: "linux", Architecture: runtime.GOARCH, RootFS: v1.RootFS{Type: "layers"}, Config: config})
+	image, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{
+		OS: "linux", Architecture: runtime.GOARCH, RootFS: v1.RootFS{Type: "layers"}, Config: config,
+	})
 	Expect(err).NotTo(HaveOccurred())
 	image, err = mutate.AppendLayers(image, layers...)
 	Expect(err).NotTo(HaveOccurred())

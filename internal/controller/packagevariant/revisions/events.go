@@ -35,7 +35,8 @@ func (c Change) Moved() bool {
 
 // Concerns reports whether the revision is, or was, one that a selection in its package could mean.
 func (c Change) Concerns(want *configv1alpha1.Upstream) bool {
-	return MaySelect(*want, c.Workspace, c.Number) || (c.Before != nil && MaySelect(*want, c.Workspace, c.Before.Number))
+	return MaySelect(*want, c.Workspace, c.Number) ||
+		(c.Before != nil && MaySelect(*want, c.Workspace, c.Before.Number))
 }
 
 // Source tells a controller of the changes on both APIs.
@@ -80,7 +81,9 @@ func RepositoryChanged(e event.UpdateEvent) bool {
 		ready := meta.FindStatusCondition(conditions, configv1alpha1.RepositoryReady)
 		return ready != nil && ready.Reason == configv1alpha1.ReasonError
 	}
-	return before.UID != after.UID || before.Migrated() != after.Migrated() || before.Spec.Suspend != after.Spec.Suspend ||
-		!before.DeletionTimestamp.Equal(after.DeletionTimestamp) || !equality.Semantic.DeepEqual(before.Spec.Git, after.Spec.Git) ||
+	return before.UID != after.UID || before.Migrated() != after.Migrated() ||
+		before.Spec.Suspend != after.Spec.Suspend ||
+		!before.DeletionTimestamp.Equal(after.DeletionTimestamp) ||
+		!equality.Semantic.DeepEqual(before.Spec.Git, after.Spec.Git) ||
 		failing(before.Status.Conditions) != failing(after.Status.Conditions)
 }

@@ -60,7 +60,9 @@ func (p *Package) find(workspace string) *Revision {
 func (p *Package) stored(ctx context.Context, upToDate func([]store.Revision) bool) ([]store.Revision, error) {
 	read := func() ([]store.Revision, error) {
 		found, err := p.git.Revisions(ctx, p.Name)
-		return slices.DeleteFunc(found, func(rev store.Revision) bool { return p.NameOf(rev.Workspace).Check() != nil }), err
+		return slices.DeleteFunc(found, func(rev store.Revision) bool {
+			return p.NameOf(rev.Workspace).Check() != nil
+		}), err
 	}
 	found, err := read()
 	if err == nil && !upToDate(found) {
@@ -139,8 +141,10 @@ func (p *Package) Create(ctx context.Context, draft Draft) error {
 // if the revision is no longer as it was listed.
 func (p *Package) Write(ctx context.Context, rev *Revision, before, after content.Files, authors []string) error {
 	resources := &porchv1alpha1.PackageRevisionResources{
-		ObjectMeta: metav1.ObjectMeta{Namespace: rev.Namespace, Name: rev.Name + "?partial=true", ResourceVersion: rev.contentVersion},
-		Spec:       porchv1alpha1.PackageRevisionResourcesSpec{Resources: map[string]string{}},
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: rev.Namespace, Name: rev.Name + "?partial=true", ResourceVersion: rev.contentVersion,
+		},
+		Spec: porchv1alpha1.PackageRevisionResourcesSpec{Resources: map[string]string{}},
 	}
 	revision.SetOnBehalfOf(&resources.ObjectMeta, authors)
 	for name, file := range after {
@@ -173,7 +177,8 @@ func (p *Package) SetLifecycle(ctx context.Context, rev *Revision, to porchv1alp
 // Delete asks for a revision's deletion.
 func (p *Package) Delete(ctx context.Context, rev *Revision) error {
 	unchanged := client.Preconditions{ResourceVersion: &rev.ResourceVersion}
-	return failedTo("deleting", rev, client.IgnoreNotFound(p.catalog.client.Delete(ctx, p.api.object(rev.ObjectMeta), unchanged)))
+	return failedTo("deleting", rev,
+		client.IgnoreNotFound(p.catalog.client.Delete(ctx, p.api.object(rev.ObjectMeta), unchanged)))
 }
 
 func failedTo(action string, rev *Revision, err error) error {

@@ -47,7 +47,8 @@ func (c *Catalog) Upstream(ctx context.Context, namespace string, want configv1a
 	listed := make([]store.Revision, len(pkg.Revisions))
 	for i := range pkg.Revisions {
 		rev := &pkg.Revisions[i]
-		listed[i] = store.Revision{Key: pkg.NameOf(rev.Workspace).Key, State: store.State(rev.State), Number: rev.Number, OnBranch: pkg.OnBranch(rev)}
+		listed[i] = store.Revision{Key: pkg.NameOf(rev.Workspace).Key, State: store.State(rev.State),
+			Number: rev.Number, OnBranch: pkg.OnBranch(rev)}
 	}
 	hint, _ := choose(want, listed)
 	found, err := pkg.stored(ctx, func(found []store.Revision) bool {
@@ -121,7 +122,8 @@ func choose(want configv1alpha1.Upstream, candidates []store.Revision) (*store.R
 	case named == nil:
 		return numbered, nil
 	case numbered != nil && numbered.Number != named.Number:
-		return nil, fmt.Errorf("%w: revision %d has the workspace %s; set only one", ErrAmbiguous, numbered.Number, numbered.Workspace)
+		return nil, fmt.Errorf("%w: revision %d has the workspace %s; set only one", ErrAmbiguous, numbered.Number,
+			numbered.Workspace)
 	}
 	return named, nil
 }

@@ -17,12 +17,15 @@ import (
 )
 
 func stored(workspace string, number int) store.Revision {
-	return store.Revision{Key: store.Key{Package: "app", Workspace: workspace}, Number: number, OnBranch: workspace == "trunk"}
+	return store.Revision{
+		Key: store.Key{Package: "app", Workspace: workspace}, Number: number, OnBranch: workspace == "trunk",
+	}
 }
 
 func TestASelectionMeansOneRevisionInAnyOrder(t *testing.T) {
 	candidates := []store.Revision{
-		stored("nine", 9), stored("ten", 10), stored("draft", 0), stored("trunk", store.Unnumbered), stored("unnumbered-tag", store.Unnumbered),
+		stored("nine", 9), stored("ten", 10), stored("draft", 0), stored("trunk", store.Unnumbered),
+		stored("unnumbered-tag", store.Unnumbered),
 	}
 	reversed := slices.Clone(candidates)
 	slices.Reverse(reversed)
@@ -36,8 +39,12 @@ func TestASelectionMeansOneRevisionInAnyOrder(t *testing.T) {
 		"a number":                   {configv1alpha1.Upstream{Revision: 9}, "nine"},
 		"a draft's workspace":        {configv1alpha1.Upstream{WorkspaceName: "draft"}, "draft"},
 		"a number and its workspace": {configv1alpha1.Upstream{Revision: 9, WorkspaceName: "nine"}, "nine"},
-		"a number, beside a workspace that is gone":  {configv1alpha1.Upstream{Revision: 9, WorkspaceName: "gone"}, "nine"},
-		"a workspace, beside a number that is to be": {configv1alpha1.Upstream{Revision: 11, WorkspaceName: "draft"}, "draft"},
+		"a number, beside a workspace that is gone": {
+			configv1alpha1.Upstream{Revision: 9, WorkspaceName: "gone"}, "nine",
+		},
+		"a workspace, beside a number that is to be": {
+			configv1alpha1.Upstream{Revision: 11, WorkspaceName: "draft"}, "draft",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
@@ -48,7 +55,8 @@ func TestASelectionMeansOneRevisionInAnyOrder(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(choose(configv1alpha1.Upstream{Revision: 11}, candidates)).To(BeNil())
 	g.Expect(choose(configv1alpha1.Upstream{Latest: true}, candidates[2:])).To(BeNil())
-	g.Expect(choose(configv1alpha1.Upstream{Revision: 9, WorkspaceName: "ten"}, candidates)).Error().To(MatchError(ErrAmbiguous))
+	g.Expect(choose(configv1alpha1.Upstream{Revision: 9, WorkspaceName: "ten"}, candidates)).Error().
+		To(MatchError(ErrAmbiguous))
 }
 
 func TestLatestGoesBySemanticVersion(t *testing.T) {
@@ -58,7 +66,8 @@ func TestLatestGoesBySemanticVersion(t *testing.T) {
 		tag("v10.0.0"), stored("first", 1), tag("v9.1.0"), tag("v11.0.0-rc.1"), tag("stable"), tag("trunk"),
 	}
 	g.Expect(choose(latest, candidates)).To(HaveField("Workspace", "v10.0.0"))
-	g.Expect(choose(latest, slices.Concat(candidates, []store.Revision{stored("ten", 10)}))).To(HaveField("Workspace", "ten"))
+	g.Expect(choose(latest, slices.Concat(candidates, []store.Revision{stored("ten", 10)}))).
+		To(HaveField("Workspace", "ten"))
 	g.Expect(choose(latest, candidates[3:])).To(BeNil())
 }
 
@@ -74,7 +83,9 @@ func TestLatestNeverGoesBack(t *testing.T) {
 }
 
 func TestALockTellsWhetherAnUpgradeIsDue(t *testing.T) {
-	upstream := &Upstream{Stored: store.Revision{Key: store.Key{Package: "app"}, Ref: "app/v2", Number: 2, Commit: "bbbb"}}
+	upstream := &Upstream{
+		Stored: store.Revision{Key: store.Key{Package: "app"}, Ref: "app/v2", Number: 2, Commit: "bbbb"},
+	}
 	for name, test := range map[string]struct {
 		lock *kptfile.Lock
 		due  bool
@@ -95,10 +106,14 @@ func TestALockTellsWhetherAnUpgradeIsDue(t *testing.T) {
 
 func TestAChangeConcernsOnlyTheSelectionsThatCouldMeanIt(t *testing.T) {
 	g := NewWithT(t)
-	latest, branch, second := &configv1alpha1.Upstream{Latest: true}, &configv1alpha1.Upstream{}, &configv1alpha1.Upstream{Revision: 2}
+	latest, branch, second := &configv1alpha1.Upstream{
+		Latest: true,
+	}, &configv1alpha1.Upstream{}, &configv1alpha1.Upstream{Revision: 2}
 	all := []*configv1alpha1.Upstream{latest, branch, second}
 	concerned := func(change Change) []*configv1alpha1.Upstream {
-		return slices.DeleteFunc(slices.Clone(all), func(want *configv1alpha1.Upstream) bool { return !change.Moved() || !change.Concerns(want) })
+		return slices.DeleteFunc(slices.Clone(all), func(want *configv1alpha1.Upstream) bool {
+			return !change.Moved() || !change.Concerns(want)
+		})
 	}
 	draft := Revision{View: apis.View{Workspace: "next", State: porchv1alpha2.LifecycleDraft}}
 	published := Revision{View: apis.View{Workspace: "next", State: porchv1alpha2.LifecyclePublished, Number: 2}}

@@ -33,13 +33,17 @@ func newV1alpha1API(ctx context.Context, live client.WithWatch, writer client.Cl
 	informer := toolscache.NewSharedIndexInformer(&toolscache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			list := &porchv1alpha1.PackageRevisionList{}
-			return list, live.List(ctx, list, &client.ListOptions{Raw: &options, Limit: options.Limit, Continue: options.Continue})
+			return list, live.List(ctx, list, &client.ListOptions{
+				Raw: &options, Limit: options.Limit, Continue: options.Continue,
+			})
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 			return live.Watch(ctx, &porchv1alpha1.PackageRevisionList{}, &client.ListOptions{Raw: &options})
 		},
 	}, &porchv1alpha1.PackageRevision{}, 0, nil)
-	return &v1alpha1API{client: writer, informer: informer, startInformer: sync.OnceFunc(func() { go informer.RunWithContext(ctx) })}
+	return &v1alpha1API{client: writer, informer: informer, startInformer: sync.OnceFunc(func() {
+		go informer.RunWithContext(ctx)
+	})}
 }
 
 func (*v1alpha1API) version() string { return porchv1alpha1.SchemeGroupVersion.String() }
@@ -52,7 +56,8 @@ func (a *v1alpha1API) list(ctx context.Context, repository *configv1alpha1.Repos
 	var list porchv1alpha1.PackageRevisionList
 	err := a.client.List(ctx, &list, client.InNamespace(repository.Namespace), apis.InPackage(repository.Name, pkg))
 	if apierrors.IsNotFound(err) {
-		return nil, fmt.Errorf("%w; annotate the Repository with %s=true", ErrNotServed, configv1alpha1.MigrationAnnotation)
+		return nil, fmt.Errorf("%w; annotate the Repository with %s=true", ErrNotServed,
+			configv1alpha1.MigrationAnnotation)
 	} else if err != nil {
 		return nil, err
 	}

@@ -42,9 +42,12 @@ func (a *v1alpha2API) list(ctx context.Context, repository *configv1alpha1.Repos
 	if err != nil {
 		return nil, err
 	}
-	if pending && !slices.ContainsFunc(found, func(object porchv1alpha2.PackageRevision) bool { return object.Name == created }) {
+	if pending && !slices.ContainsFunc(found, func(object porchv1alpha2.PackageRevision) bool {
+		return object.Name == created
+	}) {
 		var object porchv1alpha2.PackageRevision
-		if err = a.client.Get(ctx, client.ObjectKey{Namespace: id.namespace, Name: created.(string)}, &object); err == nil {
+		if err = a.client.Get(ctx, client.ObjectKey{Namespace: id.namespace, Name: created.(string)},
+			&object); err == nil {
 			found = append(found, object)
 		} else if client.IgnoreNotFound(err) != nil {
 			return nil, err

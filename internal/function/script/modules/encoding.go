@@ -18,7 +18,9 @@ import (
 )
 
 func hashMembers() starlark.StringDict {
-	return members(map[string]function{"md5": hexDigest(md5.New), "sha1": hexDigest(sha1.New), "sha256": hexDigest(sha256.New)})
+	return members(map[string]function{
+		"md5": hexDigest(md5.New), "sha1": hexDigest(sha1.New), "sha256": hexDigest(sha256.New),
+	})
 }
 
 func hexDigest(newHash func() hash.Hash) function {
@@ -45,7 +47,8 @@ func base64Arguments(c call) (string, *base64.Encoding, error) {
 	}
 	encoding, ok := base64Encodings[name]
 	if !ok {
-		return "", nil, fmt.Errorf("%s: the encoding must be standard, standard_raw, url or url_raw, not %q", c.name, name)
+		return "", nil, fmt.Errorf("%s: the encoding must be standard, standard_raw, url or url_raw, not %q", c.name,
+			name)
 	}
 	return data, encoding, nil
 }

@@ -59,7 +59,9 @@ func members(functions map[string]function) starlark.StringDict {
 	builtins := starlark.StringDict{}
 	for name, f := range functions {
 		builtins[name] = starlark.NewBuiltin(name,
-			func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+			func(
+				_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple,
+			) (starlark.Value, error) {
 				return f(call{name: name, args: args, kwargs: kwargs})
 			})
 	}

@@ -28,9 +28,11 @@ type reArguments struct {
 }
 
 var reOperations = map[string]reOperation{
-	"search":  {run: reSearch},
-	"match":   {run: reMatch},
-	"findall": {run: func(re *regexp.Regexp, a reArguments) starlark.Value { return tupleOf(re.FindAllString(a.text, -1)) }},
+	"search": {run: reSearch},
+	"match":  {run: reMatch},
+	"findall": {run: func(re *regexp.Regexp, a reArguments) starlark.Value {
+		return tupleOf(re.FindAllString(a.text, -1))
+	}},
 	"split": {limit: "maxsplit?", run: func(re *regexp.Regexp, a reArguments) starlark.Value {
 		return tupleOf(re.Split(a.text, a.limit))
 	}},

@@ -1,7 +1,8 @@
 // Copyright 2026 The Porch Operator Authors.
 // SPDX-License-Identifier: Apache-2.0
 
-// Package chart reads and runs charts with the Helm SDK. A chart is its author's code, so all of that happens in a worker.
+// Package chart reads and runs charts with the Helm SDK. A chart is its author's code, so all of that happens in a
+// worker.
 package chart
 
 import (

@@ -74,7 +74,9 @@ func (e entry) IsDir() bool { return e.isDir }
 func load(files content.Files) (*helmchart.Chart, error) {
 	buffered := make([]*archive.BufferedFile, 0, len(files))
 	for _, name := range files.Paths() {
-		buffered = append(buffered, &archive.BufferedFile{Name: name, Data: bytes.TrimPrefix(files[name].Data, []byte("\uFEFF"))})
+		buffered = append(buffered, &archive.BufferedFile{
+			Name: name, Data: bytes.TrimPrefix(files[name].Data, []byte("\uFEFF")),
+		})
 	}
 	return loader.LoadFiles(buffered)
 }
@@ -92,7 +94,8 @@ func checkDependencies(c *helmchart.Chart) error {
 		}
 	}
 	if len(missing) > 0 {
-		return fmt.Errorf("missing dependency: %s is in the %s of %s, but not in its charts folder; run helm dependency build, and add the result",
+		return fmt.Errorf("missing dependency: %s is in the %s of %s, but not in its charts folder; run helm "+
+			"dependency build, and add the result",
 			strings.Join(missing, ", "), helm.ChartFile, c.Name())
 	}
 	return nil

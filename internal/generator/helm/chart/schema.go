@@ -101,7 +101,8 @@ func (l schemaLoader) Load(url string) (any, error) {
 	return nil, fmt.Errorf("the chart has no file %q", name)
 }
 
-// dropRemoteReferences removes the references into a remote document, whose stand-in would lack the part that they name.
+// dropRemoteReferences removes the references into a remote document, whose stand-in would lack the part that they
+// name.
 func (l schemaLoader) dropRemoteReferences(schema any, self string) {
 	switch schema := schema.(type) {
 	case []any:
@@ -110,7 +111,8 @@ func (l schemaLoader) dropRemoteReferences(schema any, self string) {
 		}
 	case map[string]any:
 		reference, _ := schema["$ref"].(string)
-		if url, part, _ := strings.Cut(reference, "#"); strings.HasPrefix(url, "http") && strings.Contains(url, "://") && part != "" && url != self {
+		if url, part, _ := strings.Cut(reference, "#"); strings.HasPrefix(url, "http") &&
+			strings.Contains(url, "://") && part != "" && url != self {
 			l.skip(url)
 			delete(schema, "$ref")
 		}
@@ -121,7 +123,8 @@ func (l schemaLoader) dropRemoteReferences(schema any, self string) {
 }
 
 func (l schemaLoader) skip(url string) {
-	warning := fmt.Sprintf("%s/%s refers to %s, and a render has no network, so the values that it covers are not checked", l.chart.ChartFullPath(), schemaFile, url)
+	warning := fmt.Sprintf("%s/%s refers to %s, and a render has no network, so the values that it covers are "+
+		"not checked", l.chart.ChartFullPath(), schemaFile, url)
 	if at, found := slices.BinarySearch(l.release.warnings, warning); !found {
 		l.release.warnings = slices.Insert(l.release.warnings, at, warning)
 	}

@@ -23,7 +23,8 @@ var someFiles = rapid.Custom(func(t *rapid.T) content.Files {
 	return rapid.MapOfN(names, rapid.Custom(func(t *rapid.T) content.File {
 		return content.File{
 			Data: rapid.SliceOfN(rapid.Byte(), 0, 300).Draw(t, "data"),
-			Mode: rapid.SampledFrom([]content.Mode{content.Regular, content.Executable, content.Symlink}).Draw(t, "mode"),
+			Mode: rapid.SampledFrom([]content.Mode{content.Regular, content.Executable, content.Symlink}).
+				Draw(t, "mode"),
 		}
 	}), 1, 8).Draw(t, "files")
 })

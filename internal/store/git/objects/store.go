@@ -85,7 +85,8 @@ func (s *Store) Has(hash Hash) bool {
 	return s.find(hash) != nil
 }
 
-// Position orders the objects of a pack. Neighbours tend to share their deltas' bases, so they are cheap to read in turn.
+// Position orders the objects of a pack. Neighbours tend to share their deltas' bases, so they are cheap to read in
+// turn.
 func (s *Store) Position(hash Hash) int64 {
 	if e := s.find(hash); e != nil {
 		return e.offset

@@ -73,7 +73,8 @@ func TestHTTPAuthentication(t *testing.T) {
 	g.Expect(client.exchange(t.Context(), basic)).To(Succeed())
 	g.Expect(client.exchange(t.Context(), store.Credentials{Username: username, Password: password + " "})).
 		To(MatchError(ContainSubstring("ends with white space")))
-	g.Expect(newClient(t, strings.Replace(url, "//", "//ann:hunter2@", 1)).exchange(t.Context(), store.Credentials{})).To(Succeed())
+	g.Expect(newClient(t, strings.Replace(url, "//", "//ann:hunter2@", 1)).exchange(t.Context(), store.Credentials{})).
+		To(Succeed())
 
 	server.Intercept(repoName, gittest.Bearer(password))
 	g.Expect(client.exchange(t.Context(), basic)).To(MatchError(store.ErrAuth))
@@ -84,7 +85,8 @@ func TestErrorsHoldNoCredentials(t *testing.T) {
 	server := gittest.Server(t)
 	url := serve(t, server, repoName, func(w http.ResponseWriter, r *http.Request) {
 		user, secret, _ := r.BasicAuth()
-		http.Error(w, fmt.Sprintln("denied", user, secret, r.Header.Get("Authorization"), strings.Repeat("x", 1<<20)), http.StatusForbidden)
+		http.Error(w, fmt.Sprintln("denied", user, secret, r.Header.Get("Authorization"), strings.Repeat("x", 1<<20)),
+			http.StatusForbidden)
 	})
 	for name, c := range map[string]struct {
 		userinfo string
@@ -96,7 +98,8 @@ func TestErrorsHoldNoCredentials(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
 			err := newClient(t, strings.Replace(url, "//", "//"+c.userinfo, 1)).exchange(t.Context(), c.creds)
-			g.Expect(err).To(And(MatchError(store.ErrAuth), MatchError(MatchRegexp(`denied[ a-z*]* (Basic|Bearer) \*\*\* x`))))
+			g.Expect(err).
+				To(And(MatchError(store.ErrAuth), MatchError(MatchRegexp(`denied[ a-z*]* (Basic|Bearer) \*\*\* x`))))
 			g.Expect(err.Error()).NotTo(ContainSubstring(password))
 			g.Expect(len(err.Error())).To(BeNumerically("<", 2*maxQuotedBytes))
 		})
@@ -147,7 +150,8 @@ func TestPrivateCAAndClientCertificate(t *testing.T) {
 	server, certPEM, keyPEM := startTLS(t, tls.RequireAnyClientCert)
 	client := newClient(t, gittest.Create(t, server, repoName))
 
-	g.Expect(client.exchange(t.Context(), store.Credentials{CA: certPEM, ClientCert: certPEM, ClientKey: keyPEM})).To(Succeed())
+	g.Expect(client.exchange(t.Context(), store.Credentials{CA: certPEM, ClientCert: certPEM, ClientKey: keyPEM})).
+		To(Succeed())
 	g.Expect(client.exchange(t.Context(), store.Credentials{CA: certPEM})).NotTo(Succeed())
 	g.Expect(client.exchange(t.Context(), store.Credentials{})).To(MatchError(ContainSubstring("unknown authority")))
 	g.Expect(client.exchange(t.Context(), store.Credentials{CA: []byte("junk")})).To(MatchError(store.ErrInvalid))
@@ -178,14 +182,16 @@ func TestHTTPSThroughAProxyWithAPassword(t *testing.T) {
 	client := newClient(t, gittest.Create(t, server, repoName))
 	proxy := listen(t, func(conn net.Conn) {
 		request, err := http.ReadRequest(bufio.NewReader(conn))
-		if err != nil || request.Header.Get("Proxy-Authorization") != "Basic "+base64.StdEncoding.EncodeToString([]byte("ann:hunter2")) {
+		if err != nil || request.Header.Get("Proxy-Authorization") != "Basic "+
+			base64.StdEncoding.EncodeToString([]byte("ann:hunter2")) {
 			_, _ = fmt.Fprint(conn, "HTTP/1.1 407 Proxy Authentication Required\r\n\r\n")
 			return
 		}
 		_, _ = fmt.Fprint(conn, "HTTP/1.1 200 OK\r\n\r\n")
 		relay(conn, request.Host)
 	})
-	g.Expect(client.exchange(t.Context(), store.Credentials{CA: certPEM, Proxy: "http://ann:hunter2@" + proxy})).To(Succeed())
+	g.Expect(client.exchange(t.Context(), store.Credentials{CA: certPEM, Proxy: "http://ann:hunter2@" + proxy})).
+		To(Succeed())
 	g.Expect(client.exchange(t.Context(), store.Credentials{CA: certPEM, Proxy: "http://ann:hunter3@" + proxy})).
 		To(MatchError(And(ContainSubstring("Proxy Authentication Required"), Not(ContainSubstring("hunter3")))))
 }
@@ -194,7 +200,8 @@ func TestServersThatAreNoRepository(t *testing.T) {
 	g := NewWithT(t)
 	server := gittest.Server(t)
 	login := serve(t, server, "login", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, "<html>") })
-	g.Expect(newClient(t, login).exchange(t.Context(), basic)).To(MatchError(ContainSubstring("does not answer as a Git repository")))
+	g.Expect(newClient(t, login).exchange(t.Context(), basic)).
+		To(MatchError(ContainSubstring("does not answer as a Git repository")))
 	g.Expect(newClient(t, server.URL+"/absent.git").exchange(t.Context(), basic)).
 		To(And(MatchError(ContainSubstring("repository not found")), Not(MatchError(store.ErrNotFound))))
 

@@ -68,7 +68,9 @@ func newKey(t *testing.T) (ssh.Signer, []byte) {
 func startSSH(t *testing.T, root string) (string, store.Credentials) {
 	host, _ := newKey(t)
 	user, identity := newKey(t)
-	config := &ssh.ServerConfig{PublicKeyCallback: func(_ ssh.ConnMetadata, key ssh.PublicKey) (*ssh.Permissions, error) {
+	config := &ssh.ServerConfig{PublicKeyCallback: func(
+		_ ssh.ConnMetadata, key ssh.PublicKey,
+	) (*ssh.Permissions, error) {
 		if ssh.FingerprintSHA256(key) != ssh.FingerprintSHA256(user.PublicKey()) {
 			return nil, errors.New("unknown key")
 		}
@@ -84,7 +86,9 @@ func startSSH(t *testing.T, root string) (string, store.Credentials) {
 		}
 	})
 	return addr, store.Credentials{
-		Identity: identity, Password: password, KnownHosts: []byte(knownhosts.Line([]string{addr}, host.PublicKey()) + "\r\n"),
+		Identity: identity, Password: password, KnownHosts: []byte(knownhosts.Line([]string{
+			addr,
+		}, host.PublicKey()) + "\r\n"),
 	}
 }
 
@@ -96,7 +100,8 @@ func runCommand(opening ssh.NewChannel, root string) {
 	request := <-requests
 	_ = request.Reply(true, nil)
 	cmd := exec.Command("git", "shell", "-c", string(request.Payload[4:]))
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = root, append(gitserver.Environment(), "HOME="+root), channel, channel.Stderr()
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = root, append(gitserver.Environment(), "HOME="+root),
+		channel, channel.Stderr()
 	stdin, _ := cmd.StdinPipe()
 	go func() {
 		_, _ = io.Copy(stdin, channel)
@@ -122,13 +127,21 @@ func TestSSH(t *testing.T) {
 		edit func(*store.Credentials)
 		want OmegaMatcher
 	}{
-		"another key":       {func(c *store.Credentials) { c.Identity = strangerFile }, MatchError(store.ErrAuth)},
-		"no passphrase":     {func(c *store.Credentials) { c.Password = "" }, MatchError(ContainSubstring("passphrase"))},
-		"no known hosts":    {func(c *store.Credentials) { c.KnownHosts = nil }, MatchError(store.ErrInvalid)},
-		"broken known host": {func(c *store.Credentials) { c.KnownHosts = []byte("a b") }, MatchError(ContainSubstring("known_hosts:"))},
-		"unknown host":      {func(c *store.Credentials) { c.KnownHosts = hosts("other") }, MatchError(ContainSubstring("no host key"))},
-		"changed host key":  {func(c *store.Credentials) { c.KnownHosts = hosts(addr) }, MatchError(ContainSubstring("is not the one"))},
-		"HTTP proxy":        {func(c *store.Credentials) { c.Proxy = server.URL }, MatchError(store.ErrInvalid)},
+		"another key": {func(c *store.Credentials) { c.Identity = strangerFile }, MatchError(store.ErrAuth)},
+		"no passphrase": {func(c *store.Credentials) {
+			c.Password = ""
+		}, MatchError(ContainSubstring("passphrase"))},
+		"no known hosts": {func(c *store.Credentials) { c.KnownHosts = nil }, MatchError(store.ErrInvalid)},
+		"broken known host": {func(c *store.Credentials) {
+			c.KnownHosts = []byte("a b")
+		}, MatchError(ContainSubstring("known_hosts:"))},
+		"unknown host": {func(c *store.Credentials) {
+			c.KnownHosts = hosts("other")
+		}, MatchError(ContainSubstring("no host key"))},
+		"changed host key": {func(c *store.Credentials) {
+			c.KnownHosts = hosts(addr)
+		}, MatchError(ContainSubstring("is not the one"))},
+		"HTTP proxy": {func(c *store.Credentials) { c.Proxy = server.URL }, MatchError(store.ErrInvalid)},
 	} {
 		creds := good
 		c.edit(&creds)
@@ -148,7 +161,8 @@ func relaySOCKS(conn net.Conn) {
 	_, _ = conn.Write([]byte{5, 0})
 	_, _ = io.ReadFull(conn, request[:])
 	_, _ = conn.Write([]byte{5, 0, 0, 1, 0, 0, 0, 0, 0, 0})
-	relay(conn, netip.AddrPortFrom(netip.AddrFrom4([4]byte(request[4:8])), binary.BigEndian.Uint16(request[8:])).String())
+	relay(conn, netip.AddrPortFrom(netip.AddrFrom4([4]byte(request[4:8])), binary.BigEndian.Uint16(request[8:])).
+		String())
 }
 
 func relay(conn net.Conn, addr string) {

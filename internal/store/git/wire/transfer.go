@@ -159,7 +159,8 @@ func (s *Session) Push(updates []Update, pack []byte) (Report, error) {
 	case !slices.ContainsFunc(updates, func(u Update) bool { return !report.Accepted[u.Name] }):
 		return report, nil
 	case len(reasons) > 0:
-		said := strings.TrimSpace(s.secrets.quote(words.String()) + " (" + s.secrets.quote(strings.Join(reasons, "; ")) + ")")
+		said := strings.TrimSpace(s.secrets.quote(words.String()) + " (" +
+			s.secrets.quote(strings.Join(reasons, "; ")) + ")")
 		return report, fmt.Errorf("%w: %s", store.ErrRefused, said)
 	case err != nil:
 		return report, err

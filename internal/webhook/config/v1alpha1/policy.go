@@ -80,8 +80,9 @@ func (v *validator) hasPolicyRight(ctx context.Context, verb string, object *con
 		return false, err
 	}
 	return v.locator.Access.May(ctx, req.UserInfo, authorizationv1.ResourceAttributes{
-		Verb: verb, Group: configv1alpha1.SchemeGroupVersion.Group, Resource: "repositories", Subresource: policySubresource,
-		Namespace: object.Namespace, Name: object.Name,
+		Verb: verb, Group: configv1alpha1.SchemeGroupVersion.Group, Resource: "repositories",
+		Subresource: policySubresource,
+		Namespace:   object.Namespace, Name: object.Name,
 	})
 }
 

@@ -71,7 +71,9 @@ func deletionError(refusal *rulebook.Refusal) error {
 
 // stampDeletion tells the finalizer who approved. A delete cannot be mutated, so this is a write of its own. The API
 // server then finds the object changed, and asks again about the stamped one.
-func (v *validator) stampDeletion(ctx context.Context, object *porchv1alpha2.PackageRevision, who rulebook.Actor) error {
+func (v *validator) stampDeletion(
+	ctx context.Context, object *porchv1alpha2.PackageRevision, who rulebook.Actor,
+) error {
 	if object.Annotations[porchv1alpha2.DeletionApprovedByAnnotation] == who.Name &&
 		(who.Name == "" || object.Annotations[porchv1alpha2.ApprovedTreeAnnotation] == object.Status.Tree) {
 		return nil

@@ -98,7 +98,8 @@ func stamp(old, object *porchv1alpha2.PackageRevision, who rulebook.Actor) {
 		}
 	}
 	const draft = porchv1alpha2.LifecycleDraft
-	if (created && object.Spec.Source != nil) || (!created && (old.Spec.Lifecycle == draft || object.Spec.Lifecycle == draft)) {
+	if (created && object.Spec.Source != nil) ||
+		(!created && (old.Spec.Lifecycle == draft || object.Spec.Lifecycle == draft)) {
 		stampEdits(old, object, user)
 	}
 	stampAcceptance(old, object, user)
@@ -127,12 +128,14 @@ func restoreReplaced(old, object *porchv1alpha2.PackageRevision) {
 		controllerutil.AddFinalizer(object, porchv1alpha2.Finalizer)
 	}
 	if len(object.OwnerReferences) == 0 {
-		object.OwnerReferences = slices.DeleteFunc(slices.Clone(old.OwnerReferences), func(owner metav1.OwnerReference) bool {
-			return !lookup.IsRepository(owner, old.Spec.RepositoryName)
-		})
+		object.OwnerReferences = slices.DeleteFunc(slices.Clone(old.OwnerReferences),
+			func(owner metav1.OwnerReference) bool {
+				return !lookup.IsRepository(owner, old.Spec.RepositoryName)
+			})
 	}
 	if object.Annotations[porchv1alpha2.RenderRequestAnnotation] == "" {
-		revision.Stamp(object, porchv1alpha2.RenderRequestAnnotation, old.Annotations[porchv1alpha2.RenderRequestAnnotation])
+		revision.Stamp(object, porchv1alpha2.RenderRequestAnnotation,
+			old.Annotations[porchv1alpha2.RenderRequestAnnotation])
 	}
 }
 
@@ -229,7 +232,9 @@ func disownSpec(raw []byte) admission.Response {
 	var patch []webhook.JSONPatchOp
 	for i, entry := range object.Metadata.ManagedFields {
 		if entry.Manager == revision.FieldManager && entry.Subresource == "" && entry.FieldsV1.Spec != nil {
-			patch = append(patch, webhook.JSONPatchOp{Operation: "remove", Path: fmt.Sprintf("/metadata/managedFields/%d/fieldsV1/f:spec", i)})
+			patch = append(patch, webhook.JSONPatchOp{
+				Operation: "remove", Path: fmt.Sprintf("/metadata/managedFields/%d/fieldsV1/f:spec", i),
+			})
 		}
 	}
 	return admission.Patched("", patch...)

@@ -42,7 +42,8 @@ func (v *validator) checkTransition(ctx context.Context, t transition) (_ admiss
 	if err := t.check(); err != nil {
 		return nil, err
 	}
-	if files := t.old.Status.OutdatedFiles; len(files) > 0 && t.object.Spec.Lifecycle == porchv1alpha2.LifecycleProposed {
+	if files := t.old.Status.OutdatedFiles; len(files) > 0 &&
+		t.object.Spec.Lifecycle == porchv1alpha2.LifecycleProposed {
 		return admission.Warnings{fmt.Sprintf("the branch has newer work in %q; the revision cannot be published "+
 			"until it is rebased", strings.Join(files[:min(len(files), 3)], ", "))}, nil
 	}
@@ -68,7 +69,8 @@ func (t transition) check() error {
 	case refusal.Cause == rulebook.NotPermitted || refusal.Cause == rulebook.SelfApproval:
 		return fmt.Errorf("cannot publish: %w", refusal)
 	case refusal.Cause == rulebook.ContentChanged && awaitsRender(t.object):
-		return fmt.Errorf("render race prevention failed: cannot change lifecycle until content is rendered: %w", refusal)
+		return fmt.Errorf("render race prevention failed: cannot change lifecycle until content is rendered: %w",
+			refusal)
 	}
 	return fmt.Errorf("cannot change lifecycle to %s: %w", to, refusal)
 }
@@ -103,7 +105,8 @@ func (t transition) facts() rulebook.Facts {
 	if !contentSettled(object) {
 		return facts
 	}
-	if rendered := revision.Condition(object, porchv1alpha2.ConditionRendered); rendered.Reason == porchv1alpha2.ReasonRenderFailed {
+	if rendered := revision.Condition(object,
+		porchv1alpha2.ConditionRendered); rendered.Reason == porchv1alpha2.ReasonRenderFailed {
 		facts.RenderFailure = fmt.Errorf("the render failed: %s", rendered.Message)
 	}
 	validated := revision.Condition(object, porchv1alpha2.ConditionValidated)

@@ -62,19 +62,31 @@ func TestAnApprovalIsJudgedByTheStatus(t *testing.T) {
 		policy      rulebook.Policy
 		refusal     string
 	}{
-		"settled":                   {policy: policy},
-		"the reviewed tree":         {annotations: []string{api.ReviewedTreeAnnotation, "tree"}, policy: policy},
-		"another tree":              {annotations: []string{api.ReviewedTreeAnnotation, "older"}, refusal: "ContentChanged"},
-		"an empty tree":             {annotations: []string{api.ReviewedTreeAnnotation, ""}, refusal: "ContentChanged"},
-		"a pending edit":            {prepare: ownEdit},
-		"that, under a policy":      {prepare: ownEdit, policy: policy, refusal: "an edit is pending"},
-		"that, with a tree":         {prepare: ownEdit, annotations: []string{api.ReviewedTreeAnnotation, "tree"}, refusal: "pending"},
+		"settled":           {policy: policy},
+		"the reviewed tree": {annotations: []string{api.ReviewedTreeAnnotation, "tree"}, policy: policy},
+		"another tree": {
+			annotations: []string{api.ReviewedTreeAnnotation, "older"}, refusal: "ContentChanged",
+		},
+		"an empty tree":        {annotations: []string{api.ReviewedTreeAnnotation, ""}, refusal: "ContentChanged"},
+		"a pending edit":       {prepare: ownEdit},
+		"that, under a policy": {prepare: ownEdit, policy: policy, refusal: "an edit is pending"},
+		"that, with a tree": {
+			prepare: ownEdit, annotations: []string{api.ReviewedTreeAnnotation, "tree"}, refusal: "pending",
+		},
 		"the approver's subpackage": {prepare: operation("bob")},
 		"another's subpackage":      {prepare: operation("ann"), refusal: "subpackage operation"},
-		"a push":                    {prepare: func(o object) { o.Annotations[api.RenderRequestAnnotation] = "1" }, refusal: "render race"},
-		"an author in Git":          {prepare: func(o object) { o.Status.Authors = []string{"bob"} }, policy: policy, refusal: "self-approval"},
-		"newer work":                {prepare: func(o object) { o.Status.OutdatedFiles = []string{"a"} }, refusal: "Outdated"},
-		"a superseded proposal":     {prepare: func(o object) { o.Annotations[api.SupersededAnnotation] = "v1" }, refusal: "Superseded"},
+		"a push": {prepare: func(o object) {
+			o.Annotations[api.RenderRequestAnnotation] = "1"
+		}, refusal: "render race"},
+		"an author in Git": {prepare: func(o object) {
+			o.Status.Authors = []string{"bob"}
+		}, policy: policy, refusal: "self-approval"},
+		"newer work": {prepare: func(o object) {
+			o.Status.OutdatedFiles = []string{"a"}
+		}, refusal: "Outdated"},
+		"a superseded proposal": {prepare: func(o object) {
+			o.Annotations[api.SupersededAnnotation] = "v1"
+		}, refusal: "Superseded"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			old := settled(api.LifecycleProposed)
@@ -100,7 +112,8 @@ func TestAnAcceptanceNamesTheFindingsOfItsMoment(t *testing.T) {
 		return transition{old: old, object: sent(old, ann, api.LifecycleProposed)}.check()
 	}
 	g.Expect(propose(old)).To(MatchError(ContainSubstring("first")))
-	g.Expect(propose(sent(old, ann, api.LifecycleDraft, api.AcknowledgeConflictsAnnotation, "fedcba9876543210"))).NotTo(Succeed())
+	g.Expect(propose(sent(old, ann, api.LifecycleDraft, api.AcknowledgeConflictsAnnotation, "fedcba9876543210"))).
+		NotTo(Succeed())
 
 	accepted := sent(old, ann, api.LifecycleDraft, api.AcknowledgeConflictsAnnotation, "true")
 	g.Expect(propose(accepted)).To(Succeed())

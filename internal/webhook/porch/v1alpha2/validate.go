@@ -29,7 +29,9 @@ type validator struct {
 	client client.Client
 }
 
-func (v *validator) ValidateCreate(ctx context.Context, object *porchv1alpha2.PackageRevision) (admission.Warnings, error) {
+func (v *validator) ValidateCreate(
+	ctx context.Context, object *porchv1alpha2.PackageRevision,
+) (admission.Warnings, error) {
 	req, err := admission.RequestFromContext(ctx)
 	if err != nil || v.fromOperator(req) {
 		return nil, err
@@ -47,7 +49,8 @@ func (v *validator) ValidateCreate(ctx context.Context, object *porchv1alpha2.Pa
 	early := spec.Source != nil && object.Annotations[porchv1alpha2.AwaitsRepositoryAnnotation] != ""
 	if errors.Is(err, errNoRepository) && early {
 		repository = &configv1alpha1.Repository{}
-		warnings = append(warnings, fmt.Sprintf("there is no Repository %q yet; the revision waits for it", spec.RepositoryName))
+		warnings = append(warnings, fmt.Sprintf("there is no Repository %q yet; the revision waits for it",
+			spec.RepositoryName))
 	} else if err != nil {
 		return nil, err
 	}
@@ -61,12 +64,15 @@ func (v *validator) ValidateCreate(ctx context.Context, object *porchv1alpha2.Pa
 		return nil, revision.NameOf(object).Check()
 	}
 	if git := repository.Spec.Git; git != nil && git.Branch == spec.WorkspaceName {
-		return nil, fmt.Errorf("workspace uniqueness check failed: workspace %s is taken by the revision that follows the branch", git.Branch)
+		return nil, fmt.Errorf("workspace uniqueness check failed: workspace %s is taken by the revision that "+
+			"follows the branch", git.Branch)
 	}
 	return append(warnings, credentialWarnings(spec.Source.CloneFrom)...), revision.NameOf(object).CheckNew()
 }
 
-func (v *validator) ValidateUpdate(ctx context.Context, old, object *porchv1alpha2.PackageRevision) (admission.Warnings, error) {
+func (v *validator) ValidateUpdate(
+	ctx context.Context, old, object *porchv1alpha2.PackageRevision,
+) (admission.Warnings, error) {
 	req, err := admission.RequestFromContext(ctx)
 	if err != nil || v.fromOperator(req) {
 		return nil, err
@@ -88,7 +94,9 @@ func (v *validator) ValidateUpdate(ctx context.Context, old, object *porchv1alph
 }
 
 // repository reads uncached, since a policy or a rollback must hold from the moment that it is acknowledged.
-func (v *validator) repository(ctx context.Context, object *porchv1alpha2.PackageRevision) (*configv1alpha1.Repository, error) {
+func (v *validator) repository(
+	ctx context.Context, object *porchv1alpha2.PackageRevision,
+) (*configv1alpha1.Repository, error) {
 	key := client.ObjectKey{Namespace: object.Namespace, Name: object.Spec.RepositoryName}
 	repository := &configv1alpha1.Repository{}
 	switch err := v.Locator.Live.Get(ctx, key, repository); {
@@ -99,8 +107,9 @@ func (v *validator) repository(ctx context.Context, object *porchv1alpha2.Packag
 	case err != nil:
 		return nil, fmt.Errorf("repository validation failed: %w", err)
 	case !repository.Migrated():
-		return nil, fmt.Errorf("repository validation failed: repository %s not enabled for v1alpha2; annotate it with %s=true",
-			key, configv1alpha1.MigrationAnnotation)
+		return nil,
+			fmt.Errorf("repository validation failed: repository %s not enabled for v1alpha2; annotate it with %s=true",
+				key, configv1alpha1.MigrationAnnotation)
 	}
 	return repository, nil
 }
@@ -110,7 +119,8 @@ func (v *validator) checkUnique(ctx context.Context, object *porchv1alpha2.Packa
 	twins, err := v.Locator.Revisions(ctx, object.Namespace, lookup.ByName, name.String())
 	for i := range twins {
 		if twins[i].Name != object.Name && revision.NameOf(&twins[i]) == name {
-			return fmt.Errorf("workspace uniqueness check failed: workspace %s already exists for package %s", name.Workspace, name.Package)
+			return fmt.Errorf("workspace uniqueness check failed: workspace %s already exists for package %s",
+				name.Workspace, name.Package)
 		}
 	}
 	return err
@@ -145,5 +155,6 @@ func credentialWarnings(upstream *porchv1alpha2.UpstreamPackage) admission.Warni
 	if store.RedactURL(repo) == repo {
 		return nil
 	}
-	return admission.Warnings{field + ".repo holds credentials, which everyone who can read this object will see; use " + field + ".secretRef"}
+	return admission.Warnings{field +
+		".repo holds credentials, which everyone who can read this object will see; use " + field + ".secretRef"}
 }

@@ -62,9 +62,11 @@ func do(action, input string) {
 		time.Sleep(5 * time.Second)
 		fallthrough
 	case "mutate":
-		fmt.Print(strings.ReplaceAll(input, "PLACEHOLDER", "filled"), "results:\n- {message: filled in, severity: info}\n")
+		fmt.Print(strings.ReplaceAll(input, "PLACEHOLDER", "filled"),
+			"results:\n- {message: filled in, severity: info}\n")
 	case "inspect":
-		fmt.Fprintf(os.Stderr, "uid=%d token=%t args=%q env=%q\n", os.Getuid(), exists("/var/run/secrets/kubernetes.io"), os.Args[1:], os.Environ())
+		fmt.Fprintf(os.Stderr, "uid=%d token=%t args=%q env=%q\n", os.Getuid(),
+			exists("/var/run/secrets/kubernetes.io"), os.Args[1:], os.Environ())
 		fmt.Print(input)
 	case "reject":
 		fmt.Fprintln(os.Stderr, "policy says no")
