@@ -70,7 +70,7 @@ linters:
             - pkg: github.com/porch-operator/porch/internal/function/pod
               desc: *local
         rendering-and-merging-know-no-generator:
-          files: ["**/internal/kpt/**", "!$test"]
+          files: ["**/internal/kpt/**", "!**/internal/kpt/packaging/**", "!$test"]
           deny:
             - pkg: github.com/porch-operator/porch/internal/generator/helm
               desc: &interface use the interface in internal/generator

@@ -74,7 +74,7 @@ GO_TEST = KUBEBUILDER_ASSETS="$(CURDIR)/bin" go test -vet=off -timeout 40m -p $$
 # many requests at once. test/limits caps the memory, of which the detector needs several times as much.
 WITHOUT_RACE = $(addprefix github.com/porch-operator/porch/, \
   api/% cmd/% config hack/% internal/content internal/generator/% internal/kpt internal/kpt/kptfile internal/kpt/merge \
-  internal/kpt/stream internal/kpt/variant internal/review internal/packaging internal/sandbox internal/yamldoc \
+  internal/kpt/stream internal/kpt/variant internal/review internal/kpt/packaging internal/sandbox internal/yamldoc \
   test/fleet test/guides% test/helm test/integration test/limits test/porchctl)
 PACKAGES = $(shell go list -e -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' $(TESTED))
 

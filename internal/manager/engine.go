@@ -6,13 +6,13 @@ package manager
 import (
 	"flag"
 
-	"github.com/porch-operator/porch/internal/egress"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/builtin"
 	"github.com/porch-operator/porch/internal/generator/helm/fetch"
 	"github.com/porch-operator/porch/internal/kpt/render"
 	"github.com/porch-operator/porch/internal/revision/lookup"
+	"github.com/porch-operator/porch/internal/store/egress"
 	"github.com/porch-operator/porch/internal/store/git"
 	"github.com/porch-operator/porch/internal/subprocess"
 	"github.com/porch-operator/porch/internal/telemetry"

@@ -16,12 +16,12 @@ import (
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/content/finding"
 	"github.com/porch-operator/porch/internal/content/schema"
-	"github.com/porch-operator/porch/internal/egress"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/script"
 	"github.com/porch-operator/porch/internal/generator/helm/chart"
 	"github.com/porch-operator/porch/internal/generator/helm/fetch"
 	"github.com/porch-operator/porch/internal/generator/kustomize"
+	"github.com/porch-operator/porch/internal/store/egress"
 	"github.com/porch-operator/porch/internal/subprocess"
 )
 

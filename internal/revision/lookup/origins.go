@@ -19,7 +19,7 @@ import (
 	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
-	"github.com/porch-operator/porch/internal/packaging"
+	"github.com/porch-operator/porch/internal/kpt/packaging"
 	"github.com/porch-operator/porch/internal/store"
 )
 

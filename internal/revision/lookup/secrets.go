@@ -14,8 +14,8 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
-	"github.com/porch-operator/porch/internal/egress"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/store/egress"
 )
 
 // SecretUse is the sending of a Secret to a URL.

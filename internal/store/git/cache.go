@@ -20,8 +20,8 @@ import (
 	"sync/atomic"
 
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/egress"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/store/egress"
 	"github.com/porch-operator/porch/internal/store/git/objects"
 	"github.com/porch-operator/porch/internal/store/git/wire"
 )

@@ -19,10 +19,10 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/egress"
 	"github.com/porch-operator/porch/internal/generator/helm"
 	"github.com/porch-operator/porch/internal/generator/helm/chart"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/store/egress"
 	"github.com/porch-operator/porch/internal/subprocess"
 )
 

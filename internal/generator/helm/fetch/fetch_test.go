@@ -16,11 +16,11 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/egress"
 	"github.com/porch-operator/porch/internal/generator/helm"
 	"github.com/porch-operator/porch/internal/generator/helm/chart"
 	"github.com/porch-operator/porch/internal/generator/helm/fetch"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/store/egress"
 	"github.com/porch-operator/porch/internal/subprocess"
 	"github.com/porch-operator/porch/test/harness/helmtest"
 )

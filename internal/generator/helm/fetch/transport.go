@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/porch-operator/porch/internal/egress"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/store/egress"
 )
 
 const handshakeTimeout = 20 * time.Second

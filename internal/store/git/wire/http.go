@@ -16,8 +16,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/porch-operator/porch/internal/egress"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/store/egress"
 )
 
 const (

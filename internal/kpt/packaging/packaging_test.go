@@ -12,7 +12,7 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/content/krm"
-	"github.com/porch-operator/porch/internal/packaging"
+	"github.com/porch-operator/porch/internal/kpt/packaging"
 	. "github.com/porch-operator/porch/test/harness/kpttest"
 )
 

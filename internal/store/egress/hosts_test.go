@@ -10,7 +10,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/porch-operator/porch/internal/egress"
+	"github.com/porch-operator/porch/internal/store/egress"
 )
 
 // Check opens no connection, so these addresses are only data.
