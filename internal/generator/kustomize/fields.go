@@ -67,9 +67,11 @@ func (g *gatherer) kustomization(v visit, name string) error {
 	for _, patch := range k.Patches {
 		note("patches", g.files(v.dir, patch.Path))
 	}
+	//nolint:staticcheck // deprecated, and kustomize still builds it
 	for _, patch := range k.PatchesJson6902 {
 		note("patchesJson6902", g.files(v.dir, patch.Path))
 	}
+	//nolint:staticcheck // the same
 	note("patchesStrategicMerge", g.strategicPatches(v.dir, k.PatchesStrategicMerge))
 	note("replacements", g.replacements(v.dir, k.Replacements))
 	for _, args := range k.ConfigMapGenerator {
@@ -124,7 +126,7 @@ func (g *gatherer) documents(name string, data []byte) ([]*yaml.Node, error) {
 }
 
 func (g *gatherer) replacements(dir string, replacements []types.ReplacementField) error {
-	var entries []string
+	entries := make([]string, 0, len(replacements))
 	for _, replacement := range replacements {
 		entries = append(entries, replacement.Path)
 	}

@@ -13,8 +13,8 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/porch-operator/porch/internal/store/egress"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/store/egress"
 )
 
 func serve(t *testing.T, handler http.HandlerFunc) *url.URL {
