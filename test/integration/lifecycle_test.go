@@ -144,7 +144,7 @@ var _ = Describe("The lifecycle", func() {
 
 		retire("repo.app.b")
 		Eventually(latestNames).Should(ConsistOf("repo.app.a"))
-		Expect(t.Publish("repo.app.c").Status.Revision).To(Equal(2))
+		Expect(t.Publish("repo.app.c").Status.Revision).To(Equal(3), "a deleted revision's number stays taken")
 		Expect(latestNames()).To(ConsistOf("repo.app.c"))
 	})
 
@@ -234,7 +234,7 @@ var _ = Describe("Sources", func() {
 			{"sites.app.a", harness.CopyOf("blueprints.app.v1"), "same repository"},
 			{"blueprints.other.b", harness.CopyOf("blueprints.app.v1"), "same package"},
 			{"sites.app.c", cloneOfURL(blueprints.URL, "app", "v9"), "cannot find git reference"},
-			{"sites.app.d", cloneOfURL(blueprints.URL, "nothing", "main"), "Kptfile"},
+			{"sites.app.d", cloneOfURL(blueprints.URL, "nothing", "main"), `directory "nothing" at "main": not found`},
 			{"sites.app.e", cloneOfURL("file://"+blueprints.Dir, "app", "main"), "http"},
 			{"sites.app.f", cloneOfURL(blueprints.Dir, "app", "main"), "http"},
 		} {

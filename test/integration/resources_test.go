@@ -163,7 +163,10 @@ var _ = Describe("PackageRevisionResources", func() {
 		Expect(t.As("nobody").Client.Get(t.Ctx, t.Key(name), &resources{})).To(failWithStatus(http.StatusForbidden))
 		Eventually(func() (string, error) { return t.TryKubectl("", "get", "clusterrole", "edit", "--output=yaml") }).
 			Should(ContainSubstring("packagerevisionresources"))
-		Expect(t.As("reader", "view").Push(name, files{"a.txt": "a"})).To(failWithStatus(http.StatusForbidden))
+		reader := t.As("reader", "view")
+		Expect(reader.Revision(name)).NotTo(BeNil())
+		Expect(reader.Client.Get(t.Ctx, t.Key(name), &resources{})).To(failWithStatus(http.StatusForbidden))
+		Expect(t.As("viewer", "porch-viewer").Push(name, files{"a.txt": "a"})).To(failWithStatus(http.StatusForbidden))
 		Expect(t.As("writer", "edit").Push(name, files{"a.txt": "a"})).To(Succeed())
 	})
 })
