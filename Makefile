@@ -73,9 +73,9 @@ GO_TEST = KUBEBUILDER_ASSETS="$(CURDIR)/bin" go test -vet=off -timeout 40m -p $$
 # The race detector multiplies a test's cost. These packages have no concurrency, or test/faults takes their paths with
 # many requests at once. test/limits caps the memory, of which the detector needs several times as much.
 WITHOUT_RACE = $(addprefix github.com/porch-operator/porch/, \
-  api/% cmd/% config hack/% internal/content internal/generator/% internal/kpt internal/kpt/kptfile internal/kpt/merge \
-  internal/kpt/stream internal/kpt/variant internal/review internal/kpt/packaging internal/sandbox internal/yamldoc \
-  test/fleet test/guides% test/helm test/integration test/limits test/porchctl)
+  api/% cmd/% config hack/% internal/content internal/content/schema internal/generator/% internal/kpt internal/kpt/% \
+  internal/review internal/sandbox internal/yamldoc \
+  test/compat test/fleet test/guides% test/helm test/integration test/limits test/porchctl)
 PACKAGES = $(shell go list -e -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' $(TESTED))
 
 .PHONY: test
