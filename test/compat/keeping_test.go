@@ -99,6 +99,7 @@ var _ = Describe("What Git does not hold", Ordered, ContinueOnFailure, SpecPrior
 		expectAll("in the database")
 		Expect(packageRevs()).To(ConsistOf(HaveField("Name", name)))
 		Expect(t.Client.Delete(t.Ctx, account)).To(Succeed())
-		Eventually(func() *metav1.Time { return get(name).DeletionTimestamp }).ShouldNot(BeNil())
+		// The record is removed and stored anew before its owner counts as gone, and a read in between finds none.
+		Eventually(tryGet).WithArguments(name).Should(HaveField("DeletionTimestamp", Not(BeNil())))
 	})
 })
