@@ -62,7 +62,7 @@ func (w *world) reopened(branch string) *world {
 	})
 	w.Expect(err).NotTo(HaveOccurred())
 	other := *w
-	other.repo = engine.NewRepository(stored, engine.Settings{
+	other.repo = engine.NewRepository(stored, nil, engine.Settings{
 		ID: id, URL: w.url, Operator: operator, Policy: w.repo.Policy,
 	})
 	w.Expect(other.repo.EnsureBranch(w.t.Context())).NotTo(BeEmpty())

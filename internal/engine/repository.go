@@ -8,6 +8,7 @@ import (
 
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/store/host"
 )
 
 // Repository is a store that only the engine can write to, with what the lifecycle needs to know about it.
@@ -15,6 +16,8 @@ type Repository struct {
 	store.Reader
 	Settings
 	writer store.Writer
+	// host is nil without a provider.
+	host *host.Tracker
 }
 
 // Settings are what the lifecycle needs to know about a Repository.
@@ -30,9 +33,17 @@ type Settings struct {
 	Operator string
 }
 
-// NewRepository takes a store over.
-func NewRepository(stored store.Repository, settings Settings) Repository {
-	return Repository{Reader: stored, Settings: settings, writer: stored}
+// NewRepository takes a store over, and its host, which is nil without a provider.
+func NewRepository(stored store.Repository, api *host.Tracker, settings Settings) Repository {
+	return Repository{Reader: stored, Settings: settings, writer: stored, host: api}
+}
+
+// CommitStatuses returns the newest status of each name that the Git host has for a commit.
+func (r Repository) CommitStatuses(ctx context.Context, commit string) ([]host.Status, error) {
+	if r.host == nil {
+		return nil, refuse(Invalid, "commit statuses need spec.git.provider")
+	}
+	return r.host.Statuses(ctx, commit)
 }
 
 // Find returns nil if the snapshot has no such revision.

@@ -16,6 +16,14 @@ type ApprovalPolicy struct {
 	// +optional
 	ForbidSelfApproval bool `json:"forbidSelfApproval,omitempty"`
 
+	// automaticFrom lists the Repositories, in this namespace, whose blueprints a rollout's automatic waves may
+	// publish here under this policy.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=100
+	// +kubebuilder:validation:items:MaxLength=63
+	AutomaticFrom []string `json:"automaticFrom,omitempty"`
+
 	// validators run on the rendered content of every revision, which is not proposed or published unless all pass.
 	// They are not in the Kptfile, so an author cannot remove them.
 	// +optional

@@ -140,6 +140,8 @@ type GitRepository struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=256
 	Email string `json:"email,omitempty"`
+
+	GitHost `json:",inline"`
 }
 
 // OciRepository is a path in an OCI registry.

@@ -116,6 +116,10 @@ type PackageRevisionStatus struct {
 	// +optional
 	PublishedAt metav1.Time `json:"publishTimestamp,omitzero"`
 
+	// pullRequest is the one that publishes the revision, or takes it off the branch.
+	// +optional
+	PullRequest *PullRequest `json:"pullRequest,omitempty"`
+
 	// deployment is the Repository's spec.deployment.
 	// +optional
 	Deployment bool `json:"deployment,omitempty"`
@@ -156,6 +160,15 @@ type PackageRevisionStatus struct {
 	// +optional
 	// +listType=atomic
 	Editors []string `json:"editors,omitempty"`
+}
+
+// PullRequest is a pull request on the Git host.
+type PullRequest struct {
+	// number is the one that the host shows.
+	Number int64 `json:"number"`
+
+	// url is its page.
+	URL string `json:"url"`
 }
 
 // MergeConflict is one place that both sides of an upgrade changed. Values are cut short, and a Secret's are hidden.

@@ -139,6 +139,11 @@ func (in PorchPackageList) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PullRequest) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.PullRequest"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in ReadinessGate) OpenAPIModelName() string {
 	return "dev.kpt.porch.v1alpha1.ReadinessGate"
 }

@@ -104,6 +104,8 @@ const (
 	ReasonOpenFindings = "OpenFindings"
 	// ReasonOutdated is an approval that would erase newer work on the branch.
 	ReasonOutdated = "Outdated"
+	// ReasonAwaitingMerge is an approval that waits for the Git host to merge the pull request.
+	ReasonAwaitingMerge = "AwaitingMerge"
 	// ReasonSuperseded is a revision that its variant no longer wants.
 	ReasonSuperseded = "Superseded"
 	// ReasonTagMoved is a published revision whose tag was moved with git, until someone accepts that.

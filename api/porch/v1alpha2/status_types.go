@@ -36,6 +36,10 @@ type PackageRevisionStatus struct {
 	// +optional
 	PublishedAt *metav1.Time `json:"publishedAt,omitempty"`
 
+	// pullRequest is the one that publishes the revision, or takes it off the branch.
+	// +optional
+	PullRequest *PullRequest `json:"pullRequest,omitempty"`
+
 	// selfLock is where this revision is in Git.
 	// +optional
 	SelfLock *Locator `json:"selfLock,omitempty"`
@@ -172,6 +176,15 @@ type Finding struct {
 	// acceptedBy is the user who accepted the finding. It is empty while the finding is open.
 	// +optional
 	AcceptedBy string `json:"acceptedBy,omitempty"`
+}
+
+// PullRequest is a pull request on the Git host.
+type PullRequest struct {
+	// number is the one that the host shows.
+	Number int64 `json:"number"`
+
+	// url is its page.
+	URL string `json:"url"`
 }
 
 // Locator is the place of a package.

@@ -71,6 +71,16 @@ spec:
                 description: approval restricts who may publish. By default anyone
                   who may update a PackageRevision can.
                 properties:
+                  automaticFrom:
+                    description: |-
+                      automaticFrom lists the Repositories, in this namespace, whose blueprints a rollout's automatic waves may
+                      publish here under this policy.
+                    items:
+                      maxLength: 63
+                      type: string
+                    maxItems: 100
+                    type: array
+                    x-kubernetes-list-type: set
                   forbidSelfApproval:
                     description: forbidSelfApproval refuses an approval from whoever
                       wrote or proposed the draft, or proposed the deletion.
@@ -202,6 +212,11 @@ spec:
               git:
                 description: git locates a repository of type git.
                 properties:
+                  apiURL:
+                    description: apiURL is the root of the provider's API. By default
+                      it is derived from repo.
+                    maxLength: 2048
+                    type: string
                   author:
                     description: author replaces the user as the author of commits.
                     maxLength: 256
@@ -216,6 +231,23 @@ spec:
                     x-kubernetes-validations:
                     - message: spec.git.branch is immutable
                       rule: self == oldSelf
+                  committer:
+                    description: committer replaces "Package Orchestration Service
+                      <porch@kpt.dev>" as the committer of commits.
+                    properties:
+                      email:
+                        description: email is what hosts match with an account, and
+                          with its keys.
+                        maxLength: 256
+                        minLength: 1
+                        type: string
+                      name:
+                        description: name is shown beside the address.
+                        maxLength: 256
+                        type: string
+                    required:
+                    - email
+                    type: object
                   createBranch:
                     description: createBranch creates the branch if it is missing.
                     type: boolean
@@ -227,6 +259,36 @@ spec:
                   email:
                     description: email is the address of author.
                     maxLength: 256
+                    type: string
+                  linearHistory:
+                    description: linearHistory gives each publish commit one parent.
+                    type: boolean
+                  maxRefsPerPush:
+                    description: maxRefsPerPush bounds the refs that one push changes.
+                      By default it is as many as the provider sends events for.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  mergeMethod:
+                    description: |-
+                      mergeMethod is what an approval asks the host for. The default is the first that the host allows of merge,
+                      squash and rebase.
+                    enum:
+                    - merge
+                    - squash
+                    - rebase
+                    type: string
+                  provider:
+                    description: provider is github, gitlab or gitea, which covers
+                      Forgejo. For the public hosts it is known from repo.
+                    maxLength: 63
+                    type: string
+                  publishBy:
+                    description: publishBy is push, the default, or pullRequest, which
+                      needs a provider.
+                    enum:
+                    - push
+                    - pullRequest
                     type: string
                   repo:
                     description: repo is an http, https or ssh URL, with no password
@@ -242,6 +304,30 @@ spec:
                       kubernetes.io/basic-auth), bearerToken, or identity and known_hosts. It may add ca.crt, tls.crt and
                       tls.key, and proxy. Without it, access is anonymous. Whoever sets it must be allowed to get the Secret,
                       unless the Secret's annotation porch.kpt.dev/allowed-hosts lists the host.
+                    properties:
+                      name:
+                        description: name of the Secret. Empty means none.
+                        maxLength: 253
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  signingSecretRef:
+                    description: |-
+                      signingSecretRef names a Secret in this namespace whose key signs every commit: identity for an SSH key, or
+                      git.asc for OpenPGP, with password if the key has one.
+                    properties:
+                      name:
+                        description: name of the Secret. Empty means none.
+                        maxLength: 253
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  webhookSecretRef:
+                    description: |-
+                      webhookSecretRef names a Secret in this namespace whose key token proves the host's webhooks.
+                      Without it, none is accepted.
                     properties:
                       name:
                         description: name of the Secret. Empty means none.

@@ -816,6 +816,21 @@ spec:
               publishedBy:
                 description: publishedBy is the user who approved the revision.
                 type: string
+              pullRequest:
+                description: pullRequest is the one that publishes the revision, or
+                  takes it off the branch.
+                properties:
+                  number:
+                    description: number is the one that the host shows.
+                    format: int64
+                    type: integer
+                  url:
+                    description: url is its page.
+                    type: string
+                required:
+                - number
+                - url
+                type: object
               renderSteps:
                 description: renderSteps are the functions of the last render of an
                   unpublished revision, pass or fail.

@@ -45,6 +45,7 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.PackageStatus{}.OpenAPIModelName():                  schema_porch_api_porch_v1alpha1_PackageStatus(ref),
 		v1alpha1.PorchPackage{}.OpenAPIModelName():                   schema_porch_api_porch_v1alpha1_PorchPackage(ref),
 		v1alpha1.PorchPackageList{}.OpenAPIModelName():               schema_porch_api_porch_v1alpha1_PorchPackageList(ref),
+		v1alpha1.PullRequest{}.OpenAPIModelName():                    schema_porch_api_porch_v1alpha1_PullRequest(ref),
 		v1alpha1.ReadinessGate{}.OpenAPIModelName():                  schema_porch_api_porch_v1alpha1_ReadinessGate(ref),
 		v1alpha1.RenderStatus{}.OpenAPIModelName():                   schema_porch_api_porch_v1alpha1_RenderStatus(ref),
 		v1alpha1.ResourceIdentifier{}.OpenAPIModelName():             schema_porch_api_porch_v1alpha1_ResourceIdentifier(ref),
@@ -1105,6 +1106,12 @@ func schema_porch_api_porch_v1alpha1_PackageRevisionStatus(ref common.ReferenceC
 							Ref:         ref(v1.Time{}.OpenAPIModelName()),
 						},
 					},
+					"pullRequest": {
+						SchemaProps: spec.SchemaProps{
+							Description: "pullRequest is the one that publishes the revision, or takes it off the branch.",
+							Ref:         ref(v1alpha1.PullRequest{}.OpenAPIModelName()),
+						},
+					},
 					"deployment": {
 						SchemaProps: spec.SchemaProps{
 							Description: "deployment is the Repository's spec.deployment.",
@@ -1229,7 +1236,7 @@ func schema_porch_api_porch_v1alpha1_PackageRevisionStatus(ref common.ReferenceC
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.Condition{}.OpenAPIModelName(), v1alpha1.Finding{}.OpenAPIModelName(), v1alpha1.Locator{}.OpenAPIModelName(), v1alpha1.MergeConflict{}.OpenAPIModelName(), v1.Time{}.OpenAPIModelName()},
+			v1alpha1.Condition{}.OpenAPIModelName(), v1alpha1.Finding{}.OpenAPIModelName(), v1alpha1.Locator{}.OpenAPIModelName(), v1alpha1.MergeConflict{}.OpenAPIModelName(), v1alpha1.PullRequest{}.OpenAPIModelName(), v1.Time{}.OpenAPIModelName()},
 	}
 }
 
@@ -1377,6 +1384,36 @@ func schema_porch_api_porch_v1alpha1_PorchPackageList(ref common.ReferenceCallba
 		},
 		Dependencies: []string{
 			v1alpha1.PorchPackage{}.OpenAPIModelName(), v1.ListMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_PullRequest(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PullRequest is a pull request on the Git host.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"number": {
+						SchemaProps: spec.SchemaProps{
+							Description: "number is the one that the host shows.",
+							Default:     0,
+							Type:        []string{"integer"},
+							Format:      "int64",
+						},
+					},
+					"url": {
+						SchemaProps: spec.SchemaProps{
+							Description: "url is its page.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"number", "url"},
+			},
+		},
 	}
 }
 

@@ -64,7 +64,7 @@ func (l *Locator) Open(repository *configv1alpha1.Repository) (engine.Repository
 		BranchSeen:   repository.Status.GitCommitHash != "",
 		Author:       store.Identity{Name: git.Author, Email: git.Email},
 	})
-	return engine.NewRepository(opened, engine.Settings{
+	return engine.NewRepository(opened, nil, engine.Settings{
 		ID: id, URL: store.RedactURL(git.Repo), Deployment: repository.Spec.Deployment,
 		Policy: PolicyOf(repository), Operator: l.Access.Operator, Deleted: l.deleted(repository),
 	}), err
