@@ -22,6 +22,8 @@ type Opener interface {
 	// Subscribe registers a function that hears of the revisions that appear, change or go in a snapshot, by a
 	// write or by a refresh. The first load is not reported. The function must not block.
 	Subscribe(notify func(id ID, changed []Key))
+	// Announce tells the subscribers of revisions that have changed in a way that no ref shows.
+	Announce(id ID, changed []Key)
 }
 
 // ID names a registered repository.
@@ -39,6 +41,8 @@ type Config struct {
 	CreateBranch bool
 	// BranchSeen says that the branch has existed, so that a remote without it is broken.
 	BranchSeen bool
+	// ByPullRequest says that only the Git host moves the branch.
+	ByPullRequest bool
 	// Author, if either part is set, replaces the author of every commit.
 	Author Identity
 }

@@ -35,6 +35,7 @@ type Repository interface {
 
 // Reader reads from a snapshot, and waits for the network only if there is none yet.
 type Reader interface {
+	HeadReader
 	// Refresh brings the snapshot up to the remote's state at some time after the call began.
 	// A failed refresh leaves the snapshot as it was.
 	Refresh(ctx context.Context) error
@@ -48,7 +49,7 @@ type Reader interface {
 	// Given only a Package and a Commit, it reads any commit that the cache holds, and else fails with ErrNotFound.
 	Files(ctx context.Context, rev Revision) (content.Files, error)
 	// History returns the commits of a draft or proposal that the branch does not have, newest first.
-	// If the branch has them all, it returns the last.
+	// If the branch has them all, it goes back to the last that has an annotation.
 	History(ctx context.Context, rev Revision) ([]LogEntry, error)
 	// Creation returns the Task, Parameters and Origin of a revision. They are empty if no commit records them.
 	Creation(ctx context.Context, rev Revision) (Note, error)
@@ -65,6 +66,8 @@ type Writer interface {
 	Apply(ctx context.Context, change Change) (Revision, error)
 	// Delete removes a revision, if it is still as given. One that is already gone counts as deleted.
 	Delete(ctx context.Context, rev Revision, approval Approval) error
+	// DropMarks removes the branches that propose to take a package off the branch, where it has left.
+	DropMarks(ctx context.Context) error
 }
 
 // BranchPackage is a package's directory on the branch.
@@ -101,9 +104,14 @@ type Change struct {
 	To State
 	// Approval goes into the publish commit.
 	Approval Approval
-	// Replaces, if it is set, is the BranchPackage.Tree that the publication was judged against.
+	// Replaces, if it is set, is the BranchPackage.Tree that the publication, or Level, was judged against.
 	// If the branch has other content by the time of the push, Apply fails with ErrConflict.
 	Replaces *string
+	// Level makes the head of the branch a parent of a pull request's head: by the last of Commits, or for a removal,
+	// by a commit of its own.
+	Level bool
+	// Merged is the commit by which a Git host has put the content on the branch. Publishing only tags it.
+	Merged string
 }
 
 // Commit is a new version of a package's content.
@@ -119,6 +127,9 @@ type Approval struct {
 	Author     Identity
 	ProposedBy string
 	ApprovedBy string
+	// MergedBy is the user of the Git host who merged the PullRequest at that URL. Without ApprovedBy, that is the
+	// approver.
+	MergedBy, PullRequest string
 	// Authors caused the content, and Accepted are the findings that it goes out with.
 	Authors  []string
 	Accepted []Finding

@@ -205,6 +205,16 @@ func (c *Cache) Subscribe(notify func(id store.ID, changed []store.Key)) {
 	c.subscribers = append(c.subscribers, notify)
 }
 
+// Announce implements store.Opener.
+func (c *Cache) Announce(id store.ID, changed []store.Key) {
+	if len(changed) == 0 {
+		return
+	}
+	for _, notify := range c.listeners() {
+		notify(id, slices.Clone(changed))
+	}
+}
+
 func (c *Cache) listeners() []func(store.ID, []store.Key) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing/object"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/porch-operator/porch/internal/store"
@@ -145,23 +146,35 @@ func (v view) lostBranch(s *snapshot) bool {
 // maxPlainCommits bounds the search for a draft's branch.
 const maxPlainCommits = 100
 
-// branchOfDraft looks below the commits that someone added with git, for the last one of ours.
+// branchOfDraft returns the branch that a draft or proposal was made for, if its commits say.
 func branchOfDraft(from *objects.Store, tip hash, name refName) string {
-	for range maxPlainCommits {
-		// A shallow remote lacks the parents of its oldest commits.
-		if !from.Has(tip) {
-			break
-		}
+	// Damage is reported by whatever reads those commits next.
+	commits, _ := sinceOurs(from, tip, name)
+	if len(commits) == 0 {
+		return ""
+	}
+	if a := annotations(commits[len(commits)-1].Message)[name.dir]; a.Workspace == name.suffix {
+		return a.Branch
+	}
+	return ""
+}
+
+// sinceOurs returns the commits that someone added to a draft with git, and then the last one of ours. If there is
+// none of ours, it returns the tip alone.
+func sinceOurs(from *objects.Store, tip hash, name refName) (commits []*object.Commit, _ error) {
+	// A shallow remote lacks the parents of its oldest commits.
+	for len(commits) < maxPlainCommits && from.Has(tip) {
 		commit, err := objects.ReadCommit(from, tip)
 		if err != nil {
-			break
+			return nil, err
 		}
+		commits = append(commits, commit)
 		if all := annotations(commit.Message); all[name.dir].Workspace == name.suffix {
-			return all[name.dir].Branch
+			return commits, nil
 		} else if len(all) > 0 || len(commit.ParentHashes) == 0 {
 			break
 		}
 		tip = commit.ParentHashes[0]
 	}
-	return ""
+	return commits[:min(len(commits), 1)], nil
 }

@@ -46,6 +46,12 @@ type annotation struct {
 	Origin       store.Origin       `json:"origin,omitzero"`
 	ProposedBy   string             `json:"proposedBy,omitempty"`
 	ApprovedBy   string             `json:"approvedBy,omitempty"`
+	// MergedBy is a user of the Git host, and Proposal the commit that they merged by the PullRequest at that URL.
+	PullRequest string `json:"pullRequest,omitempty"`
+	MergedBy    string `json:"mergedBy,omitempty"`
+	Proposal    string `json:"proposal,omitempty"`
+	// Nonce tells apart two commits that would otherwise be one.
+	Nonce string `json:"nonce,omitempty"`
 
 	Authors  []string        `json:"authors,omitempty"`
 	Editors  []string        `json:"editors,omitempty"`

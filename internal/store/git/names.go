@@ -22,11 +22,15 @@ const (
 	draftsPrefix   = headsPrefix + "drafts/"
 	proposedPrefix = headsPrefix + "proposed/"
 	marksPrefix    = headsPrefix + "deletionProposed/"
+	keptPrefix     = "refs/porch/proposals/"
 
 	kptfile = "Kptfile"
 )
 
 type hash = objects.Hash
+
+// kept stands for the state of a second ref on a proposal, which a Git host does not delete when it merges.
+const kept store.State = "Kept"
 
 // prefixes gives the refs of each state. That of DeletionProposed only marks a published revision.
 var prefixes = map[store.State]string{
@@ -34,6 +38,7 @@ var prefixes = map[store.State]string{
 	store.Proposed:         proposedPrefix,
 	store.Published:        tagsPrefix,
 	store.DeletionProposed: marksPrefix,
+	kept:                   keptPrefix,
 }
 
 // refName is the name of a package's ref, taken apart.

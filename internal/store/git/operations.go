@@ -66,6 +66,9 @@ func checkChange(change store.Change) error {
 func (p *planner) apply(change *preparedChange) error {
 	p.key = &change.Key
 	current, err := p.expect(change.Key, change.From)
+	if err == nil && change.Level {
+		err = p.checkReplaced(change.Change, hash{})
+	}
 	switch {
 	case err != nil:
 		return err
@@ -75,6 +78,9 @@ func (p *planner) apply(change *preparedChange) error {
 		return invalid("the workspace %q is the name of the repository's branch", change.Workspace)
 	case current != nil && current.State.IsPublished():
 		p.remove(current.leftovers...)
+		if p.byPullRequest && current.OnBranch && change.To == store.DeletionProposed {
+			return p.proposeRemoval(current.Revision, change.Change)
+		}
 		return p.mark(current.Revision, change.To)
 	}
 	if p.lostBranch(p.state) {
@@ -94,6 +100,9 @@ func (p *planner) apply(change *preparedChange) error {
 	if current != nil {
 		tip = draftTip{current.ref.commit, current.ref.tree, current.Rendered}
 		branches = append(current.leftovers, current.ref.refName)
+		if current.State == store.Proposed && (change.To != store.Proposed || !p.byPullRequest) {
+			branches = current.withKept(branches)
+		}
 	}
 	if tip, err = p.addCommits(change, tip); err != nil {
 		return err
@@ -101,6 +110,9 @@ func (p *planner) apply(change *preparedChange) error {
 	if change.To.IsPublished() {
 		p.remove(branches...)
 		return p.publish(change, tip)
+	}
+	if p.byPullRequest && change.To == store.Proposed {
+		branches = p.keepProposal(current, refName{kept, dir, change.Workspace}, tip.commit, branches)
 	}
 	return p.keepOnly(refName{change.To, dir, change.Workspace}, tip.commit, branches)
 }
@@ -149,7 +161,12 @@ func (p *planner) addCommits(change *preparedChange, tip draftTip) (draftTip, er
 		if err := p.adopt(files, tip.commit, dir); err != nil {
 			return tip, err
 		}
-		next, err := p.commit(dir, files.Root, commit.Author, message, tip.commit)
+		var next hash
+		if change.Level && i == len(change.Commits)-1 {
+			next, err = p.level(dir, files.Root, commit.Author, message, tip.commit)
+		} else {
+			next, err = p.commit(dir, files.Root, commit.Author, message, tip.commit)
+		}
 		if err != nil {
 			return tip, err
 		}
@@ -171,15 +188,25 @@ func (p *planner) adopt(files objects.Content, parent hash, dir string) error {
 	return p.made.Adopt(files, earlier)
 }
 
+// checkReplaced fails if the package on the branch is not what the change was judged against. It has the new tree
+// already if a server that is not atomic took the commit and refused its tag.
+func (p *planner) checkReplaced(change store.Change, next hash) error {
+	onBranch, err := p.replacedTree(p.state, change.Package)
+	if err != nil || change.Replaces == nil || *change.Replaces == treeID(onBranch) ||
+		(onBranch == next && !next.IsZero()) {
+		return err
+	}
+	return fmt.Errorf("%w: %s has changed on branch %s", store.ErrConflict, p.dir(change.Package), p.branch)
+}
+
 func (p *planner) publish(change *preparedChange, tip draftTip) error {
 	dir := p.dir(change.Package)
 	onBranch, err := p.replacedTree(p.state, change.Package)
 	if err != nil {
 		return err
 	}
-	// The branch has the new content already if a server that is not atomic took the commit and refused its tag.
-	if change.Replaces != nil && *change.Replaces != treeID(onBranch) && onBranch != tip.tree {
-		return fmt.Errorf("%w: %s has changed on branch %s", store.ErrConflict, dir, p.branch)
+	if err := p.checkReplaced(change.Change, tip.tree); err != nil {
+		return err
 	}
 	number := p.nextNumber(dir, onBranch, change.Key, tip)
 	if tagNumber(tagSuffix(number)) != number {
@@ -191,9 +218,16 @@ func (p *planner) publish(change *preparedChange, tip draftTip) error {
 		ProposedBy: change.Approval.ProposedBy, ApprovedBy: change.Approval.ApprovedBy,
 		Authors: change.Approval.Authors, Findings: change.Approval.Accepted,
 	}
+	if change.Merged != "" {
+		a.MergedBy, a.PullRequest = change.Approval.MergedBy, change.Approval.PullRequest
+		a.Proposal = tip.commit.String()
+	}
 	message, err := a.message(fmt.Sprintf("Approving package revision %s/%d", dir, number))
 	if err != nil {
 		return err
+	}
+	if change.Merged != "" {
+		return p.tagMerge(change.Change, number, tip.tree, message)
 	}
 	if onBranch.IsZero() {
 		// A mark that outlived its revision must not catch the next one of that name.
@@ -284,7 +318,7 @@ func (p *planner) delete(seen store.Revision, approval store.Approval) error {
 	if current == nil {
 		return err
 	}
-	p.remove(current.leftovers...)
+	p.remove(current.withKept(current.leftovers)...)
 	if current.State == store.DeletionProposed {
 		p.remove(p.markOf(current.Revision))
 	}

@@ -96,7 +96,14 @@ func (p *planner) signature(author store.Identity, when time.Time) object.Signat
 
 // commit makes a commit on parents, whose tree is that of the first with dir replaced by tree.
 func (p *planner) commit(dir string, tree hash, author store.Identity, message string, parents ...hash) (hash, error) {
-	root, err := rootOf(p.made, parents[0])
+	return p.commitOver(parents[0], dir, tree, author, message, parents...)
+}
+
+// commitOver is commit, with the rest of the tree taken from another commit.
+func (p *planner) commitOver(
+	rest hash, dir string, tree hash, author store.Identity, message string, parents ...hash,
+) (hash, error) {
+	root, err := rootOf(p.made, rest)
 	if err != nil {
 		return hash{}, err
 	}

@@ -207,8 +207,7 @@ func (r *remote) install(after *snapshot) {
 	if before.disk != after.disk {
 		defer before.disk.Remove()
 	}
-	listeners := r.cache.listeners()
-	if len(listeners) == 0 {
+	if len(r.cache.listeners()) == 0 {
 		return
 	}
 	before, r.unreported = cmp.Or(r.unreported, before), nil
@@ -217,11 +216,7 @@ func (r *remote) install(after *snapshot) {
 	views := maps.Clone(r.views)
 	r.mu.Unlock()
 	for id, v := range views {
-		if keys := v.changedKeys(before, after, refs); len(keys) > 0 {
-			for _, notify := range listeners {
-				notify(id, slices.Clone(keys))
-			}
-		}
+		r.cache.Announce(id, v.changedKeys(before, after, refs))
 	}
 	if after.disk.Damaged() {
 		r.unreported = before

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/store"
@@ -101,7 +100,7 @@ func (r *repository) addPublications(revs []store.Revision) error {
 	return r.remote.withLog(r.branchRef(), func(log *branchLog) error {
 		for i, rev := range revs {
 			if rev.OnBranch {
-				p := log.latest[r.dir(rev.Package)].publication
+				p := r.publicationOnBranch(rev, log.latest[r.dir(rev.Package)])
 				revs[i].PublishedBy, revs[i].PublishedAt = p.by, p.at
 			}
 		}
@@ -167,8 +166,7 @@ func (r *repository) History(ctx context.Context, rev store.Revision) ([]store.L
 		err = r.remote.withLog(r.branchRef(), func(log *branchLog) error {
 			commits, err := log.beyond(s.disk, tip)
 			if err == nil && len(commits) == 0 && !rev.State.IsPublished() {
-				commits = make([]*object.Commit, 1)
-				commits[0], err = objects.ReadCommit(s.disk, tip)
+				commits, err = sinceOurs(s.disk, tip, refName{dir: r.dir(rev.Package), suffix: rev.Workspace})
 			}
 			entries = make([]store.LogEntry, len(commits))
 			for i := 0; i < len(commits) && err == nil; i++ {

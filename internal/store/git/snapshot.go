@@ -40,8 +40,10 @@ type packageRef struct {
 	// publishedTree is what the commit's annotation says was published under this number, and movedFrom what was.
 	publishedTree, movedFrom hash
 	// source is the second parent, which for a publish commit is the content that was approved.
-	source      hash
-	rendered    bool
+	source   hash
+	rendered bool
+	// merged says that the tag records a publication by pull request.
+	merged      bool
 	publication publication
 	// problem says why the commit could not be read.
 	problem string
@@ -124,6 +126,11 @@ func (r *packageRef) read(from objects.Reader, target hash) error {
 		return err
 	}
 	a := annotations(commit.Message)[r.dir]
+	if target != commit.Hash && r.state == store.Published {
+		if err := r.readMerge(from, target); err != nil || r.merged {
+			return err
+		}
+	}
 	r.rendered, r.branch = a.RenderedTree == r.tree.String(), a.Branch
 	if r.state != store.Published {
 		return nil

@@ -15,11 +15,12 @@ import (
 
 // view is a branch and a directory, through which a snapshot's refs read as revisions.
 type view struct {
-	branch       string
-	directory    string
-	createBranch bool
-	branchSeen   bool
-	author       store.Identity
+	branch        string
+	directory     string
+	createBranch  bool
+	branchSeen    bool
+	byPullRequest bool
+	author        store.Identity
 	// source is the remote, for the history of the branch.
 	source *remote
 }
@@ -27,7 +28,7 @@ type view struct {
 func newView(config store.Config) (view, error) {
 	v := view{
 		branch: config.Branch, directory: strings.Trim(config.Directory, "/"), author: config.Author,
-		createBranch: config.CreateBranch, branchSeen: config.BranchSeen,
+		createBranch: config.CreateBranch, branchSeen: config.BranchSeen, byPullRequest: config.ByPullRequest,
 	}
 	if err := checkName("branch", v.branch); err != nil {
 		return view{}, err
@@ -66,6 +67,8 @@ type revision struct {
 	ref *packageRef
 	// leftovers are the branches that a transition did not get to remove.
 	leftovers []refName
+	// kept is nil unless the revision was proposed for a pull request. It is ref if the proposal's branch has gone.
+	kept *packageRef
 }
 
 // markOf names the branch that proposes a published revision for deletion.
@@ -139,6 +142,14 @@ func (v view) resolve(s *snapshot, pkg string, onBranch hash) (revs []revision, 
 		reason := v.objection(pkg, ref)
 		i, contested := taken[ref.workspace]
 		switch {
+		case ref.state == kept && contested:
+			revs[i].keep(ref)
+			continue
+		case ref.state == kept:
+			if reason == "" && v.byPullRequest {
+				revs = append(revs, ref.keptRevision(pkg))
+			}
+			continue
 		case reason != "":
 		case !contested:
 			taken[ref.workspace] = len(revs)
@@ -181,7 +192,7 @@ func (v view) objection(pkg string, ref *packageRef) string {
 	return ""
 }
 
-var strength = []store.State{store.Published, store.Proposed, store.Draft}
+var strength = []store.State{store.Published, store.Proposed, store.Draft, kept}
 
 // byStrength puts the lowest number first among tags, so that a later tag cannot displace a revision.
 func byStrength(a, b *packageRef) int {
@@ -258,18 +269,19 @@ func (v view) perhapsChanged(before, after *snapshot) map[string]treeChange {
 }
 
 func differing(before, after []revision) (keys []store.Key) {
-	old := map[store.Key]store.Revision{}
+	old, gone := map[store.Key]store.Revision{}, map[store.Key]bool{}
 	for _, rev := range before {
-		old[rev.Key] = rev.Revision
+		old[rev.Key], gone[rev.Key] = rev.Revision, rev.gone()
 	}
 	for _, rev := range after {
-		if was := old[rev.Key]; !same(was, rev.Revision) || was.Ref != rev.Ref || was.Unfinished != rev.Unfinished {
+		if was := old[rev.Key]; !same(was, rev.Revision) || was.Ref != rev.Ref || was.Unfinished != rev.Unfinished ||
+			gone[rev.Key] != rev.gone() {
 			keys = append(keys, rev.Key)
 		}
 		delete(old, rev.Key)
 	}
 	for _, rev := range before {
-		if _, gone := old[rev.Key]; gone {
+		if _, left := old[rev.Key]; left {
 			keys = append(keys, rev.Key)
 		}
 	}

@@ -27,12 +27,18 @@ func Peel(r Reader, hash Hash) (*object.Commit, error) {
 		if kind != plumbing.TagObject {
 			return nil, err
 		}
-		var tag object.Tag
-		if err := decode(r, hash, kind, &tag); err != nil {
+		tag, err := ReadTag(r, hash)
+		if err != nil {
 			return nil, err
 		}
 		hash = tag.Target
 	}
+}
+
+// ReadTag reads an annotated tag.
+func ReadTag(r Reader, hash Hash) (*object.Tag, error) {
+	tag := &object.Tag{}
+	return tag, decode(r, hash, plumbing.TagObject, tag)
 }
 
 func decode(r Reader, hash Hash, kind plumbing.ObjectType, into object.Object) error {
@@ -53,8 +59,17 @@ func decode(r Reader, hash Hash, kind plumbing.ObjectType, into object.Object) e
 
 // AddCommit adds a commit.
 func (o *Overlay) AddCommit(commit *object.Commit) (Hash, error) {
+	return o.addEncoded(commit)
+}
+
+// AddTag adds an annotated tag.
+func (o *Overlay) AddTag(tag *object.Tag) (Hash, error) {
+	return o.addEncoded(tag)
+}
+
+func (o *Overlay) addEncoded(added object.Object) (Hash, error) {
 	var encoded plumbing.MemoryObject
-	if err := commit.Encode(&encoded); err != nil {
+	if err := added.Encode(&encoded); err != nil {
 		return Hash{}, err
 	}
 	reader, err := encoded.Reader()
@@ -65,5 +80,5 @@ func (o *Overlay) AddCommit(commit *object.Commit) (Hash, error) {
 	if err != nil {
 		return Hash{}, err
 	}
-	return o.add(plumbing.CommitObject, data), nil
+	return o.add(added.Type(), data), nil
 }
