@@ -48,7 +48,10 @@ type work struct {
 	reshaped bool
 	// relocked says that an upgrade brought nothing but a new lock.
 	relocked bool
-	outcome  Outcome
+	// stuck is why an edit could not be made.
+	stuck   *Refusal
+	review  review
+	outcome Outcome
 }
 
 func (e *Engine) newWork(repo Repository, req Request) *work {

@@ -69,9 +69,13 @@ func (w *work) policy() rulebook.Policy {
 func (w *work) facts(ctx context.Context, to store.State) (rulebook.Facts, error) {
 	switch approval := w.req.Approval; {
 	case to == rulebook.Absent:
-		return rulebook.Facts{
+		facts := rulebook.Facts{
 			Tree: w.tree, ApprovedTree: cmp.Or(approval.Tree, w.tree), ProposedBy: approval.ProposedBy,
-		}, nil
+		}
+		if head := w.review.head; head != nil && w.req.Current.OnBranch {
+			w.replaces, facts.Strays, facts.Moved = w.tree, head.Strays, head.Overtaken
+		}
+		return facts, nil
 	case w.publishes(to):
 		return w.publicationFacts(ctx)
 	case to == store.Proposed && w.from != to:
@@ -84,13 +88,12 @@ func (w *work) proposalFacts(ctx context.Context) (rulebook.Facts, error) {
 	if err := w.readTrail(ctx); err != nil {
 		return rulebook.Facts{}, err
 	}
-	proposed := w.req.Approval.ProposedTree
 	facts := rulebook.Facts{
 		Hold:             w.req.Hold,
 		Superseded:       w.req.Superseded,
 		RenderFailure:    w.outcome.Verdict.Failure,
 		ValidatorFailure: w.outcome.Validation.Failure,
-		Moved:            w.from == store.Proposed && proposed != "" && proposed != w.req.Current.Tree,
+		Moved:            w.proposalMoved(),
 	}
 	for _, found := range w.trail.Findings {
 		if found.Open() {
@@ -98,6 +101,12 @@ func (w *work) proposalFacts(ctx context.Context) (rulebook.Facts, error) {
 		}
 	}
 	return facts, nil
+}
+
+// proposalMoved reports whether a proposal's branch was given other content with git.
+func (w *work) proposalMoved() bool {
+	proposed := w.req.Approval.ProposedTree
+	return w.from == store.Proposed && proposed != "" && proposed != w.req.Current.Tree
 }
 
 func (w *work) publicationFacts(ctx context.Context) (rulebook.Facts, error) {
@@ -118,6 +127,13 @@ func (w *work) publicationFacts(ctx context.Context) (rulebook.Facts, error) {
 		facts.RenderFailure = err
 	}
 	facts.BadPath = files.CheckCheckouts(nil)
+	if w.stuck != nil {
+		facts.PendingEdit = w.stuck.Error()
+	}
+	// After a merge it is known what the branch got.
+	if w.addReviewFacts(&facts); w.review.landing != nil {
+		return facts, nil
+	}
 	onBranch, err := w.repo.OnBranch(ctx, w.req.Package)
 	if err != nil {
 		return facts, fmt.Errorf("reading the package on the branch: %w", err)

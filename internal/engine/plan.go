@@ -24,6 +24,9 @@ type Plan struct {
 // Plan does all of Advance but the push. The rewrite may be nil.
 func (e *Engine) Plan(ctx context.Context, repo Repository, req Request, rewrite Rewrite) (*Plan, error) {
 	w := e.newWork(repo, req)
+	if err := w.readHead(ctx); err != nil {
+		return nil, err
+	}
 	if w.from.IsPublished() {
 		if refusal := rulebook.Decide(req.Approval.By, w.from, req.To, rulebook.Facts{}, w.policy()); refusal != nil {
 			return nil, refusal
@@ -38,6 +41,7 @@ func (e *Engine) Plan(ctx context.Context, repo Repository, req Request, rewrite
 	if req.To.IsPublished() {
 		w.outcome.ApprovedTree = w.approvedTree()
 	}
+	w.stuck = w.outcome.Refusal
 	to, err := w.reachable(ctx)
 	return &Plan{w, cmp.Or(to, store.Draft)}, err
 }
@@ -100,5 +104,8 @@ func (p *Plan) RecordCreation(creation store.Note) {
 
 // Push carries the plan out. It fails with store.ErrConflict if Request.Current is out of date.
 func (p *Plan) Push(ctx context.Context) (Outcome, error) {
+	if p.w.repo.Policy.ByPullRequest {
+		return p.w.pushByPullRequest(ctx, p.to)
+	}
 	return p.w.push(ctx, p.to)
 }

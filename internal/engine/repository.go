@@ -29,6 +29,8 @@ type Settings struct {
 	// Deleted ends the renders of a repository that is no longer registered.
 	Deleted Probe
 	Policy  Policy
+	// MergeMethod is as in host.Merge.
+	MergeMethod string
 	// Operator is the user name of the manager itself.
 	Operator string
 }

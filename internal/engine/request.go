@@ -51,6 +51,8 @@ type Request struct {
 	// Hold and Superseded are as in rulebook.Facts.
 	Hold, Superseded string
 	Approval         Approval
+	// PullRequest is the number of the one that the caller knows for this proposal, if any.
+	PullRequest int64
 }
 
 // RenderMode says how eager a request is to render. An edit, or a move towards Published, always needs a verdict.
@@ -105,6 +107,15 @@ type Outcome struct {
 	Merge store.MergeReport
 	// Refusal is why the request was not carried out in full.
 	Refusal *Refusal
+
+	// PullRequest is that of a proposal, or of the publication that this request recorded.
+	PullRequest *PullRequest
+	// ByHost says that the state follows from the end of the pull request, whatever was asked.
+	ByHost bool
+	// Stranded says that the pull request was merged, and that the Refusal keeps it from being published.
+	Stranded bool
+	// Unfinished is why the host's part is still to do, though Git has the Revision. It is worth retrying.
+	Unfinished error
 }
 
 // Source gives a draft its first content. One field is set.

@@ -20,6 +20,9 @@ func (w *work) write(ctx context.Context, who rulebook.Actor, to store.State) (s
 	} else if refusal != nil {
 		return store.Revision{}, refusal
 	}
+	if w.needsMerge(to) {
+		return w.merge(ctx, who, to)
+	}
 	approval := store.Approval{Author: identity(who.Name), ProposedBy: w.req.Approval.ProposedBy, ApprovedBy: who.Name}
 	if to == rulebook.Absent {
 		if err := w.repo.writer.Delete(ctx, *w.req.Current, approval); err != nil {
@@ -36,6 +39,7 @@ func (w *work) write(ctx context.Context, who rulebook.Actor, to store.State) (s
 		approval.Accepted = slices.DeleteFunc(slices.Clone(w.trail.Findings), store.Finding.Open)
 		change.Approval, change.Replaces = approval, &w.replaces
 	}
+	w.addReview(&change, who)
 	rev, err := w.repo.writer.Apply(ctx, change)
 	if err != nil {
 		return store.Revision{}, fmt.Errorf("storing the revision as %s: %w", to, err)
@@ -47,24 +51,6 @@ func (w *work) write(ctx context.Context, who rulebook.Actor, to store.State) (s
 // allows that, and else fails with store.ErrNoBranch.
 func (r Repository) EnsureBranch(ctx context.Context) (string, error) {
 	return r.writer.EnsureBranch(ctx)
-}
-
-// Deletion is a request to remove a revision.
-type Deletion struct {
-	// Proposed says that the deletion has been proposed, though Git may not have that yet.
-	Proposed bool
-	// Approval names who proposed and who approved the removal of a published revision, and what they saw.
-	Approval Approval
-}
-
-// Delete removes a revision from Git, if it is still as given.
-func (e *Engine) Delete(ctx context.Context, repo Repository, rev store.Revision, deletion Deletion) error {
-	w := e.newWork(repo, Request{Key: rev.Key, Current: &rev, Approval: deletion.Approval})
-	if deletion.Proposed && rev.State == store.Published {
-		w.from = store.DeletionProposed
-	}
-	_, err := w.write(ctx, deletion.Approval.By, rulebook.Absent)
-	return err
 }
 
 // Finish removes the branch that an interrupted transition left behind.

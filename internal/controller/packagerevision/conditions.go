@@ -31,6 +31,7 @@ var refusalReasons = map[rulebook.Cause]string{
 	rulebook.ContentChanged:   porchv1alpha2.ReasonContentChanged,
 	rulebook.Outdated:         porchv1alpha2.ReasonOutdated,
 	rulebook.NotPermitted:     porchv1alpha2.ReasonNotPermitted,
+	rulebook.AwaitingMerge:    porchv1alpha2.ReasonAwaitingMerge,
 	rulebook.SelfApproval:     porchv1alpha2.ReasonSelfApproval,
 }
 

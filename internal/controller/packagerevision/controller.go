@@ -5,6 +5,7 @@
 package packagerevision
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,7 +75,11 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 			return ctrl.Result{}, nil
 		}
 	}
-	return reconciling.Result(classify(err), r.write(ctx, p, err))
+	result, resultErr := reconciling.Result(classify(err), r.write(ctx, p, err))
+	if resultErr == nil && p.awaiting(err) != nil {
+		result.RequeueAfter = p.askAgain()
+	}
+	return result, resultErr
 }
 
 // pass is what one reconcile has seen.
@@ -116,7 +121,7 @@ func (r *Reconciler) sync(ctx context.Context, p *pass) error {
 	if err := r.elect(ctx, p); err != nil {
 		return err
 	}
-	return describe(ctx, p)
+	return cmp.Or(describe(ctx, p), p.outcome.Unfinished)
 }
 
 // openRepository also removes an object whose Repository is going. The garbage collector would keep one that has a
@@ -197,7 +202,10 @@ func (r *Reconciler) findRevision(ctx context.Context, p *pass) (err error) {
 			return err
 		}
 		p.silent = true
-		r.reportLoss(p)
+		// A package that leaves the branch by its pull request is not lost.
+		if object.Status.PullRequest == nil || object.Status.Revision != store.Unnumbered {
+			r.reportLoss(p)
+		}
 		return objects.Discard(ctx, r.Client, object)
 	case object.Spec.Source == nil:
 		return stall(porchv1alpha2.ReasonFailed, "content missing: Git has no revision %s, and spec.source is not set",

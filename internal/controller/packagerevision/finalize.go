@@ -60,7 +60,7 @@ func (r *Reconciler) deleteRevision(ctx context.Context, p *pass) (err error) {
 		return nil
 	}
 	err = r.Engine.Delete(ctx, p.repo, *rev, newDeletion(object))
-	if refusal, refused := errors.AsType[*rulebook.Refusal](err); refused {
+	if refusal, refused := errors.AsType[*rulebook.Refusal](err); refused && p.awaiting(err) == nil {
 		r.keep(p, refusal.Error())
 		return nil
 	}
@@ -75,6 +75,7 @@ func (r *Reconciler) keep(p *pass, why string) {
 
 func newDeletion(object *porchv1alpha2.PackageRevision) engine.Deletion {
 	deletion := engine.Deletion{Proposed: object.Spec.Lifecycle == porchv1alpha2.LifecycleDeletionProposed}
+	deletion.PullRequest = knownPullRequest(object)
 	deletion.Approval.ProposedBy = object.Annotations[porchv1alpha2.DeletionProposedByAnnotation]
 	if by := access.Stamped(object, porchv1alpha2.DeletionApprovedByAnnotation); by.Name != "" {
 		deletion.Approval.By, deletion.Approval.Tree = by, object.Annotations[porchv1alpha2.ApprovedTreeAnnotation]

@@ -40,6 +40,10 @@ func newRequest(object *porchv1alpha2.PackageRevision, rev *store.Revision) engi
 		Hold:              object.Annotations[porchv1alpha2.HoldAnnotation],
 		Superseded:        object.Annotations[porchv1alpha2.SupersededAnnotation],
 		Approval:          newApproval(object),
+		PullRequest:       knownPullRequest(object),
+	}
+	if rev != nil && rev.State.IsPublished() {
+		request.Approval.ProposedBy = object.Annotations[porchv1alpha2.DeletionProposedByAnnotation]
 	}
 	request.Editor = request.Creator
 	if editors := revision.Editors(object); len(editors) > 0 {
@@ -55,7 +59,7 @@ func newRequest(object *porchv1alpha2.PackageRevision, rev *store.Revision) engi
 func hasIntent(object *porchv1alpha2.PackageRevision, rev store.Revision) bool {
 	wanted, status := object.Spec.Lifecycle, &object.Status
 	switch {
-	case rev.State.IsPublished() && !wanted.IsPublished():
+	case rev.State.IsPublished() && !wanted.IsPublished(), closedOnHost(object, rev):
 		return false
 	case !rev.State.IsPublished() && wanted.IsPublished() &&
 		object.Annotations[porchv1alpha2.ApprovedByAnnotation] == "":

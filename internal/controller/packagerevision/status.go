@@ -63,6 +63,7 @@ func newStatus(p *pass, err error) porchv1alpha2.PackageRevisionStatus {
 	if p.revision != nil && (p.outcome != nil || final) {
 		setMoved(status, p)
 	}
+	setPullRequest(status, p, err)
 	return *status
 }
 

@@ -87,7 +87,8 @@ func (r *Reconciler) patchObject(
 	if current {
 		bindApproval(p, passErr, object)
 	}
-	if current && p.request.Current != nil && p.request.To != store.State(object.Spec.Lifecycle) {
+	if !followHost(p, object) && current && p.request.Current != nil &&
+		p.request.To != store.State(object.Spec.Lifecycle) {
 		follow(object, p.request.To)
 	}
 	if equality.Semantic.DeepEqual(before, object) {
@@ -147,7 +148,8 @@ func (r *Reconciler) notify(p *pass, object *porchv1alpha2.PackageRevision) {
 	was, is := revision.Condition(p.object, porchv1alpha2.ConditionReady), revision.Condition(object,
 		porchv1alpha2.ConditionReady)
 	failed := func(ready metav1.Condition) bool {
-		return ready.Status == metav1.ConditionFalse && ready.Reason != porchv1alpha2.ReasonPending
+		return ready.Status == metav1.ConditionFalse && ready.Reason != porchv1alpha2.ReasonPending &&
+			ready.Reason != porchv1alpha2.ReasonAwaitingMerge
 	}
 	switch {
 	case failed(is) && is.Reason != was.Reason:

@@ -27,6 +27,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	"github.com/porch-operator/porch/internal/controller/detach"
@@ -61,6 +62,8 @@ type Reconciler struct {
 	syncs *semaphore.Weighted
 	// memories maps a Repository's key to its memory.
 	memories sync.Map
+	// polls maps it to the time at which its pull requests are due to be listed.
+	polls sync.Map
 }
 
 // +kubebuilder:rbac:groups=config.porch.kpt.dev,resources=repositories,verbs=get;list;watch;patch
@@ -85,6 +88,7 @@ func (r *Reconciler) SetupWithManager(mgr ctrl.Manager) error {
 			predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{},
 				predicate.LabelChangedPredicate{}))).
 		WatchesMetadata(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(r.secretUsers)).
+		WatchesRawSource(source.Func(r.watchProposals)).
 		WatchesRawSource(detached).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: r.Options.MaxConcurrentReconciles, RateLimiter: backoff(),
@@ -110,6 +114,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	repository, err := r.own.Get(ctx, req.NamespacedName)
 	if apierrors.IsNotFound(err) {
 		r.memories.Delete(req.NamespacedName)
+		r.polls.Delete(req.NamespacedName)
 		return ctrl.Result{}, nil
 	} else if err != nil {
 		return ctrl.Result{}, err
@@ -126,10 +131,11 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 			"spec.suspend is set")
 	}
 
+	woken := time.Now()
 	status, err := r.checkAndSync(ctx, repository)
 	if err == nil {
-		return ctrl.Result{RequeueAfter: r.nextWake(repository, status)}, r.report(ctx, repository, status,
-			configv1alpha1.ReasonReady, "Repository Ready")
+		err := r.report(ctx, repository, status, configv1alpha1.ReasonReady, "Repository Ready")
+		return ctrl.Result{RequeueAfter: r.pollPullRequests(ctx, repository, woken, r.nextWake(repository, status))}, err
 	}
 	if ctx.Err() != nil {
 		return ctrl.Result{}, nil

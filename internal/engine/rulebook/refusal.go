@@ -30,6 +30,8 @@ const (
 	SelfApproval
 	InUse
 	DeletionNotProposed
+	// AwaitingMerge is the Git host's answer, and not the rulebook's.
+	AwaitingMerge
 )
 
 // Refusal is an error that a retry alone will not cure.

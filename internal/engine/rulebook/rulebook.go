@@ -22,6 +22,8 @@ type Actor struct {
 	MayApprove bool
 	// OnlyReviews says that the user may approve, and may not write files.
 	OnlyReviews bool
+	// OnHost marks a user of the Git host, who approves a pull request's head by merging it.
+	OnHost bool
 }
 
 // Policy is what the Repository, and the manager's flags, ask for.
@@ -32,6 +34,8 @@ type Policy struct {
 	AllowUnready bool
 	// AllowDirect lets a draft be proposed and published in one step.
 	AllowDirect bool
+	// ByPullRequest says that the Git host moves the branch.
+	ByPullRequest bool
 }
 
 // NeedsApprover reports whether a change to the branch or the tags needs someone's approval.
@@ -58,8 +62,13 @@ type Facts struct {
 	Unsettled bool
 	// PendingEdit describes an edit whose result the approver cannot foresee.
 	PendingEdit string
-	// Moved says that the proposal's branch was moved with git.
+	// Moved says that the proposal's branch was moved with git, or that a package has changed since its removal was
+	// put into a pull request.
 	Moved bool
+	// Strays says that the pull request changes files outside the package.
+	Strays bool
+	// MergedOther says that the host's merge gave the package other content than Tree.
+	MergedOther bool
 	// Erased are the files whose newer content on the branch the draft never saw.
 	Erased []string
 
@@ -75,6 +84,9 @@ func Decide(who Actor, from, to store.State, facts Facts, policy Policy) *Refusa
 	type step struct{ from, to store.State }
 	if from == to {
 		return nil
+	}
+	if who.OnHost {
+		facts.ApprovedTree, facts.Unsettled = facts.Tree, false
 	}
 	switch (step{from, to}) {
 	case step{Absent, store.Draft}, step{store.Proposed, store.Draft}, step{store.DeletionProposed, store.Published}:
@@ -95,7 +107,8 @@ func Decide(who Actor, from, to store.State, facts Facts, policy Policy) *Refusa
 	case step{store.Published, Absent}:
 		return cmp.Or(unused(facts), Refuse(DeletionNotProposed, "a published revision must first be DeletionProposed"))
 	case step{store.DeletionProposed, Absent}:
-		return cmp.Or(unused(facts), approver(who, Facts{ProposedBy: facts.ProposedBy}, policy), named(facts))
+		return cmp.Or(unused(facts), approver(who, Facts{ProposedBy: facts.ProposedBy}, policy), named(facts),
+			confined(facts), stillThere(who, facts))
 	}
 	return Refuse(InvalidTransition, "invalid transition %s → %s", cmp.Or(from, "nothing"), to)
 }
@@ -134,7 +147,7 @@ func ready(facts Facts, policy Policy) *Refusal {
 		return &Refusal{Cause: RenderFailed, Err: facts.RenderFailure}
 	case facts.ValidatorFailure != nil:
 		return &Refusal{Cause: ValidationFailed, Err: facts.ValidatorFailure}
-	case facts.Moved && policy.NeedsApprover():
+	case facts.Moved && (policy.NeedsApprover() || policy.ByPullRequest):
 		// Git does not say who moved a branch, so it may have been the approver.
 		return Refuse(ContentChanged, "the content changed after it was proposed; "+
 			"set spec.lifecycle to Draft, and propose it again")
@@ -147,7 +160,8 @@ func ready(facts Facts, policy Policy) *Refusal {
 }
 
 func publish(who Actor, facts Facts, policy Policy) *Refusal {
-	refusal := cmp.Or(approver(who, facts, policy), settled(facts, policy), ready(facts, policy), named(facts))
+	refusal := cmp.Or(merged(facts), approver(who, facts, policy), settled(facts, policy), ready(facts, policy),
+		named(facts), confined(facts))
 	switch {
 	case refusal != nil:
 		return refusal

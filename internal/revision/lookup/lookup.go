@@ -56,17 +56,19 @@ func (l *Locator) Open(repository *configv1alpha1.Repository) (engine.Repository
 	}
 	id := store.ID{Namespace: repository.Namespace, Name: repository.Name}
 	opened, err := l.Store.Open(store.Config{
-		ID:           id,
-		Remote:       l.remote(repository.Namespace, git.Repo, git.SecretRef.Name, l.UseCABundle),
-		Branch:       git.Branch,
-		Directory:    strings.Trim(git.Directory, "/"),
-		CreateBranch: git.CreateBranch,
-		BranchSeen:   repository.Status.GitCommitHash != "",
-		Author:       store.Identity{Name: git.Author, Email: git.Email},
+		ID:            id,
+		Remote:        l.remote(repository.Namespace, git.Repo, git.SecretRef.Name, l.UseCABundle),
+		Branch:        git.Branch,
+		Directory:     strings.Trim(git.Directory, "/"),
+		CreateBranch:  git.CreateBranch,
+		BranchSeen:    repository.Status.GitCommitHash != "",
+		ByPullRequest: git.PublishBy == configv1alpha1.PublishByPullRequest,
+		Author:        store.Identity{Name: git.Author, Email: git.Email},
 	})
 	return engine.NewRepository(opened, nil, engine.Settings{
 		ID: id, URL: store.RedactURL(git.Repo), Deployment: repository.Spec.Deployment,
 		Policy: PolicyOf(repository), Operator: l.Access.Operator, Deleted: l.deleted(repository),
+		MergeMethod: string(git.MergeMethod),
 	}), err
 }
 

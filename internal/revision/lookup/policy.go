@@ -17,6 +17,9 @@ func PolicyOf(repository *configv1alpha1.Repository) engine.Policy {
 	policy := engine.Policy{
 		Policy: rulebook.Policy{RequirePermission: spec.RequirePermission, ForbidSelfApproval: spec.ForbidSelfApproval},
 	}
+	if git := repository.Spec.Git; git != nil {
+		policy.ByPullRequest = git.PublishBy == configv1alpha1.PublishByPullRequest
+	}
 	for _, given := range spec.Validators {
 		validator := render.Validator{Function: kptfile.Function{
 			Name: given.Name, Image: given.Image, ConfigMap: given.ConfigMap,

@@ -108,10 +108,11 @@ func (r Repository) observe(ctx context.Context, s sighting, into *metastore.Rec
 	seen.Status.PublishedBy, seen.Status.PublishedAt = revision.Clip(rev.PublishedBy, maxText),
 		metav1.NewTime(rev.PublishedAt).Rfc3339Copy()
 	setMoved(&seen, into.Seen, rev)
+	keepPullRequest(&seen, into.Seen, rev)
 	into.Seen = &seen
 
 	if rev.State != store.Proposed {
-		into.ProposedBy, into.ProposedTree = "", ""
+		into.ProposedBy, into.ProposedTree, into.MergeAskedBy, into.MergeAskedTree = "", "", "", ""
 	}
 	if rev.State != store.DeletionProposed {
 		into.DeletionProposedBy = ""

@@ -64,6 +64,9 @@ type Details struct {
 	ProposedBy         string                      `json:"proposedBy,omitempty"`
 	ProposedTree       string                      `json:"proposedTree,omitempty"`
 	DeletionProposedBy string                      `json:"deletionProposedBy,omitempty"`
+	// MergeAskedBy approved MergeAskedTree, and the Git host was asked to merge it.
+	MergeAskedBy   string `json:"mergeAskedBy,omitempty"`
+	MergeAskedTree string `json:"mergeAskedTree,omitempty"`
 	// Seen is nil until the revision has been found in Git. Clients do not see such a record.
 	Seen *Seen `json:"seen,omitempty"`
 	// Inherited is set if a rollback left a v1alpha2 object behind.

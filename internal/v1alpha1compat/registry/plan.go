@@ -47,6 +47,9 @@ func (u *update) plan(ctx context.Context, request engine.Request, rewrite engin
 	}
 	outcome, edited := plan.Outcome(), request.Current.State == store.Draft && request.To == store.Draft
 	switch refusal, failure := outcome.Refusal, outcome.Verdict.Failure; {
+	case u.asksToMerge() && request.Current.State == store.Proposed && !u.dryRun:
+		// The host may have merged it already, and then there is more to say.
+		return plan, checkNotSuspended(u.repo.Object)
 	case refusal != nil && request.To == store.Published && !plan.Empty() && !u.dryRun:
 		// The proposal had never been rendered. It stays a proposal, now with what is to be reviewed.
 		_, err := u.catalog.Write(ctx, u.repo, request.Key, u.entry.Record, pushOf(ctx, plan), nil)
@@ -88,6 +91,10 @@ func (u *update) request(ctx context.Context) (engine.Request, engine.Rewrite, e
 			ProposedTree: record.ProposedTree,
 			Tree:         cmp.Or(revision.ReviewedTree(sent), u.reviewed),
 		},
+	}
+	request.PullRequest = u.entry.Request().PullRequest
+	if request.To == store.DeletionProposed {
+		request.Approval.ProposedBy = userOf(ctx)
 	}
 	if request.To != store.Published {
 		request.Approval.Tree = ""

@@ -152,18 +152,7 @@ func (u *update) write(ctx context.Context) (runtime.Object, error) {
 	case plan == nil:
 		next, err = u.catalog.Store.Put(ctx, next)
 	default:
-		var entry catalog.Entry
-		entry, err = u.catalog.Write(ctx, u.repo, u.entry.Revision.Key, u.entry.Record, pushOf(ctx, plan),
-			func(record *metastore.Record) {
-				u.amend(record)
-				if u.old.Spec.Lifecycle == draft && record.Seen.State == store.Proposed {
-					record.ProposedBy, record.ProposedTree = userOf(ctx), record.Seen.Tree
-				}
-				if u.old.Spec.Lifecycle == published && record.Seen.State == store.DeletionProposed {
-					record.DeletionProposedBy = userOf(ctx)
-				}
-			})
-		next = entry.Record
+		next, err = u.push(ctx, plan)
 	}
 	if err != nil {
 		return nil, err
