@@ -22,11 +22,13 @@ var (
 	// An admin may both write and approve.
 	admin      = Actor{Name: "ann", MayApprove: true}
 	controller = Actor{}
+	merger     = Actor{Name: "gitea:cid", MayApprove: true, OnHost: true}
 
 	none       = Policy{}
 	permission = Policy{RequirePermission: true}
 	fourEyes   = Policy{ForbidSelfApproval: true}
 	unready    = Policy{AllowUnready: true}
+	pulls      = Policy{ByPullRequest: true}
 
 	errBroken = errors.New("broken")
 )
@@ -120,6 +122,19 @@ var specification = []struct {
 	{"The proposal's branch was not moved with git", []example{
 		{approve, reviewer, Facts{Moved: true}, none, allowed},
 		{approve, reviewer, Facts{Moved: true}, permission, ContentChanged},
+		{approve, merger, Facts{Moved: true}, pulls, ContentChanged},
+	}},
+	{"The pull request changes nothing outside the package", []example{
+		{approve, admin, Facts{Strays: true}, pulls, ContentChanged},
+		{deleteTag, merger, Facts{Strays: true}, pulls, ContentChanged},
+	}},
+	{"The host's merge gave the proposed tree", []example{
+		{approve, merger, Facts{Tree: "a", Unsettled: true}, permission, allowed},
+		{approve, merger, Facts{MergedOther: true}, pulls, ContentChanged},
+	}},
+	{"The package is as it was when its removal was proposed", []example{
+		{deleteTag, merger, Facts{Moved: true}, pulls, Outdated},
+		{deleteTag, admin, Facts{Moved: true}, pulls, allowed},
 	}},
 	{"The approver is a person, not a controller", []example{
 		{deleteTag, controller, Facts{}, none, allowed},
