@@ -55,6 +55,7 @@ func (c *Client) Create(ctx context.Context, draft Draft) (*Revision, error) {
 }
 
 // Move is a change of lifecycle.
+// It tells rev of the pull request, if there is one.
 type Move struct {
 	To porchv1alpha2.Lifecycle
 	// Verdict marks an approver's decision, which v1alpha1 takes through a subresource of its own.
@@ -78,14 +79,19 @@ func (m Move) options() *client.UpdateOptions {
 }
 
 // Move changes a revision's state. It fails with a conflict if the revision has changed since it was read.
+// It tells rev of the pull request, if there is one.
 func (c *Client) Move(ctx context.Context, rev *Revision, move Move) error {
 	asked, err := rev.api.move(ctx, rev, move)
 	if err != nil || move.DryRun {
 		return err
 	}
 	moved, err := c.Settle(ctx, asked)
-	if err != nil || moved.Failure == nil || moved.State == move.To {
+	if err != nil {
 		return err
+	}
+	if rev.PullRequest, rev.AwaitingMerge = moved.PullRequest, moved.AwaitingMerge; moved.Failure == nil ||
+		moved.State == move.To {
+		return nil
 	}
 	// Left in the spec, a request that was reported as failed could take effect at any later time.
 	withdrawal := retry.RetryOnConflict(ConflictBackoff, func() error {

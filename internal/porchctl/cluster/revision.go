@@ -61,6 +61,8 @@ type Revision struct {
 	Outdated []string
 	// Failure is why the server could not do what was last asked, or nil.
 	Failure *Failure
+	// AwaitingMerge is why the Git host has not carried out an approval, which stands.
+	AwaitingMerge string
 	// Steps are the functions of a render that ran in the background.
 	Steps []kptfile.Step
 

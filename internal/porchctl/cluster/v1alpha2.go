@@ -215,7 +215,8 @@ func (a v1alpha2API) awaitDeletion(ctx context.Context, rev *Revision) error {
 	case errors.Is(err, errGone):
 		return nil
 	case err == nil && held(object):
-		return a.convert(object).Err()
+		*rev = *a.convert(object)
+		return rev.Err()
 	}
 	return err
 }
@@ -244,8 +245,11 @@ func (a v1alpha2API) convert(object *porchv1alpha2.PackageRevision) *Revision {
 		})
 	})
 	ready := revision.Condition(object, porchv1alpha2.ConditionReady)
-	if ready.Status == metav1.ConditionFalse && ready.Reason != porchv1alpha2.ReasonPending &&
-		pendingWork(object) == "" {
+	switch {
+	case ready.Status != metav1.ConditionFalse || ready.Reason == porchv1alpha2.ReasonPending || pendingWork(object) != "":
+	case ready.Reason == porchv1alpha2.ReasonAwaitingMerge:
+		rev.AwaitingMerge = ready.Message
+	default:
 		rev.Failure = &Failure{Reason: ready.Reason, Message: ready.Message}
 	}
 	return rev

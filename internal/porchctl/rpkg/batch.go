@@ -34,6 +34,18 @@ type report struct {
 	aside bool
 	// details are lines that come before it, on stdout.
 	details string
+	// link comes after it, on a line of its own.
+	link string
+}
+
+// withPullRequest adds what the Git host has to do with a change that was made.
+func (r report) withPullRequest(rev *cluster.Revision) report {
+	if rev.AwaitingMerge != "" {
+		r.text = "approved, and " + rev.AwaitingMerge
+	} else if rev.PullRequest != nil {
+		r.link = rev.PullRequest.URL
+	}
+	return r
 }
 
 // inOrder keeps to the user's order, on which revision numbers and the deletion guard depend.
@@ -106,6 +118,7 @@ func (b *batch) run(ctx context.Context, c *cluster.Client, names []string) (err
 				err = errors.New("it has been proposed for deletion since it was selected")
 			default:
 				done, err = b.change(ctx, c, rev)
+				done = done.withPullRequest(rev)
 			}
 			return err
 		})
@@ -180,6 +193,9 @@ func forEach(s *session.Session, targets []target, change func(name string) (rep
 			s.Notef("%s %s", targets[i].name, r.text)
 		default:
 			s.Printf("%s%s %s", r.details, targets[i].name, r.text)
+		}
+		if r.err == nil && r.link != "" {
+			s.Printf("  %s", r.link)
 		}
 	}
 	return failures.Err()

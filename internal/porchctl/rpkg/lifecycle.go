@@ -122,10 +122,11 @@ func newDelete(s *session.Session) *cobra.Command {
 		RunE: s.Run(func(ctx context.Context, c *cluster.Client, names []string) error {
 			return forEach(s, inOrder(names), func(name string) (report, error) {
 				rev, err := c.Get(ctx, name)
-				if err == nil {
-					err = c.Delete(ctx, rev, false)
+				if err != nil {
+					return report{}, err
 				}
-				return report{text: "deleted"}, err
+				err = c.Delete(ctx, rev, false)
+				return report{text: "deleted"}.withPullRequest(rev), err
 			})
 		}),
 	}

@@ -28,6 +28,8 @@ type View struct {
 	// Findings are the first ones, open and accepted. OpenFindings is an exact count.
 	Findings     []porchv1alpha2.Finding
 	OpenFindings int
+	// PullRequest is nil unless the revision has one on the Git host.
+	PullRequest *porchv1alpha2.PullRequest
 }
 
 // FromV1alpha1 reads an object of the aggregated API, which answers only once Git has a change.
@@ -40,7 +42,7 @@ func FromV1alpha1(object *porchv1alpha1.PackageRevision) View {
 		Wanted: state, State: state, Number: spec.Revision, Tree: status.Tree,
 		SelfLock: lockOfV1alpha1(status.SelfLock), UpstreamLock: lockOfV1alpha1(status.UpstreamLock),
 	}
-	view.OpenFindings = status.OpenFindings
+	view.OpenFindings, view.PullRequest = status.OpenFindings, (*porchv1alpha2.PullRequest)(status.PullRequest)
 	for _, found := range status.Findings {
 		view.Findings = append(view.Findings, porchv1alpha2.Finding(found))
 	}
@@ -61,7 +63,7 @@ func FromV1alpha2(object *porchv1alpha2.PackageRevision) View {
 		Commit: revision.Commit(object), Tree: status.Tree,
 		SelfLock: lockOfV1alpha2(status.SelfLock), UpstreamLock: lockOfV1alpha2(status.UpstreamLock),
 		Source:   revision.Source(object),
-		Findings: status.Findings, OpenFindings: status.OpenFindings,
+		Findings: status.Findings, OpenFindings: status.OpenFindings, PullRequest: status.PullRequest,
 	}
 }
 
