@@ -103,7 +103,8 @@ func (w *work) pushByPullRequest(ctx context.Context, to store.State) (Outcome, 
 	return w.outcome, nil
 }
 
-var errNoHost = refuse(Invalid, "the Repository publishes by pull request, and has no usable spec.git.provider")
+var errNoHost = fmt.Errorf("%w: spec.git.publishBy is pullRequest, which needs spec.git.provider to be github, "+
+	"gitlab or gitea", store.ErrInvalid)
 
 // followHost acts on a pull request that has ended, and reports whether that leaves nothing more to do.
 // If the proposal is being withdrawn, it closes the pull request first, so that no merge can come after.

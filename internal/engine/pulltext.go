@@ -22,15 +22,15 @@ func marker(proposal string) string {
 
 func (w *work) pullTitle() string {
 	if w.req.Current.OnBranch {
-		return inert("Remove " + w.req.Package)
+		return host.Inert("Remove " + w.req.Package)
 	}
-	return inert(fmt.Sprintf("Publish %s (%s)", w.req.Package, w.req.Workspace))
+	return host.Inert(fmt.Sprintf("Publish %s (%s)", w.req.Package, w.req.Workspace))
 }
 
 func (w *work) mergeMessage(who rulebook.Actor) host.Text {
 	body := "Pull request: " + w.review.pull.URL
 	if who.Name != "" {
-		body += "\n" + inert(fmt.Sprintf("Approved in Porch by %q", who.Name))
+		body += "\n" + host.Inert(fmt.Sprintf("Approved in Porch by %q", who.Name))
 	}
 	return host.Text{Title: w.pullTitle(), Body: body}
 }
@@ -39,8 +39,4 @@ func (w *work) pullText(ctx context.Context) (host.Text, error) {
 	var body strings.Builder
 	body.WriteString(marker(w.review.head.Proposal))
 	return host.Text{Title: w.pullTitle(), Body: body.String()}, nil
-}
-
-func inert(text string) string {
-	return strings.NewReplacer("@", "@\u200b", "#", "#\u200b").Replace(text)
 }

@@ -38,7 +38,7 @@ func (w *work) postStatus(ctx context.Context, refusal *Refusal) error {
 		status := host.Status{Name: readyStatus, Verdict: host.Failure}
 		switch {
 		case refusal != nil:
-			status.Description = inert(refusal.Error())
+			status.Description = host.Inert(refusal.Error())
 			if refusal.Cause == rulebook.Held {
 				status.Verdict = host.Pending
 			}

@@ -40,6 +40,17 @@ func NewRepository(stored store.Repository, api *host.Tracker, settings Settings
 	return Repository{Reader: stored, Settings: settings, writer: stored, host: api}
 }
 
+// CheckHost fails if the Repository publishes by pull request, and cannot use its host.
+func (r Repository) CheckHost(ctx context.Context) error {
+	switch {
+	case !r.Policy.ByPullRequest:
+		return nil
+	case r.host == nil:
+		return errNoHost
+	}
+	return hostError("show the repository", r.host.Check(ctx))
+}
+
 // CommitStatuses returns the newest status of each name that the Git host has for a commit.
 func (r Repository) CommitStatuses(ctx context.Context, commit string) ([]host.Status, error) {
 	if r.host == nil {

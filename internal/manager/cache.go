@@ -45,7 +45,7 @@ func (p *parts) addLookups(ctx context.Context) error {
 	}
 	_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{DeleteFunc: func(object any) {
 		if name, err := toolscache.DeletionHandlingObjectToName(object); err == nil {
-			p.locator.Store.Close(store.ID{Namespace: name.Namespace, Name: name.Name})
+			p.locator.Close(store.ID{Namespace: name.Namespace, Name: name.Name})
 		}
 	}})
 	return err

@@ -97,13 +97,18 @@ func (p Place) SameRepository(other Place) bool {
 var ErrPassword = errors.New("holds a password or token, which everyone who can read the object would see; " +
 	"take it out of the URL, and name a Secret in secretRef where one is needed")
 
-// HoldsPassword reports whether a URL has a credential typed into it. An HTTP user with no password is one too,
-// since hosts take a token there, unless a Secret is given to log in with.
+// shortestToken tells a token in a URL from the name that Azure DevOps and Bitbucket put there.
+const shortestToken = 20
+
+// HoldsPassword reports whether a URL has a credential typed into it. A long HTTP user with no password is one too,
+// since hosts take a token there, unless a Secret is given to log in with, or it is the first folder of the path.
 func HoldsPassword(raw string, withSecret bool) bool {
 	u, err := url.Parse(raw)
 	if err != nil || u.Host == "" {
 		return strings.Contains(raw, "@") && RedactURL(raw) != raw
 	}
 	_, password := u.User.Password()
-	return password || (u.User.Username() != "" && u.Scheme != SchemeSSH && !withSecret)
+	user := u.User.Username()
+	token := len(user) >= shortestToken && !strings.HasPrefix(u.Path, "/"+user+"/")
+	return password || (token && u.Scheme != SchemeSSH && !withSecret)
 }

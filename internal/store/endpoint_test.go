@@ -35,20 +35,22 @@ func TestPlaces(t *testing.T) {
 
 func TestHoldsPassword(t *testing.T) {
 	for url, want := range map[string]struct{ alone, withSecret bool }{
-		"https://ann:pw@git.example/app":   {true, true},
-		"https://token:@git.example/app":   {true, true},
-		"https://ann:p/w@git.example/app":  {true, true},
-		"https://ann:p#w@git.example/app":  {true, true},
-		" https://ann:pw@git.example/app":  {true, true},
-		"ssh://ann:pw@git.example/app":     {true, true},
-		"ann:pw@git.example:app":           {true, true},
-		"oci://ann:pw@registry.example/a":  {true, true},
-		"https://token@git.example/app":    {true, false},
-		"ssh://git@git.example:22/app":     {},
-		"git@git.example:app":              {},
-		"https://blog.example:8443/@ann":   {},
-		"https://charts.example/?channel=": {},
-		"":                                 {},
+		"https://ann:pw@git.example/app":                                               {true, true},
+		"https://token:@git.example/app":                                               {true, true},
+		"https://ann:p/w@git.example/app":                                              {true, true},
+		"https://ann:p#w@git.example/app":                                              {true, true},
+		" https://ann:pw@git.example/app":                                              {true, true},
+		"ssh://ann:pw@git.example/app":                                                 {true, true},
+		"ann:pw@git.example:app":                                                       {true, true},
+		"oci://ann:pw@registry.example/a":                                              {true, true},
+		"https://0123456789abcdef0123@git.example/app":                                 {true, false},
+		"https://ann@git.example/team/app":                                             {},
+		"https://an-organisation-of-ours@git.example/an-organisation-of-ours/_git/app": {},
+		"ssh://git@git.example:22/app":                                                 {},
+		"git@git.example:app":                                                          {},
+		"https://blog.example:8443/@ann":                                               {},
+		"https://charts.example/?channel=":                                             {},
+		"":                                                                             {},
 	} {
 		g := NewWithT(t)
 		g.Expect(store.HoldsPassword(url, false)).To(Equal(want.alone), url)

@@ -45,6 +45,23 @@ type Config struct {
 	ByPullRequest bool
 	// Author, if either part is set, replaces the author of every commit.
 	Author Identity
+	// Committer, if it has an Email, replaces the default one.
+	Committer Identity
+	// Signer is called for each write, so a rotation applies at once. With nil, nothing is signed.
+	Signer func(ctx context.Context) (Signer, error)
+	// LinearHistory leaves a draft's commits out of the branch.
+	LinearHistory bool
+	PushLimit     PushLimit
+	// DeleteTag, unless it is nil, removes a tag that the server lets no push remove.
+	DeleteTag func(ctx context.Context, name string) error
+}
+
+// Signer returns the armoured signature of a commit or a tag.
+type Signer func(payload []byte) (string, error)
+
+// PushLimit bounds the refs that one push changes, and the tags among them. Zero is no bound.
+type PushLimit struct {
+	Refs, Tags int
 }
 
 // Remote is a Git URL and the means to reach it.
@@ -74,4 +91,8 @@ type Credentials struct {
 	ClientKey  []byte
 	// Proxy is a URL, with its own credentials if any. Without it the usual variables apply.
 	Proxy string
+
+	// Account stands for the login, without giving it away, and stays the same when a token is renewed. Version
+	// changes with each edit of the Secret. Both are empty without a Secret.
+	Account, Version string
 }

@@ -64,6 +64,8 @@ type Reconciler struct {
 	memories sync.Map
 	// polls maps it to the time at which its pull requests are due to be listed.
 	polls sync.Map
+	// newSecrets has the keys of those with a Secret that has changed since they were checked.
+	newSecrets sync.Map
 }
 
 // +kubebuilder:rbac:groups=config.porch.kpt.dev,resources=repositories,verbs=get;list;watch;patch
@@ -105,6 +107,7 @@ func (r *Reconciler) secretUsers(ctx context.Context, secret client.Object) []ct
 	requests := make([]ctrl.Request, len(keys))
 	for i, key := range keys {
 		requests[i].NamespacedName = key
+		r.newSecrets.Store(key, true)
 	}
 	return requests
 }
@@ -115,6 +118,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	if apierrors.IsNotFound(err) {
 		r.memories.Delete(req.NamespacedName)
 		r.polls.Delete(req.NamespacedName)
+		r.newSecrets.Delete(req.NamespacedName)
 		return ctrl.Result{}, nil
 	} else if err != nil {
 		return ctrl.Result{}, err
@@ -148,7 +152,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 // handOver forgets a Repository that has moved to another shard. The default one keeps the cache, to serve content.
 func (r *Reconciler) handOver(req ctrl.Request) {
 	if _, wasOurs := r.memories.LoadAndDelete(req.NamespacedName); wasOurs && r.Locator.Shard != "" {
-		r.Locator.Store.Close(store.ID{Namespace: req.Namespace, Name: req.Name})
+		r.Locator.Close(store.ID{Namespace: req.Namespace, Name: req.Name})
 	}
 }
 
@@ -158,7 +162,7 @@ func (r *Reconciler) setFinalizer(ctx context.Context, repository *configv1alpha
 	before := repository.DeepCopy()
 	change := controllerutil.AddFinalizer
 	if !repository.DeletionTimestamp.IsZero() {
-		r.Locator.Store.Close(store.ID{Namespace: repository.Namespace, Name: repository.Name})
+		r.Locator.Close(store.ID{Namespace: repository.Namespace, Name: repository.Name})
 		change = controllerutil.RemoveFinalizer
 	}
 	if !change(repository, configv1alpha1.RepositoryFinalizer) {
@@ -194,6 +198,11 @@ func (r *Reconciler) checkAndSync(
 	status := *repository.Status.DeepCopy()
 	if err := repo.Refresh(ctx); err != nil {
 		return status, err
+	}
+	if _, rotated := r.newSecrets.LoadAndDelete(client.ObjectKeyFromObject(repository)); due || rotated {
+		if err := r.Locator.Check(ctx, repository, repo); err != nil {
+			return status, err
+		}
 	}
 	head, err := repo.EnsureBranch(ctx)
 	if err != nil {

@@ -32,13 +32,13 @@ func (o origins) ChartCredentials(ctx context.Context, chart engine.Chart) (stor
 	key := client.ObjectKey{Namespace: o.namespace, Name: chart.Secret}
 	if chart.Secret == "" || o.locator.Live.Get(ctx, key, secret) != nil ||
 		secret.Type != corev1.SecretTypeDockerConfigJson {
-		return o.locator.remote(o.namespace, chart.Repo, chart.Secret, true).Credentials(ctx)
+		return o.locator.remote(o.namespace, chart.Repo, "", chart.Secret, true).Credentials(ctx)
 	}
 	login, err := registryLogin(secret, hostOf(chart.Repo))
 	if err != nil {
 		return store.Credentials{}, fmt.Errorf("%w: cannot use Secret %q: %w", store.ErrAuth, secret.Name, err)
 	}
-	credentials, err := o.locator.remote(o.namespace, chart.Repo, "", true).Credentials(ctx)
+	credentials, err := o.locator.remote(o.namespace, chart.Repo, "", "", true).Credentials(ctx)
 	credentials.Username, credentials.Password, credentials.BearerToken = login.Username, login.Password,
 		login.RegistryToken
 	return credentials, err

@@ -5,6 +5,7 @@ package lookup
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,18 +36,15 @@ func caBundleSecret(namespace string) string {
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get
 
 // remote reads its Secrets uncached at each use: no cache holds their data, and a rotation applies at once.
-func (l *Locator) remote(namespace, url, secretName string, useCABundle bool) store.Remote {
+// api is the root of the host's API, if a Repository names one.
+func (l *Locator) remote(namespace, url, api, secretName string, useCABundle bool) store.Remote {
 	return store.Remote{URL: url, Secret: secretName, Credentials: func(
 		ctx context.Context,
-	) (store.Credentials, error) {
-		var credentials store.Credentials
+	) (credentials store.Credentials, err error) {
+		secret := &corev1.Secret{}
 		if secretName != "" {
-			secret := &corev1.Secret{}
-			err := l.Live.Get(ctx, client.ObjectKey{Namespace: namespace, Name: secretName}, secret)
-			if apierrors.IsNotFound(err) {
-				return credentials, fmt.Errorf("%w: %w", store.ErrAuth, err)
-			} else if err != nil {
-				return credentials, fmt.Errorf("reading Secret %q: %w", secretName, err)
+			if secret, err = l.secret(ctx, namespace, secretName); err != nil {
+				return credentials, err
 			}
 			if credentials, err = parseSecret(secret); err != nil {
 				return credentials, err
@@ -60,35 +58,65 @@ func (l *Locator) remote(namespace, url, secretName string, useCABundle bool) st
 			}
 			if ca := bundle.Data[caKey]; len(ca) > 0 {
 				credentials.CA = slices.Concat(credentials.CA, []byte("\n"+content.Text(ca)))
+				credentials.Version += bundle.ResourceVersion
 			}
 		}
-		return credentials, nil
+		if isApp(secret) {
+			credentials.Password, err = l.appToken(ctx, secret, url, api, credentials)
+			credentials.Username, credentials.BearerToken = "x-access-token", ""
+		}
+		return credentials, err
 	}}
 }
 
+// secret fails with store.ErrAuth for one that is missing, so that it is tried again.
+func (l *Locator) secret(ctx context.Context, namespace, name string) (*corev1.Secret, error) {
+	secret := &corev1.Secret{}
+	err := l.Live.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, secret)
+	if apierrors.IsNotFound(err) {
+		return nil, fmt.Errorf("%w: %w", store.ErrAuth, err)
+	} else if err != nil {
+		return nil, fmt.Errorf("reading Secret %q: %w", name, err)
+	}
+	return secret, nil
+}
+
+// word reads a value that was perhaps read from a file, and so ends in a line break.
+func word(secret *corev1.Secret, key string) string {
+	return strings.TrimSpace(string(content.Decode(secret.Data[key])))
+}
+
+// password keeps the spaces, which may belong to it.
+func password(secret *corev1.Secret) string {
+	text := string(content.Decode(secret.Data[corev1.BasicAuthPasswordKey]))
+	if end := strings.IndexAny(text, "\r\n"); end >= 0 {
+		return text[:end]
+	}
+	return text
+}
+
+func file(secret *corev1.Secret, key string) []byte {
+	return []byte(content.Text(secret.Data[key]))
+}
+
 func parseSecret(secret *corev1.Secret) (store.Credentials, error) {
-	// Most values were read from a file, and so end in a line break.
-	value := func(key string) string { return string(content.Decode(secret.Data[key])) }
-	file := func(key string) []byte { return []byte(content.Text(secret.Data[key])) }
-	// Spaces may belong to a password.
-	password := value(corev1.BasicAuthPasswordKey)
-	if end := strings.IndexAny(password, "\r\n"); end >= 0 {
-		password = password[:end]
-	}
 	credentials := store.Credentials{
-		Username:    strings.TrimSpace(value(corev1.BasicAuthUsernameKey)),
-		Password:    password,
-		BearerToken: strings.TrimSpace(value(bearerKey)),
-		Identity:    file(identityKey),
-		KnownHosts:  file(hostsKey),
-		CA:          file(caKey),
-		ClientCert:  file(corev1.TLSCertKey),
-		ClientKey:   file(corev1.TLSPrivateKeyKey),
-		Proxy:       strings.TrimSpace(value(proxyKey)),
+		Username:    word(secret, corev1.BasicAuthUsernameKey),
+		Password:    password(secret),
+		BearerToken: word(secret, bearerKey),
+		Identity:    file(secret, identityKey),
+		KnownHosts:  file(secret, hostsKey),
+		CA:          file(secret, caKey),
+		ClientCert:  file(secret, corev1.TLSCertKey),
+		ClientKey:   file(secret, corev1.TLSPrivateKeyKey),
+		Proxy:       word(secret, proxyKey),
+		Version:     string(secret.UID) + secret.ResourceVersion,
 	}
+	login := sha256.Sum256(fmt.Append(nil, secret.Data))
+	credentials.Account = fmt.Sprintf("%s/%s/%x", secret.Namespace, secret.Name, login)
 	var problem string
 	switch {
-	case secret.Type == corev1.SecretTypeBasicAuth, credentials.BearerToken != "":
+	case secret.Type == corev1.SecretTypeBasicAuth, credentials.BearerToken != "", isApp(secret):
 	case len(credentials.Identity) > 0:
 		if len(credentials.KnownHosts) == 0 {
 			problem = "it has identity and no known_hosts; host keys are always verified"
@@ -96,7 +124,7 @@ func parseSecret(secret *corev1.Secret) (store.Credentials, error) {
 	case credentials.Username != "" || credentials.Password != "":
 		problem = "it has no bearerToken, and username and password need the type " + string(corev1.SecretTypeBasicAuth)
 	case len(credentials.CA) == 0 && len(credentials.ClientCert) == 0 && credentials.Proxy == "":
-		problem = "it has none of the keys username, password, bearerToken, identity, ca.crt, tls.crt and proxy"
+		problem = "it has none of the keys username, password, bearerToken, identity, ca.crt, tls.crt, proxy and githubAppID"
 	}
 	if problem != "" {
 		return store.Credentials{}, fmt.Errorf("%w: cannot use Secret %q of type %s: %s", store.ErrAuth, secret.Name,

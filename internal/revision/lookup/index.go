@@ -82,15 +82,17 @@ func AddIndexes(ctx context.Context, indexer client.FieldIndexer) error {
 			return err
 		}
 	}
-	for index, key := range map[string]func(*configv1alpha1.GitRepository) string{
-		repositoriesBySecret: func(git *configv1alpha1.GitRepository) string { return git.SecretRef.Name },
-		repositoriesByURL:    func(git *configv1alpha1.GitRepository) string { return NormalURL(git.Repo) },
+	for index, key := range map[string]func(*configv1alpha1.GitRepository) []string{
+		repositoriesBySecret: func(git *configv1alpha1.GitRepository) []string {
+			return []string{git.SecretRef.Name, git.SigningSecretRef.Name}
+		},
+		repositoriesByURL: func(git *configv1alpha1.GitRepository) []string { return []string{NormalURL(git.Repo)} },
 	} {
 		keys := func(repository *configv1alpha1.Repository) []string {
 			if repository.Spec.Git == nil {
 				return nil
 			}
-			return []string{key(repository.Spec.Git)}
+			return key(repository.Spec.Git)
 		}
 		if err := addIndex(ctx, indexer, &configv1alpha1.Repository{}, index, keys); err != nil {
 			return err

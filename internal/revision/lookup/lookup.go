@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,6 +20,7 @@ import (
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/access"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/store/host/providers"
 )
 
 // ErrNotFound means that a name leads to no revision.
@@ -42,34 +42,8 @@ type Locator struct {
 	Shard string
 	// V1alpha1 is nil if that API is turned off.
 	V1alpha1 V1alpha1
-}
 
-// Open returns the store of a Repository. It makes no request.
-func (l *Locator) Open(repository *configv1alpha1.Repository) (engine.Repository, error) {
-	git := repository.Spec.Git
-	switch kind := repository.Spec.Type; {
-	case kind != configv1alpha1.RepositoryTypeGit:
-		return engine.Repository{}, fmt.Errorf("%w: repository type %q is unsupported; spec.type must be git",
-			store.ErrInvalid, kind)
-	case git == nil:
-		return engine.Repository{}, fmt.Errorf("%w: git property is required", store.ErrInvalid)
-	}
-	id := store.ID{Namespace: repository.Namespace, Name: repository.Name}
-	opened, err := l.Store.Open(store.Config{
-		ID:            id,
-		Remote:        l.remote(repository.Namespace, git.Repo, git.SecretRef.Name, l.UseCABundle),
-		Branch:        git.Branch,
-		Directory:     strings.Trim(git.Directory, "/"),
-		CreateBranch:  git.CreateBranch,
-		BranchSeen:    repository.Status.GitCommitHash != "",
-		ByPullRequest: git.PublishBy == configv1alpha1.PublishByPullRequest,
-		Author:        store.Identity{Name: git.Author, Email: git.Email},
-	})
-	return engine.NewRepository(opened, nil, engine.Settings{
-		ID: id, URL: store.RedactURL(git.Repo), Deployment: repository.Spec.Deployment,
-		Policy: PolicyOf(repository), Operator: l.Access.Operator, Deleted: l.deleted(repository),
-		MergeMethod: string(git.MergeMethod),
-	}), err
+	hosts providers.Pool
 }
 
 // Found is a revision, with the objects that lead to it.

@@ -70,7 +70,7 @@ func (o origins) Git(ctx context.Context, pkg engine.GitPackage) (content.Files,
 }
 
 func (o origins) fetch(ctx context.Context, pkg engine.GitPackage, registered bool) (content.Files, string, error) {
-	remote := o.locator.remote(o.namespace, pkg.URL, pkg.Secret, true)
+	remote := o.locator.remote(o.namespace, pkg.URL, "", pkg.Secret, true)
 	remote.Registered = registered
 	return o.locator.Store.Fetch(ctx, remote, pkg.Directory, pkg.Ref)
 }

@@ -77,6 +77,9 @@ func (c *plannedChange) answer() {
 type batch struct {
 	remote *remote
 	atomic bool
+	limit  store.PushLimit
+	// full says that a change has met the limit, so that the later ones wait behind it.
+	full bool
 	// before is the remote as it is, and after as the push will leave it.
 	before, after *snapshot
 	made          *objects.Overlay
@@ -97,7 +100,13 @@ func (r *remote) newBatch(requests []*request, atomic bool) (*batch, error) {
 	b.after = b.before.fork()
 	b.after.objects = b.made
 	for _, req := range requests {
-		if err := b.add(req); err != nil {
+		b.limit = tighter(b.limit, req.view.pushLimit)
+	}
+	b.atomic = atomic && (b.limit.Refs == 0 || b.limit.Refs >= refsOfPublish)
+	for _, req := range requests {
+		if b.full {
+			b.postponed = append(b.postponed, req)
+		} else if err := b.add(req); err != nil {
 			return nil, err
 		}
 	}
@@ -114,9 +123,12 @@ func (b *batch) add(req *request) error {
 		b.verdicts = append(b.verdicts, c)
 		return nil
 	}
-	if slices.ContainsFunc(p.updates, b.overlaps) {
+	if b.full = b.overflows(p.updates); b.full || slices.ContainsFunc(p.updates, b.overlaps) {
 		b.postponed = append(b.postponed, req)
 		return nil
+	}
+	if b.limit.Refs > 0 && len(p.updates) > b.limit.Refs {
+		b.atomic = false
 	}
 	if err := b.accept(c, p); err != nil {
 		return err

@@ -21,6 +21,7 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/store/connect"
 	"github.com/porch-operator/porch/internal/store/egress"
 	"github.com/porch-operator/porch/internal/store/git/objects"
 	"github.com/porch-operator/porch/internal/store/git/wire"
@@ -73,6 +74,7 @@ type Cache struct {
 	memory     *objects.Memory
 	folders    atomic.Int64
 	cloneHosts egress.Hosts
+	gates      connect.Gates
 	// fetches serve the registered remotes. Clones have a lane of their own, so that slow ones hold up no writer.
 	fetches, clones lane
 
@@ -179,7 +181,7 @@ func (c *Cache) Open(config store.Config) (store.Repository, error) {
 	}
 	v.source = r
 	r.attach(config.ID, v, config.Remote.Credentials)
-	return &repository{view: v, remote: r}, nil
+	return &repository{view: v, remote: r, signer: config.Signer, deleteTag: config.DeleteTag}, nil
 }
 
 // Close implements store.Opener.

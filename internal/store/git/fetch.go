@@ -29,7 +29,7 @@ func (c *Cache) Fetch(ctx context.Context, from store.Remote, directory, ref str
 	} else if err := content.CheckPath(directory); err != nil {
 		return nil, "", invalid("the directory: %w", err)
 	}
-	client, err := wire.NewClient(from.URL, c.root, c.timeouts)
+	client, err := wire.NewClient(from.URL, c.root, c.timeouts, &c.gates)
 	if err != nil {
 		return nil, "", err
 	}

@@ -89,8 +89,8 @@ func FuzzCommit(f *testing.F) {
 		author, made := signature(store.Identity{Name: user, Email: subject}, time.Unix(1, 0).UTC()),
 			objects.NewOverlay(nil)
 		id, err := made.AddCommit(&object.Commit{
-			Author: author, Committer: signature(committer, author.When), Message: message,
-		})
+			Author: author, Committer: signature(defaultCommitter, author.When), Message: message,
+		}, nil)
 		g.Expect(err).NotTo(HaveOccurred())
 
 		commit, err := objects.ReadCommit(made, id)
@@ -99,7 +99,7 @@ func FuzzCommit(f *testing.F) {
 		a.User = string([]rune(user))
 		g.Expect(annotations(commit.Message)).To(Equal(map[string]annotation{"a": a}))
 		g.Expect(commit.Author.String()).To(Equal(author.String()))
-		g.Expect(commit.Committer.Email).To(Equal(committer.Email))
+		g.Expect(commit.Committer.Email).To(Equal(defaultCommitter.Email))
 		g.Expect(commit.ParentHashes).To(BeEmpty())
 	})
 }

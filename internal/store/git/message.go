@@ -13,6 +13,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/store/host"
 )
 
 const (
@@ -21,8 +22,8 @@ const (
 )
 
 var (
-	committer     = store.Identity{Name: "Package Orchestration Service", Email: "porch@kpt.dev"}
-	defaultAuthor = store.Identity{Name: "porch-controller", Email: "porch-controller@kpt.dev"}
+	defaultCommitter = store.Identity{Name: "Package Orchestration Service", Email: "porch@kpt.dev"}
+	defaultAuthor    = store.Identity{Name: "porch-controller", Email: "porch-controller@kpt.dev"}
 )
 
 // annotation is the machine-readable line of a commit message. Upstream Porch knows the first four keys.
@@ -83,7 +84,7 @@ func (a annotation) message(subject string) (string, error) {
 	if strings.HasPrefix(subject, annotationPrefix) {
 		subject = "> " + subject
 	}
-	return subject + "\n\n" + annotationPrefix + string(line) + "\n", err
+	return host.Inert(subject) + "\n\n" + annotationPrefix + host.InertJSON(string(line)) + "\n", err
 }
 
 // annotations maps each package directory that a message names to the last annotation for it.

@@ -313,31 +313,6 @@ func (p *planner) mark(rev store.Revision, to store.State) error {
 	return p.create(name.String(), plumbing.NewHash(rev.Commit))
 }
 
-func (p *planner) delete(seen store.Revision, approval store.Approval) error {
-	current, err := p.expect(seen.Key, &seen)
-	if current == nil {
-		return err
-	}
-	p.remove(current.withKept(current.leftovers)...)
-	if current.State == store.DeletionProposed {
-		p.remove(p.markOf(current.Revision))
-	}
-	if !current.OnBranch {
-		p.remove(current.ref.refName)
-		p.retire(current.ref)
-		return nil
-	}
-	dir := p.dir(seen.Package)
-	a := annotation{Removed: dir, Branch: p.branch, ProposedBy: approval.ProposedBy, ApprovedBy: approval.ApprovedBy}
-	message, err := a.message("Delete " + dir)
-	if err != nil {
-		return err
-	}
-	commit, err := p.commit(dir, hash{}, approval.Author, message, p.state.refs[p.branchRef()])
-	p.move(p.branchRef(), commit)
-	return err
-}
-
 func (p *planner) ensureBranch() error {
 	if !p.state.refs[p.branchRef()].IsZero() {
 		return nil
@@ -364,8 +339,8 @@ func (p *planner) initialCommit() (hash, error) {
 	if err := p.made.Adopt(files, hash{}); err != nil {
 		return hash{}, err
 	}
-	who := signature(committer, time.Now().UTC())
+	who := signature(p.committer, time.Now().UTC())
 	return p.made.AddCommit(&object.Commit{
 		Author: who, Committer: who, Message: "Initial commit: Creating main branch\n", TreeHash: files.Root,
-	})
+	}, p.sign)
 }

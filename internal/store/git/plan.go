@@ -112,9 +112,9 @@ func (p *planner) commitOver(
 	}
 	now := time.Now().UTC()
 	p.lastCommit, err = p.made.AddCommit(&object.Commit{
-		Author: p.signature(author, now), Committer: signature(committer, now), Message: message, TreeHash: root,
+		Author: p.signature(author, now), Committer: signature(p.committer, now), Message: message, TreeHash: root,
 		ParentHashes: slices.Compact(slices.DeleteFunc(parents, hash.IsZero)),
-	})
+	}, p.sign)
 	return p.lastCommit, err
 }
 

@@ -99,9 +99,9 @@ func (p *planner) tagMerge(change store.Change, number int, tree hash, message s
 	}
 	name := refName{store.Published, dir, tagSuffix(number)}.String()
 	tag, err := p.made.AddTag(&object.Tag{
-		Name: short(name), Tagger: signature(committer, time.Now().UTC()), Message: message,
+		Name: short(name), Tagger: signature(p.committer, time.Now().UTC()), Message: message,
 		TargetType: plumbing.CommitObject, Target: merged,
-	})
+	}, p.sign)
 	if err != nil {
 		return err
 	}
@@ -149,7 +149,7 @@ func (r *repository) DropMarks(ctx context.Context) error {
 	if err != nil || len(stale) == 0 {
 		return err
 	}
-	_, err = r.remote.submit(ctx, r.view, 0, func(p *planner) error {
+	_, err = r.submit(ctx, 0, func(p *planner) error {
 		stale, err := p.staleMarks(p.state)
 		p.remove(stale...)
 		return err

@@ -4,8 +4,10 @@
 package git
 
 import (
+	"cmp"
 	"errors"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/porch-operator/porch/internal/store"
@@ -47,22 +49,23 @@ func (b *batch) pushInStages(session *wire.Session, pack []byte) *outcome {
 	o := &outcome{Report: wire.Report{Accepted: map[string]bool{}, Refused: map[string]bool{}}}
 	going := slices.Clone(b.changes)
 	for _, step := range []stage{moveBranch, writeRefs, deleteRefs} {
-		if len(commands(going, step)) == 0 {
-			continue
-		}
-		if session == nil {
-			var err error
-			if session, err = b.remote.open(wire.ReceivePack); err != nil {
-				o.add(wire.Report{}, err)
-				break
+		for part := range slices.Chunk(commands(going, step), cmp.Or(b.limit.Refs, math.MaxInt)) {
+			if session == nil {
+				var err error
+				if session, err = b.remote.open(wire.ReceivePack); err != nil {
+					o.add(wire.Report{}, err)
+					return o
+				}
+				going = o.stillStanding(going, session.Refs)
+				wanted := commands(going, step)
+				part = slices.DeleteFunc(part, func(u wire.Update) bool { return !slices.Contains(wanted, u) })
 			}
-			going = o.stillStanding(going, session.Refs)
+			if len(part) > 0 {
+				o.add(session.Push(part, pack))
+			}
+			session.Close()
+			session = nil
 		}
-		if updates := commands(going, step); len(updates) > 0 {
-			o.add(session.Push(updates, pack))
-		}
-		session.Close()
-		session = nil
 		if step == moveBranch && o.err != nil {
 			// New drafts may descend from the commits that the branch did not take.
 			break

@@ -49,7 +49,7 @@ type refresh struct {
 }
 
 func newRemote(c *Cache, key remoteKey) (*remote, error) {
-	client, err := wire.NewClient(key.url, c.root, c.timeouts)
+	client, err := wire.NewClient(key.url, c.root, c.timeouts, &c.gates)
 	if err != nil {
 		return nil, err
 	}

@@ -19,7 +19,20 @@ import (
 // repository implements store.Repository.
 type repository struct {
 	view
-	remote *remote
+	remote    *remote
+	signer    func(context.Context) (store.Signer, error)
+	deleteTag func(ctx context.Context, name string) error
+}
+
+// submit has a change planned and pushed. Without its key, the repository writes nothing.
+func (r *repository) submit(ctx context.Context, size int64, plan func(*planner) error) (_ store.Revision, err error) {
+	v := r.view
+	if r.signer != nil {
+		if v.sign, err = r.signer(ctx); err != nil {
+			return store.Revision{}, err
+		}
+	}
+	return r.remote.submit(ctx, v, size, plan)
 }
 
 // read runs a query on the snapshot. If the cache turns out to be damaged, it has it rebuilt and asks again.
@@ -60,7 +73,7 @@ func (r *repository) EnsureBranch(ctx context.Context) (string, error) {
 		}
 	}
 	if s.refs[r.branchRef()].IsZero() && r.createBranch {
-		if _, err := r.remote.submit(ctx, r.view, 0, (*planner).ensureBranch); err != nil {
+		if _, err := r.submit(ctx, 0, (*planner).ensureBranch); err != nil {
 			return "", err
 		}
 		s = r.remote.current.Load()
@@ -191,7 +204,7 @@ func (r *repository) Apply(ctx context.Context, change store.Change) (store.Revi
 	if err != nil {
 		return store.Revision{}, err
 	}
-	rev, err := r.remote.submit(ctx, r.view, prepared.size, func(p *planner) error { return p.apply(prepared) })
+	rev, err := r.submit(ctx, prepared.size, func(p *planner) error { return p.apply(prepared) })
 	if err != nil || !rev.OnBranch {
 		return rev, err
 	}
@@ -200,9 +213,4 @@ func (r *repository) Apply(ctx context.Context, change store.Change) (store.Revi
 		err := r.addPublications(revs)
 		return revs[0], err
 	})
-}
-
-func (r *repository) Delete(ctx context.Context, rev store.Revision, approval store.Approval) error {
-	_, err := r.remote.submit(ctx, r.view, 0, func(p *planner) error { return p.delete(rev, approval) })
-	return err
 }

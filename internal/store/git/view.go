@@ -21,6 +21,11 @@ type view struct {
 	branchSeen    bool
 	byPullRequest bool
 	author        store.Identity
+	committer     store.Identity
+	linear        bool
+	pushLimit     store.PushLimit
+	// sign is set for the time of one write, if the repository has a key.
+	sign store.Signer
 	// source is the remote, for the history of the branch.
 	source *remote
 }
@@ -29,6 +34,10 @@ func newView(config store.Config) (view, error) {
 	v := view{
 		branch: config.Branch, directory: strings.Trim(config.Directory, "/"), author: config.Author,
 		createBranch: config.CreateBranch, branchSeen: config.BranchSeen, byPullRequest: config.ByPullRequest,
+		committer: defaultCommitter, linear: config.LinearHistory, pushLimit: config.PushLimit,
+	}
+	if config.Committer.Email != "" {
+		v.committer = config.Committer
 	}
 	if err := checkName("branch", v.branch); err != nil {
 		return view{}, err

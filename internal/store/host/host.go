@@ -21,6 +21,8 @@ var (
 type Host interface {
 	// Provider is github, gitlab or gitea.
 	Provider() string
+	// Check fails unless the credentials open the repository's API.
+	Check(ctx context.Context) error
 
 	// OpenPullRequests lists the open ones whose head is in this repository, whatever their base.
 	OpenPullRequests(ctx context.Context) ([]PullRequest, error)
@@ -116,6 +118,17 @@ const (
 	Success Verdict = "success"
 	Failure Verdict = "failure"
 )
+
+// VerdictOf reads any host's word for the state of a status.
+func VerdictOf(state string) Verdict {
+	switch state {
+	case string(Success):
+		return Success
+	case string(Failure), "failed", "error":
+		return Failure
+	}
+	return Pending
+}
 
 // Status is a commit status. A host cuts the description to its own limit.
 type Status struct {

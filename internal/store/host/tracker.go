@@ -98,6 +98,15 @@ func (t *Tracker) Find(ctx context.Context, between Branches, fresh bool) (*Pull
 			return pull, nil
 		}
 	}
+	if listed := t.Listed(between); listed != nil {
+		// A search by branch costs more on some hosts.
+		pull, err := t.PullRequest(ctx, listed.Number)
+		if err != nil {
+			return nil, err
+		} else if pull.State == Open {
+			return &pull, nil
+		}
+	}
 	pull, err := t.LastPullRequest(ctx, between.Head, between.Base)
 	if pull != nil {
 		t.Learn(between, *pull)

@@ -57,28 +57,41 @@ func decode(r Reader, hash Hash, kind plumbing.ObjectType, into object.Object) e
 	return nil
 }
 
-// AddCommit adds a commit.
-func (o *Overlay) AddCommit(commit *object.Commit) (Hash, error) {
-	return o.addEncoded(commit)
+// Sign returns the signature of an object's bytes.
+type Sign = func(payload []byte) (string, error)
+
+// AddCommit adds a commit, with a signature unless sign is nil.
+func (o *Overlay) AddCommit(commit *object.Commit, sign Sign) (Hash, error) {
+	return o.addSigned(commit, &commit.PGPSignature, sign)
 }
 
-// AddTag adds an annotated tag.
-func (o *Overlay) AddTag(tag *object.Tag) (Hash, error) {
-	return o.addEncoded(tag)
+// AddTag is AddCommit for an annotated tag.
+func (o *Overlay) AddTag(tag *object.Tag, sign Sign) (Hash, error) {
+	return o.addSigned(tag, &tag.PGPSignature, sign)
 }
 
-func (o *Overlay) addEncoded(added object.Object) (Hash, error) {
-	var encoded plumbing.MemoryObject
-	if err := added.Encode(&encoded); err != nil {
-		return Hash{}, err
+func (o *Overlay) addSigned(added object.Object, signature *string, sign Sign) (Hash, error) {
+	data, err := encode(added)
+	if err == nil && sign != nil {
+		if *signature, err = sign(data); err != nil {
+			return Hash{}, fmt.Errorf("signing the %s: %w", added.Type(), err)
+		}
+		data, err = encode(added)
 	}
-	reader, err := encoded.Reader()
-	if err != nil {
-		return Hash{}, err
-	}
-	data, err := io.ReadAll(reader)
 	if err != nil {
 		return Hash{}, err
 	}
 	return o.add(added.Type(), data), nil
+}
+
+func encode(from object.Object) ([]byte, error) {
+	var encoded plumbing.MemoryObject
+	if err := from.Encode(&encoded); err != nil {
+		return nil, err
+	}
+	reader, err := encoded.Reader()
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(reader)
 }

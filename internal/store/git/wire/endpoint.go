@@ -4,7 +4,6 @@
 package wire
 
 import (
-	"fmt"
 	"net"
 	"net/url"
 	"strings"
@@ -14,12 +13,4 @@ import (
 
 func address(u *url.URL) string {
 	return net.JoinHostPort(strings.ToLower(u.Hostname()), store.PortOf(u))
-}
-
-func parseProxy(raw string) (*url.URL, error) {
-	u, err := url.Parse(raw)
-	if err != nil || u.Host == "" {
-		return nil, fmt.Errorf("%w: the proxy is not a URL such as http://host:port", store.ErrInvalid)
-	}
-	return u, nil
 }

@@ -5,19 +5,16 @@ package wire
 
 import (
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/porch-operator/porch/internal/store"
-	"github.com/porch-operator/porch/internal/store/egress"
+	"github.com/porch-operator/porch/internal/store/connect"
 )
 
 const (
@@ -25,86 +22,6 @@ const (
 	// drainTime is how long the end of a reply is awaited, so that its connection can be used again.
 	drainTime = time.Second
 )
-
-// httpPool keeps connections for as long as the settings that made them stay the same.
-type httpPool struct {
-	mu        sync.Mutex
-	settings  httpSettings
-	transport pooledTransport
-}
-
-type pooledTransport interface {
-	http.RoundTripper
-	CloseIdleConnections()
-}
-
-type httpSettings struct {
-	ca, cert, key, proxy string
-}
-
-func (p *httpPool) get(creds store.Credentials, guard *egress.Guard) (pooledTransport, error) {
-	settings := httpSettings{string(creds.CA), string(creds.ClientCert), string(creds.ClientKey), creds.Proxy}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.transport != nil && p.settings == settings {
-		return p.transport, nil
-	}
-	transport, err := newTransport(creds, guard)
-	if err != nil {
-		return nil, err
-	}
-	if p.transport != nil {
-		p.transport.CloseIdleConnections()
-	}
-	p.settings, p.transport = settings, transport
-	return transport, nil
-}
-
-func (p *httpPool) close() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.transport != nil {
-		p.transport.CloseIdleConnections()
-	}
-}
-
-func newTransport(creds store.Credentials, guard *egress.Guard) (pooledTransport, error) {
-	config := &tls.Config{MinVersion: tls.VersionTLS12}
-	transport := &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		TLSClientConfig:     config,
-		TLSHandshakeTimeout: DefaultTimeouts.Listing,
-		IdleConnTimeout:     time.Minute,
-	}
-	if len(creds.CA) > 0 {
-		var err error
-		if config.RootCAs, err = x509.SystemCertPool(); err != nil {
-			return nil, fmt.Errorf("read the system's certificates: %w", err)
-		}
-		if !config.RootCAs.AppendCertsFromPEM(creds.CA) {
-			return nil, fmt.Errorf("%w: the CA bundle holds no PEM certificate", store.ErrInvalid)
-		}
-	}
-	if len(creds.ClientCert)+len(creds.ClientKey) > 0 {
-		pair, err := tls.X509KeyPair(creds.ClientCert, creds.ClientKey)
-		if err != nil {
-			return nil, fmt.Errorf("%w: the client certificate: %w", store.ErrInvalid, err)
-		}
-		config.Certificates = []tls.Certificate{pair}
-	}
-	var proxy *url.URL
-	if creds.Proxy != "" {
-		var err error
-		if proxy, err = parseProxy(creds.Proxy); err != nil {
-			return nil, err
-		}
-		transport.Proxy = http.ProxyURL(proxy)
-	}
-	if guard != nil {
-		return guard.Transport(transport, proxy), nil
-	}
-	return transport, nil
-}
 
 // basicAuth prefers the Secret to what is typed into the URL.
 func basicAuth(endpoint *url.URL, creds store.Credentials) (username, password string) {
@@ -121,6 +38,9 @@ type httpConnection struct {
 	service  Service
 	creds    store.Credentials
 	secrets  secrets
+	gate     connect.Gate
+	// challenged says that the server has asked for a login.
+	challenged bool
 	// quiet keeps the bodies of replies out of errors.
 	quiet bool
 	// base is the repository's URL without credentials, as the listing's redirects left it.
@@ -128,8 +48,10 @@ type httpConnection struct {
 	reply io.ReadCloser
 }
 
-func (c *Client) connectHTTP(service Service, creds store.Credentials, hidden secrets) (connection, error) {
-	transport, err := c.pool.get(creds, c.guard)
+func (c *Client) connectHTTP(
+	service Service, creds store.Credentials, hidden secrets, gate connect.Gate,
+) (connection, error) {
+	transport, err := c.pool.Get(creds, c.guard)
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +59,7 @@ func (c *Client) connectHTTP(service Service, creds store.Credentials, hidden se
 	base.User = nil
 	conn := &httpConnection{
 		endpoint: c.endpoint, service: service, creds: creds, secrets: hidden, quiet: c.guard != nil,
-		base: strings.TrimRight(base.String(), "/"),
+		base: strings.TrimRight(base.String(), "/"), gate: gate,
 	}
 	conn.client = http.Client{Transport: transport, CheckRedirect: conn.redirect}
 	return conn, nil
@@ -193,6 +115,14 @@ func (h *httpConnection) do(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	h.reply = response.Body
+	if err := h.gate.Heed(response); err != nil {
+		return nil, err
+	}
+	if response.StatusCode == http.StatusUnauthorized && h.onlyUser() && !h.challenged && request.Body == nil {
+		h.close()
+		h.challenged = true
+		return h.do(request)
+	}
 	if response.StatusCode != http.StatusOK {
 		return nil, h.statusError(response)
 	}
@@ -232,6 +162,13 @@ func (h *httpConnection) isOwnHost(u *url.URL) bool {
 	return address(u) == address(h.endpoint)
 }
 
+// onlyUser holds for a URL with a user name, and no password anywhere. A public repository would refuse that as a wrong
+// login, so it is sent only when asked for: it may be a token.
+func (h *httpConnection) onlyUser() bool {
+	_, hasPassword := h.endpoint.User.Password()
+	return h.endpoint.User != nil && !hasPassword && h.creds.Username+h.creds.Password+h.creds.BearerToken == ""
+}
+
 func (h *httpConnection) authorize(request *http.Request) {
 	request.Header.Del("Authorization")
 	if !h.isOwnHost(request.URL) {
@@ -239,7 +176,8 @@ func (h *httpConnection) authorize(request *http.Request) {
 	}
 	if h.creds.BearerToken != "" {
 		request.Header.Set("Authorization", "Bearer "+h.creds.BearerToken)
-	} else if username, password := basicAuth(h.endpoint, h.creds); username+password != "" {
+	} else if username, password := basicAuth(h.endpoint, h.creds); username+password != "" &&
+		(h.challenged || !h.onlyUser()) {
 		request.SetBasicAuth(username, password)
 	}
 }

@@ -24,6 +24,7 @@ import (
 
 	"github.com/porch-operator/porch/internal/sandbox/gitserver"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/store/connect"
 	"github.com/porch-operator/porch/test/harness/gittest"
 )
 
@@ -40,7 +41,7 @@ var (
 
 func newClient(t *testing.T, url string) *Client {
 	t.Helper()
-	client, err := NewClient(url, t.TempDir(), DefaultTimeouts)
+	client, err := NewClient(url, t.TempDir(), DefaultTimeouts, &connect.Gates{})
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(client.Close)
 	return client

@@ -25,6 +25,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/pktline"
 
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/store/connect"
 	"github.com/porch-operator/porch/internal/store/egress"
 )
 
@@ -60,7 +61,8 @@ type Client struct {
 	endpoint *url.URL
 	timeouts Timeouts
 	scratch  string
-	pool     httpPool
+	pool     connect.Pool
+	gates    *connect.Gates
 	// guard is nil for a URL that an administrator gave.
 	guard *egress.Guard
 	// listed is the size of the last listing, so that the next needs no map to grow.
@@ -68,12 +70,12 @@ type Client struct {
 }
 
 // NewClient checks a URL. The client may make short-lived files in the folder scratch.
-func NewClient(rawURL, scratch string, timeouts Timeouts) (*Client, error) {
+func NewClient(rawURL, scratch string, timeouts Timeouts, gates *connect.Gates) (*Client, error) {
 	endpoint, err := store.ParseGitURL(rawURL)
 	if err != nil {
 		return nil, err
 	}
-	return &Client{endpoint: endpoint, timeouts: timeouts, scratch: scratch}, nil
+	return &Client{endpoint: endpoint, timeouts: timeouts, scratch: scratch, gates: gates}, nil
 }
 
 // Distrust is for a URL that an author gave, and comes before the first Open. Only the hosts are reached, or if there
@@ -84,7 +86,7 @@ func (c *Client) Distrust(hosts egress.Hosts) {
 
 // Close drops the idle connections.
 func (c *Client) Close() {
-	c.pool.close()
+	c.pool.Close()
 }
 
 // connection carries one advertisement, and then at most one request.
@@ -133,11 +135,23 @@ func (s *Session) open(c *Client, service Service, credentials func(context.Cont
 			return err
 		}
 	}
+	gate := c.gates.For(address(c.endpoint), c.endpoint.String()+" "+string(service), creds)
+	if err := gate.Enter(s.ctx); err != nil {
+		return err
+	}
+	if err = s.list(c, service, creds, gate); creds.Account == "" && c.endpoint.User == nil {
+		// Without a login there is nothing to lock.
+		return err
+	}
+	return gate.Leave(err)
+}
+
+func (s *Session) list(c *Client, service Service, creds store.Credentials, gate connect.Gate) (err error) {
 	s.secrets = secretsOf(c.endpoint, creds)
 	if c.endpoint.Scheme == store.SchemeSSH {
 		s.conn, err = c.connectSSH(s.ctx, service, creds, s.secrets)
 	} else {
-		s.conn, err = c.connectHTTP(service, creds, s.secrets)
+		s.conn, err = c.connectHTTP(service, creds, s.secrets, gate)
 	}
 	if err != nil {
 		return err

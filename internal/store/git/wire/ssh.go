@@ -20,6 +20,7 @@ import (
 	"golang.org/x/net/proxy"
 
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/store/connect"
 )
 
 type sshConnection struct {
@@ -101,7 +102,7 @@ func (c *Client) dial(ctx context.Context, proxyURL string) (net.Conn, error) {
 	}
 	dialer := proxy.FromEnvironmentUsing(direct)
 	if proxyURL != "" {
-		u, err := parseProxy(proxyURL)
+		u, err := connect.ParseProxy(proxyURL)
 		if err != nil {
 			return nil, err
 		}

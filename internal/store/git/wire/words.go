@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/store/connect"
 )
 
 const (
@@ -33,7 +34,7 @@ func secretsOf(endpoint *url.URL, creds store.Credentials) secrets {
 			all = append(all, username)
 		}
 	}
-	if proxy, err := parseProxy(creds.Proxy); err == nil {
+	if proxy, err := connect.ParseProxy(creds.Proxy); err == nil {
 		proxyPassword, _ := proxy.User.Password()
 		all = append(all, proxyPassword)
 	}

@@ -42,6 +42,7 @@ func checkURLs(old, object *configv1alpha1.Repository) error {
 	git, oci := cmp.Or(object.Spec.Git, noGit), cmp.Or(object.Spec.Oci, noOCI)
 	oldGit, oldOCI := cmp.Or(old.Spec.Git, noGit), cmp.Or(old.Spec.Oci, noOCI)
 	return cmp.Or(
+		check(field.NewPath("spec", "git", "apiURL"), "", git.APIURL, configv1alpha1.SecretRef{}),
 		check(field.NewPath("spec", "git", "repo"), oldGit.Repo, git.Repo, git.SecretRef),
 		check(field.NewPath("spec", "oci", "registry"), oldOCI.Registry, oci.Registry, oci.SecretRef),
 	)

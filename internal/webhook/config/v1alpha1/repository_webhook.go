@@ -53,10 +53,11 @@ func (v *validator) ValidateUpdate(
 			return nil, err
 		}
 	}
-	if moved || before.SecretRef != git.SecretRef {
-		if err := v.checkSecret(ctx, object); err != nil {
-			return nil, err
-		}
+	if moved {
+		before = &configv1alpha1.GitRepository{}
+	}
+	if err := v.checkSecrets(ctx, object.Namespace, before, git); err != nil {
+		return nil, err
 	}
 	if hasPolicy(object) && !hasPolicy(old) {
 		return v.warnOfOpenTwins(ctx, object)
@@ -72,15 +73,41 @@ func (v *validator) ValidateDelete(ctx context.Context, object *configv1alpha1.R
 	return nil, v.checkPolicyRight(ctx, "delete", object, "deleting a Repository that has an approval policy")
 }
 
-func (v *validator) checkSecret(ctx context.Context, object *configv1alpha1.Repository) error {
+// checkSecrets covers each new use of a Secret. A signature and a webhook's secret count as going to the Git host.
+func (v *validator) checkSecrets(ctx context.Context, namespace string, before, git *configv1alpha1.GitRepository) error {
 	req, err := admission.RequestFromContext(ctx)
 	if err != nil {
 		return err
 	}
-	use := lookup.SecretUse{Secret: object.Spec.Git.SecretRef.Name, URL: object.Spec.Git.Repo}
-	mayGet := v.locator.AskCluster(req.UserInfo, object.Namespace)
-	if err := v.locator.CheckSecretUse(ctx, object.Namespace, use, mayGet); err != nil {
-		return fmt.Errorf("spec.git.secretRef: %w", err)
+	mayGet, known := v.locator.AskCluster(req.UserInfo, namespace), secretUses(before)
+	for i, use := range secretUses(git) {
+		if use.Secret == known[i].Secret && store.PlaceOf(use.URL) == store.PlaceOf(known[i].URL) {
+			continue
+		}
+		if err := v.locator.CheckSecretUse(ctx, namespace, use.SecretUse, mayGet); err != nil {
+			return fmt.Errorf("spec.git.%s: %w", use.field, err)
+		}
 	}
 	return nil
+}
+
+type secretUse struct {
+	field string
+	lookup.SecretUse
+}
+
+// secretUses always has the same fields, in the same order.
+func secretUses(git *configv1alpha1.GitRepository) []secretUse {
+	use := func(field string, secret configv1alpha1.SecretRef, url string) secretUse {
+		return secretUse{field, lookup.SecretUse{Secret: secret.Name, URL: url}}
+	}
+	// Unless it is named, the API is on the Git host, or on one that the host's maker keeps for it.
+	api := secretUse{field: "apiURL"}
+	if git.APIURL != "" {
+		api = use(api.field, git.SecretRef, git.APIURL)
+	}
+	return []secretUse{
+		use("secretRef", git.SecretRef, git.Repo), api, use("signingSecretRef", git.SigningSecretRef, git.Repo),
+		use("webhookSecretRef", git.WebhookSecretRef, git.Repo),
+	}
 }

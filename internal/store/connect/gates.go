@@ -1,0 +1,215 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package connect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/porch-operator/porch/internal/store"
+)
+
+const (
+	// After a refusal, the wait starts at firstWait and is tripled each time. Five logins in three minutes stay well
+	// below what gets an account locked or an address banned.
+	firstWait   = 2 * time.Second
+	longestWait = 10 * time.Minute
+	// A credential that has failed for this many repositories in a row is not tried on more.
+	maxFailing = 3
+	// patience is the longest part of a rate limit that a call sits out.
+	patience = 3 * time.Second
+	// longestLimit keeps a wrong header from stopping a credential for good.
+	longestLimit = time.Hour
+)
+
+// Gates hold back the calls of each credential that a server has refused, or has asked to wait.
+// The zero value is ready to use.
+type Gates struct {
+	mu       sync.Mutex
+	accounts map[accountKey]*account
+	swept    time.Time
+}
+
+type accountKey struct{ server, account string }
+
+type account struct {
+	used time.Time
+	// version is that of the Secret which the refusals are about.
+	version string
+	// shared counts the refusals since the last success anywhere, and failing has their places.
+	shared  refusals
+	failing map[string]bool
+	places  map[string]*refusals
+	// limited is the end of a rate limit.
+	limited time.Time
+	// created has the times of the last hour's calls that made something.
+	created []time.Time
+}
+
+type refusals struct {
+	wait  time.Duration
+	until time.Time
+	err   error
+}
+
+func (r *refusals) add(err error) {
+	// Calls that were under way together count once.
+	if now := time.Now(); !now.Before(r.until) {
+		r.wait = min(max(3*r.wait, firstWait), longestWait)
+		r.until = now.Add(r.wait)
+	}
+	r.err = err
+}
+
+// Gate is the part of Gates for one call.
+type Gate struct {
+	gates   *Gates
+	account *account
+	place   string
+}
+
+// For returns the gate of a credential on a server. A place is what the server may refuse on its own, such as
+// pushing to one repository.
+func (g *Gates) For(server, place string, creds store.Credentials) Gate {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	now := time.Now()
+	if now.Sub(g.swept) > longestLimit {
+		g.swept = now
+		maps.DeleteFunc(g.accounts, func(_ accountKey, a *account) bool { return now.Sub(a.used) > longestLimit })
+	}
+	if g.accounts == nil {
+		g.accounts = map[accountKey]*account{}
+	}
+	key := accountKey{server, creds.Account}
+	a := cmp.Or(g.accounts[key], &account{})
+	if a.places == nil || a.version != creds.Version {
+		a.version, a.shared, a.failing, a.places = creds.Version, refusals{}, map[string]bool{}, map[string]*refusals{}
+	}
+	g.accounts[key], a.used = a, now
+	return Gate{g, a, place}
+}
+
+// Enter fails if the call must not be made yet.
+func (g Gate) Enter(ctx context.Context) error {
+	g.gates.mu.Lock()
+	a, now := g.account, time.Now()
+	own, limited := a.places[g.place], a.limited
+	var err error
+	switch worked := own != nil && own.err == nil; {
+	case own != nil && now.Before(own.until):
+		err = own.err
+	case !worked && len(a.failing) >= maxFailing && now.Before(a.shared.until):
+		err = a.shared.err
+	}
+	g.gates.mu.Unlock()
+	switch wait := limited.Sub(now); {
+	case err != nil || wait <= 0:
+		return err
+	case wait > patience:
+		return LimitedError{limited}
+	default:
+		select {
+		case <-time.After(wait):
+			return nil
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// Leave takes in how the call ended, and returns the error to report.
+func (g Gate) Leave(err error) error {
+	if err != nil && !errors.Is(err, store.ErrAuth) {
+		return err
+	}
+	g.gates.mu.Lock()
+	defer g.gates.mu.Unlock()
+	a := g.account
+	if err == nil {
+		a.places[g.place], a.shared = &refusals{}, refusals{}
+		clear(a.failing)
+		return nil
+	}
+	err = fmt.Errorf("%w; tried less and less often, and at once when the Secret changes", err)
+	a.places[g.place], a.failing[g.place] = cmp.Or(a.places[g.place], &refusals{}), true
+	a.places[g.place].add(err)
+	a.shared.add(err)
+	return err
+}
+
+// LimitedError is a call that waits for a rate limit to end.
+type LimitedError struct{ Until time.Time }
+
+func (e LimitedError) Error() string {
+	return "the Git host's rate limit lasts until " + e.Until.UTC().Format(time.RFC3339)
+}
+
+// Heed takes in the rate limit that a reply's headers announce. It returns a LimitedError if that is why it failed.
+func (g Gate) Heed(response *http.Response) error {
+	header, until := response.Header, time.Time{}
+	for _, prefix := range []string{"X-RateLimit-", "RateLimit-"} {
+		reset, err := strconv.ParseInt(header.Get(prefix+"Reset"), 10, 64)
+		if err == nil && header.Get(prefix+"Remaining") == "0" {
+			until = time.Unix(reset, 0)
+		}
+	}
+	failed := response.StatusCode >= http.StatusBadRequest
+	if seconds, err := strconv.ParseUint(header.Get("Retry-After"), 10, 31); err == nil && failed {
+		until = time.Now().Add(time.Duration(seconds) * time.Second)
+	} else if date, err := http.ParseTime(header.Get("Retry-After")); err == nil && failed {
+		until = date
+	}
+	if until.IsZero() {
+		return nil
+	}
+	limit := g.LimitUntil(until)
+	if code := response.StatusCode; code != http.StatusForbidden && code != http.StatusTooManyRequests {
+		return nil
+	}
+	return limit
+}
+
+// LimitUntil holds every call of the credential back.
+func (g Gate) LimitUntil(until time.Time) error {
+	g.gates.mu.Lock()
+	defer g.gates.mu.Unlock()
+	if latest := time.Now().Add(longestLimit); until.After(latest) {
+		until = latest
+	}
+	if until.After(g.account.limited) {
+		g.account.limited = until
+	}
+	return LimitedError{until}
+}
+
+// Quota is how many things a credential may create in some time, of at most an hour.
+type Quota struct {
+	Count int
+	Per   time.Duration
+}
+
+// Create counts a call that makes something, unless that would exceed a quota.
+func (g Gate) Create(quotas ...Quota) error {
+	g.gates.mu.Lock()
+	defer g.gates.mu.Unlock()
+	a, now := g.account, time.Now()
+	for len(a.created) > 0 && now.Sub(a.created[0]) > time.Hour {
+		a.created = a.created[1:]
+	}
+	for _, quota := range quotas {
+		if first := len(a.created) - quota.Count; first >= 0 && now.Sub(a.created[first]) < quota.Per {
+			return LimitedError{a.created[first].Add(quota.Per)}
+		}
+	}
+	a.created = append(a.created, now)
+	return nil
+}

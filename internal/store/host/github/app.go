@@ -1,0 +1,80 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/bradleyfalzon/ghinstallation/v2"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/store/host"
+)
+
+// App is a GitHub App, and one of its installations, by ID or by owner.
+type App struct {
+	ID, Installation int64
+	Owner            string
+	PrivateKey       []byte
+}
+
+// Tokens keeps an installation's token.
+type Tokens struct {
+	app       App
+	transport *host.Transport
+
+	turn  *semaphore.Weighted
+	token string
+	renew time.Time
+}
+
+// NewTokens makes no request.
+func NewTokens(app App, transport *host.Transport) *Tokens {
+	return &Tokens{app: app, transport: transport, turn: semaphore.NewWeighted(1)}
+}
+
+// Token renews one that is past half of its life, which leaves the longest transfer time to end.
+func (t *Tokens) Token(ctx context.Context) (string, error) {
+	if err := t.turn.Acquire(ctx, 1); err != nil {
+		return "", err
+	}
+	defer t.turn.Release(1)
+	if time.Now().Before(t.renew) {
+		return t.token, nil
+	}
+	defer t.transport.Close()
+	through := t.transport.Client()
+	var err error
+	if through.Transport, err = ghinstallation.NewAppsTransport(t.transport, t.app.ID, t.app.PrivateKey); err != nil {
+		return "", fmt.Errorf("%w: githubAppPrivateKey: %w", store.ErrAuth, err)
+	}
+	client, err := newClient(t.transport.API, through)
+	if err != nil {
+		return "", err
+	}
+	if t.app.Installation == 0 {
+		found, _, err := client.Apps.GetOrganizationInstallation(ctx, t.app.Owner)
+		if host.Refusal(err).Code == http.StatusNotFound {
+			found, _, err = client.Apps.GetUserInstallation(ctx, t.app.Owner)
+		}
+		if err != nil {
+			return "", fmt.Errorf("finding the GitHub App's installation for %q: %w", t.app.Owner, err)
+		}
+		t.app.Installation = found.GetID()
+	}
+	issued, _, err := client.Apps.CreateInstallationToken(ctx, t.app.Installation, nil)
+	if err != nil {
+		if t.app.Owner != "" {
+			// The App may have been installed anew.
+			t.app.Installation = 0
+		}
+		return "", fmt.Errorf("getting the GitHub App's token: %w", err)
+	}
+	t.token, t.renew = issued.GetToken(), time.Now().Add(time.Until(issued.GetExpiresAt().Time)/2)
+	return t.token, nil
+}
