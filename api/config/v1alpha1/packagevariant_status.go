@@ -70,6 +70,10 @@ type PackageVariantStatus struct {
 	// +optional
 	Upstream string `json:"upstream,omitempty"`
 
+	// upstreamTree identifies that revision's content.
+	// +optional
+	UpstreamTree string `json:"upstreamTree,omitempty"`
+
 	// downstreamTargets are the variant's drafts and proposals or, if it has none, the published revision that
 	// the branch has. Those that are superseded come last.
 	// +optional
@@ -91,6 +95,14 @@ type DownstreamTarget struct {
 	// lifecycle is its state in Git.
 	// +optional
 	Lifecycle porchv1alpha2.Lifecycle `json:"lifecycle,omitempty"`
+
+	// tree identifies its content, once it needs nothing but an approval.
+	// +optional
+	Tree string `json:"tree,omitempty"`
+
+	// publishedAt is when it was published.
+	// +optional
+	PublishedAt *metav1.Time `json:"publishedAt,omitempty"`
 
 	// renderStatus is the outcome of its last render, in the shape that PackageRevisionResources gives it.
 	// +optional

@@ -36,6 +36,10 @@ type PackageVariantSetSpec struct {
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=10000
 	Targets []Target `json:"targets,omitempty"`
+
+	// rollout takes each change to the sites in waves. Without it, they all get their drafts at once.
+	// +optional
+	Rollout *Rollout `json:"rollout,omitempty"`
 }
 
 // Target has exactly one of repositories, repositorySelector and objectSelector.
@@ -53,6 +57,10 @@ type Target struct {
 	// objectSelector gives a variant for each object in this namespace that it matches.
 	// +optional
 	ObjectSelector *ObjectSelector `json:"objectSelector,omitempty"`
+
+	// upstream pins these sites to a revision of their own. Its repo and package default to those of spec.upstream.
+	// +optional
+	Upstream *configv1alpha1.Upstream `json:"upstream,omitempty"`
 
 	// template gives the rest of each variant's spec.
 	// +optional
@@ -93,7 +101,8 @@ type ObjectSelector struct {
 
 // PackageVariantSetStatus says whether the variants exist, and counts them by state.
 type PackageVariantSetStatus struct {
-	// conditions holds Stalled and Ready, which are about making the variants and not about their state, and Blocked.
+	// conditions holds Stalled and Ready, which are about making the variants and not about their state, Blocked
+	// and RolledOut.
 	// +optional
 	// +listType=map
 	// +listMapKey=type
@@ -135,6 +144,10 @@ type PackageVariantSetStatus struct {
 	// failed counts those that report an error, and the targets that gave no variant.
 	// +optional
 	Failed int32 `json:"failed"`
+
+	// rollout says how far the waves have got.
+	// +optional
+	Rollout *RolloutStatus `json:"rollout,omitempty"`
 }
 
 // +kubebuilder:object:root=true
@@ -149,6 +162,7 @@ type PackageVariantSetStatus struct {
 // +kubebuilder:printcolumn:name="Findings",type=integer,JSONPath=`.status.openFindings`
 // +kubebuilder:printcolumn:name="Superseded",type=integer,JSONPath=`.status.superseded`
 // +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=='Ready')].reason`
+// +kubebuilder:printcolumn:name="Rollout",type=string,JSONPath=`.status.rollout.phase`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 
 // PackageVariantSet keeps a PackageVariant of one upstream package for each of many targets.

@@ -517,6 +517,10 @@ spec:
                       description: openFindings counts the findings that keep it from
                         being proposed.
                       type: integer
+                    publishedAt:
+                      description: publishedAt is when it was published.
+                      format: date-time
+                      type: string
                     renderStatus:
                       description: renderStatus is the outcome of its last render,
                         in the shape that PackageRevisionResources gives it.
@@ -526,6 +530,10 @@ spec:
                       description: superseded says that the variant holds it back,
                         and that it cannot be proposed or published.
                       type: boolean
+                    tree:
+                      description: tree identifies its content, once it needs nothing
+                        but an approval.
+                      type: string
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic
@@ -577,6 +585,9 @@ spec:
               upstream:
                 description: upstream names the PackageRevision that spec.upstream
                   selects.
+                type: string
+              upstreamTree:
+                description: upstreamTree identifies that revision's content.
                 type: string
             type: object
         type: object
