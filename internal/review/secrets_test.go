@@ -64,10 +64,10 @@ func TestASecretsValuesAreHiddenWhereverTheyStand(t *testing.T) {
 			before, after := filled(map[string]string{name: text}, "qqq"), filled(map[string]string{name: text}, "zzz")
 			const values = `qqq|cXFx|zzz|enp6`
 			for _, sides := range [][2]content.Files{{before, after}, {nil, after}, {before, nil}} {
-				g.Expect(Compare(sides[0], sides[1], Options{}).Patch()).NotTo(MatchRegexp(values))
-				g.Expect(Compare(sides[0], sides[1], Options{ShowSecrets: true}).Patch()).To(MatchRegexp(values))
+				g.Expect(shownLines(Compare(sides[0], sides[1], Options{}))).NotTo(MatchRegexp(values))
+				g.Expect(shownLines(Compare(sides[0], sides[1], Options{ShowSecrets: true}))).To(MatchRegexp(values))
 			}
-			g.Expect(Compare(before, after, Options{}).Patch()).To(
+			g.Expect(shownLines(Compare(before, after, Options{}))).To(
 				And(MatchRegexp(`\n-.*\(hidden \d+\)`), MatchRegexp(`\n\+.*\(hidden \d+\)`)))
 		})
 	}
@@ -75,7 +75,7 @@ func TestASecretsValuesAreHiddenWhereverTheyStand(t *testing.T) {
 
 func TestOnlyTheValueThatChangedShowsAsChanged(t *testing.T) {
 	texts := map[string]string{"s.yaml": secret + "stringData:\n  user: ann\n  password: VALUE # kpt-set: ${pw}\n"}
-	NewWithT(t).Expect(Compare(filled(texts, "old"), filled(texts, "new"), Options{}).Patch()).To(HaveSuffix(`
+	NewWithT(t).Expect(shownLines(Compare(filled(texts, "old"), filled(texts, "new"), Options{}))).To(HaveSuffix(`
  stringData:
    user: (hidden 1)
 -  password: (hidden 2) # kpt-set: ${pw}
@@ -90,7 +90,7 @@ func TestAValueIsHiddenWhereAnotherFileRepeatsIt(t *testing.T) {
 		"values.yaml": "image: postgres\nurl: db://ann:VALUE@db\n",
 		"login.env":   "PASSWORD=VALUE\n",
 	}
-	patch := Compare(filled(texts, "first-sesame"), filled(texts, "second-sesame"), Options{}).Patch()
+	patch := shownLines(Compare(filled(texts, "first-sesame"), filled(texts, "second-sesame"), Options{}))
 	g.Expect(patch).NotTo(ContainSubstring("sesame"))
 	g.Expect(patch).To(And(ContainSubstring(" image: postgres\n"), ContainSubstring("+url: db://ann:(hidden ")))
 }
@@ -106,7 +106,7 @@ func TestWhatIsNoSecretIsShown(t *testing.T) {
 		"The Secret's data is in VALUE.\n",
 	} {
 		texts := map[string]string{"a.yaml": text}
-		patch := Compare(filled(texts, "old"), filled(texts, "new"), Options{}).Patch()
+		patch := shownLines(Compare(filled(texts, "old"), filled(texts, "new"), Options{}))
 		NewWithT(t).Expect(patch).To(And(MatchRegexp(`\n-.*old`), MatchRegexp(`\n\+.*new`)), text)
 	}
 }
@@ -117,4 +117,18 @@ func TestAFileThatDiffersIsNeverLeftOut(t *testing.T) {
 	}
 	d := Compare(written(`"x"`), written(`"\x78"`), Options{})
 	NewWithT(t).Expect(d.Patch()).To(HaveSuffix("differ in how a hidden value is written\n"))
+}
+
+// shownLines is every line that a reader can get to see.
+func shownLines(c Change) string {
+	var out strings.Builder
+	out.WriteString(c.Patch(Style{}) + c.Text(Style{Unfolded: true}))
+	for _, file := range c.byPath() {
+		for _, hunk := range file.Hunks {
+			for _, line := range hunk.Lines {
+				out.WriteString(string(line.Sign) + line.Text)
+			}
+		}
+	}
+	return out.String()
 }

@@ -85,49 +85,24 @@ func restoreOutput(merged, local, inputs content.Files) content.Files {
 
 // generatorInputs are what the generators of a package and its subpackages read.
 type generatorInputs struct {
-	// steps are by the directory of their package.
-	steps map[string][]generator.Input
+	generators.Inputs
 	// values and versioned are as in generator.Input, with paths from the root.
 	values, versioned map[string]bool
 }
 
 func generatorInputsOf(sides ...content.Files) generatorInputs {
-	all := generatorInputs{
-		steps: map[string][]generator.Input{}, values: map[string]bool{}, versioned: map[string]bool{},
-	}
-	for _, files := range sides {
-		for _, dir := range krm.LayoutOf(files).Packages() {
-			for _, g := range generators.All {
-				for _, config := range g.Terms().Configs(files, dir) {
-					all.add(dir, g.Input(config, krm.FilesOf(files, dir)))
-				}
+	all := generatorInputs{generators.InputsOf(sides...), map[string]bool{}, map[string]bool{}}
+	for dir, steps := range all.Inputs {
+		for _, input := range steps {
+			for _, name := range input.Values {
+				all.values[path.Join(dir, name)] = true
+			}
+			for _, name := range input.Versioned {
+				all.versioned[path.Join(dir, name)] = true
 			}
 		}
 	}
 	return all
-}
-
-func (in generatorInputs) add(dir string, input generator.Input) {
-	in.steps[dir] = append(in.steps[dir], input)
-	for _, name := range input.Values {
-		in.values[path.Join(dir, name)] = true
-	}
-	for _, name := range input.Versioned {
-		in.versioned[path.Join(dir, name)] = true
-	}
-}
-
-// reads reports whether a generator reads the file.
-func (in generatorInputs) reads(name string) bool {
-	for dir := name; dir != krm.Root; {
-		dir = path.Dir(dir)
-		for _, input := range in.steps[dir] {
-			if input.Reads != nil && input.Reads(krm.Relative(dir, name)) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // paths returns the files of any side that a generator reads.
@@ -136,11 +111,11 @@ func (in generatorInputs) paths(sides ...content.Files) []string {
 	for i, files := range sides {
 		paths[i] = files.Paths()
 	}
-	return slices.DeleteFunc(slices.Concat(paths...), func(name string) bool { return !in.reads(name) })
+	return slices.DeleteFunc(slices.Concat(paths...), func(name string) bool { return !in.Reads(name) })
 }
 
 func (in generatorInputs) holdsValues(id krm.ID) bool {
-	for _, steps := range in.steps {
+	for _, steps := range in.Inputs {
 		for _, input := range steps {
 			if input.HoldsValues != nil && input.HoldsValues(id) {
 				return true

@@ -10,7 +10,6 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/content/krm"
@@ -81,7 +80,7 @@ func (r *run) validate(ctx context.Context, validator Validator, resources []*re
 // neither hides one. Only a generator's input is left out, since its output stands for it.
 func (t *tree) applicable() ([]*resource, error) {
 	var resources []*resource
-	isInput := generatorInput(t.files, t.Layout)
+	isInput := generators.InputsOf(t.files).Reads
 	for _, name := range t.files.Paths() {
 		switch stored := t.files[name]; {
 		case t.HoldsResources(name):
@@ -108,24 +107,6 @@ func (t *tree) applicable() ([]*resource, error) {
 
 func leavesPackage(name, target string) bool {
 	return path.IsAbs(target) || !filepath.IsLocal(path.Join(path.Dir(name), target))
-}
-
-func generatorInput(files content.Files, layout krm.Layout) func(name string) bool {
-	var readers []func(string) bool
-	for _, dir := range layout.Packages() {
-		for _, g := range generators.All {
-			for _, config := range g.Terms().Configs(files, dir) {
-				if reads := g.Input(config, krm.FilesOf(files, dir)).Reads; reads != nil {
-					readers = append(readers, func(name string) bool {
-						return krm.Within(dir, name) && reads(krm.Relative(dir, name))
-					})
-				}
-			}
-		}
-	}
-	return func(name string) bool {
-		return slices.ContainsFunc(readers, func(reads func(string) bool) bool { return reads(name) })
-	}
 }
 
 // hiddenResources reads each document by itself, as kubectl applies those that come before a broken one.

@@ -1,0 +1,158 @@
+// Copyright 2026 The Porch Operator Authors.
+// SPDX-License-Identifier: Apache-2.0
+
+package review
+
+import (
+	"cmp"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/content/krm"
+	"github.com/porch-operator/porch/internal/content/schema"
+	"github.com/porch-operator/porch/internal/generator/generators"
+	"github.com/porch-operator/porch/internal/yamldoc"
+)
+
+// Resource is one whose data differs.
+type Resource struct {
+	Action    Action `json:"action"`
+	Group     string `json:"group,omitempty"`
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+	File      string `json:"file"`
+	MovedFrom string `json:"movedFrom,omitempty"`
+	// Applied says that it is meant for the cluster, or was.
+	Applied bool `json:"applied"`
+	// Notes call out what a reviewer looks for first.
+	Notes []Note `json:"notes,omitempty"`
+	// Fields has one with no path for a resource that is added or removed.
+	Fields []Field `json:"fields"`
+}
+
+// Title is the kind, and the name with its namespace.
+func (r Resource) Title() string {
+	if r.Namespace == "" {
+		return r.Kind + " " + r.Name
+	}
+	return r.Kind + " " + r.Namespace + "/" + r.Name
+}
+
+// side is the resources of one version's files that differ.
+type side struct {
+	generators.Sorter
+	parser    yamldoc.Parser
+	resources []*located
+}
+
+type located struct {
+	id      krm.ID
+	file    string
+	node    *yaml.Node
+	applied bool
+	// twin is the same resource in the other version.
+	twin *located
+}
+
+func newSide(files content.Files) *side {
+	return &side{Sorter: generators.SorterOf(files)}
+}
+
+// read fails for a file that has anything but resources, whose lines are then all there is to show.
+func (s *side) read(name string, text []byte) (found []*located, ok bool) {
+	if !s.HoldsResources(name) {
+		return nil, false
+	}
+	file, err := s.parser.Parse(name, text)
+	if err != nil || krm.CheckFile(name, file) != nil {
+		return nil, false
+	}
+	for _, doc := range file.Documents {
+		for _, n := range krm.Unwrap(doc.Node) {
+			// A generator's marks have a checksum, which changes with every field.
+			plain := krm.WithoutAnnotations(n, nil, generators.OwnsAnnotation)
+			found = append(found, &located{id: krm.IDOf(n), file: name, node: plain, applied: s.Applies(name, n)})
+		}
+	}
+	return found, true
+}
+
+// readResources adds a file's resources to each side, and reports whether they are all that it has.
+func (f *File) readResources(sides [2]*side) (whole bool) {
+	whole = true
+	for i, stored := range []*content.File{f.before, f.after} {
+		if stored == nil {
+			continue
+		}
+		found, ok := sides[i].read(f.Path, f.shown[i])
+		sides[i].resources, whole = append(sides[i].resources, found...), whole && ok && !f.Binary
+		// Nobody can say what an agent makes of a manifest that does not parse.
+		f.applies = f.applies || slices.ContainsFunc(found, func(l *located) bool { return l.applied }) ||
+			(!ok && sides[i].HoldsResources(f.Path))
+	}
+	return whole
+}
+
+func matchResources(sides [2]*side) []Resource {
+	before, after := sides[0].resources, sides[1].resources
+	byID := map[krm.ID][]*located{}
+	for _, old := range before {
+		byID[old.id] = append(byID[old.id], old)
+	}
+	// Subpackages repeat names, so a resource is first looked for in its own file.
+	for _, anyFile := range []bool{false, true} {
+		for _, current := range after {
+			for _, old := range byID[current.id] {
+				if current.twin == nil && old.twin == nil && (anyFile || old.file == current.file) {
+					current.twin, old.twin = old, current
+				}
+			}
+		}
+	}
+	var schemas schema.Set
+	for _, current := range after {
+		schemas.Add(current.node)
+	}
+	changed := []Resource{}
+	for _, old := range before {
+		if old.twin == nil {
+			changed = append(changed, describe(old, nil, &schemas))
+		}
+	}
+	for _, current := range after {
+		if r := describe(current.twin, current, &schemas); len(r.Fields)+len(r.Notes) > 0 {
+			changed = append(changed, r)
+		}
+	}
+	order := []Action{Removed, Added, Changed}
+	slices.SortStableFunc(changed, func(a, b Resource) int {
+		return cmp.Or(firstIf(a.Applied, b.Applied), slices.Index(order, a.Action)-slices.Index(order, b.Action),
+			cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	})
+	return changed
+}
+
+// describe takes nil for the side that lacks the resource.
+func describe(old, current *located, schemas *schema.Set) Resource {
+	known := cmp.Or(current, old)
+	r := Resource{
+		Action: actionOf(old != nil, current != nil), Group: known.id.Group, Kind: known.id.Kind,
+		Namespace: known.id.Namespace, Name: known.id.Name, File: known.file,
+	}
+	old, current = cmp.Or(old, &located{file: known.file}), cmp.Or(current, &located{})
+	if r.Applied = old.applied || current.applied; old.file != known.file {
+		r.MovedFrom = old.file
+	}
+	if !yamldoc.Equal(old.node, current.node) {
+		w := fieldDiff{id: known.id}
+		w.compare("", old.node, current.node, schemas.Of(known.node))
+		r.Fields = w.fields
+	}
+	if r.Applied && (len(r.Fields) > 0 || old.applied != current.applied) {
+		r.Notes = notesOf(old, current, known.id)
+	}
+	return r
+}
