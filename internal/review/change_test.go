@@ -5,6 +5,7 @@ package review_test
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"maps"
 	"os"
@@ -23,6 +24,13 @@ import (
 )
 
 type texts = kpttest.Texts
+
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 const web = `apiVersion: apps/v1
 kind: Deployment

@@ -116,7 +116,7 @@ func TestAFileThatDiffersIsNeverLeftOut(t *testing.T) {
 		return content.Files{"s.yaml": {Data: []byte(secret + "stringData:\n  a: " + value + "\n")}}
 	}
 	d := Compare(written(`"x"`), written(`"\x78"`), Options{})
-	NewWithT(t).Expect(d.Patch()).To(HaveSuffix("differ in how a hidden value is written\n"))
+	NewWithT(t).Expect(d.Patch(Style{})).To(HaveSuffix("Files a/s.yaml and b/s.yaml differ\n"))
 }
 
 // shownLines is every line that a reader can get to see.
@@ -126,7 +126,7 @@ func shownLines(c Change) string {
 	for _, file := range c.byPath() {
 		for _, hunk := range file.Hunks {
 			for _, line := range hunk.Lines {
-				out.WriteString(string(line.Sign) + line.Text)
+				out.WriteString(string(line.Sign) + strings.TrimSuffix(line.Text, "\n") + "\n")
 			}
 		}
 	}

@@ -116,6 +116,10 @@ type PackageRevisionStatus struct {
 	// +optional
 	PublishedAt metav1.Time `json:"publishTimestamp,omitzero"`
 
+	// lastDecision is the latest proposal or rejection, or an approval that came with a message.
+	// +optional
+	LastDecision *Decision `json:"lastDecision,omitempty"`
+
 	// pullRequest is the one that publishes the revision, or takes it off the branch.
 	// +optional
 	PullRequest *PullRequest `json:"pullRequest,omitempty"`
@@ -160,6 +164,23 @@ type PackageRevisionStatus struct {
 	// +optional
 	// +listType=atomic
 	Editors []string `json:"editors,omitempty"`
+}
+
+// Decision is a proposal, a rejection or an approval.
+type Decision struct {
+	// action is proposed, rejected or published.
+	Action string `json:"action"`
+
+	// user made it.
+	// +optional
+	User string `json:"user,omitempty"`
+
+	// time is when.
+	Time metav1.Time `json:"time"`
+
+	// message is the user's reason.
+	// +optional
+	Message string `json:"message,omitempty"`
 }
 
 // PullRequest is a pull request on the Git host.

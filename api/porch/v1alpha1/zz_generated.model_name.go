@@ -9,6 +9,11 @@
 package v1alpha1
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in ChartVersions) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.ChartVersions"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in CloneTask) OpenAPIModelName() string {
 	return "dev.kpt.porch.v1alpha1.CloneTask"
 }
@@ -16,6 +21,11 @@ func (in CloneTask) OpenAPIModelName() string {
 // OpenAPIModelName returns the OpenAPI model name for this type.
 func (in Condition) OpenAPIModelName() string {
 	return "dev.kpt.porch.v1alpha1.Condition"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in Decision) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.Decision"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
@@ -59,6 +69,11 @@ func (in Locator) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in LogEntry) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.LogEntry"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in MergeConflict) OpenAPIModelName() string {
 	return "dev.kpt.porch.v1alpha1.MergeConflict"
 }
@@ -79,8 +94,18 @@ func (in PackageRevision) OpenAPIModelName() string {
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PackageRevisionCharts) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.PackageRevisionCharts"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
 func (in PackageRevisionList) OpenAPIModelName() string {
 	return "dev.kpt.porch.v1alpha1.PackageRevisionList"
+}
+
+// OpenAPIModelName returns the OpenAPI model name for this type.
+func (in PackageRevisionLog) OpenAPIModelName() string {
+	return "dev.kpt.porch.v1alpha1.PackageRevisionLog"
 }
 
 // OpenAPIModelName returns the OpenAPI model name for this type.

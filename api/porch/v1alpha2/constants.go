@@ -26,11 +26,20 @@ const (
 	AcknowledgeConflictsAnnotation = "porch.kpt.dev/acknowledge-conflicts"
 	// ReviewedTreeAnnotation, sent with an approval, names the only tree that the approval may publish.
 	ReviewedTreeAnnotation = "porch.kpt.dev/reviewed-tree"
+	// MessageAnnotation, sent with a proposal, an approval or a rejection, says why. It is never stored as it is.
+	MessageAnnotation = "porch.kpt.dev/message"
 	// RebaseAnnotation, set to RebaseMerge or RebaseDiscard, brings a draft level with its package on the branch.
 	// The operator removes it once that is done.
 	RebaseAnnotation = "porch.kpt.dev/rebase"
 	// HoldAnnotation keeps a revision from being proposed, published or Ready. Its value says who is still at work.
 	HoldAnnotation = "porch.kpt.dev/hold"
+)
+
+// Actions of a Decision.
+const (
+	ActionProposed  = "proposed"
+	ActionRejected  = "rejected"
+	ActionPublished = "published"
 )
 
 // Values of RebaseAnnotation.
@@ -63,6 +72,8 @@ const (
 	DeletionProposedByAnnotation = "porch.kpt.dev/deletion-proposed-by"
 	// DeletionApprovedByAnnotation names who deleted the object, for the finalizer that then deletes the revision.
 	DeletionApprovedByAnnotation = "porch.kpt.dev/deletion-approved-by"
+	// DecisionsAnnotation has, in JSON, the last proposals, rejections and approvals, which Git may not have yet.
+	DecisionsAnnotation = "porch.kpt.dev/decisions"
 	// PendingAcceptanceAnnotation says, in JSON, who accepted which findings that Git still has as open.
 	PendingAcceptanceAnnotation = "porch.kpt.dev/pending-acceptance"
 	// PendingMetadataAnnotation lists the parts of the spec that are yet to be written to the Kptfile.

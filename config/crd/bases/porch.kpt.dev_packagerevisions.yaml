@@ -711,6 +711,27 @@ spec:
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic
+              lastDecision:
+                description: lastDecision is the latest proposal or rejection, or
+                  an approval that came with a message.
+                properties:
+                  action:
+                    description: action is proposed, rejected or published.
+                    type: string
+                  message:
+                    description: message is the user's reason.
+                    type: string
+                  time:
+                    description: time is when.
+                    format: date-time
+                    type: string
+                  user:
+                    description: user made it.
+                    type: string
+                required:
+                - action
+                - time
+                type: object
               lastSubpackageOperationHash:
                 description: lastSubpackageOperationHash identifies the last spec.subpackageOperation
                   that was carried out.

@@ -9,7 +9,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	"github.com/porch-operator/porch/internal/revision/apis"
 )
 
@@ -36,8 +35,7 @@ func (c *Client) ReadBranch(ctx context.Context, rev *Revision) (*Content, error
 
 // branchOf is empty if the user may not read the Repository, and nothing of the package is published.
 func (c *Client) branchOf(ctx context.Context, rev *Revision) (string, error) {
-	repository := &configv1alpha1.Repository{}
-	switch err := c.Kube.Get(ctx, c.Key(rev.Repository), repository); {
+	switch repository, err := c.repository(ctx, rev.Repository); {
 	case err == nil && repository.Spec.Git != nil:
 		return repository.Spec.Git.Branch, nil
 	case !apierrors.IsForbidden(err):

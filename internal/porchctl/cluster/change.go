@@ -55,19 +55,23 @@ func (c *Client) Create(ctx context.Context, draft Draft) (*Revision, error) {
 }
 
 // Move is a change of lifecycle.
-// It tells rev of the pull request, if there is one.
 type Move struct {
 	To porchv1alpha2.Lifecycle
 	// Verdict marks an approver's decision, which v1alpha1 takes through a subresource of its own.
 	Verdict bool
 	// ReviewedTree, if it is set, is the only content that an approval may publish.
 	ReviewedTree string
-	DryRun       bool
+	// Message says why.
+	Message string
+	DryRun  bool
 }
 
 func (m Move) annotate(object *metav1.ObjectMeta) {
 	if m.ReviewedTree != "" {
 		metav1.SetMetaDataAnnotation(object, porchv1alpha2.ReviewedTreeAnnotation, m.ReviewedTree)
+	}
+	if m.Message != "" {
+		metav1.SetMetaDataAnnotation(object, porchv1alpha2.MessageAnnotation, m.Message)
 	}
 }
 

@@ -50,8 +50,8 @@ type Client struct {
 	console            *terminal.Console
 	rest               rest.Interface
 	v1alpha1, v1alpha2 revisionAPI
-	// served maps a Repository's name to its revisionAPI.
-	served sync.Map
+	// repositories maps a name to the Repository as it was first read.
+	repositories sync.Map
 }
 
 // New makes no request.
@@ -81,6 +81,13 @@ func New(config *rest.Config, out *terminal.Console, options Options) (*Client, 
 	mapper.Add(corev1.SchemeGroupVersion.WithKind("Secret"), meta.RESTScopeNamespace)
 	c.Kube, err = client.NewWithWatch(config, client.Options{Scheme: scheme, Mapper: mapper, HTTPClient: httpClient})
 	return c, err
+}
+
+// In returns a client for another namespace, which has read nothing yet. With an empty one, lists cover them all.
+func (c *Client) In(namespace string) *Client {
+	other := &Client{Options: c.Options, Kube: c.Kube, Server: c.Server, console: c.console, rest: c.rest}
+	other.Namespace, other.v1alpha1, other.v1alpha2 = namespace, v1alpha1API{other}, v1alpha2API{other}
+	return other
 }
 
 // warnings prints those of the server.

@@ -48,6 +48,26 @@ func (c *Client) Read(ctx context.Context, name string) (*Content, error) {
 	return newContent(object), nil
 }
 
+// pageOfContent is small, since each item has all its files.
+const pageOfContent = 250
+
+// ReadEach visits the files of the revisions whose labels match.
+func (c *Client) ReadEach(ctx context.Context, selector client.MatchingLabels, visit func(*Content)) error {
+	for next := ""; ; {
+		var list porchv1alpha1.PackageRevisionResourcesList
+		if err := c.Kube.List(ctx, &list, client.InNamespace(c.Namespace), selector, client.Limit(pageOfContent),
+			client.Continue(next)); err != nil {
+			return err
+		}
+		for i := range list.Items {
+			visit(newContent(&list.Items[i]))
+		}
+		if next = list.Continue; next == "" {
+			return nil
+		}
+	}
+}
+
 // ReadSettled is Read after any render in progress. A user who may read only the files gets them as they are.
 func (c *Client) ReadSettled(ctx context.Context, name string) (*Content, error) {
 	if rev, err := c.v1alpha2.get(ctx, name); err == nil {

@@ -41,19 +41,35 @@ func (c *Client) Covers(rev *Revision) bool { return slices.Contains(c.covered()
 
 // apiOf reads which API serves a Repository. Not every user may.
 func (c *Client) apiOf(ctx context.Context, name string) (revisionAPI, error) {
-	if api, ok := c.served.Load(name); ok {
-		return api.(revisionAPI), nil
+	repository, err := c.repository(ctx, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case repository.Migrated():
+		return c.v1alpha2, nil
+	}
+	return c.v1alpha1, nil
+}
+
+func (c *Client) repository(ctx context.Context, name string) (*configv1alpha1.Repository, error) {
+	if known, ok := c.repositories.Load(name); ok {
+		return known.(*configv1alpha1.Repository), nil
 	}
 	repository := &configv1alpha1.Repository{}
-	if err := c.Kube.Get(ctx, c.Key(name), repository); err != nil {
-		return nil, err
+	err := c.Kube.Get(ctx, c.Key(name), repository)
+	if err == nil {
+		c.repositories.Store(name, repository)
 	}
-	api := c.v1alpha1
-	if repository.Migrated() {
-		api = c.v1alpha2
+	return repository, err
+}
+
+// LearnRepositories saves a command that covers many of them a request for each, if the user may list them.
+func (c *Client) LearnRepositories(ctx context.Context) {
+	var list configv1alpha1.RepositoryList
+	_ = c.Kube.List(ctx, &list, client.InNamespace(c.Namespace))
+	for i := range list.Items {
+		c.repositories.Store(list.Items[i].Name, &list.Items[i])
 	}
-	c.served.Store(name, api)
-	return api, nil
 }
 
 // Get reads a revision.
@@ -151,8 +167,11 @@ func (c *Client) listIn(
 		all = slices.DeleteFunc(all, isLeftover)
 	}
 	// Of two with one name, the v1alpha1 revision is first, and the other is a leftover that is yet to be marked.
-	slices.SortStableFunc(all, func(a, b *Revision) int { return cmp.Compare(a.Name, b.Name) })
-	return slices.CompactFunc(all, func(a, b *Revision) bool { return a.Name == b.Name }), err
+	order := func(a, b *Revision) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	}
+	slices.SortStableFunc(all, order)
+	return slices.CompactFunc(all, func(a, b *Revision) bool { return order(a, b) == 0 }), err
 }
 
 // inEach fails only if no API answers. One may be turned off, which is silent, or down, which gets a warning.

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -92,6 +93,9 @@ func decodeTable(result rest.Result) (*metav1.Table, error) {
 type Filter struct {
 	Repository, Package, Workspace string
 	Number                         *int
+	// NamePart is a part of the package's name.
+	NamePart  string
+	Lifecycle porchv1alpha2.Lifecycle
 }
 
 // selector holds one field, as upstream's servers expect. Rows are checked against the rest.
@@ -104,6 +108,8 @@ func (f Filter) selector(numberField string) string {
 		field, value = apis.WorkspaceField, f.Workspace
 	case f.Number != nil && *f.Number != 0:
 		field, value = numberField, strconv.Itoa(*f.Number)
+	case f.Lifecycle != "":
+		field, value = apis.LifecycleField, string(f.Lifecycle)
 	case f.Repository != "":
 		field, value = apis.RepositoryField, f.Repository
 	default:
@@ -114,7 +120,8 @@ func (f Filter) selector(numberField string) string {
 
 func (f Filter) matches(rev *Revision) bool {
 	return cmp.Or(f.Repository, rev.Repository) == rev.Repository && cmp.Or(f.Package, rev.Package) == rev.Package &&
-		cmp.Or(f.Workspace, rev.Workspace) == rev.Workspace && (f.Number == nil || *f.Number == rev.Number)
+		cmp.Or(f.Workspace, rev.Workspace) == rev.Workspace && (f.Number == nil || *f.Number == rev.Number) &&
+		strings.Contains(rev.Package, f.NamePart) && cmp.Or(f.Lifecycle, rev.Wanted) == rev.Wanted
 }
 
 // RevisionTable is Table for the revisions of the client's API versions.

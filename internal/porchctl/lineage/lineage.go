@@ -162,7 +162,9 @@ func (x *Index) originAt(upstream *cluster.Revision, lock porchv1alpha2.GitLock)
 		}
 	}
 	taken := upstream.Release()
-	return Origin{Revision: upstream, Moved: taken == "", Taken: taken, Version: upstream.Version()}
+	// A tag that is no version may still be where it was.
+	moved := taken == "" && (upstream.Number == 0 || upstream.OnBranch() || upstream.SelfLock.Commit != lock.Commit)
+	return Origin{Revision: upstream, Moved: moved, Taken: taken, Version: upstream.Version()}
 }
 
 // Dependencies returns the names of the revisions that cannot be deleted while rev exists. A copy has none.

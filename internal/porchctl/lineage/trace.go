@@ -45,3 +45,21 @@ func Load(ctx context.Context, c *cluster.Client) (*Index, error) {
 	revisions, err := c.ListBoth(ctx)
 	return New(revisions), err
 }
+
+// LoadEach indexes each namespace that the client covers and that has revisions, in order.
+func LoadEach(ctx context.Context, c *cluster.Client) ([]*Index, error) {
+	revisions, err := c.ListBoth(ctx)
+	return ByNamespace(revisions), err
+}
+
+// ByNamespace indexes revisions that are in the order of their namespaces.
+func ByNamespace(revisions []*cluster.Revision) (indexes []*Index) {
+	for len(revisions) > 0 {
+		end := 1
+		for end < len(revisions) && revisions[end].Namespace == revisions[0].Namespace {
+			end++
+		}
+		indexes, revisions = append(indexes, New(revisions[:end:end])), revisions[end:]
+	}
+	return indexes
+}

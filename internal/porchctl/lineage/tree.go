@@ -4,8 +4,10 @@
 package lineage
 
 import (
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
 )
@@ -52,6 +54,16 @@ func (x *Index) Forest() []*Node {
 	return roots
 }
 
+// Current returns the revision that stands for each package that is published: the latest, else the branch's.
+func (x *Index) Current() (current []*cluster.Revision) {
+	for _, key := range slices.Sorted(maps.Keys(x.byPackage)) {
+		if rev := slices.MaxFunc(x.byPackage[key], byAge); rev.Number != 0 {
+			current = append(current, rev)
+		}
+	}
+	return current
+}
+
 func (x *Index) newNode(revisions []*cluster.Revision) *Node {
 	node := &Node{Revision: slices.MaxFunc(revisions, byAge)}
 	origin, err := x.Origin(node.Revision)
@@ -82,4 +94,23 @@ func Find(nodes []*Node, rev *cluster.Revision) *Node {
 		}
 	}
 	return nil
+}
+
+// Standing says which version of its upstream the package has, and how that compares with the latest.
+func (node *Node) Standing() (upstream, status string) {
+	switch lock := node.Revision.UpstreamLock; {
+	case node.Origin == nil && lock.Repo == "":
+		return "", ""
+	case node.Origin == nil:
+		return lock.Ref, "from " + lock.Repo + "/" + strings.TrimPrefix(lock.Directory, "/")
+	case node.Upgrade != nil:
+		status = fmt.Sprintf("behind %s; %s has it", node.Newer.Version(), node.Upgrade.Name)
+	case node.Newer != nil:
+		status = "behind " + node.Newer.Version()
+	case node.Origin.Taken == "":
+		status = "not from a numbered revision"
+	default:
+		status = "up to date"
+	}
+	return node.Origin.Version, status
 }

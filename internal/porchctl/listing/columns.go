@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/util/jsonpath"
 
 	"github.com/porch-operator/porch/internal/content"
@@ -117,4 +118,19 @@ func sortRows(rows []metav1.TableRow, path string) error {
 		return cmp.Or(cmp.Compare(x, y), cmp.Compare(xText, yText))
 	})
 	return err
+}
+
+// AddColumns appends columns to a table. The cells of each row come from its object, read as a T.
+func AddColumns[T any](table *metav1.Table, names []string, cells func(*T) []string) {
+	for _, name := range names {
+		table.ColumnDefinitions = append(table.ColumnDefinitions, metav1.TableColumnDefinition{Name: name})
+	}
+	for i, row := range table.Rows {
+		object := new(T)
+		// What does not fit leaves its cell empty.
+		_ = runtime.DefaultUnstructuredConverter.FromUnstructured(cluster.RowObject(row).Object, object)
+		for _, cell := range cells(object) {
+			table.Rows[i].Cells = append(table.Rows[i].Cells, terminal.OneLine(cell))
+		}
+	}
 }

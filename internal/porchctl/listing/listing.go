@@ -109,7 +109,7 @@ func (f *Flags) printer(out *terminal.Console) (func(*metav1.Table) error, error
 
 func (f *Flags) printTable(out *terminal.Console, table *metav1.Table) error {
 	if len(table.Rows) == 0 {
-		out.Hintf("No resources found.")
+		out.Notef("No resources found.")
 		return nil
 	}
 	options := f.table

@@ -123,7 +123,7 @@ func (r *register) run(ctx context.Context, c *cluster.Client, args []string) er
 	err = c.AwaitSync(ctx, repository)
 	if err != nil && !r.migrated && !r.askedToWait {
 		// Scripts for v1alpha1 register a repository before it can be reached.
-		r.Hintf("Warning: %v", err)
+		r.Notef("Warning: %v", err)
 		return nil
 	}
 	return err

@@ -19,22 +19,36 @@ import (
 type approval struct {
 	batch
 	tree string
+	// afterDiff says that the selection has been reviewed, so that a revision which joined it since has not.
+	afterDiff bool
 }
 
 func newApprove(s *session.Session) *cobra.Command {
 	a := &approval{batch: batch{Session: s, selects: inState(proposed)}}
 	a.change = a.approve
-	cmd := a.complete(&cobra.Command{
+	a.prepare = func(c *cluster.Client, targets []target) (err error) {
+		a.afterDiff, err = followsFleetDiff(c, a.selector, targets)
+		return err
+	}
+	cmd := a.complete(a.addMessage(&cobra.Command{
 		Use:   "approve REVISION...",
 		Short: "Publish proposals, or carry out proposed deletions",
 		Long: `Publishes proposals. If "rpkg diff" has shown you a revision, the approval is only for the content that
-it showed, and the server refuses any other.
+it showed, and the server refuses any other. After "rpkg diff -l", a selection leaves out what that did not show.
 
 A named revision that is proposed for deletion is deleted. To keep it, use "rpkg reject".`,
 		Example: `  porchctl rpkg approve deployments.shop.v1
   porchctl rpkg approve deployments.shop.v1 --tree "$TREE"
-  porchctl rpkg approve -l region=eu --dry-run`,
-	}, proposed, deletionProposed)
+  porchctl rpkg approve -l region=eu -m "Checked on staging"`,
+	}), proposed, deletionProposed)
+	run := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, names []string) error {
+		err := run(cmd, names)
+		if c, noClient := s.Client(); err == nil && noClient == nil && a.afterDiff && !a.dryRun {
+			reviewOf(c, fleetRecord).Forget()
+		}
+		return err
+	}
 	cmd.Flags().StringVar(&a.tree, "tree", "",
 		"Publish only if the revision's status.tree is this `TREE`. For scripts.")
 	cmd.Args = cobra.MatchAll(cmd.Args, func(cmd *cobra.Command, names []string) error {
@@ -56,10 +70,11 @@ func reviewOf(c *cluster.Client, derivedName string) reviewed.Key {
 
 func (a *approval) approve(ctx context.Context, c *cluster.Client, rev *cluster.Revision) (report, error) {
 	if rev.Wanted == deletionProposed {
-		if a.tree != "" {
-			return report{}, fmt.Errorf("%s is proposed for deletion, and --tree approves a publication", rev.Name)
+		if a.tree != "" || a.message != "" {
+			return report{}, fmt.Errorf("%s is proposed for deletion, and --tree and --message go with a publication",
+				rev.Name)
 		}
-		return report{text: "approved for deletion, and deleted"}, once(rev, c.Delete(ctx, rev, a.dryRun))
+		return report{text: "approved for deletion, and deleted"}, c.Delete(ctx, rev, a.dryRun)
 	}
 	review, tree := reviewOf(c, rev.DerivedName()), a.tree
 	if tree == "" {
@@ -67,6 +82,9 @@ func (a *approval) approve(ctx context.Context, c *cluster.Client, rev *cluster.
 		if tree, err = review.Tree(); err != nil {
 			return report{}, fmt.Errorf("cannot tell what you reviewed; run `porchctl rpkg diff` again: %w", err)
 		}
+	}
+	if tree == "" && a.afterDiff {
+		return report{}, errors.New("it was not in the diff; run `porchctl rpkg diff -l` again")
 	}
 	unseen := tree != "" && tree != rev.Tree
 	if unseen && rev.State.IsPublished() {
@@ -81,11 +99,10 @@ func (a *approval) approve(ctx context.Context, c *cluster.Client, rev *cluster.
 	case len(rev.UnmetGates) > 0:
 		err = gatesUnmet(a.Session, rev)
 	case rev.Wanted == draft:
-		err = fmt.Errorf("cannot change approval from %s to %s", draft, published)
+		err = fmt.Errorf("cannot change approval from %s to %s; propose it first, with `porchctl rpkg propose %s`",
+			draft, published, rev.Name)
 	case unseen && a.tree == "":
-		err = once(rev, fmt.Errorf("%w. `porchctl rpkg diff %s` shows what it holds now", err, rev.Name))
-	default:
-		err = once(rev, err)
+		err = fmt.Errorf("%w. `porchctl rpkg diff %s` shows what it holds now", err, rev.Name)
 	}
 	return report{text: "approved"}, err
 }

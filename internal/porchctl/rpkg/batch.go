@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,6 +24,8 @@ import (
 
 // atOnce is how many changes are in flight. The server puts those that arrive together into one push.
 const atOnce = 16
+
+var errNamesAndSelector = errors.New("give names or --selector, not both")
 
 // target is a revision to change. Targets in one lane take turns.
 type target struct{ name, lane string }
@@ -77,8 +80,13 @@ type batch struct {
 	// selects is nil if the command takes only names.
 	selects *selection
 
-	selector string
-	dryRun   bool
+	// unsettled says that the change does not wait for earlier work on the revision.
+	unsettled bool
+	// prepare, if it is set, sees what a selector has picked.
+	prepare func(*cluster.Client, []target) error
+
+	selector, message string
+	dryRun            bool
 }
 
 // complete makes a command carry out the batch. The shell is offered revisions in the given states.
@@ -88,7 +96,7 @@ func (b *batch) complete(cmd *cobra.Command, states ...porchv1alpha2.Lifecycle) 
 		if strings.TrimSpace(b.selector) == "" {
 			return needsRevision(math.MaxInt)(cmd, names)
 		} else if len(names) > 0 {
-			return errors.New("give names or --selector, not both")
+			return errNamesAndSelector
 		}
 		return nil
 	}
@@ -105,16 +113,17 @@ func (b *batch) run(ctx context.Context, c *cluster.Client, names []string) (err
 	if byLabel {
 		if targets, err = b.selected(ctx, c); err != nil {
 			return err
-		} else if len(targets) == 0 {
-			b.Notef("No %s in namespace %q matches %s", b.selects.what, c.Namespace, b.selector)
 		}
 	}
 	return forEach(b.Session, targets, func(name string) (done report, err error) {
 		err = retry.RetryOnConflict(cluster.ConflictBackoff, func() error {
-			rev, err := c.GetSettled(ctx, name)
+			rev, err := c.Get(ctx, name)
+			if err == nil && !b.unsettled {
+				rev, err = c.Settle(ctx, rev)
+			}
 			switch {
 			case err != nil:
-			case byLabel && rev.Wanted == deletionProposed:
+			case byLabel && rev.Wanted == deletionProposed && !b.selects.picks(rev):
 				err = errors.New("it has been proposed for deletion since it was selected")
 			default:
 				done, err = b.change(ctx, c, rev)
@@ -129,34 +138,39 @@ func (b *batch) run(ctx context.Context, c *cluster.Client, names []string) (err
 	})
 }
 
-// selected gives each package a lane.
-func (b *batch) selected(ctx context.Context, c *cluster.Client) ([]target, error) {
-	parsed, err := labels.Parse(b.selector)
+// list returns what a selector picks, and says so if that is nothing.
+func (s selection) list(
+	ctx context.Context, out *session.Session, c *cluster.Client, selector string,
+) ([]*cluster.Revision, error) {
+	parsed, err := labels.Parse(selector)
 	if err != nil {
 		return nil, fmt.Errorf("invalid --selector: %w", err)
 	}
 	revisions, err := c.List(ctx, client.MatchingLabelsSelector{Selector: parsed})
-	var targets []target
-	for _, rev := range revisions {
-		if b.selects.picks(rev) {
-			targets = append(targets, target{rev.Name, rev.PackageKey()})
-		}
+	revisions = slices.DeleteFunc(revisions, func(rev *cluster.Revision) bool { return !s.picks(rev) })
+	if err == nil && len(revisions) == 0 {
+		out.Notef("No %s in namespace %q matches %s", s.what, c.Namespace, selector)
+	}
+	return revisions, err
+}
+
+// selected gives each package a lane.
+func (b *batch) selected(ctx context.Context, c *cluster.Client) ([]target, error) {
+	revisions, err := b.selects.list(ctx, b.Session, c, b.selector)
+	targets := make([]target, len(revisions))
+	for i, rev := range revisions {
+		targets[i] = target{rev.Name, rev.PackageKey()}
+	}
+	if err == nil && b.prepare != nil {
+		err = b.prepare(c, targets)
 	}
 	return targets, err
 }
 
-// refusal is the server's no to a change of one revision. It can run to many lines, so the summary does not repeat it.
-type refusal struct {
-	error
-	name string
-}
-
-// once marks an error that is a refusal.
-func once(rev *cluster.Revision, err error) error {
-	if !cluster.IsRefusal(err) {
-		return err
-	}
-	return refusal{err, rev.Name}
+// addMessage gives a command the flag that says why.
+func (b *batch) addMessage(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().StringVarP(&b.message, "message", "m", "", "Say why. Git keeps it, with your name and the time.")
+	return cmd
 }
 
 // forEach carries on after a failure, and reports in the order of the targets.
@@ -185,10 +199,7 @@ func forEach(s *session.Session, targets []target, change func(name string) (rep
 		switch <-r.done; {
 		case r.err != nil:
 			s.Notef("%s failed (%v)", targets[i].name, r.err)
-			if refused, ok := errors.AsType[refusal](r.err); ok {
-				r.err = fmt.Errorf("%s was refused", refused.name)
-			}
-			failures = append(failures, r.err)
+			failures = append(failures, errors.New(targets[i].name+" failed"))
 		case r.aside:
 			s.Notef("%s %s", targets[i].name, r.text)
 		default:

@@ -59,6 +59,9 @@ func newConflicts(s *session.Session) *cobra.Command {
 	return cmd
 }
 
+// maxTableWidth is a screen's. A wider table gives each conflict several lines.
+const maxTableWidth = 120
+
 func conflictTable(merge cluster.Merge) string {
 	rows := append(make([][]string, 0, 1+len(merge.Conflicts)), []string{
 		"FILE", "RESOURCE", "FIELD", "BASE", "LOCAL", "UPSTREAM",
@@ -70,7 +73,7 @@ func conflictTable(merge cluster.Merge) string {
 		}
 		rows = append(rows, row)
 	}
-	table := terminal.Table(rows)
+	table := terminal.Fitted(rows, maxTableWidth)
 	if more := merge.Total - len(merge.Conflicts); more > 0 {
 		table += fmt.Sprintf("... and %d more\n", more)
 	}

@@ -31,7 +31,7 @@ func newAccept(s *session.Session) *cobra.Command {
 			text += fmt.Sprintf("; %d more are open, so run the command again", more)
 		}
 		_, err := c.Accept(ctx, rev, open, b.dryRun)
-		return report{text: text, details: findingLines(open)}, once(rev, err)
+		return report{text: text, details: findingLines(open)}, err
 	}
 	return b.complete(&cobra.Command{
 		Use:   "accept REVISION...",

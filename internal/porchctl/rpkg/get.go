@@ -7,11 +7,15 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/duration"
 
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
 	"github.com/porch-operator/porch/internal/porchctl/listing"
@@ -20,6 +24,8 @@ import (
 )
 
 const anyRevision = -2
+
+var lifecycles = []string{string(draft), string(proposed), string(published), string(deletionProposed)}
 
 type get struct {
 	*session.Session
@@ -37,16 +43,25 @@ func newGet(s *session.Session) *cobra.Command {
 		Aliases: []string{"list"},
 		Short:   "List package revisions",
 		Example: `  porchctl rpkg get --repository blueprints --name web
+  porchctl rpkg get --lifecycle Proposed -o wide
   porchctl rpkg get blueprints.web.first --show-kptfile`,
 		Args:              g.check,
 		ValidArgsFunction: s.Revisions(),
 		RunE:              s.Run(g.run),
 	}
 	g.listing = listing.NewFlags(cmd)
-	g.listing.AddColumns = addFindings
+	g.listing.AddColumns = func(table *metav1.Table, wide bool) {
+		if addFindings(table, wide); wide {
+			addProposal(table)
+		}
+	}
 	flags := cmd.Flags()
 	flags.StringVar(&g.filter.Repository, repositoryFlag, "", "Only revisions in this repository.")
-	flags.StringVar(&g.filter.Package, "name", "", "Only revisions of the package with exactly this name.")
+	flags.StringVar(&g.filter.NamePart, "name", "", "Only revisions of the packages with this in their name.")
+	flags.StringVar(&g.filter.Package, "package", "", "Only revisions of the package with exactly this name.")
+	flags.StringVar((*string)(&g.filter.Lifecycle), "lifecycle", "",
+		"Only revisions in this `STATE`: "+strings.Join(lifecycles, ", ")+".")
+	session.CompleteFlag(cmd, "lifecycle", session.Choices(lifecycles...))
 	flags.StringVar(&g.filter.Workspace, workspaceFlag, "", "Only revisions with this workspace.")
 	flags.IntVar(&g.number, "revision", anyRevision,
 		"Only revisions with this number: 0 is unpublished, -1 follows the branch, and -2 is any.")
@@ -71,16 +86,35 @@ func addFindings(table *metav1.Table, wide bool) {
 	}
 }
 
+// addProposal appends who proposed each proposal, and how long it has waited.
+func addProposal(table *metav1.Table) {
+	// Both APIs have the fields that this reads.
+	listing.AddColumns(table, []string{"Proposer", "Waiting"}, func(object *porchv1alpha2.PackageRevision) []string {
+		last := object.Status.LastDecision
+		if last == nil || last.Action != porchv1alpha2.ActionProposed || object.Spec.Lifecycle != proposed {
+			return []string{"", ""}
+		}
+		return []string{last.User, duration.HumanDuration(time.Since(last.Time.Time))}
+	})
+}
+
 func (g *get) check(_ *cobra.Command, names []string) error {
 	if g.number != anyRevision {
 		g.filter.Number = &g.number
+	}
+	if state := string(g.filter.Lifecycle); state != "" {
+		at := slices.IndexFunc(lifecycles, func(known string) bool { return strings.EqualFold(known, state) })
+		if at < 0 {
+			return checkChoice("lifecycle", state, lifecycles)
+		}
+		g.filter.Lifecycle = porchv1alpha2.Lifecycle(lifecycles[at])
 	}
 	switch {
 	case !g.showKptfile:
 		return nil
 	case len(names) != 1:
 		return terminal.KubectlErrorf("--show-kptfile requires exactly one package revision name as an argument")
-	case g.filter.Package != "" || g.filter.Workspace != "" || g.filter.Number != nil:
+	case g.filter.Package+g.filter.NamePart != "" || g.filter.Workspace != "" || g.filter.Number != nil:
 		return terminal.KubectlErrorf("--show-kptfile cannot be combined with --name, --revision, or --workspace")
 	case g.listing.AllNamespaces:
 		return terminal.KubectlErrorf("--show-kptfile cannot be combined with --all-namespaces")

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,7 +20,7 @@ import (
 
 // move asks for a state, unless that has been asked for already.
 func (b *batch) move(ctx context.Context, c *cluster.Client, rev *cluster.Revision, move cluster.Move) error {
-	switch move.DryRun = b.dryRun; {
+	switch move.DryRun, move.Message = b.dryRun, b.message; {
 	case rev.Wanted != move.To:
 		return c.Move(ctx, rev, move)
 	case rev.State != rev.Wanted:
@@ -32,11 +31,11 @@ func (b *batch) move(ctx context.Context, c *cluster.Client, rev *cluster.Revisi
 }
 
 // worded returns a refusal in upstream's words if they apply, and else in the server's.
-func worded(rev *cluster.Revision, err error, apply bool, format string, args ...any) error {
+func worded(err error, apply bool, format string, args ...any) error {
 	if apply && cluster.IsRefusal(err) {
 		return fmt.Errorf(format, args...)
 	}
-	return once(rev, err)
+	return err
 }
 
 func gatesUnmet(s *session.Session, rev *cluster.Revision) error {
@@ -56,14 +55,14 @@ func newPropose(s *session.Session) *cobra.Command {
 			done = report{text: "is already proposed", aside: true}
 		}
 		err := b.move(ctx, c, rev, cluster.Move{To: proposed})
-		return done, worded(rev, err, rev.Wanted.IsPublished(), "cannot propose %s package", rev.Wanted)
+		return done, worded(err, rev.Wanted.IsPublished(), "cannot propose %s package", rev.Wanted)
 	}
-	return b.complete(&cobra.Command{
+	return b.complete(b.addMessage(&cobra.Command{
 		Use:   "propose REVISION...",
 		Short: "Put drafts up for approval",
 		Example: `  porchctl rpkg propose deployments.shop.v1
-  porchctl rpkg propose -l region=eu`,
-	}, draft)
+  porchctl rpkg propose -l region=eu -m "Raises the memory limit"`,
+	}), draft)
 }
 
 func newReject(s *session.Session) *cobra.Command {
@@ -74,20 +73,23 @@ func newReject(s *session.Session) *cobra.Command {
 		case draft:
 			return report{}, fmt.Errorf(nothingProposed, rev.Name, rev.Wanted)
 		case deletionProposed:
+			if b.message != "" {
+				return report{}, errors.New("it is proposed for deletion, and --message goes with a proposal to publish")
+			}
 			err := b.move(ctx, c, rev, cluster.Move{To: published})
-			return report{text: "no longer proposed for deletion"}, once(rev, err)
+			return report{text: "no longer proposed for deletion"}, err
 		}
 		err := b.move(ctx, c, rev, cluster.Move{To: draft, Verdict: true})
-		err = worded(rev, err, rev.State == published, nothingProposed, rev.Name, rev.Wanted)
+		err = worded(err, rev.State == published, nothingProposed, rev.Name, rev.Wanted)
 		return report{text: "no longer proposed for approval"}, err
 	}
-	return b.complete(&cobra.Command{
+	return b.complete(b.addMessage(&cobra.Command{
 		Use:   "reject REVISION...",
 		Short: "Turn proposals down",
 		Long:  "Makes proposals drafts again. A named revision that is proposed for deletion goes back to Published.",
 		Example: `  porchctl rpkg reject deployments.shop.v1
-  porchctl rpkg reject -l region=eu`,
-	}, proposed, deletionProposed)
+  porchctl rpkg reject -l region=eu -m "Not before the freeze ends"`,
+	}), proposed, deletionProposed)
 }
 
 func newProposeDelete(s *session.Session) *cobra.Command {
@@ -98,7 +100,7 @@ func newProposeDelete(s *session.Session) *cobra.Command {
 			done = report{text: "is already proposed for deletion", aside: true}
 		}
 		err := b.move(ctx, c, rev, cluster.Move{To: deletionProposed})
-		return done, worded(rev, err, !rev.Wanted.IsPublished(),
+		return done, worded(err, !rev.Wanted.IsPublished(),
 			"can only propose published packages for deletion; package %s is not published", rev.Name)
 	}
 	return b.complete(&cobra.Command{
@@ -110,24 +112,19 @@ func newProposeDelete(s *session.Session) *cobra.Command {
 }
 
 func newDelete(s *session.Session) *cobra.Command {
-	return &cobra.Command{
+	deletable := func(rev *cluster.Revision) bool { return rev.Wanted != published }
+	b := &batch{Session: s, selects: &selection{"draft, proposal or revision proposed for deletion", deletable}}
+	b.unsettled = true
+	b.change = func(ctx context.Context, c *cluster.Client, rev *cluster.Revision) (report, error) {
+		return report{text: "deleted"}, c.Delete(ctx, rev, b.dryRun)
+	}
+	return b.complete(&cobra.Command{
 		Use:     "del REVISION...",
 		Aliases: []string{"delete"},
 		Short:   "Delete revisions from Git",
 		Long: "Deletes revisions from Git, in the order given. A published one must first be " +
 			"proposed for deletion.",
-		Example:           "  porchctl rpkg del deployments.shop.v1",
-		Args:              needsRevision(math.MaxInt),
-		ValidArgsFunction: s.Revisions(draft, proposed, deletionProposed),
-		RunE: s.Run(func(ctx context.Context, c *cluster.Client, names []string) error {
-			return forEach(s, inOrder(names), func(name string) (report, error) {
-				rev, err := c.Get(ctx, name)
-				if err != nil {
-					return report{}, err
-				}
-				err = c.Delete(ctx, rev, false)
-				return report{text: "deleted"}.withPullRequest(rev), err
-			})
-		}),
-	}
+		Example: `  porchctl rpkg del deployments.shop.v1
+  porchctl rpkg del -l region=eu --dry-run`,
+	}, draft, proposed, deletionProposed)
 }

@@ -106,9 +106,9 @@ func (p *push) read() (err error) {
 		p.metadata, err = folder.ReadMetadata(p.dir)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		p.Hintf("Pull the draft into a new directory, and copy your changes there.")
-		return fmt.Errorf("%q not found in PackageRevisionResources '%s/%s'", folder.MetadataName,
-			p.client.Namespace, p.name)
+		return fmt.Errorf("%q not found in PackageRevisionResources '%s/%s': what you push was never pulled. "+
+			"Run `porchctl rpkg pull %[3]s DIR` with a new directory, and copy your changes there",
+			folder.MetadataName, p.client.Namespace, p.name)
 	}
 	return err
 }

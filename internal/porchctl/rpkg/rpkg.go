@@ -35,7 +35,7 @@ func NewCommand(s *session.Session) *cobra.Command {
 		Short:   "Create, edit, review and publish package revisions",
 		Example: "  porchctl rpkg get --namespace team",
 	},
-		newGet(s), newTree(s), newDeps(s),
+		newGet(s), newLog(s), newFind(s), newTree(s), newDeps(s),
 		newInit(s), newClone(s), newCopy(s), newUpgrade(s), newConflicts(s), newImportChart(s), newUpgradeChart(s),
 		newImport(s), newPull(s), newRender(s), newDiff(s), newPush(s),
 		newRebase(s), newAccept(s), newPropose(s), newApprove(s), newReject(s), newProposeDelete(s), newDelete(s),

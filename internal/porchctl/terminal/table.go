@@ -4,8 +4,11 @@
 package terminal
 
 import (
+	"fmt"
 	"io"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"k8s.io/cli-runtime/pkg/printers"
 
@@ -34,6 +37,30 @@ func Table(rows [][]string) string {
 		trimmed.WriteString(strings.TrimRight(line, " \n") + "\n")
 	}
 	return trimmed.String()
+}
+
+// Fitted is Table, unless that is wider than so many columns. Then each cell gets a line, which is wrapped.
+func Fitted(rows [][]string, columns int) string {
+	table, widest := Table(rows), 0
+	for line := range strings.Lines(table) {
+		widest = max(widest, utf8.RuneCountInString(line)-1)
+	}
+	if widest <= columns {
+		return table
+	}
+	header := rows[0]
+	indent := len(slices.MaxFunc(header, func(a, b string) int { return len(a) - len(b) })) + 2
+	blocks := make([]string, len(rows)-1)
+	for i, row := range rows[1:] {
+		for at, cell := range row {
+			label := header[at]
+			for part := range slices.Chunk([]rune(OneLine(cell)), columns-indent) {
+				blocks[i] += fmt.Sprintf("%-*s%s\n", indent, label, string(part))
+				label = ""
+			}
+		}
+	}
+	return strings.Join(blocks, "\n")
 }
 
 // Print writes a command's result to stdout.

@@ -19,8 +19,10 @@ import (
 
 func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenAPIDefinition {
 	return map[string]common.OpenAPIDefinition{
+		v1alpha1.ChartVersions{}.OpenAPIModelName():                  schema_porch_api_porch_v1alpha1_ChartVersions(ref),
 		v1alpha1.CloneTask{}.OpenAPIModelName():                      schema_porch_api_porch_v1alpha1_CloneTask(ref),
 		v1alpha1.Condition{}.OpenAPIModelName():                      schema_porch_api_porch_v1alpha1_Condition(ref),
+		v1alpha1.Decision{}.OpenAPIModelName():                       schema_porch_api_porch_v1alpha1_Decision(ref),
 		v1alpha1.EditTask{}.OpenAPIModelName():                       schema_porch_api_porch_v1alpha1_EditTask(ref),
 		v1alpha1.Field{}.OpenAPIModelName():                          schema_porch_api_porch_v1alpha1_Field(ref),
 		v1alpha1.File{}.OpenAPIModelName():                           schema_porch_api_porch_v1alpha1_File(ref),
@@ -29,11 +31,14 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 		v1alpha1.GitPackage{}.OpenAPIModelName():                     schema_porch_api_porch_v1alpha1_GitPackage(ref),
 		v1alpha1.InitTask{}.OpenAPIModelName():                       schema_porch_api_porch_v1alpha1_InitTask(ref),
 		v1alpha1.Locator{}.OpenAPIModelName():                        schema_porch_api_porch_v1alpha1_Locator(ref),
+		v1alpha1.LogEntry{}.OpenAPIModelName():                       schema_porch_api_porch_v1alpha1_LogEntry(ref),
 		v1alpha1.MergeConflict{}.OpenAPIModelName():                  schema_porch_api_porch_v1alpha1_MergeConflict(ref),
 		v1alpha1.OciPackage{}.OpenAPIModelName():                     schema_porch_api_porch_v1alpha1_OciPackage(ref),
 		v1alpha1.PackageMetadata{}.OpenAPIModelName():                schema_porch_api_porch_v1alpha1_PackageMetadata(ref),
 		v1alpha1.PackageRevision{}.OpenAPIModelName():                schema_porch_api_porch_v1alpha1_PackageRevision(ref),
+		v1alpha1.PackageRevisionCharts{}.OpenAPIModelName():          schema_porch_api_porch_v1alpha1_PackageRevisionCharts(ref),
 		v1alpha1.PackageRevisionList{}.OpenAPIModelName():            schema_porch_api_porch_v1alpha1_PackageRevisionList(ref),
+		v1alpha1.PackageRevisionLog{}.OpenAPIModelName():             schema_porch_api_porch_v1alpha1_PackageRevisionLog(ref),
 		v1alpha1.PackageRevisionRef{}.OpenAPIModelName():             schema_porch_api_porch_v1alpha1_PackageRevisionRef(ref),
 		v1alpha1.PackageRevisionResources{}.OpenAPIModelName():       schema_porch_api_porch_v1alpha1_PackageRevisionResources(ref),
 		v1alpha1.PackageRevisionResourcesList{}.OpenAPIModelName():   schema_porch_api_porch_v1alpha1_PackageRevisionResourcesList(ref),
@@ -113,6 +118,70 @@ func GetOpenAPIDefinitions(ref common.ReferenceCallback) map[string]common.OpenA
 	}
 }
 
+func schema_porch_api_porch_v1alpha1_ChartVersions(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "ChartVersions is one chart of a package.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"name": {
+						SchemaProps: spec.SchemaProps{
+							Description: "name is the chart's.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"repo": {
+						SchemaProps: spec.SchemaProps{
+							Description: "repo is where it was pulled from.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"version": {
+						SchemaProps: spec.SchemaProps{
+							Description: "version is the one that the package has.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"newer": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "newer are the later versions, newest first, without pre-releases.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Type:   []string{"string"},
+										Format: "",
+									},
+								},
+							},
+						},
+					},
+					"error": {
+						SchemaProps: spec.SchemaProps{
+							Description: "error says why the repository could not be asked.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"name", "repo", "version"},
+			},
+		},
+	}
+}
+
 func schema_porch_api_porch_v1alpha1_CloneTask(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -183,6 +252,50 @@ func schema_porch_api_porch_v1alpha1_Condition(ref common.ReferenceCallback) com
 				Required: []string{"type", "status"},
 			},
 		},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_Decision(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "Decision is a proposal, a rejection or an approval.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"action": {
+						SchemaProps: spec.SchemaProps{
+							Description: "action is proposed, rejected or published.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"user": {
+						SchemaProps: spec.SchemaProps{
+							Description: "user made it.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"time": {
+						SchemaProps: spec.SchemaProps{
+							Description: "time is when.",
+							Ref:         ref(v1.Time{}.OpenAPIModelName()),
+						},
+					},
+					"message": {
+						SchemaProps: spec.SchemaProps{
+							Description: "message is the user's reason.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"action", "time"},
+			},
+		},
+		Dependencies: []string{
+			v1.Time{}.OpenAPIModelName()},
 	}
 }
 
@@ -503,6 +616,58 @@ func schema_porch_api_porch_v1alpha1_Locator(ref common.ReferenceCallback) commo
 	}
 }
 
+func schema_porch_api_porch_v1alpha1_LogEntry(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "LogEntry is one thing that someone did.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"workspace": {
+						SchemaProps: spec.SchemaProps{
+							Description: "workspace is that of the revision.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"action": {
+						SchemaProps: spec.SchemaProps{
+							Description: "action is created, edited, proposed, rejected or published, or omitted for entries that Git no longer has.",
+							Default:     "",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"user": {
+						SchemaProps: spec.SchemaProps{
+							Description: "user is a Kubernetes user, a user of the Git host, or the author of a commit made with git.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"time": {
+						SchemaProps: spec.SchemaProps{
+							Description: "time is when.",
+							Ref:         ref(v1.Time{}.OpenAPIModelName()),
+						},
+					},
+					"message": {
+						SchemaProps: spec.SchemaProps{
+							Description: "message is the user's reason, or the subject of the commit.",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+				},
+				Required: []string{"workspace", "action", "time"},
+			},
+		},
+		Dependencies: []string{
+			v1.Time{}.OpenAPIModelName()},
+	}
+}
+
 func schema_porch_api_porch_v1alpha1_MergeConflict(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -675,6 +840,61 @@ func schema_porch_api_porch_v1alpha1_PackageRevision(ref common.ReferenceCallbac
 	}
 }
 
+func schema_porch_api_porch_v1alpha1_PackageRevisionCharts(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PackageRevisionCharts is what the repositories of a revision's Helm charts offer now.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "metadata names the revision.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1.ObjectMeta{}.OpenAPIModelName()),
+						},
+					},
+					"charts": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "charts are those that were pulled from a repository.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.ChartVersions{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"charts"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.ChartVersions{}.OpenAPIModelName(), v1.ObjectMeta{}.OpenAPIModelName()},
+	}
+}
+
 func schema_porch_api_porch_v1alpha1_PackageRevisionList(ref common.ReferenceCallback) common.OpenAPIDefinition {
 	return common.OpenAPIDefinition{
 		Schema: spec.Schema{
@@ -722,6 +942,61 @@ func schema_porch_api_porch_v1alpha1_PackageRevisionList(ref common.ReferenceCal
 		},
 		Dependencies: []string{
 			v1alpha1.PackageRevision{}.OpenAPIModelName(), v1.ListMeta{}.OpenAPIModelName()},
+	}
+}
+
+func schema_porch_api_porch_v1alpha1_PackageRevisionLog(ref common.ReferenceCallback) common.OpenAPIDefinition {
+	return common.OpenAPIDefinition{
+		Schema: spec.Schema{
+			SchemaProps: spec.SchemaProps{
+				Description: "PackageRevisionLog is who did what to a revision, as Git has it.",
+				Type:        []string{"object"},
+				Properties: map[string]spec.Schema{
+					"kind": {
+						SchemaProps: spec.SchemaProps{
+							Description: "Kind is a string value representing the REST resource this object represents. Servers may infer this from the endpoint the client submits requests to. Cannot be updated. In CamelCase. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"apiVersion": {
+						SchemaProps: spec.SchemaProps{
+							Description: "APIVersion defines the versioned schema of this representation of an object. Servers should convert recognized schemas to the latest internal value, and may reject unrecognized values. More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources",
+							Type:        []string{"string"},
+							Format:      "",
+						},
+					},
+					"metadata": {
+						SchemaProps: spec.SchemaProps{
+							Description: "metadata names the revision.",
+							Default:     map[string]interface{}{},
+							Ref:         ref(v1.ObjectMeta{}.OpenAPIModelName()),
+						},
+					},
+					"entries": {
+						VendorExtensible: spec.VendorExtensible{
+							Extensions: spec.Extensions{
+								"x-kubernetes-list-type": "atomic",
+							},
+						},
+						SchemaProps: spec.SchemaProps{
+							Description: "entries has the oldest first.",
+							Type:        []string{"array"},
+							Items: &spec.SchemaOrArray{
+								Schema: &spec.Schema{
+									SchemaProps: spec.SchemaProps{
+										Ref: ref(v1alpha1.LogEntry{}.OpenAPIModelName()),
+									},
+								},
+							},
+						},
+					},
+				},
+				Required: []string{"entries"},
+			},
+		},
+		Dependencies: []string{
+			v1alpha1.LogEntry{}.OpenAPIModelName(), v1.ObjectMeta{}.OpenAPIModelName()},
 	}
 }
 
@@ -1106,6 +1381,12 @@ func schema_porch_api_porch_v1alpha1_PackageRevisionStatus(ref common.ReferenceC
 							Ref:         ref(v1.Time{}.OpenAPIModelName()),
 						},
 					},
+					"lastDecision": {
+						SchemaProps: spec.SchemaProps{
+							Description: "lastDecision is the latest proposal or rejection, or an approval that came with a message.",
+							Ref:         ref(v1alpha1.Decision{}.OpenAPIModelName()),
+						},
+					},
 					"pullRequest": {
 						SchemaProps: spec.SchemaProps{
 							Description: "pullRequest is the one that publishes the revision, or takes it off the branch.",
@@ -1236,7 +1517,7 @@ func schema_porch_api_porch_v1alpha1_PackageRevisionStatus(ref common.ReferenceC
 			},
 		},
 		Dependencies: []string{
-			v1alpha1.Condition{}.OpenAPIModelName(), v1alpha1.Finding{}.OpenAPIModelName(), v1alpha1.Locator{}.OpenAPIModelName(), v1alpha1.MergeConflict{}.OpenAPIModelName(), v1alpha1.PullRequest{}.OpenAPIModelName(), v1.Time{}.OpenAPIModelName()},
+			v1alpha1.Condition{}.OpenAPIModelName(), v1alpha1.Decision{}.OpenAPIModelName(), v1alpha1.Finding{}.OpenAPIModelName(), v1alpha1.Locator{}.OpenAPIModelName(), v1alpha1.MergeConflict{}.OpenAPIModelName(), v1alpha1.PullRequest{}.OpenAPIModelName(), v1.Time{}.OpenAPIModelName()},
 	}
 }
 

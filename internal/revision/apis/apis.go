@@ -24,6 +24,7 @@ const (
 	RepositoryField = "spec.repository"
 	PackageField    = "spec.packageName"
 	WorkspaceField  = "spec.workspaceName"
+	LifecycleField  = "spec.lifecycle"
 )
 
 // InPackage selects the revisions of one package.
