@@ -48,6 +48,8 @@ type work struct {
 	reshaped bool
 	// relocked says that an upgrade brought nothing but a new lock.
 	relocked bool
+	// move is nil until a rollout's approval has needed it.
+	move *move
 	// stuck is why an edit could not be made.
 	stuck   *Refusal
 	review  review

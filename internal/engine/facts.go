@@ -117,6 +117,11 @@ func (w *work) publicationFacts(ctx context.Context) (rulebook.Facts, error) {
 	facts.Tree, facts.ApprovedTree, facts.Unsettled = w.tree, w.approvedTree(), w.req.Approval.Tree == ""
 	facts.ProposedBy, facts.Authors = w.req.Approval.ProposedBy, slices.Concat(w.trail.Authors, w.trail.aliases)
 
+	if w.req.Approval.By.Rollout != "" {
+		if facts.Rollout, err = w.rolloutFacts(ctx); err != nil {
+			return facts, err
+		}
+	}
 	files, err := w.files(ctx)
 	if err != nil {
 		return facts, err

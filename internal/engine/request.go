@@ -84,6 +84,8 @@ type Approval struct {
 	Tree, EditedTree string
 	// ProposedTree, if it is known, is the content that was put up for approval.
 	ProposedTree string
+	// Upstream names the revision that a rollout takes the package to.
+	Upstream string
 }
 
 // Outcome is where a Request got to.

@@ -24,6 +24,9 @@ func (w *work) write(ctx context.Context, who rulebook.Actor, to store.State) (s
 		return w.merge(ctx, who, to)
 	}
 	approval := store.Approval{Author: identity(who.Name), ProposedBy: w.req.Approval.ProposedBy, ApprovedBy: who.Name}
+	if who.Rollout != "" {
+		approval.Author, approval.ApprovedBy, approval.Rollout = store.Identity{}, "", who.Rollout
+	}
 	if to == rulebook.Absent {
 		if err := w.repo.writer.Delete(ctx, *w.req.Current, approval); err != nil {
 			return store.Revision{}, fmt.Errorf("deleting %s: %w", w.req.Current.Ref, err)

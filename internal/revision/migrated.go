@@ -16,6 +16,7 @@ var Stamps = []string{
 	porchv1alpha2.ProposedByAnnotation,
 	porchv1alpha2.ApprovedByAnnotation,
 	porchv1alpha2.ApprovedTreeAnnotation,
+	porchv1alpha2.ApprovedByRolloutAnnotation,
 	porchv1alpha2.ApprovedAsEditorAnnotation,
 	porchv1alpha2.DeletionProposedByAnnotation,
 	porchv1alpha2.DeletionApprovedByAnnotation,

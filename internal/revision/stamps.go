@@ -101,6 +101,7 @@ func WithdrawStamps(object *porchv1alpha2.PackageRevision) {
 	if !object.Spec.Lifecycle.IsPublished() {
 		delete(object.Annotations, porchv1alpha2.ApprovedByAnnotation)
 		delete(object.Annotations, porchv1alpha2.ApprovedTreeAnnotation)
+		delete(object.Annotations, porchv1alpha2.ApprovedByRolloutAnnotation)
 		delete(object.Annotations, porchv1alpha2.ApprovedAsEditorAnnotation)
 	}
 	if object.Spec.Lifecycle != porchv1alpha2.LifecycleDeletionProposed {

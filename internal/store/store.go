@@ -127,6 +127,8 @@ type Approval struct {
 	Author     Identity
 	ProposedBy string
 	ApprovedBy string
+	// Rollout, in place of ApprovedBy, names the set whose automatic wave approved.
+	Rollout string
 	// MergedBy is the user of the Git host who merged the PullRequest at that URL. Without ApprovedBy, that is the
 	// approver.
 	MergedBy, PullRequest string

@@ -67,6 +67,9 @@ const (
 	ApprovedByAnnotation = "porch.kpt.dev/approved-by"
 	// ApprovedTreeAnnotation is status.tree at the time of the approval, if the content had settled by then.
 	ApprovedTreeAnnotation = "porch.kpt.dev/approved-tree"
+	// ApprovedByRolloutAnnotation is SET/UPSTREAM if a set's automatic wave approved the move to that revision. The
+	// operator's own user sends it with the approval.
+	ApprovedByRolloutAnnotation = "porch.kpt.dev/approved-by-rollout"
 	// ApprovedAsEditorAnnotation is "true" if the approver may not update packagerevisions/approval.
 	ApprovedAsEditorAnnotation   = "porch.kpt.dev/approved-as-editor"
 	DeletionProposedByAnnotation = "porch.kpt.dev/deletion-proposed-by"

@@ -118,7 +118,8 @@ func knownValidation(object *porchv1alpha2.PackageRevision) engine.Validation {
 
 func newApproval(object *porchv1alpha2.PackageRevision) engine.Approval {
 	return engine.Approval{
-		By:           access.Stamped(object, porchv1alpha2.ApprovedByAnnotation),
+		By:           access.StampedApprover(object),
+		Upstream:     revision.RolloutOf(object.Annotations).Upstream,
 		ProposedBy:   object.Annotations[porchv1alpha2.ProposedByAnnotation],
 		Tree:         object.Annotations[porchv1alpha2.ApprovedTreeAnnotation],
 		EditedTree:   cmp.Or(object.Status.ProposedTree, object.Status.Tree),

@@ -24,12 +24,16 @@ type Actor struct {
 	OnlyReviews bool
 	// OnHost marks a user of the Git host, who approves a pull request's head by merging it.
 	OnHost bool
+	// Rollout names the set whose automatic wave approves. Only the operator's own user asks for one.
+	Rollout string
 }
 
 // Policy is what the Repository, and the manager's flags, ask for.
 type Policy struct {
 	RequirePermission  bool
 	ForbidSelfApproval bool
+	// AutomaticFrom are the Repositories whose blueprints a rollout may publish in spite of those two.
+	AutomaticFrom []string
 	// AllowUnready lets a revision go on after a failed render, or with an unmet gate.
 	AllowUnready bool
 	// AllowDirect lets a draft be proposed and published in one step.
@@ -77,6 +81,7 @@ type Facts struct {
 	ProposedBy string
 	// Dependents name this revision as their upstream.
 	Dependents []string
+	Rollout    RolloutFacts
 }
 
 // Decide returns why a revision may not go from one state to another, or nil.
@@ -160,8 +165,12 @@ func ready(facts Facts, policy Policy) *Refusal {
 }
 
 func publish(who Actor, facts Facts, policy Policy) *Refusal {
-	refusal := cmp.Or(merged(facts), approver(who, facts, policy), settled(facts, policy), ready(facts, policy),
-		named(facts), confined(facts))
+	permitted := approver(who, facts, policy)
+	if who.Rollout != "" {
+		permitted = automatic(facts, policy)
+	}
+	refusal := cmp.Or(merged(facts), permitted, settled(facts, policy), ready(facts, policy), named(facts),
+		confined(facts))
 	switch {
 	case refusal != nil:
 		return refusal

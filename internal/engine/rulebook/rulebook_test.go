@@ -23,12 +23,14 @@ var (
 	admin      = Actor{Name: "ann", MayApprove: true}
 	controller = Actor{}
 	merger     = Actor{Name: "gitea:cid", MayApprove: true, OnHost: true}
+	wave       = Actor{Name: "operator", Rollout: "fleet"}
 
 	none       = Policy{}
 	permission = Policy{RequirePermission: true}
 	fourEyes   = Policy{ForbidSelfApproval: true}
 	unready    = Policy{AllowUnready: true}
 	pulls      = Policy{ByPullRequest: true}
+	waves      = Policy{RequirePermission: true, ForbidSelfApproval: true, AutomaticFrom: []string{"blueprints"}}
 
 	errBroken = errors.New("broken")
 )
@@ -156,6 +158,27 @@ var specification = []struct {
 		}, SelfApproval},
 		{deleteTag, admin, Facts{ProposedBy: "ann"}, fourEyes, SelfApproval},
 		{deleteTag, admin, Facts{ProposedBy: "carl", Authors: []string{"ann"}}, fourEyes, allowed},
+	}},
+	{"No person edited the draft, and it has no finding", []example{
+		{approve, wave, Facts{}, none, allowed},
+		{approve, wave, Facts{Rollout: RolloutFacts{Editors: []string{"ann"}}}, none, NotPermitted},
+		{approve, wave, Facts{Rollout: RolloutFacts{Accepted: 1}}, none, NotPermitted},
+		{approve, wave, Facts{Findings: []string{"conflict"}}, none, OpenFindings},
+		{approve, wave, Facts{UnmetGates: []string{"gate"}}, none, GateNotMet},
+		{approve, wave, Facts{Unsettled: true}, none, ContentChanged},
+		{approve, wave, Facts{Tree: "new", ApprovedTree: "old"}, none, ContentChanged},
+	}},
+	{"`automaticFrom` lists the blueprint's Repository", []example{
+		{approve, wave, Facts{Rollout: RolloutFacts{Blueprint: "blueprints"}}, none, allowed},
+		{approve, wave, Facts{Rollout: RolloutFacts{Blueprint: "blueprints"}}, permission, NotPermitted},
+		{approve, wave, Facts{Rollout: RolloutFacts{Blueprint: "blueprints"}}, fourEyes, NotPermitted},
+		{approve, wave, Facts{Rollout: RolloutFacts{Blueprint: "blueprints"}, ProposedBy: wave.Name}, waves, allowed},
+		{approve, wave, Facts{Rollout: RolloutFacts{Blueprint: "other"}}, waves, NotPermitted},
+		{deleteTag, wave, Facts{}, waves, NotPermitted},
+	}},
+	{"Only the upstream's move sets the draft apart from the last approved revision", []example{
+		{approve, wave, Facts{Rollout: RolloutFacts{Blueprint: "blueprints", Beyond: "more"}}, waves, NotPermitted},
+		{approve, wave, Facts{Rollout: RolloutFacts{Beyond: "more"}}, none, allowed},
 	}},
 	{"A published revision is proposed for deletion first", []example{
 		{step{store.Published, Absent}, admin, Facts{}, none, DeletionNotProposed},

@@ -16,6 +16,7 @@ import (
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/engine/rulebook"
+	"github.com/porch-operator/porch/internal/revision"
 )
 
 // collectors delete on behalf of whoever set an owner reference, and may do anything. So they approve nothing.
@@ -109,4 +110,11 @@ func Stamped(object *porchv1alpha2.PackageRevision, stamp string) rulebook.Actor
 		Name:       object.Annotations[stamp],
 		MayApprove: object.Annotations[porchv1alpha2.ApprovedAsEditorAnnotation] == "",
 	}
+}
+
+// StampedApprover returns who approved an object's publication.
+func StampedApprover(object *porchv1alpha2.PackageRevision) rulebook.Actor {
+	who := Stamped(object, porchv1alpha2.ApprovedByAnnotation)
+	who.Rollout = revision.RolloutOf(object.Annotations).Set
+	return who
 }

@@ -15,7 +15,10 @@ import (
 func PolicyOf(repository *configv1alpha1.Repository) engine.Policy {
 	spec := repository.ApprovalPolicy()
 	policy := engine.Policy{
-		Policy: rulebook.Policy{RequirePermission: spec.RequirePermission, ForbidSelfApproval: spec.ForbidSelfApproval},
+		Policy: rulebook.Policy{
+			RequirePermission: spec.RequirePermission, ForbidSelfApproval: spec.ForbidSelfApproval,
+			AutomaticFrom: spec.AutomaticFrom,
+		},
 	}
 	if git := repository.Spec.Git; git != nil {
 		policy.ByPullRequest = git.PublishBy == configv1alpha1.PublishByPullRequest

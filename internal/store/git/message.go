@@ -47,6 +47,8 @@ type annotation struct {
 	Origin       store.Origin       `json:"origin,omitzero"`
 	ProposedBy   string             `json:"proposedBy,omitempty"`
 	ApprovedBy   string             `json:"approvedBy,omitempty"`
+	// Rollout, in place of ApprovedBy, names the set whose automatic wave approved.
+	Rollout string `json:"rollout,omitempty"`
 	// MergedBy is a user of the Git host, and Proposal the commit that they merged by the PullRequest at that URL.
 	PullRequest string `json:"pullRequest,omitempty"`
 	MergedBy    string `json:"mergedBy,omitempty"`
@@ -123,6 +125,14 @@ type publication struct {
 	at time.Time
 }
 
+// approver is empty unless the approval was given in Porch.
+func (a annotation) approver() string {
+	if a.ApprovedBy == "" && a.Rollout != "" {
+		return "rollout:" + a.Rollout
+	}
+	return a.ApprovedBy
+}
+
 func publicationOf(commit *object.Commit, a annotation) publication {
-	return publication{by: cmp.Or(a.ApprovedBy, commit.Author.Email), at: commit.Author.When.UTC()}
+	return publication{by: cmp.Or(a.approver(), commit.Author.Email), at: commit.Author.When.UTC()}
 }

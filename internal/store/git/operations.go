@@ -215,7 +215,7 @@ func (p *planner) publish(change *preparedChange, tip draftTip) error {
 	a := annotation{
 		Package: dir, Workspace: change.Workspace, Revision: strconv.Itoa(number), Branch: p.branch,
 		Tree:       tip.tree.String(),
-		ProposedBy: change.Approval.ProposedBy, ApprovedBy: change.Approval.ApprovedBy,
+		ProposedBy: change.Approval.ProposedBy, ApprovedBy: change.Approval.ApprovedBy, Rollout: change.Approval.Rollout,
 		Authors: change.Approval.Authors, Findings: change.Approval.Accepted,
 	}
 	if change.Merged != "" {

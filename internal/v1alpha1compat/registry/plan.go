@@ -26,6 +26,7 @@ import (
 func takeRequests(sent *porchv1alpha1.PackageRevision) {
 	delete(sent.Annotations, porchv1alpha2.AcknowledgeConflictsAnnotation)
 	delete(sent.Annotations, porchv1alpha2.RebaseAnnotation)
+	delete(sent.Annotations, porchv1alpha2.ApprovedByRolloutAnnotation)
 	if sent.Spec.Lifecycle.IsPublished() {
 		delete(sent.Annotations, porchv1alpha2.ReviewedTreeAnnotation)
 	}
@@ -98,6 +99,12 @@ func (u *update) request(ctx context.Context) (engine.Request, engine.Rewrite, e
 	}
 	if request.To != store.Published {
 		request.Approval.Tree = ""
+	}
+	if u.rollout = revision.RolloutOf(sent); !u.approval || userOf(ctx) != u.repo.Operator {
+		u.rollout = revision.Rollout{}
+	} else {
+		request.Approval.By.Rollout, request.Approval.Upstream = u.rollout.Set, u.rollout.Upstream
+		request.Origins = originsOf(u.catalog, u.repo, request.Key, porchv1alpha1.Task{})
 	}
 	if err := u.addRequests(ctx, &request); err != nil {
 		return request, nil, err

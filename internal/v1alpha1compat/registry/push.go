@@ -40,7 +40,12 @@ func (u *update) push(ctx context.Context, plan *engine.Plan) (_ *metastore.Reco
 	var entry catalog.Entry
 	var outcome engine.Outcome
 	if u.asksToMerge() {
-		entry, outcome, err = u.catalog.AskToMerge(ctx, u.repo, u.entry, plan, userOf(ctx), amend)
+		approver := userOf(ctx)
+		if u.rollout.Set != "" {
+			// The record can name only a user. A merge that this request does not see goes to the host's.
+			approver = ""
+		}
+		entry, outcome, err = u.catalog.AskToMerge(ctx, u.repo, u.entry, plan, approver, amend)
 	} else {
 		entry, outcome, err = u.catalog.Push(ctx, u.repo, u.entry, plan, amend)
 	}

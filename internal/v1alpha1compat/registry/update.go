@@ -18,6 +18,7 @@ import (
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	"github.com/porch-operator/porch/internal/engine/rulebook"
 	"github.com/porch-operator/porch/internal/prr"
+	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/access"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
@@ -40,6 +41,7 @@ type update struct {
 	entry       catalog.Entry
 	old, sent   *porchv1alpha1.PackageRevision
 	acceptsMove bool
+	rollout     revision.Rollout
 }
 
 // Update implements rest.Updater. Only a server-side apply may create.

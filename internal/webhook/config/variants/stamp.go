@@ -8,6 +8,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"net/http"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -36,6 +37,17 @@ type eitherKind struct {
 	Spec              any `json:"spec"`
 }
 
+// content leaves out a set's rollout. Whoever pauses that, or changes its waves, writes nothing into a package.
+func (e eitherKind) content() any {
+	spec, ok := e.Spec.(map[string]any)
+	if !ok {
+		return e.Spec
+	}
+	spec = maps.Clone(spec)
+	delete(spec, "rollout")
+	return spec
+}
+
 // Handle implements admission.Handler.
 func (s stamper) Handle(_ context.Context, req admission.Request) admission.Response {
 	var old, object eitherKind
@@ -47,7 +59,7 @@ func (s stamper) Handle(_ context.Context, req admission.Request) admission.Resp
 		return admission.Errored(http.StatusBadRequest, err)
 	}
 	editors := revision.SpecEditorsOf(&old)
-	if !equality.Semantic.DeepEqual(old.Spec, object.Spec) {
+	if !equality.Semantic.DeepEqual(old.content(), object.content()) {
 		users := []string{req.UserInfo.Username}
 		if req.UserInfo.Username == s.operator {
 			users = revision.OnBehalfOf(object.Annotations)

@@ -60,10 +60,16 @@ func (s *stamper) Handle(ctx context.Context, req admission.Request) admission.R
 		}
 		who.MayApprove = approver.MayApprove
 	}
-	if who.Name != s.Locator.Access.Operator {
+	var rollout revision.Rollout
+	if who.Name == s.Locator.Access.Operator {
+		rollout = revision.RolloutOf(object.Annotations)
+	} else {
 		object.Annotations = revision.KeepVariantAnnotations(old.Annotations, object.Annotations)
 	}
 	stamp(old, object, who)
+	if isApproval(old, object) {
+		revision.Stamp(object, porchv1alpha2.ApprovedByRolloutAnnotation, rollout.String())
+	}
 	if req.Operation == admissionv1.Create {
 		s.stampEarly(ctx, object, req.Namespace)
 	}

@@ -57,7 +57,7 @@ func (t transition) check() error {
 	if !t.old.DeletionTimestamp.IsZero() {
 		return fmt.Errorf("cannot change lifecycle to %s: the revision is being deleted", to)
 	}
-	who := access.Stamped(t.object, porchv1alpha2.ApprovedByAnnotation)
+	who := access.StampedApprover(t.object)
 	refusal := rulebook.Decide(who, from, to, t.facts(), t.policy.Policy)
 	switch {
 	case refusal == nil:
