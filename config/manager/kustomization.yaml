@@ -3,3 +3,4 @@ resources:
 - manager.yaml
 - disruption_budget.yaml
 - service.yaml
+- receiver_service.yaml

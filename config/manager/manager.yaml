@@ -69,6 +69,8 @@ spec:
           containerPort: 4443
         - name: webhooks
           containerPort: 9443
+        - name: receiver
+          containerPort: 9292
         - name: health
           containerPort: 8081
         - name: metrics

@@ -72,6 +72,11 @@ func (in *input) add(object unstructured.Unstructured) error {
 		}
 		into = &in.deployment
 	case "Service":
+		// OLM makes only the one that kube-apiserver calls.
+		if object.GetName() != "api" {
+			in.copied = append(in.copied, object)
+			return nil
+		}
 		into = &in.service
 	case "APIService":
 		into = &in.apiService

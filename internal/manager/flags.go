@@ -24,17 +24,18 @@ import (
 
 // settings are the manager's flags.
 type settings struct {
-	kubeconfig     string
-	bindAddress    net.IP
-	webhookPort    int
-	certDir        string
-	certSecret     string
-	probeAddress   string
-	metricsAddress string
-	pprofAddress   string
-	leaderElect    bool
-	namespace      string
-	logging        zap.Options
+	kubeconfig      string
+	bindAddress     net.IP
+	webhookPort     int
+	certDir         string
+	certSecret      string
+	probeAddress    string
+	metricsAddress  string
+	pprofAddress    string
+	receiverAddress string
+	leaderElect     bool
+	namespace       string
+	logging         zap.Options
 
 	reconcilerList         string
 	reconcilers            []string
@@ -104,6 +105,8 @@ func (s *settings) addServingFlags(flags *flag.FlagSet) {
 	flags.StringVar(&s.metricsAddress, "metrics-bind-address", defaultMetricsAddress(),
 		"Address of /metrics, or 0 for none.")
 	flags.StringVar(&s.pprofAddress, "pprof-bind-address", "0", "Address of /debug/pprof, or 0 for none.")
+	flags.StringVar(&s.receiverAddress, "receiver-bind-address", envOr("RECEIVER_BIND_ADDRESS", ":9292"),
+		"Address for the Git hosts' webhooks, or 0 for none. It is closed while no Repository has webhookSecretRef.")
 	flags.BoolVar(&s.leaderElect, "leader-elect", os.Getenv("KUBERNETES_SERVICE_HOST") != "",
 		"Run the reconcilers on one replica only. On in a pod.")
 	flags.StringVar(&s.namespace, "leader-election-namespace", os.Getenv("POD_NAMESPACE"),

@@ -108,6 +108,7 @@ func run(ctx context.Context, s *settings) error {
 		p.addLookups,
 		p.addReconcilers,
 		p.addWebhooks,
+		p.addReceiver,
 		p.addContentServer,
 	} {
 		if err := add(ctx); err != nil {

@@ -77,9 +77,10 @@ export KUBECACHEDIR=%s
 export PATH=%s:%s:"$PATH"
 export PORCH_GIT_URL=%s
 export PORCH_GIT_ROOT=%s
+export PORCH_RECEIVER_URL=%s
 `, shellQuote(s.Kubeconfig), shellQuote(s.dir.path("cache", "kubectl")),
 		shellQuote(filepath.Dir(s.tools.self)), shellQuote(filepath.Dir(s.Kubectl)), shellQuote(s.Git.URL),
-		shellQuote(s.Git.Root))
+		shellQuote(s.Git.Root), shellQuote(s.ReceiverURL))
 	s.onStop(func() error { return s.dir.remove(envFile) })
 	return s.dir.write(envFile, exports)
 }

@@ -93,6 +93,11 @@ func (s *Sandbox) installPorch(ctx context.Context, o Options) error {
 	if route.webhooks, err = s.startService(func(m *Manager) port { return m.webhooks }); err != nil {
 		return err
 	}
+	receiver, err := s.startService(func(m *Manager) port { return m.receiver })
+	if err != nil {
+		return err
+	}
+	s.ReceiverURL = receiver.http()
 	if err := s.applyManifests(ctx, route); err != nil {
 		return err
 	}

@@ -55,22 +55,27 @@ func TestWebhookConfigurationsHaveTheNamesThatClientsExpect(t *testing.T) {
 // The sandbox replaces this wiring, so no other test would notice if it broke.
 func TestServiceLeadsToThePod(t *testing.T) {
 	g := NewWithT(t)
-	service := built[corev1.Service](g, "Service")[0]
+	services := built[corev1.Service](g, "Service")
 	pod := built[appsv1.Deployment](g, "Deployment")[0].Spec.Template
 	api := built[apiregistrationv1.APIService](g, "APIService")[0].Spec.Service
 
 	g.Expect(pod.Spec.ServiceAccountName).To(Equal(serviceAccount))
-	g.Expect(service.Spec.Selector).NotTo(BeEmpty())
-	for key, value := range service.Spec.Selector {
-		g.Expect(pod.Labels).To(HaveKeyWithValue(key, value))
+	targets := map[string]map[int32]int32{}
+	for _, service := range services {
+		g.Expect(service.Spec.Selector).NotTo(BeEmpty())
+		for key, value := range service.Spec.Selector {
+			g.Expect(pod.Labels).To(HaveKeyWithValue(key, value))
+		}
+		targets[service.Name] = map[int32]int32{}
+		for _, p := range service.Spec.Ports {
+			targets[service.Name][p.Port] = p.TargetPort.IntVal
+			g.Expect(pod.Spec.Containers[0].Ports).To(ContainElement(HaveField("ContainerPort", p.TargetPort.IntVal)))
+		}
 	}
-	targets := map[int32]int32{}
-	for _, p := range service.Spec.Ports {
-		targets[p.Port] = p.TargetPort.IntVal
-		g.Expect(pod.Spec.Containers[0].Ports).To(ContainElement(HaveField("ContainerPort", p.TargetPort.IntVal)))
-	}
-	g.Expect(targets).To(Equal(map[int32]int32{443: 4443, 8443: 9443}))
+	g.Expect(targets).To(Equal(map[string]map[int32]int32{
+		serviceName: {443: 4443, 8443: 9443}, "porch-receiver": {80: 9292},
+	}))
 	g.Expect(api).To(Equal(&apiregistrationv1.ServiceReference{
-		Namespace: service.Namespace, Name: service.Name, Port: new(int32(443)),
+		Namespace: services[0].Namespace, Name: serviceName, Port: new(int32(443)),
 	}))
 }

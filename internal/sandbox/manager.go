@@ -37,6 +37,7 @@ type Manager struct {
 	name, program         string
 	args                  []string
 	api, webhooks, health port
+	receiver              port
 	ready                 atomic.Bool
 
 	// mu is held from the start of a run until it is ready.
@@ -57,7 +58,7 @@ func (s *Sandbox) addManager(index int, o Options) error {
 	name := managerName(index)
 	m := &Manager{sandbox: s, name: name, LogPath: s.dir.logPath(name), CacheDir: s.dir.path("cache", name)}
 	m.program = cmp.Or(o.ManagerProgram, s.tools.self)
-	if err := s.pickPorts(&m.api, &m.webhooks, &m.health); err != nil {
+	if err := s.pickPorts(&m.api, &m.webhooks, &m.health, &m.receiver); err != nil {
 		return err
 	}
 	m.args = append([]string{
@@ -96,6 +97,11 @@ func (s *Sandbox) startManagers(ctx context.Context) error {
 // APIConfig reaches this replica's aggregated server directly, as an administrator.
 func (m *Manager) APIConfig() *rest.Config {
 	return m.sandbox.pki.adminConfig(m.api)
+}
+
+// ReceiverURL is where this replica takes the Git hosts' webhooks.
+func (m *Manager) ReceiverURL() string {
+	return m.receiver.http()
 }
 
 // PID is the process of the latest run, or 0 if the manager is stopped.
@@ -161,7 +167,7 @@ func (m *Manager) launch(ctx context.Context) error {
 		return err
 	}
 	cmd := exec.Command(m.program, slices.Concat(m.args, m.extraArgs)...)
-	cmd.Env = append(os.Environ(), managerVariable+"=1")
+	cmd.Env = append(os.Environ(), managerVariable+"=1", "RECEIVER_BIND_ADDRESS="+m.receiver.addr())
 	p, err := startProcess(m.name, m.LogPath, cmd)
 	if err != nil {
 		s.end(err)

@@ -32,6 +32,7 @@ type port int
 
 func (p port) String() string { return strconv.Itoa(int(p)) }
 func (p port) addr() string   { return net.JoinHostPort(loopback, p.String()) }
+func (p port) http() string   { return "http://" + p.addr() }
 func (p port) https() string  { return "https://" + p.addr() }
 
 // reserve keeps other sandboxes off a free port, even while nothing listens on it, by holding its UDP twin.

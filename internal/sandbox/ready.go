@@ -75,7 +75,7 @@ func (s *Sandbox) await(ctx context.Context, p *process, goal string, check func
 
 // probe asks what a kubelet would.
 func (m *Manager) probe(ctx context.Context) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+m.health.addr()+"/readyz", nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, m.health.http()+"/readyz", nil)
 	if err != nil {
 		return err
 	}

@@ -48,6 +48,8 @@ type Sandbox struct {
 	Kubectl  string
 	Git      *gitserver.Server
 	Managers []*Manager
+	// ReceiverURL stands in for the Service that takes the Git hosts' webhooks.
+	ReceiverURL string
 
 	dir       directory
 	log       *log.Logger

@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	api "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/sandbox"
@@ -79,6 +80,17 @@ var _ = Describe("With two replicas and upstream's lenient flags", Ordered, Cont
 		t.Ready("repo.app.main")
 		remote.Intercept(func(http.Handler) http.Handler { return http.NotFoundHandler() })
 		Expect(repositoryError("repo")).To(ContainSubstring("not found"))
+	})
+
+	It("passes a Git host's webhook on from either replica", func() {
+		addWebhookSecret("token")
+		t.AddRepository("repo", withWebhook)
+		wokenAt := func() string { return t.Repository("repo").Annotations[configv1alpha1.WebhookAtAnnotation] }
+		for _, manager := range pair.Managers {
+			before := wokenAt()
+			Eventually(deliver).WithArguments(manager.ReceiverURL(), "repo", "token").Should(Equal(http.StatusAccepted))
+			Eventually(wokenAt).ShouldNot(Equal(before))
+		}
 	})
 
 	It("publishes a draft directly, after a failed render and past an unmet gate", func() {

@@ -13,6 +13,9 @@ const (
 	MigrationAnnotation = "porch.kpt.dev/v1alpha2-migration"
 	// RunOnceAtAnnotation holds an RFC 3339 time. Each new value asks for one full sync.
 	RunOnceAtAnnotation = "config.porch.kpt.dev/run-once-at"
+	// WebhookAtAnnotation is the time of the host's last webhook. The replica that received it sets this, to wake the
+	// one that reconciles the Repository.
+	WebhookAtAnnotation = "porch.kpt.dev/webhook-at"
 	// RenameWorkspacesAnnotation gives valid names to drafts and proposals that status.skippedRefs lists.
 	// It holds <package>/<workspace>=<new workspace>, with commas between several.
 	RenameWorkspacesAnnotation = "porch.kpt.dev/rename-workspaces"

@@ -98,7 +98,7 @@ func AddIndexes(ctx context.Context, indexer client.FieldIndexer) error {
 			return err
 		}
 	}
-	return nil
+	return addIndex(ctx, indexer, &configv1alpha1.Repository{}, repositoriesByWebhook, webhookKeys)
 }
 
 func addIndex[T client.Object](
