@@ -19,7 +19,9 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -30,7 +32,7 @@ import (
 	"github.com/porch-operator/porch/test/harness/gittest"
 )
 
-// The server's only user.
+// The server's first user.
 const (
 	User     = "owner"
 	Password = "correct-horse-1"
@@ -61,6 +63,10 @@ SQLITE_TIMEOUT = 20000
 [security]
 INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = bcrypt$4
+[api]
+MAX_RESPONSE_ITEMS = 3
+[webhook]
+ALLOWED_HOST_LIST = loopback
 [cron.update_checker]
 ENABLED = false
 [actions]
@@ -75,7 +81,11 @@ type Server struct {
 	// CA verifies the HTTPS port, and KnownHosts the SSH port. Identity is User's private key.
 	CA, KnownHosts, Identity []byte
 
-	client *http.Client
+	client  *http.Client
+	command func(args ...string) *exec.Cmd
+
+	mu     sync.Mutex
+	tokens map[string]string
 }
 
 // Start runs PORCH_GITEA, or else the gitea on PATH, until the test ends. With neither, it skips the test.
@@ -98,13 +108,14 @@ func Start(t testing.TB) *Server {
 	} {
 		g.Expect(os.WriteFile(filepath.Join(dir, name), data, 0o600)).To(Succeed())
 	}
-	run(t, program, dir, account.Username)
+	command := run(t, program, dir, account.Username)
 
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(certPEM)
 	s := &Server{
 		HTTPSAddr: httpsAddr.String(), SSHAddr: sshAddr.String(),
 		CA: certPEM, Identity: identity, KnownHosts: []byte(knownhosts.Line([]string{sshAddr.String()}, hostKey)),
+		command: command, tokens: map[string]string{},
 		client: &http.Client{
 			Timeout: time.Minute, Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}},
 		},
@@ -134,7 +145,8 @@ func freeAddr(g Gomega) *net.TCPAddr {
 	return listener.Addr().(*net.TCPAddr)
 }
 
-func run(t testing.TB, program, dir, account string) {
+// run returns the means to run more of the program's commands.
+func run(t testing.TB, program, dir, account string) func(args ...string) *exec.Cmd {
 	g := NewWithT(t)
 	log, err := os.Create(filepath.Join(dir, "output"))
 	g.Expect(err).NotTo(HaveOccurred())
@@ -159,7 +171,27 @@ func run(t testing.TB, program, dir, account string) {
 		_ = web.Process.Kill()
 		_ = web.Wait()
 	})
+	return command
 }
+
+// TokenOf returns a token with the scope write:repository. It makes the user, with Password, if there is none.
+func (s *Server) TokenOf(t testing.TB, name string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.tokens[name] == "" {
+		create := s.command("admin", "user", "create", "--username", name, "--password", Password,
+			"--email", name+"@example.com", "--must-change-password=false",
+			"--access-token", "--access-token-scopes", "write:repository")
+		create.Stdout = nil
+		out, err := create.Output()
+		NewWithT(t).Expect(err).NotTo(HaveOccurred())
+		s.tokens[name] = regexp.MustCompile(`[0-9a-f]{40}`).FindString(string(out))
+	}
+	return s.tokens[name]
+}
+
+// Transport trusts the server's certificate.
+func (s *Server) Transport() http.RoundTripper { return s.client.Transport }
 
 // Call makes a request to Gitea's API as User.
 func (s *Server) Call(method, path, body string) error {

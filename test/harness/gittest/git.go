@@ -47,12 +47,22 @@ func Bare(t testing.TB, server *gitserver.Server, name string) Repo {
 	return Repo{Dir: filepath.Join(server.Root, name+".git"), t: t}
 }
 
+// Anywhere is a folder for a command that needs no repository.
+func Anywhere(t testing.TB) Repo {
+	return Repo{Dir: os.TempDir(), t: t}
+}
+
 // Clone makes a work tree. That of an empty repository is on main.
 func Clone(t testing.TB, url string) Repo {
 	t.Helper()
 	repo := Repo{Dir: t.TempDir(), t: t}
 	repo.Git("-c", "init.defaultBranch=main", "clone", "--quiet", url, ".")
 	return repo
+}
+
+// For returns the same folder, for a subtest.
+func (r Repo) For(t testing.TB) Repo {
+	return Repo{Dir: r.Dir, t: t}
 }
 
 // Git runs a command, and returns its output without the white space around it.
