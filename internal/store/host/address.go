@@ -70,10 +70,6 @@ func Locate(gitURL, provider, api string) (Address, error) {
 		}
 	}
 	a.Path = strings.TrimPrefix(a.Path, strings.Trim(folder, "/")+"/")
-	if !strings.Contains(a.Path, "/") {
-		return Address{}, fmt.Errorf("%w: for the provider %s, spec.git.repo must end in OWNER/NAME", store.ErrInvalid,
-			a.Provider)
-	}
 	return a, nil
 }
 

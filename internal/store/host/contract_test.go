@@ -283,14 +283,13 @@ func (s subject) findsMerged() {
 
 func (s subject) heedsRules() {
 	s.needPerson()
-	ctx, pull := s.t.Context(), s.propose("a")
+	// The base moves first, since Gitea takes a while to see that an open pull request has fallen behind.
+	s.commit(s.base, s.head("a"))
+	base := s.commit(s.base, s.base)
+	ctx, pull := s.t.Context(), s.open(s.head("a"))
 	rules := hosttest.Rules{Branch: s.base, Statuses: []string{"ci"}, Level: true, Method: hosttest.BySquash}
 	s.Expect(s.person.Protect(rules)).To(Succeed())
 	merge := host.Merge{Number: pull.Number, Commit: pull.HeadCommit}
-	s.Expect(s.api.Merge(ctx, merge)).To(And(BeAssignableToTypeOf(&host.HeldError{}), HaveField("Queued", false),
-		MatchError(MatchRegexp(`status check|ci_must_pass`))))
-
-	base := s.commit(s.base, s.base)
 	passed := host.Status{Name: "ci", Verdict: host.Success}
 	s.Expect(s.api.SetStatus(ctx, pull.Head, merge.Commit, passed)).To(Succeed())
 	s.Expect(s.api.Merge(ctx, merge)).To(MatchError(host.ErrBehind))
@@ -299,6 +298,8 @@ func (s subject) heedsRules() {
 	s.work.Git("merge", "--quiet", "--no-edit", base)
 	s.work.Push("HEAD:refs/heads/" + pull.Head)
 	merge.Commit = s.work.Git("rev-parse", "HEAD")
+	s.Eventually(s.api.Merge).WithArguments(ctx, merge).Should(And(BeAssignableToTypeOf(&host.HeldError{}),
+		HaveField("Queued", false), MatchError(MatchRegexp(`status check|ci_must_pass`))))
 	s.Expect(s.api.SetStatus(ctx, pull.Head, merge.Commit, passed)).To(Succeed())
 	s.Eventually(s.api.Merge).WithArguments(ctx, merge).Should(Succeed())
 	s.work.Git("fetch", "--quiet", "origin", s.base)

@@ -17,7 +17,7 @@ var acting = regexp.MustCompile(`(?i)` +
 	`(?:^|[^\w])@([\w-])|` +
 	// A keyword that closes or reopens an issue, before a number, a URL or a Jira key.
 	`(?:c(l)os(?:e[sd]?|ing)|f(i)x(?:e[sd]|ing)?|r(e)(?:solv(?:e[sd]?|ing)|open(?:s|ed)?)|i(m)plement(?:s|ed|ing)?)` +
-	`:?\s*(?:issues?\s*)?(?:[\w./-]*[#!]\d|https?:|\[?\w+-\d|\[issue:)|` +
+	`\b:?\s*(?:issues?\s*)?(?:[\w./-]*[#!]\d|https?:|\[?\w+-\d|\[issue:)|` +
 	// A word to the host's CI.
 	`\[(s)kip[ _-](?:ci|actions)]|\[(c)i[ _-]skip]|\[(n)o ci]|\[(a)ctions skip]|s(k)ip-checks:`)
 

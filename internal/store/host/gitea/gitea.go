@@ -114,6 +114,12 @@ func (a *api) LastPullRequest(ctx context.Context, head, base string) (last *hos
 		}
 		return last != nil
 	})
+	if last != nil && last.State == host.Merged {
+		// A list does not say who merged.
+		if *last, err = a.PullRequest(ctx, last.Number); err != nil {
+			return nil, err
+		}
+	}
 	return last, err
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
+	"github.com/google/go-github/v93/github"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/porch-operator/porch/internal/store"
@@ -30,7 +31,8 @@ type Tokens struct {
 
 	turn  *semaphore.Weighted
 	token string
-	renew time.Time
+	// From renew on, each use tries for a new token. Until end, the old one serves if that fails.
+	renew, end time.Time
 }
 
 // NewTokens makes no request.
@@ -47,15 +49,26 @@ func (t *Tokens) Token(ctx context.Context) (string, error) {
 	if time.Now().Before(t.renew) {
 		return t.token, nil
 	}
+	issued, err := t.issue(ctx)
+	if err != nil && time.Now().After(t.end) {
+		return "", err
+	} else if err == nil {
+		life := time.Until(issued.GetExpiresAt().Time)
+		t.token, t.renew, t.end = issued.GetToken(), time.Now().Add(life/2), time.Now().Add(life*9/10)
+	}
+	return t.token, nil
+}
+
+func (t *Tokens) issue(ctx context.Context) (*github.InstallationToken, error) {
 	defer t.transport.Close()
 	through := t.transport.Client()
 	var err error
 	if through.Transport, err = ghinstallation.NewAppsTransport(t.transport, t.app.ID, t.app.PrivateKey); err != nil {
-		return "", fmt.Errorf("%w: githubAppPrivateKey: %w", store.ErrAuth, err)
+		return nil, fmt.Errorf("%w: githubAppPrivateKey: %w", store.ErrAuth, err)
 	}
 	client, err := newClient(t.transport.API, through)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	if t.app.Installation == 0 {
 		found, _, err := client.Apps.GetOrganizationInstallation(ctx, t.app.Owner)
@@ -63,7 +76,7 @@ func (t *Tokens) Token(ctx context.Context) (string, error) {
 			found, _, err = client.Apps.GetUserInstallation(ctx, t.app.Owner)
 		}
 		if err != nil {
-			return "", fmt.Errorf("finding the GitHub App's installation for %q: %w", t.app.Owner, err)
+			return nil, fmt.Errorf("finding the GitHub App's installation for %q: %w", t.app.Owner, err)
 		}
 		t.app.Installation = found.GetID()
 	}
@@ -73,8 +86,7 @@ func (t *Tokens) Token(ctx context.Context) (string, error) {
 			// The App may have been installed anew.
 			t.app.Installation = 0
 		}
-		return "", fmt.Errorf("getting the GitHub App's token: %w", err)
+		return nil, fmt.Errorf("getting the GitHub App's token: %w", err)
 	}
-	t.token, t.renew = issued.GetToken(), time.Now().Add(time.Until(issued.GetExpiresAt().Time)/2)
-	return t.token, nil
+	return issued, nil
 }

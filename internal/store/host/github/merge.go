@@ -31,6 +31,8 @@ func (a *api) Merge(ctx context.Context, merge host.Merge) (err error) {
 		switch pull, _, err := a.PullRequests.Get(ctx, a.Owner(), a.Name(), int(merge.Number)); {
 		case err != nil || convert(pull).State == host.Merged:
 			return err
+		case convert(pull).State == host.Closed:
+			return &held
 		case refusal.Code == http.StatusConflict:
 			return host.ErrHeadMoved
 		case strings.Contains(words, "queue"):
