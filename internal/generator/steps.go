@@ -18,15 +18,15 @@ import (
 )
 
 // Renders reports whether an image is the function that makes the output.
-func (t Terms) Renders(image string) bool { return isFunction(image, t.Function) }
+func (t Terms) Renders(image string) bool { return IsFunction(image, t.Function) }
 
 // Runs reports whether an image is any of the generator's functions.
 func (t Terms) Runs(image string) bool {
-	return t.Renders(image) || slices.ContainsFunc(t.Helpers, func(name string) bool { return isFunction(image, name) })
+	return t.Renders(image) || slices.ContainsFunc(t.Helpers, func(name string) bool { return IsFunction(image, name) })
 }
 
-// isFunction matches a function in any registry, and with any tag or digest.
-func isFunction(image, name string) bool {
+// IsFunction matches a function in any registry, and with any tag or digest.
+func IsFunction(image, name string) bool {
 	rest, ok := strings.CutPrefix(path.Base(image), name)
 	return ok && (rest == "" || rest[0] == ':' || rest[0] == '@')
 }

@@ -72,13 +72,14 @@ func (l Layout) HoldsResources(name string) bool {
 		return false
 	}
 	dir := l.Owner(name)
-	return !l.Hides(dir, Relative(dir, path.Join(Root, name))) && !isUntypedKustomization(name, l.files[name])
+	return !l.Hides(dir, Relative(dir, path.Join(Root, name))) && !isUntypedKustomization(name, l.files[name]) &&
+		!IsGeneratedKustomization(name, l.files[name])
 }
 
 // isUntypedKustomization reports whether a file is a kustomization that leaves out its apiVersion or kind, as
 // kustomize allows. That makes it no resource, and no mistake either.
 func isUntypedKustomization(name string, stored content.File) bool {
-	if base := path.Base(name); base != "kustomization.yaml" && base != "kustomization.yml" {
+	if base := path.Base(name); base != KustomizationFile && base != "kustomization.yml" {
 		return false
 	}
 	file, err := new(yamldoc.Parser).Parse(name, stored.Data)

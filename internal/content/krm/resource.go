@@ -80,7 +80,7 @@ func Check(n *yaml.Node) error {
 		problem = "apiVersion is missing"
 	case id.Kind == "":
 		problem = "kind is missing"
-	case id.Name == "" && id.Group != "kustomize.config.k8s.io":
+	case id.Name == "" && id.Group != KustomizationGroup:
 		problem = "metadata.name is missing"
 	case !yamldoc.IsNull(annotations) && !yamldoc.IsMap(annotations):
 		problem = "metadata.annotations is not a mapping"

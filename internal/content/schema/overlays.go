@@ -14,14 +14,17 @@ import (
 // resources, and each is built alone, so two may well hold the same resource.
 type overlays struct{ dirs, patches map[string]bool }
 
-func isKustomization(r Resource) bool { return krm.IDOf(r.Node).Group == "kustomize.config.k8s.io" }
+func isKustomization(r Resource) bool { return krm.IDOf(r.Node).Group == krm.KustomizationGroup }
 
 func overlaysOf(pkg Package) overlays {
 	o := overlays{dirs: map[string]bool{}, patches: map[string]bool{}}
 	// One without an apiVersion is no resource. A file that cannot be read has nothing to tell.
 	parser := &yamldoc.Parser{}
 	for name, stored := range pkg.Files {
-		if base := path.Base(name); base == "kustomization.yaml" || base == "kustomization.yml" {
+		if krm.IsGeneratedKustomization(name, stored) {
+			continue // It is part of its parent's build.
+		}
+		if base := path.Base(name); base == krm.KustomizationFile || base == "kustomization.yml" {
 			if file, err := parser.Parse(name, stored.Data); err == nil && len(file.Documents) > 0 {
 				o.add(Resource{File: name, Node: file.Documents[0].Node})
 			}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/generator/helm"
 	"github.com/porch-operator/porch/internal/generator/kustomize"
@@ -33,21 +34,22 @@ func as(run builtin, versions ...string) release { return release{run: run, vers
 
 // catalog lists each function's releases, oldest first.
 var catalog = map[string][]release{
-	"apply-patches":         {as(applyPatches, "v0.1.0")},
-	"apply-replacements":    {as(applyReplacementsLeniently, "v0.1.1"), as(applyReplacements, "v0.1.5")},
-	"apply-setters":         {as(applySetters, "v0.2.0", "v0.2.1", "v0.2.2")},
-	"create-setters":        {as(createSetters, "v0.1.0")},
-	"ensure-name-substring": {as(ensureNameSubstring, "v0.1.1")},
-	"no-op":                 {as(func(context.Context, *invocation) error { return nil })},
-	kustomize.Function:      {as(renderKustomize, "v0.1.0")},
-	"search-replace":        {as(searchReplace, "v0.2.0", "v0.2.1")},
-	"set-annotations":       {as(setAnnotations, "v0.1.4", "v0.1.5")},
-	"set-image":             {as(setImage, "v0.1.1", "v0.1.2")},
-	"set-labels":            {as(setCommonLabels, "v0.1.5"), as(setLabels, "v0.2.0", "v0.2.1", "v0.2.2")},
-	"set-namespace":         {as(setEveryNamespace, "v0.4.1", "v0.4.2"), as(setNamespace, "v0.4.5")},
-	"starlark":              {as(runStarlark, "v0.4.3", "v0.5.0", "v0.5.1", "v0.5.2", "v0.5.3", "v0.5.4", "v0.5.5")},
-	"upsert-resource":       {as(upsertResource, "v0.2.0", "v0.2.1")},
-	"validate-schema":       {as(validateSchema, "v0.1.0")},
+	"apply-patches":           {as(applyPatches, "v0.1.0")},
+	"apply-replacements":      {as(applyReplacementsLeniently, "v0.1.1"), as(applyReplacements, "v0.1.5")},
+	"apply-setters":           {as(applySetters, "v0.2.0", "v0.2.1", "v0.2.2")},
+	"create-setters":          {as(createSetters, "v0.1.0")},
+	"ensure-name-substring":   {as(ensureNameSubstring, "v0.1.1")},
+	krm.KustomizationFunction: {as(generateKustomization, "v0.1.0")},
+	"no-op":                   {as(func(context.Context, *invocation) error { return nil })},
+	kustomize.Function:        {as(renderKustomize, "v0.1.0")},
+	"search-replace":          {as(searchReplace, "v0.2.0", "v0.2.1")},
+	"set-annotations":         {as(setAnnotations, "v0.1.4", "v0.1.5")},
+	"set-image":               {as(setImage, "v0.1.1", "v0.1.2")},
+	"set-labels":              {as(setCommonLabels, "v0.1.5"), as(setLabels, "v0.2.0", "v0.2.1", "v0.2.2")},
+	"set-namespace":           {as(setEveryNamespace, "v0.4.1", "v0.4.2"), as(setNamespace, "v0.4.5")},
+	"starlark":                {as(runStarlark, "v0.4.3", "v0.5.0", "v0.5.1", "v0.5.2", "v0.5.3", "v0.5.4", "v0.5.5")},
+	"upsert-resource":         {as(upsertResource, "v0.2.0", "v0.2.1")},
+	"validate-schema":         {as(validateSchema, "v0.1.0")},
 }
 
 // unversioned lists the functions that answer to any tag or digest.

@@ -24,18 +24,19 @@ func TestEveryBuiltinGivesTheSameResultTwice(t *testing.T) {
 		"apply-replacements": config(configAPIVersion+"/ApplyReplacements", "replacements:",
 			"- source: {name: kptfile.kpt.dev, fieldPath: data.name}",
 			"  targets: [{select: {kind: Deployment}, options: {delimiter: '-', index: -1}}]"),
-		"apply-setters":         data("tag: 2-rc"),
-		"create-setters":        data("secret: settings"),
-		"ensure-name-substring": data("prepend: prod-"),
-		"no-op":                 data(""),
-		"search-replace":        data("by-path: spec.replicas, by-value: '1', put-value: '3'"),
-		"set-annotations":       data("team: a"),
-		"set-image":             data("name: web, newName: mirror/web, newTag: '2'"),
-		"set-labels":            data("team: a"),
-		"set-namespace":         data("namespace: shop"),
-		"starlark":              data(`source: 'ctx.resource_list["items"][-1]["spec"]["replicas"] = 2'`),
-		"upsert-resource":       config("v1/List", "items: [{apiVersion: v1, kind: Secret, metadata: {name: new}}]"),
-		"validate-schema":       data(""),
+		"apply-setters":          data("tag: 2-rc"),
+		"create-setters":         data("secret: settings"),
+		"ensure-name-substring":  data("prepend: prod-"),
+		"generate-kustomization": data(""),
+		"no-op":                  data(""),
+		"search-replace":         data("by-path: spec.replicas, by-value: '1', put-value: '3'"),
+		"set-annotations":        data("team: a"),
+		"set-image":              data("name: web, newName: mirror/web, newTag: '2'"),
+		"set-labels":             data("team: a"),
+		"set-namespace":          data("namespace: shop"),
+		"starlark":               data(`source: 'ctx.resource_list["items"][-1]["spec"]["replicas"] = 2'`),
+		"upsert-resource":        config("v1/List", "items: [{apiVersion: v1, kind: Secret, metadata: {name: new}}]"),
+		"validate-schema":        data(""),
 	}
 	items := docs(
 		doc(typeKptfile, "app, "+local),
@@ -65,7 +66,8 @@ func TestEveryBuiltinGivesTheSameResultTwice(t *testing.T) {
 				before := textOf(input)
 				first := textOf(run(input))
 				unchanged := first == before
-				g.Expect(unchanged).To(Equal(name == "no-op" || name == "validate-schema"), "whether nothing changed")
+				onlyReads := name == "no-op" || name == "validate-schema" || name == "generate-kustomization"
+				g.Expect(unchanged).To(Equal(onlyReads), "whether nothing changed")
 				g.Expect(first).To(ContainSubstring("name: " + packageContextName))
 				g.Expect(textOf(run(parseAll(strings.Split(first, "---\n"))))).To(Equal(first))
 			})

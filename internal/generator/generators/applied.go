@@ -68,17 +68,24 @@ func SorterOf(files content.Files) Sorter {
 func (s Sorter) Applies(file string, n *yaml.Node) bool {
 	group := krm.IDOf(n).Group
 	forTools := group == "kpt.dev" && krm.IsKptfile(file) || strings.HasSuffix("."+group, ".fn.kpt.dev") ||
-		group == "kustomize.config.k8s.io" || krm.IsPackageContext(n)
+		group == krm.KustomizationGroup || krm.IsPackageContext(n)
 	configures := slices.Contains(s.configs, file) && krm.AnnotationOf(n, krm.LocalConfigAnnotation) == ""
 	return s.HoldsResources(file) && krm.Check(n) == nil && !forTools && !configures && !krm.IsLocalConfig(n)
 }
 
 // Applied returns all that a site applies of a package and its subpackages, in the order of the files.
-func Applied(files content.Files) (applied []schema.Resource, _ error) {
+func Applied(files content.Files) ([]schema.Resource, error) {
 	sorter := SorterOf(files)
+	held, err := Held(files)
+	return slices.DeleteFunc(held, func(r schema.Resource) bool { return !sorter.Applies(r.File, r.Node) }), err
+}
+
+// Held returns every resource that a render would read, in the order of the files.
+func Held(files content.Files) (held []schema.Resource, _ error) {
+	layout := krm.LayoutOf(files)
 	var parser yamldoc.Parser
 	for _, name := range files.Paths() {
-		if !sorter.HoldsResources(name) {
+		if !layout.HoldsResources(name) {
 			continue
 		}
 		file, err := parser.Parse(name, files[name].Data)
@@ -87,11 +94,9 @@ func Applied(files content.Files) (applied []schema.Resource, _ error) {
 		}
 		for _, doc := range file.Documents {
 			for _, n := range krm.Unwrap(doc.Node) {
-				if sorter.Applies(name, n) {
-					applied = append(applied, schema.Resource{File: name, Node: n})
-				}
+				held = append(held, schema.Resource{File: name, Node: n})
 			}
 		}
 	}
-	return applied, nil
+	return held, nil
 }

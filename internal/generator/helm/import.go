@@ -64,7 +64,8 @@ func ImportChart(name string, chart Pulled, o ImportOptions) (content.Files, err
 	kptfile := krm.NewKptfile(name)
 	kptfile = krm.SetAnnotation(kptfile, LockKey(dir), chart.Lock.Note())
 	kptfile = yamldoc.Set(kptfile, yamldoc.Map("description", "The Helm chart "+name), krm.KeyInfo)
-	kptfile = yamldoc.Set(kptfile, yamldoc.List(step), krm.KeyPipeline, krm.KeyMutators)
+	kptfile = yamldoc.Set(kptfile, yamldoc.List(step, krm.KustomizationStep(o.ImagePrefix)), krm.KeyPipeline,
+		krm.KeyMutators)
 
 	release := notInReleaseName.ReplaceAllString(strings.ToLower(name), "-")
 	release = strings.Trim(release[:min(len(release), maxReleaseName)], "-")

@@ -43,6 +43,9 @@ func withoutOutput(files content.Files) content.Files {
 	var parser yamldoc.Parser
 	for name, stored := range files {
 		dir := l.Owner(name)
+		if dir == path.Dir(name) && krm.IsGeneratedKustomization(name, stored) {
+			delete(inputs, name)
+		}
 		if !mayHoldOutput(stored, renders[dir]) || !l.HoldsResources(name) {
 			continue
 		}
@@ -76,7 +79,11 @@ func restoreOutput(merged, local, inputs content.Files) content.Files {
 	l, renders := krm.LayoutOf(local), rendering(merged)
 	for name, file := range local {
 		_, isInput := inputs[name]
-		if _, taken := merged[name]; !isInput && !taken && mayHoldOutput(file, renders[l.Owner(name)]) {
+		if _, taken := merged[name]; isInput || taken {
+			continue
+		}
+		_, stays := merged[path.Join(path.Dir(name), krm.KptfileName)]
+		if mayHoldOutput(file, renders[l.Owner(name)]) || stays && krm.IsGeneratedKustomization(name, file) {
 			merged[name] = file
 		}
 	}

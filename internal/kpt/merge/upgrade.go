@@ -16,6 +16,7 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/content/krm"
+	"github.com/porch-operator/porch/internal/generator"
 	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/kpt/render"
@@ -182,8 +183,15 @@ func checkUnmodified(files versions[content.Files]) error {
 	for _, conflict := range m.conflicts {
 		modified[conflict.File] = true
 	}
-	kptfiles := mapVersions(files,
-		func(f content.Files) *yaml.Node { return yamldoc.Set(krm.KptfileNode(f, krm.Root), nil, krm.KeyStatus) })
+	// An upstream that is no package is made one anew, with a step that the local package may never have got.
+	kptfiles := mapVersions(files, func(f content.Files) *yaml.Node {
+		n := yamldoc.Set(krm.KptfileNode(f, krm.Root), nil, krm.KeyStatus)
+		steps := slices.DeleteFunc(slices.Clone(yamldoc.Items(yamldoc.Get(n, krm.KeyPipeline, krm.KeyMutators))),
+			func(step *yaml.Node) bool {
+				return generator.IsFunction(yamldoc.Text(step, krm.KeyImage), krm.KustomizationFunction)
+			})
+		return yamldoc.Set(n, yamldoc.List(steps...), krm.KeyPipeline, krm.KeyMutators)
+	})
 	if isEdited(comparableResources(kptfiles)) {
 		modified[krm.KptfileName] = true
 	}

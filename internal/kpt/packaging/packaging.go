@@ -76,7 +76,8 @@ func FromKustomization(tree Tree, dir string, o Options) (content.Files, error) 
 		kustomize.Home, input.Files)
 	step := yamldoc.Set(yamldoc.Map(krm.KeyImage, function.DefaultImagePrefix+"/"+kustomize.Function+":v0.1"),
 		yamldoc.Map(kustomize.PathKey, path.Join(kustomize.Home, dir)), krm.KeyConfigMap)
-	return complete(files, yamldoc.Set(krm.NewKptfile(o.Name), yamldoc.List(step), krm.KeyPipeline, krm.KeyMutators), o)
+	steps := yamldoc.List(step, krm.KustomizationStep(function.DefaultImagePrefix))
+	return complete(files, yamldoc.Set(krm.NewKptfile(o.Name), steps, krm.KeyPipeline, krm.KeyMutators), o)
 }
 
 // complete adds the files that make a package.

@@ -48,7 +48,7 @@ func TestAnOverlayBringsWhatItsBuildReads(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(Rendered(g, Renderer, files).Paths()).To(ConsistOf(".krmignore", "Kptfile", "package-context.yaml",
 		"kustomize/base/kustomization.yaml", "kustomize/base/a.yaml", "kustomize/base/shared/b.yaml",
-		"kustomize/overlays/prod/kustomization.yaml",
+		"kustomize/overlays/prod/kustomization.yaml", "kustomization.yaml",
 		"generated/prod/configmap_a.yaml", "generated/prod/configmap_b.yaml"))
 }
 

@@ -3,19 +3,10 @@
 
 package render
 
-import (
-	"github.com/porch-operator/porch/internal/content/krm"
-	"github.com/porch-operator/porch/internal/content/schema"
-)
+import "github.com/porch-operator/porch/internal/content/schema"
 
 // check finds what a cluster would refuse in the output of a render that passed.
 func (r *run) check() {
-	resources := r.tree.packages[krm.Root].gather(nil)
-	pkg := schema.Package{
-		Resources: make([]schema.Resource, len(resources)), Files: r.tree.files, Deployment: r.deployment,
-	}
-	for i, output := range resources {
-		pkg.Resources[i] = schema.Resource{File: output.file, Node: output.node}
-	}
+	pkg := schema.Package{Resources: r.tree.output(), Files: r.tree.files, Deployment: r.deployment}
 	r.findings = append(r.findings, schema.Check(pkg)...)
 }

@@ -92,6 +92,7 @@ func (r *run) record(a attempt) error {
 	}
 	if r.steps = append(r.steps, a.record); a.err == nil {
 		r.findErrors(a.pkg, a.record)
+		r.noteKustomization(a)
 	}
 	return a.failure()
 }

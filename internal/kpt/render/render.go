@@ -59,16 +59,16 @@ func (r Renderer) Render(ctx context.Context, files content.Files) (rendering Re
 	}
 	steps, failure := kptfile.BoundSteps(run.steps), run.failure
 	if failure == nil {
-		rendered, err := run.finish(steps, nil)
+		rendered, err := run.finish(nil)
 		if err == nil {
 			run.check()
-			return Rendering{Files: rendered, Steps: steps, Findings: run.report()}, nil
+			return Rendering{Files: rendered, Steps: kptfile.BoundSteps(run.steps), Findings: run.report()}, nil
 		}
 		failure = err
 	}
 	failure = boundedError{failure}
 	if run.tree != nil && run.savesOnFailure() {
-		if partial, err := run.finish(steps, failure); err == nil {
+		if partial, err := run.finish(failure); err == nil {
 			return Rendering{Files: partial, Steps: steps, Findings: run.report(), Failure: failure}, nil
 		}
 	}
@@ -92,13 +92,18 @@ type run struct {
 	steps    []kptfile.Step
 	findings []finding.Finding
 	failure  error
+	// kustomizations has the position in steps of each step that asks for one, by the directory of its package.
+	kustomizations map[string]int
 	// probe says that the output is only compared, and never stored.
 	probe      bool
 	deployment bool
 }
 
 func (r Renderer) run(ctx context.Context, files content.Files, probe bool) *run {
-	state := &run{runtime: r.Runtime, limits: r.limits(), probe: probe, deployment: r.Deployment}
+	state := &run{
+		runtime: r.Runtime, limits: r.limits(), probe: probe, deployment: r.Deployment,
+		kustomizations: map[string]int{},
+	}
 	if state.failure = state.limits.Check(files); state.failure != nil {
 		return state
 	}
@@ -127,12 +132,15 @@ func (r *run) savesOnFailure() bool {
 }
 
 // finish returns the package with the output so far and its status.
-func (r *run) finish(steps []kptfile.Step, failure error) (content.Files, error) {
+func (r *run) finish(failure error) (content.Files, error) {
 	files, err := r.tree.write(failure != nil)
+	if err == nil && failure == nil {
+		err = r.keepKustomizations(files)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if files, err = kptfile.WriteStatus(files, steps, failure); err != nil {
+	if files, err = kptfile.WriteStatus(files, kptfile.BoundSteps(r.steps), failure); err != nil {
 		return nil, err
 	}
 	if err := r.limits.Check(files); err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/content/krm"
+	"github.com/porch-operator/porch/internal/generator"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/yamldoc"
 )
@@ -119,6 +120,10 @@ func (t *tree) readPipeline(p *pkg) error {
 func (t *tree) prepare(p *pkg, s *step) (err error) {
 	if err := s.Validate(); err != nil {
 		return err
+	}
+	if s.HasSelectors() && generator.IsFunction(s.Image, krm.KustomizationFunction) {
+		return fmt.Errorf("%s takes no selectors; to leave a resource out, mark it as local config",
+			krm.KustomizationFunction)
 	}
 	if s.When != "" {
 		if s.when, err = compileWhen(s.When); err != nil {
