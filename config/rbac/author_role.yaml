@@ -22,3 +22,6 @@ rules:
 - apiGroups: [porch.kpt.dev]
   resources: [packages]
   verbs: [get, list]
+- apiGroups: [porch.kpt.dev]
+  resources: [packagerevisionresources/log, packagerevisionresources/charts]
+  verbs: [get]

@@ -17,3 +17,6 @@ rules:
 - apiGroups: [porch.kpt.dev]
   resources: [packagerevisionresources, packages]
   verbs: [get, list]
+- apiGroups: [porch.kpt.dev]
+  resources: [packagerevisionresources/log, packagerevisionresources/charts]
+  verbs: [get]

@@ -13,6 +13,9 @@ rules:
 - apiGroups: [porch.kpt.dev]
   resources: [packagerevisionresources, packages]
   verbs: [get, list]
+- apiGroups: [porch.kpt.dev]
+  resources: [packagerevisionresources/log, packagerevisionresources/charts]
+  verbs: [get]
 ---
 # The same without the files, which may hold Secrets: Kubernetes' view leaves those out.
 apiVersion: rbac.authorization.k8s.io/v1

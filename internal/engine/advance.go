@@ -50,9 +50,11 @@ type work struct {
 	relocked bool
 	// move is nil until a rollout's approval has needed it.
 	move *move
+	// decisions are the proposals and rejections that Git is yet to get.
+	decisions []store.Event
 	// stuck is why an edit could not be made.
 	stuck   *Refusal
-	review  review
+	pulling pulling
 	outcome Outcome
 }
 

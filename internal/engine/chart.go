@@ -4,6 +4,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -57,16 +58,47 @@ func (w *work) upgradeChart(ctx context.Context, files content.Files, chart Char
 }
 
 func (w *work) pull(ctx context.Context, chart Chart, old helm.VendoredChart) (helm.Pulled, error) {
-	origins, ok := w.req.Origins.(ChartOrigins)
-	if !ok || w.engine.options.Charts == nil {
-		return helm.Pulled{}, refuse(Invalid, "a Helm chart cannot be a source here")
+	request, err := w.engine.chartRequest(ctx, w.req.Origins, chart)
+	if err != nil {
+		return helm.Pulled{}, err
+	}
+	request.Previous, request.Dropped = old.Source, old.Lock.Dropped
+	return w.engine.options.Charts.Pull(ctx, request)
+}
+
+func (e *Engine) chartRequest(ctx context.Context, from Origins, chart Chart) (fetch.Request, error) {
+	origins, ok := from.(ChartOrigins)
+	if !ok || e.options.Charts == nil {
+		return fetch.Request{}, refuse(Invalid, "a Helm chart cannot be a source here")
 	}
 	credentials, err := origins.ChartCredentials(ctx, chart)
 	if err != nil {
-		return helm.Pulled{}, fmt.Errorf("chart %s: %w", chart.Name, err)
+		return fetch.Request{}, fmt.Errorf("chart %s: %w", chart.Name, err)
 	}
-	return w.engine.options.Charts.Pull(ctx, fetch.Request{
+	return fetch.Request{
 		Repo: chart.Repo, Name: chart.Name, Version: chart.Version, Digest: chart.Digest, Credentials: credentials,
-		Previous: old.Source, Dropped: old.Lock.Dropped,
-	})
+	}, nil
+}
+
+// ChartVersions is a chart of a package, and the later versions that its repository has, or why that is not known.
+type ChartVersions struct {
+	Chart
+	Newer []string
+	Err   error
+}
+
+// NewerCharts asks the repository of each chart that a package has pulled.
+func (e *Engine) NewerCharts(ctx context.Context, files content.Files, origins Origins) (all []ChartVersions) {
+	for _, vendored := range helm.PulledCharts(files) {
+		chart := Chart{Repo: vendored.Lock.Repo, Name: vendored.Chart.Name}
+		chart.Version = cmp.Or(vendored.Lock.Version, vendored.Chart.Version)
+		request, err := e.chartRequest(ctx, origins, chart)
+		var versions []string
+		if err == nil {
+			versions, err = e.options.Charts.Versions(ctx, request)
+		}
+		chart.Repo = store.RedactURL(chart.Repo)
+		all = append(all, ChartVersions{chart, helm.Newer(chart.Version, versions), err})
+	}
+	return all
 }

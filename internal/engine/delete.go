@@ -66,7 +66,7 @@ func (w *work) closeProposal(ctx context.Context) error {
 	refusal, err := w.readiness(ctx)
 	if err == nil && refusal == nil {
 		return refuse(Invalid, "pull request %s has been merged; if the revision is not published, reject it first",
-			w.review.pull.URL)
+			w.pulling.pull.URL)
 	}
 	return err
 }
@@ -97,7 +97,7 @@ func (w *work) offerRemoval(ctx context.Context) (err error) {
 			return err
 		}
 		return w.finishRemoval(ctx)
-	case w.review.head.Overtaken:
+	case w.pulling.head.Overtaken:
 		if err := w.updateHead(ctx, true); err != nil {
 			return err
 		}

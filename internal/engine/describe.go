@@ -28,6 +28,8 @@ type Description struct {
 	Findings         []store.Finding
 	OpenFindings     int
 	Authors, Editors []string
+	// Decisions are the proposals and rejections that Git has.
+	Decisions []store.Event
 	// BranchTree is what publishing would replace, and Outdated the files there with newer work that it would erase.
 	BranchTree string
 	Outdated   []string
@@ -72,6 +74,7 @@ func describeFiles(files content.Files) Description {
 
 func (d *Description) setTrail(t *trail) {
 	d.Merge, d.Authors, d.Editors, d.Findings = t.merge, t.Authors, t.Editors, shown(t.Findings)
+	d.Decisions = t.decisions
 	for _, found := range d.Findings {
 		if found.Open() {
 			d.OpenFindings++

@@ -22,6 +22,8 @@ type Push struct {
 	User  string
 	// OnBehalfOf are further authors. They count only if User is the operator.
 	OnBehalfOf []string
+	// Decisions are as in Request.
+	Decisions []store.Event
 }
 
 // Edit replaces a draft's files, and leaves the render to a later request. Files that are already there make no
@@ -30,7 +32,7 @@ func (e *Engine) Edit(ctx context.Context, repo Repository, draft store.Revision
 	if err := e.CheckEdit(draft, push.Files); err != nil {
 		return store.Revision{}, err
 	}
-	w := e.newWork(repo, Request{Key: draft.Key, Current: &draft, OnBehalfOf: push.OnBehalfOf})
+	w := e.newWork(repo, Request{Key: draft.Key, Current: &draft, OnBehalfOf: push.OnBehalfOf, Decisions: push.Decisions})
 	update := store.Commit{Files: push.Files, Subject: "Update " + draft.Package, Note: store.Note{
 		Task: store.TaskRender,
 	}}
@@ -39,6 +41,9 @@ func (e *Engine) Edit(ctx context.Context, repo Repository, draft store.Revision
 	}
 	if len(w.commits) == 0 {
 		return draft, nil
+	}
+	if err := w.recordDecisions(ctx, store.Draft); err != nil {
+		return store.Revision{}, err
 	}
 	return w.write(ctx, rulebook.Actor{Name: push.User}, store.Draft)
 }

@@ -72,7 +72,7 @@ func (w *work) facts(ctx context.Context, to store.State) (rulebook.Facts, error
 		facts := rulebook.Facts{
 			Tree: w.tree, ApprovedTree: cmp.Or(approval.Tree, w.tree), ProposedBy: approval.ProposedBy,
 		}
-		if head := w.review.head; head != nil && w.req.Current.OnBranch {
+		if head := w.pulling.head; head != nil && w.req.Current.OnBranch {
 			w.replaces, facts.Strays, facts.Moved = w.tree, head.Strays, head.Overtaken
 		}
 		return facts, nil
@@ -136,7 +136,7 @@ func (w *work) publicationFacts(ctx context.Context) (rulebook.Facts, error) {
 		facts.PendingEdit = w.stuck.Error()
 	}
 	// After a merge it is known what the branch got.
-	if w.addReviewFacts(&facts); w.review.landing != nil {
+	if w.addReviewFacts(&facts); w.pulling.landing != nil {
 		return facts, nil
 	}
 	onBranch, err := w.repo.OnBranch(ctx, w.req.Package)

@@ -31,7 +31,7 @@ func (e *AwaitingMergeError) Error() string {
 // needsMerge reports whether a step changes a branch that only the host moves, and the host has not done so yet.
 func (w *work) needsMerge(to store.State) bool {
 	removes := to == rulebook.Absent && w.req.Current.OnBranch
-	return w.repo.Policy.ByPullRequest && w.review.landing == nil && (removes || w.publishes(to))
+	return w.repo.Policy.ByPullRequest && w.pulling.landing == nil && (removes || w.publishes(to))
 }
 
 // merge asks the host to merge the very commit that the rulebook has let pass, and then records the result.
@@ -65,12 +65,12 @@ func (w *work) askToMerge(ctx context.Context, who rulebook.Actor) error {
 			return err
 		}
 		return w.repo.host.Merge(ctx, host.Merge{
-			Number: w.review.pull.Number, Commit: w.review.head.Commit, Method: w.repo.MergeMethod,
+			Number: w.pulling.pull.Number, Commit: w.pulling.head.Commit, Method: w.repo.MergeMethod,
 			Message: w.mergeMessage(who),
 		})
 	}
 	err := ask()
-	if errors.Is(err, host.ErrBehind) && !w.review.head.Level {
+	if errors.Is(err, host.ErrBehind) && !w.pulling.head.Level {
 		if err := w.updateHead(ctx, true); err != nil {
 			return err
 		}
@@ -85,7 +85,7 @@ func (w *work) askToMerge(ctx context.Context, who rulebook.Actor) error {
 		// The host may not have taken in our last push yet. If someone else pushed, the next try sees that.
 		held = &host.HeldError{Words: err.Error()}
 	case !isHeld:
-		return hostError("merge "+w.review.pull.URL, err)
+		return hostError("merge "+w.pulling.pull.URL, err)
 	}
 	return &Refusal{Cause: rulebook.AwaitingMerge, Err: &AwaitingMergeError{*w.outcome.PullRequest, *held}}
 }
@@ -100,16 +100,16 @@ func (w *work) checkUnchanged(ctx context.Context) error {
 		return err
 	}
 	onBranch, err := w.repo.OnBranch(ctx, w.req.Package)
-	if err == nil && (onBranch.Tree != w.replaces || head.Commit != w.review.head.Commit || head.Gone) {
+	if err == nil && (onBranch.Tree != w.replaces || head.Commit != w.pulling.head.Commit || head.Gone) {
 		return fmt.Errorf("%w: %s has changed before its merge", store.ErrConflict, w.req.Package)
 	}
-	w.review.head.Level = head.Level
+	w.pulling.head.Level = head.Level
 	return err
 }
 
 // readLanding finds the merge in Git.
 func (w *work) readLanding(ctx context.Context) error {
-	pull := w.review.pull
+	pull := w.pulling.pull
 	landing, err := w.repo.Landing(ctx, w.req.Package, pull.MergeCommit)
 	if errors.Is(err, store.ErrNotFound) {
 		if err = w.repo.Refresh(ctx); err == nil {
@@ -121,7 +121,7 @@ func (w *work) readLanding(ctx context.Context) error {
 	}
 	// After a fast-forward, the commit's first parent is not the base.
 	landing.Strays = landing.Strays && pull.MergeCommit != pull.HeadCommit
-	w.review.landing = &landing
+	w.pulling.landing = &landing
 	return nil
 }
 
@@ -159,11 +159,15 @@ func (w *work) followMerge(ctx context.Context, withdrawing bool) (over bool, _ 
 }
 
 func (w *work) tag(ctx context.Context, who rulebook.Actor, to store.State) (store.Revision, error) {
+	if w.pulling.landing.Tree == w.tree {
+		// The tag takes the decisions, and nothing else can be added now.
+		w.commits = nil
+	}
 	rev, err := w.write(ctx, who, to)
 	if refusal, refused := errors.AsType[*Refusal](err); refused {
 		err = refuse(refusal.Cause, "pull request %s was merged, and gets no tag, so branch %s holds content that "+
 			"was never published: %w. To publish it, reject the revision and propose it again",
-			w.review.pull.URL, w.review.head.Base, refusal)
+			w.pulling.pull.URL, w.pulling.head.Base, refusal)
 	}
 	return rev, err
 }
@@ -171,15 +175,15 @@ func (w *work) tag(ctx context.Context, who rulebook.Actor, to store.State) (sto
 // hostUser is whoever ended the pull request, or has yet to. The host has permitted them.
 func (w *work) hostUser() rulebook.Actor {
 	who := rulebook.Actor{Name: w.repo.host.Provider() + ":", MayApprove: true, OnHost: true}
-	if w.review.pull != nil {
-		who.Name += w.review.pull.EndedBy.Login
+	if w.pulling.pull != nil {
+		who.Name += w.pulling.pull.EndedBy.Login
 	}
 	return who
 }
 
 // addReviewFacts adds what is known of the pull request.
 func (w *work) addReviewFacts(facts *rulebook.Facts) {
-	head, landing := w.review.head, w.review.landing
+	head, landing := w.pulling.head, w.pulling.landing
 	if head == nil {
 		return
 	}
@@ -188,7 +192,7 @@ func (w *work) addReviewFacts(facts *rulebook.Facts) {
 	}
 	facts.Strays, facts.MergedOther = facts.Strays || landing.Strays, landing.Tree != w.tree
 	// Nothing ties a host's users to those of Kubernetes. One name or address is taken for one person.
-	by := w.review.pull.EndedBy
+	by := w.pulling.pull.EndedBy
 	if slices.ContainsFunc(append(slices.Clone(facts.Authors), facts.ProposedBy), func(name string) bool {
 		return name != "" && (strings.EqualFold(name, by.Login) || strings.EqualFold(name, by.Email))
 	}) {
@@ -198,16 +202,16 @@ func (w *work) addReviewFacts(facts *rulebook.Facts) {
 
 // addReview adds the pull request's part to a change.
 func (w *work) addReview(change *store.Change, who rulebook.Actor) {
-	if change.Level = w.review.level; change.Level && !w.req.Current.OnBranch {
+	if change.Level = w.pulling.level; change.Level && !w.req.Current.OnBranch {
 		change.Replaces = &w.replaces
 	}
 	switch {
 	case w.req.Current != nil && w.req.Current.OnBranch:
 		proposer := w.req.Approval.ProposedBy
 		change.Approval = store.Approval{Author: identity(proposer), ProposedBy: proposer}
-	case w.review.landing != nil && w.publishes(change.To):
-		change.Commits, change.Merged = nil, w.review.pull.MergeCommit
-		change.Approval.MergedBy, change.Approval.PullRequest = w.hostUser().Name, w.review.pull.URL
+	case w.pulling.landing != nil && w.publishes(change.To):
+		change.Merged = w.pulling.pull.MergeCommit
+		change.Approval.MergedBy, change.Approval.PullRequest = w.hostUser().Name, w.pulling.pull.URL
 		if who.OnHost {
 			change.Approval.ApprovedBy = ""
 		}
@@ -234,5 +238,5 @@ func (w *work) finishRemoval(ctx context.Context) error {
 	}
 	w.req.Current = still
 	return cmp.Or(w.withdraw(ctx), error(refuse(rulebook.ContentChanged,
-		"pull request %s was merged, and %s is still on the branch", w.review.pull.URL, w.req.Package)))
+		"pull request %s was merged, and %s is still on the branch", w.pulling.pull.URL, w.req.Package)))
 }

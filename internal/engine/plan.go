@@ -43,7 +43,10 @@ func (e *Engine) Plan(ctx context.Context, repo Repository, req Request, rewrite
 	}
 	w.stuck = w.outcome.Refusal
 	to, err := w.reachable(ctx)
-	return &Plan{w, cmp.Or(to, store.Draft)}, err
+	if to = cmp.Or(to, store.Draft); err != nil {
+		return nil, err
+	}
+	return &Plan{w, to}, w.recordDecisions(ctx, to)
 }
 
 func (w *work) rewrite(ctx context.Context, rewrite Rewrite) error {

@@ -23,8 +23,8 @@ type PullRequest struct {
 	URL    string
 }
 
-// review is a request's view of its pull request.
-type review struct {
+// pulling is a request's view of its pull request.
+type pulling struct {
 	// head is nil unless the revision is a proposal to change the branch, and pull until the host has shown one.
 	head *store.Head
 	pull *host.PullRequest
@@ -35,28 +35,28 @@ type review struct {
 }
 
 func (w *work) between() host.Branches {
-	return host.Branches{Head: w.review.head.Branch, Base: w.review.head.Base}
+	return host.Branches{Head: w.pulling.head.Branch, Base: w.pulling.head.Base}
 }
 
 func (w *work) pullIs(state host.State) bool {
-	return w.review.pull != nil && w.review.pull.State == state
+	return w.pulling.pull != nil && w.pulling.pull.State == state
 }
 
 func (w *work) setPull(pull host.PullRequest) {
 	w.repo.host.Learn(w.between(), pull)
-	w.review.pull, w.outcome.PullRequest = &pull, &PullRequest{Number: pull.Number, URL: pull.URL}
+	w.pulling.pull, w.outcome.PullRequest = &pull, &PullRequest{Number: pull.Number, URL: pull.URL}
 }
 
 // readHead looks at the branch that the revision's pull request would merge, if it has one.
 func (w *work) readHead(ctx context.Context) error {
-	if w.review.head = nil; !w.repo.Policy.ByPullRequest || w.req.Current == nil || !w.req.Current.HasHead() {
+	if w.pulling.head = nil; !w.repo.Policy.ByPullRequest || w.req.Current == nil || !w.req.Current.HasHead() {
 		return nil
 	}
 	head, err := w.repo.Head(ctx, *w.req.Current)
 	if err != nil {
 		return err
 	}
-	w.review.head = &head
+	w.pulling.head = &head
 	// The host's users go by porch/ready, which needs a verdict on the render.
 	w.req.Render = max(w.req.Render, RenderIfNew)
 	w.req.Approval.ProposedTree = cmp.Or(head.Tree, w.req.Approval.ProposedTree)
@@ -72,7 +72,7 @@ func (w *work) pushByPullRequest(ctx context.Context, to store.State) (Outcome, 
 	if w.publishes(to) {
 		stop = store.Proposed
 	}
-	if w.review.head != nil {
+	if w.pulling.head != nil {
 		if over, err := w.followHost(ctx, rank(to) < rank(w.from)); over || err != nil {
 			return w.outcome, err
 		}
@@ -110,7 +110,7 @@ var errNoHost = fmt.Errorf("%w: spec.git.publishBy is pullRequest, which needs s
 // If the proposal is being withdrawn, it closes the pull request first, so that no merge can come after.
 func (w *work) followHost(ctx context.Context, withdrawing bool) (over bool, err error) {
 	w.outcome.Revision = *w.req.Current
-	if err := w.findPull(ctx, withdrawing || w.review.head.Gone); err != nil {
+	if err := w.findPull(ctx, withdrawing || w.pulling.head.Gone); err != nil {
 		return false, err
 	}
 	switch {
@@ -118,7 +118,7 @@ func (w *work) followHost(ctx context.Context, withdrawing bool) (over bool, err
 		return true, w.followRemoval(ctx)
 	case w.pullIs(host.Merged):
 		return w.followMerge(ctx, withdrawing)
-	case !withdrawing && (w.pullIs(host.Closed) || w.review.head.Gone):
+	case !withdrawing && (w.pullIs(host.Closed) || w.pulling.head.Gone):
 		return true, w.withdraw(ctx)
 	}
 	return false, nil
@@ -126,7 +126,7 @@ func (w *work) followHost(ctx context.Context, withdrawing bool) (over bool, err
 
 // findPull leaves out a pull request that ended for an earlier proposal on the same branch.
 func (w *work) findPull(ctx context.Context, closing bool) error {
-	head := w.review.head
+	head := w.pulling.head
 	// The last listing will do only for a proposal that stays as it is, and shows no sign of a merge.
 	fresh := closing || head.Merged || head.Overtaken || w.req.To != w.from
 	pull, err := w.repo.host.Find(ctx, w.between(), fresh)
@@ -149,11 +149,11 @@ func (w *work) findPull(ctx context.Context, closing bool) error {
 }
 
 func (w *work) rereadPull(ctx context.Context) error {
-	pull, err := w.repo.host.PullRequest(ctx, w.review.pull.Number)
+	pull, err := w.repo.host.PullRequest(ctx, w.pulling.pull.Number)
 	if err == nil {
 		w.setPull(pull)
 	}
-	return hostError("read "+w.review.pull.URL, err)
+	return hostError("read "+w.pulling.pull.URL, err)
 }
 
 func hostError(action string, err error) error {
@@ -168,6 +168,8 @@ func (w *work) withdraw(ctx context.Context) (err error) {
 	back := store.Draft
 	if w.req.Current.OnBranch {
 		back = store.Published
+	} else if err := w.recordClosing(ctx); err != nil {
+		return err
 	}
 	w.outcome.Refusal, w.outcome.PullRequest, w.outcome.ByHost = nil, nil, true
 	w.outcome.Revision, err = w.write(ctx, w.hostUser(), back)
@@ -183,9 +185,9 @@ func (w *work) offer(ctx context.Context, rev store.Revision) error {
 	if err != nil {
 		return err
 	}
-	head := w.review.head
+	head := w.pulling.head
 	// A host opens no pull request for a head that its base has.
-	level := (refusal == nil && head.Overtaken) || (head.Merged && w.review.pull == nil)
+	level := (refusal == nil && head.Overtaken) || (head.Merged && w.pulling.pull == nil)
 	if head.Proposal == "" && rev.OnBranch {
 		level, refusal = true, nil
 	}
@@ -214,14 +216,14 @@ func (w *work) carryOn(ctx context.Context, rev store.Revision) error {
 // has the base as a parent. Nothing is forced, and any way of merging it then gives the proposed tree.
 func (w *work) updateHead(ctx context.Context, level bool) error {
 	if level && !w.req.Current.OnBranch {
-		subject := fmt.Sprintf("Bring %s level with %s", w.req.Package, w.review.head.Base)
+		subject := fmt.Sprintf("Bring %s level with %s", w.req.Package, w.pulling.head.Base)
 		if err := w.annotate(ctx, subject, ""); err != nil {
 			return err
 		}
 	}
-	w.review.level = level
+	w.pulling.level = level
 	rev, err := w.write(ctx, rulebook.Actor{}, w.from)
-	if w.review.level = false; err != nil {
+	if w.pulling.level = false; err != nil {
 		return err
 	}
 	return w.carryOn(ctx, rev)
@@ -230,7 +232,7 @@ func (w *work) updateHead(ctx context.Context, level bool) error {
 // openPull also takes over one that a person has opened for the proposal's branch.
 func (w *work) openPull(ctx context.Context) error {
 	described := func() bool {
-		return w.pullIs(host.Open) && strings.Contains(w.review.pull.Body, marker(w.review.head.Proposal))
+		return w.pullIs(host.Open) && strings.Contains(w.pulling.pull.Body, marker(w.pulling.head.Proposal))
 	}
 	if described() {
 		return nil
@@ -240,7 +242,7 @@ func (w *work) openPull(ctx context.Context) error {
 		return err
 	}
 	if !w.pullIs(host.Open) {
-		pull, err := w.repo.host.Open(ctx, w.review.head.Branch, w.review.head.Base, text)
+		pull, err := w.repo.host.Open(ctx, w.pulling.head.Branch, w.pulling.head.Base, text)
 		if err != nil {
 			return hostError("open a pull request", err)
 		}
@@ -248,7 +250,7 @@ func (w *work) openPull(ctx context.Context) error {
 			return nil
 		}
 	}
-	pull := *w.review.pull
+	pull := *w.pulling.pull
 	if err := w.repo.host.Edit(ctx, pull.Number, text); err != nil {
 		return hostError("describe "+pull.URL, err)
 	}

@@ -26,11 +26,11 @@ func (w *work) readiness(ctx context.Context) (*Refusal, error) {
 
 // postStatus says so on the pull request's head, and on the commits that a merge queue has made of it.
 func (w *work) postStatus(ctx context.Context, refusal *Refusal) error {
-	head, want := w.review.head, w.tree
+	head, want := w.pulling.head, w.tree
 	if w.req.Current.OnBranch {
 		want = ""
 	}
-	trials, err := w.repo.trials(ctx, head.HeadRef, w.review.pull.Number)
+	trials, err := w.repo.trials(ctx, head.HeadRef, w.pulling.pull.Number)
 	if err != nil {
 		return err
 	}

@@ -51,6 +51,8 @@ type Request struct {
 	// Hold and Superseded are as in rulebook.Facts.
 	Hold, Superseded string
 	Approval         Approval
+	// Decisions are the latest that the cluster knows of, oldest first. Git may have some already.
+	Decisions []store.Event
 	// PullRequest is the number of the one that the caller knows for this proposal, if any.
 	PullRequest int64
 }

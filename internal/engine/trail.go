@@ -19,6 +19,7 @@ type trail struct {
 	merge   store.MergeReport
 	// operations are the IDs of the subpackage operations that have been carried out.
 	operations []string
+	decisions  []store.Event
 }
 
 func (w *work) readTrail(ctx context.Context) (err error) {
@@ -28,6 +29,10 @@ func (w *work) readTrail(ctx context.Context) (err error) {
 		w.trail = &trail{}
 	default:
 		w.trail, err = w.repo.trail(ctx, *w.req.Current)
+		if approval := &w.req.Approval; err == nil && w.from == store.Proposed {
+			// The cluster may have been rebuilt.
+			approval.ProposedBy = cmp.Or(approval.ProposedBy, lastOf(w.trail.decisions, store.ActionProposed).User)
+		}
 	}
 	return err
 }
@@ -41,7 +46,7 @@ func (r Repository) trail(ctx context.Context, rev store.Revision) (*trail, erro
 	t := &trail{merge: mergeReport(history)}
 	for i, entry := range slices.Backward(history) {
 		note := cmp.Or(entry.Note, &store.Note{})
-		t.operations = append(t.operations, note.Operation)
+		t.operations, t.decisions = append(t.operations, note.Operation), append(t.decisions, note.Decisions...)
 		if note.Trail != nil {
 			t.Authors, t.Editors = union(t.Authors, note.Trail.Authors...), union(t.Editors, note.Trail.Editors...)
 			t.Base, t.Findings = note.Trail.Base, slices.Clone(note.Trail.Findings)
@@ -109,6 +114,7 @@ func (w *work) seal(ctx context.Context) error {
 	for i := range w.commits {
 		w.commits[i].Note.Trail = &store.Trail{Authors: w.trail.Authors, Editors: w.trail.Editors, Base: w.trail.Base}
 	}
+	w.sealDecisions()
 	last := &w.commits[len(w.commits)-1].Note
 	last.Trail.Findings = w.trail.Findings
 	last.Rendered = w.outcome.Verdict.Tree == w.tree && w.outcome.Verdict.Failure == nil

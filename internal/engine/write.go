@@ -40,6 +40,9 @@ func (w *work) write(ctx context.Context, who rulebook.Actor, to store.State) (s
 	if w.publishes(to) {
 		approval.Authors = w.trail.Authors
 		approval.Accepted = slices.DeleteFunc(slices.Clone(w.trail.Findings), store.Finding.Open)
+		if err := w.explain(ctx, &approval); err != nil {
+			return store.Revision{}, err
+		}
 		change.Approval, change.Replaces = approval, &w.replaces
 	}
 	w.addReview(&change, who)

@@ -19,7 +19,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apiserver/pkg/endpoints/openapi"
-	"k8s.io/apiserver/pkg/registry/rest"
 	genericserver "k8s.io/apiserver/pkg/server"
 	genericoptions "k8s.io/apiserver/pkg/server/options"
 	"k8s.io/apiserver/pkg/util/compatibility"
@@ -83,7 +82,8 @@ func NewServer(options Options) (*Server, error) {
 	contents := &storage{
 		client: options.Client, locator: options.Locator, engine: options.Engine, extension: options.Extension,
 	}
-	resources := map[string]rest.Storage{resource.Resource: contents}
+	resources := contents.reports()
+	resources[resource.Resource] = contents
 	if options.Extension != nil {
 		maps.Copy(resources, options.Extension.Resources(&contents.busy))
 	}
@@ -162,7 +162,7 @@ func newScheme() (*runtime.Scheme, error) {
 	scheme.AddKnownTypes(internal, &porchv1alpha1.PackageRevisionResources{},
 		&porchv1alpha1.PackageRevisionResourcesList{},
 		&porchv1alpha1.PackageRevision{}, &porchv1alpha1.PackageRevisionList{}, &porchv1alpha1.PorchPackage{},
-		&porchv1alpha1.PorchPackageList{})
+		&porchv1alpha1.PorchPackageList{}, &porchv1alpha1.PackageRevisionLog{}, &porchv1alpha1.PackageRevisionCharts{})
 
 	core := schema.GroupVersion{Version: "v1"}
 	metav1.AddToGroupVersion(scheme, core)

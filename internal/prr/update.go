@@ -146,7 +146,9 @@ func (e edit) wanted(ctx context.Context, found lookup.Found, stored content.Fil
 		return engine.Push{}, apierrors.NewBadRequest(err.Error())
 	}
 	files = kpt.WithoutLocations(files)
-	return engine.Push{Files: files, User: e.user, OnBehalfOf: revision.OnBehalfOf(sent.Annotations)}, nil
+	return engine.Push{
+		Files: files, User: e.user, OnBehalfOf: revision.OnBehalfOf(sent.Annotations), Decisions: found.Decisions,
+	}, nil
 }
 
 func (s *storage) checkWritable(found lookup.Found) error {

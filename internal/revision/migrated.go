@@ -21,6 +21,7 @@ var Stamps = []string{
 	porchv1alpha2.DeletionProposedByAnnotation,
 	porchv1alpha2.DeletionApprovedByAnnotation,
 	porchv1alpha2.PendingAcceptanceAnnotation,
+	porchv1alpha2.DecisionsAnnotation,
 	porchv1alpha2.AwaitsRepositoryAnnotation,
 	porchv1alpha2.PendingMetadataAnnotation,
 	porchv1alpha2.DiscoveredAtAnnotation,

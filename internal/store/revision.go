@@ -56,6 +56,8 @@ type Revision struct {
 	// PublishedBy is the recorded approver, or else the email of the publish commit's author.
 	PublishedBy string
 	PublishedAt time.Time
+	// Message is the approver's.
+	Message string
 }
 
 // Task is the kind of a content commit.
@@ -81,6 +83,8 @@ type Note struct {
 	Merge *MergeReport
 	// Origin is on the commit that created the revision.
 	Origin Origin
+	// Decisions were made since the commit before.
+	Decisions []Event
 	// Trail is nil in a commit that the engine did not make, or made in format 1.
 	Trail *Trail
 }

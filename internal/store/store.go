@@ -51,6 +51,8 @@ type Reader interface {
 	// History returns the commits of a draft or proposal that the branch does not have, newest first.
 	// If the branch has them all, it goes back to the last that has an annotation.
 	History(ctx context.Context, rev Revision) ([]LogEntry, error)
+	// Log returns what was done to a revision that has a ref of its own, oldest first.
+	Log(ctx context.Context, rev Revision) ([]Event, error)
 	// Creation returns the Task, Parameters and Origin of a revision. They are empty if no commit records them.
 	Creation(ctx context.Context, rev Revision) (Note, error)
 	// TreeID returns the Revision.Tree that these files would have.
@@ -135,6 +137,9 @@ type Approval struct {
 	// Authors caused the content, and Accepted are the findings that it goes out with.
 	Authors  []string
 	Accepted []Finding
+	// Message is the approver's, and Summary says what changes. Decisions are those that no commit has.
+	Message, Summary string
+	Decisions        []Event
 }
 
 // Identity is the author of a commit, unless the repository's configuration names one.

@@ -161,7 +161,7 @@ func failsAsKubectl(message string) OmegaMatcher { return ends(1, "", "error: "+
 
 // failsForApp is how a command that takes several names fails for app.
 func failsForApp(message string) OmegaMatcher {
-	return ends(1, "", lines(app+" failed ("+message+")", "Error: errors:", "  "+message+" "))
+	return ends(1, "", lines(app+" failed ("+message+")", "Error: errors:", "  "+app+" failed "))
 }
 
 // failsSaying is for messages that hold the server's words.

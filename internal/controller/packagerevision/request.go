@@ -40,6 +40,7 @@ func newRequest(object *porchv1alpha2.PackageRevision, rev *store.Revision) engi
 		Hold:              object.Annotations[porchv1alpha2.HoldAnnotation],
 		Superseded:        object.Annotations[porchv1alpha2.SupersededAnnotation],
 		Approval:          newApproval(object),
+		Decisions:         revision.Decisions(object),
 		PullRequest:       knownPullRequest(object),
 	}
 	if rev != nil && rev.State.IsPublished() {

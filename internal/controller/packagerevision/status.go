@@ -111,6 +111,7 @@ func setDescription(status *porchv1alpha2.PackageRevisionStatus, p *pass) {
 	}
 	status.Findings, status.OpenFindings = revision.Findings(description.Findings), description.OpenFindings
 	status.Authors, status.Editors = revision.Names(description.Authors), revision.Names(description.Editors)
+	status.LastDecision = revision.LastDecision(*p.revision, description.Decisions, revision.Decisions(p.object))
 	status.BranchTree, status.OutdatedFiles = description.BranchTree, revision.Names(description.Outdated)
 	if !p.revision.State.IsPublished() {
 		setConflicts(status, description.Merge)

@@ -131,6 +131,11 @@ func (r *Reconciler) notify(p *pass, object *porchv1alpha2.PackageRevision) {
 		event(corev1.EventTypeNormal, string(after.Lifecycle),
 			fmt.Sprintf("The revision is %s, at %s", after.Lifecycle, p.revision.Ref))
 	}
+	if reason, note := revision.Announcement(after.LastDecision); reason != "" &&
+		!equality.Semantic.DeepEqual(before.LastDecision, after.LastDecision) &&
+		(before.Lifecycle != "" || after.CreationSource != "") {
+		event(corev1.EventTypeNormal, reason, note)
+	}
 	if after.MergeConflictCount > before.MergeConflictCount {
 		event(corev1.EventTypeWarning, porchv1alpha2.ReasonMergeConflicts,
 			fmt.Sprintf("The upgrade met %d conflict(s); see status.mergeConflicts", after.MergeConflictCount))

@@ -126,6 +126,14 @@ func DecideEdit(who Actor, state store.State) *Refusal {
 	return writer(who, "edit a draft, or accept its findings")
 }
 
+// DecideRebase returns why a revision that is to end in a state may not be rebased, or nil.
+func DecideRebase(to store.State) *Refusal {
+	if to == store.Draft {
+		return nil
+	}
+	return Refuse(Invalid, "only a Draft can be rebased; set spec.lifecycle to Draft with the annotation")
+}
+
 // DecideMovedTag returns why someone may not accept the content that a tag was moved to, or nil. It is an approval.
 func DecideMovedTag(who Actor, policy Policy) *Refusal {
 	return approver(who, Facts{}, policy)

@@ -76,3 +76,11 @@ func NewestFirst(texts []string) []string {
 	}
 	return sorted
 }
+
+// Newer returns the versions after one, newest first. As for Pick, a pre-release counts only after another.
+func Newer(than string, versions []string) []string {
+	return slices.DeleteFunc(NewestFirst(versions), func(version string) bool {
+		_, later := Pick(">"+than, version)
+		return !later
+	})
+}

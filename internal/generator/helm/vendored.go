@@ -70,6 +70,17 @@ func FindChart(files content.Files, name string) (VendoredChart, error) {
 	return charts[dirs[0]], nil
 }
 
+// PulledCharts returns the charts of the root's pipeline that FindChart would.
+func PulledCharts(files content.Files) (charts []VendoredChart) {
+	seen := map[string]bool{}
+	for _, r := range releasesOf(files) {
+		if chart, err := FindChart(files, r.Chart.Name); err == nil && !seen[chart.Dir()] {
+			seen[chart.Dir()], charts = true, append(charts, chart)
+		}
+	}
+	return charts
+}
+
 // ReplaceChart returns the package with another version of a chart, in its folder, its lock and its configs.
 // Edits to the old chart's files are lost, which is a finding.
 func ReplaceChart(files content.Files, old VendoredChart, chart Pulled) (content.Files, []finding.Finding, error) {

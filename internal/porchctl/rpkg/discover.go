@@ -4,9 +4,15 @@
 package rpkg
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
 	"github.com/porch-operator/porch/internal/porchctl/lineage"
@@ -38,12 +44,53 @@ func discover(ctx context.Context, s *session.Session, c *cluster.Client, direct
 	case direction != towardsUpstream:
 		return s.Print(downstreamUpdates(index, all, named))
 	case len(named) > 0:
-		return s.Print(upstreamUpdates(index, named))
+		return s.Print(upstreamUpdates(index, named, chartUpdates(ctx, c, index, named)))
 	}
-	return s.Print(upstreamUpdates(index, all))
+	return s.Print(upstreamUpdates(index, all, chartUpdates(ctx, c, index, index.Current())))
 }
 
-func upstreamUpdates(index *lineage.Index, revisions []*cluster.Revision) string {
+// maxChartVersions are listed for one chart.
+const maxChartVersions = 5
+
+// chartUpdates returns the last two cells for each revision with a chart. A clone follows its blueprint instead.
+func chartUpdates(
+	ctx context.Context, c *cluster.Client, index *lineage.Index, revisions []*cluster.Revision,
+) map[*cluster.Revision][]string {
+	var mu sync.Mutex
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	cells := map[*cluster.Revision][]string{}
+	for _, rev := range revisions {
+		if _, err := index.Origin(rev); err == nil {
+			continue
+		}
+		group.Go(func() error {
+			charts, err := c.Charts(ctx, rev.Name)
+			var repositories, updates []string
+			if err != nil && !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) {
+				updates = append(updates, "Unknown: "+err.Error())
+			}
+			for _, chart := range charts {
+				if repositories = append(repositories, chart.Repo); chart.Error != "" {
+					updates = append(updates, "Unknown: "+chart.Error)
+				} else if newer := chart.Newer; len(newer) > maxChartVersions {
+					updates = append(updates, fmt.Sprintf("chart %s %s and %d older", chart.Name,
+						strings.Join(newer[:maxChartVersions], ", "), len(newer)-maxChartVersions))
+				} else if len(newer) > 0 {
+					updates = append(updates, "chart "+chart.Name+" "+strings.Join(newer, ", "))
+				}
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			cells[rev] = []string{strings.Join(slices.Compact(repositories), ", "), strings.Join(updates, "; ")}
+			return nil
+		})
+	}
+	_ = group.Wait()
+	return cells
+}
+
+func upstreamUpdates(index *lineage.Index, revisions []*cluster.Revision, charts map[*cluster.Revision][]string) string {
 	rows := append(make([][]string, 0, 1+len(revisions)), []string{
 		revisionHeader, "UPSTREAM REPOSITORY", "UPSTREAM UPDATES",
 	})
@@ -57,6 +104,9 @@ func upstreamUpdates(index *lineage.Index, revisions []*cluster.Revision) string
 			if repository = origin.Repository; len(versions) > 0 {
 				updates = strings.Join(versions, ", ")
 			}
+		}
+		if cells := charts[rev]; cells != nil {
+			repository, updates = cmp.Or(cells[0], repository), cmp.Or(cells[1], updates)
 		}
 		rows = append(rows, []string{rev.Name, repository, updates})
 	}

@@ -28,6 +28,8 @@ type View struct {
 	// Findings are the first ones, open and accepted. OpenFindings is an exact count.
 	Findings     []porchv1alpha2.Finding
 	OpenFindings int
+	// LastDecision is nil unless a proposal or a rejection explains the state, or the approver left a message.
+	LastDecision *porchv1alpha2.Decision
 	// PullRequest is nil unless the revision has one on the Git host.
 	PullRequest *porchv1alpha2.PullRequest
 }
@@ -46,6 +48,7 @@ func FromV1alpha1(object *porchv1alpha1.PackageRevision) View {
 	for _, found := range status.Findings {
 		view.Findings = append(view.Findings, porchv1alpha2.Finding(found))
 	}
+	view.LastDecision = (*porchv1alpha2.Decision)(status.LastDecision)
 	view.Commit = view.SelfLock.Commit
 	if len(spec.Tasks) > 0 {
 		view.Source = Source(&spec.Tasks[0])
@@ -64,6 +67,7 @@ func FromV1alpha2(object *porchv1alpha2.PackageRevision) View {
 		SelfLock: lockOfV1alpha2(status.SelfLock), UpstreamLock: lockOfV1alpha2(status.UpstreamLock),
 		Source:   revision.Source(object),
 		Findings: status.Findings, OpenFindings: status.OpenFindings, PullRequest: status.PullRequest,
+		LastDecision: status.LastDecision,
 	}
 }
 

@@ -56,6 +56,8 @@ type Found struct {
 	// Metadata is that of the v1alpha1 PackageRevision, if there is one. MetadataErr says why it could not be read.
 	Metadata    metav1.ObjectMeta
 	MetadataErr error
+	// Decisions are the latest that the cluster knows of.
+	Decisions []store.Event
 }
 
 // Find looks a revision up by its object's name or by its derived name. It sees every write that was acknowledged,
@@ -93,6 +95,7 @@ func (l *Locator) Find(ctx context.Context, namespace, name string) (Found, erro
 		return Found{}, fmt.Errorf("package revision %q %w", name, ErrNotFound)
 	}
 	if found.Revision = *rev; found.Object != nil {
+		found.Decisions = revision.Decisions(found.Object)
 		found.Revision.MovedFrom = revision.MovedFrom(*rev, revision.TrustedTree(found.Object, *rev))
 	}
 	return found, nil

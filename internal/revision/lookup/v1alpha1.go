@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
@@ -19,10 +18,9 @@ import (
 
 // V1alpha1 is what the rest of the product asks of the v1alpha1 API, whose revisions have no objects in the cluster.
 type V1alpha1 interface {
-	// Current returns a revision, or nil, and its metadata. It sees every write that was acknowledged.
-	Current(
-		ctx context.Context, repository *configv1alpha1.Repository, key store.Key,
-	) (*store.Revision, metav1.ObjectMeta, error)
+	// Current returns a revision of the Repository that was found, or nil, and adds what its record has. It sees every
+	// write that was acknowledged.
+	Current(ctx context.Context, found *Found, key store.Key) (*store.Revision, error)
 	// Dependents names the v1alpha1 revisions that were cloned from a revision, or upgraded to it.
 	Dependents(ctx context.Context, upstream client.ObjectKey) ([]string, error)
 	// Sources returns how each revision of a package was made.
@@ -39,8 +37,7 @@ type V1alpha1 interface {
 // snapshot with, it asks the remote.
 func (l *Locator) unmigrated(ctx context.Context, found *Found, key store.Key) (rev *store.Revision, err error) {
 	if l.V1alpha1 != nil {
-		if rev, found.Metadata, found.MetadataErr = l.V1alpha1.Current(ctx, found.Repository,
-			key); found.MetadataErr == nil {
+		if rev, found.MetadataErr = l.V1alpha1.Current(ctx, found, key); found.MetadataErr == nil {
 			return rev, nil
 		}
 	}

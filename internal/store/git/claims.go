@@ -161,9 +161,9 @@ func branchOfDraft(from *objects.Store, tip hash, name refName) string {
 
 // sinceOurs returns the commits that someone added to a draft with git, and then the last one of ours. If there is
 // none of ours, it returns the tip alone.
-func sinceOurs(from *objects.Store, tip hash, name refName) (commits []*object.Commit, _ error) {
+func sinceOurs(from objects.Reader, tip hash, name refName) (commits []*object.Commit, _ error) {
 	// A shallow remote lacks the parents of its oldest commits.
-	for len(commits) < maxPlainCommits && from.Has(tip) {
+	for len(commits) < maxPlainCommits && has(from, tip) {
 		commit, err := objects.ReadCommit(from, tip)
 		if err != nil {
 			return nil, err
@@ -177,4 +177,9 @@ func sinceOurs(from *objects.Store, tip hash, name refName) (commits []*object.C
 		tip = commit.ParentHashes[0]
 	}
 	return commits[:min(len(commits), 1)], nil
+}
+
+func has(from objects.Reader, id hash) bool {
+	_, _, err := from.Stat(id)
+	return err == nil
 }

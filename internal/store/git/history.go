@@ -99,7 +99,9 @@ func (l *branchLog) extend(disk *objects.Store, head hash) error {
 				commit: next, committed: commit.Committer.When, number: number, publication: publicationOf(commit, a),
 				workspace: a.Workspace, branch: a.Branch, tree: plumbing.NewHash(a.Tree),
 			}
-			if parents := commit.ParentHashes; len(parents) > 0 {
+			if parents := commit.ParentHashes; a.Proposal != "" {
+				entry.draft = plumbing.NewHash(a.Proposal)
+			} else if len(parents) > 0 {
 				entry.draft = parents[len(parents)-1]
 			}
 			// Another branch's commits get here only by a merge with git, which nobody approved for this one.
@@ -188,7 +190,7 @@ func (l *branchLog) entry(from objects.Reader, commit *object.Commit, dir, works
 	if a, ok := annotations(commit.Message)[dir]; ok && a.Workspace == workspace {
 		entry.Note = &store.Note{
 			Task: a.Task.Type, User: a.User, Rendered: a.RenderedTree == tree.String(), Operation: a.Operation,
-			Merge: a.Merge, Trail: a.trail(),
+			Merge: a.Merge, Trail: a.trail(), Decisions: a.Decisions,
 		}
 	}
 	return entry, nil

@@ -53,6 +53,12 @@ type annotation struct {
 	PullRequest string `json:"pullRequest,omitempty"`
 	MergedBy    string `json:"mergedBy,omitempty"`
 	Proposal    string `json:"proposal,omitempty"`
+	// Message is the approver's. Decisions are the proposals and rejections since the commit before.
+	Message   string        `json:"message,omitempty"`
+	Decisions []store.Event `json:"decisions,omitempty"`
+	// Log and Created stand in for a draft's commits, where the publication does not descend from them.
+	Log     []store.Event `json:"log,omitempty"`
+	Created task          `json:"created,omitzero"`
 	// Nonce tells apart two commits that would otherwise be one.
 	Nonce string `json:"nonce,omitempty"`
 
@@ -85,6 +91,17 @@ func (a annotation) message(subject string) (string, error) {
 	subject = cmp.Or(oneLine(subject), "Update "+a.Package)
 	if strings.HasPrefix(subject, annotationPrefix) {
 		subject = "> " + subject
+	}
+	// The reason is repeated for people. Quoted, no line of it can pass for an annotation.
+	reason := a.Message
+	if reason == "" && len(a.Decisions) > 0 {
+		reason = a.Decisions[len(a.Decisions)-1].Message
+	}
+	if reason != "" {
+		subject += "\n"
+	}
+	for text := range strings.Lines(reason) {
+		subject += strings.TrimRight("\n> "+oneLine(text), " ")
 	}
 	return host.Inert(subject) + "\n\n" + annotationPrefix + host.InertJSON(string(line)) + "\n", err
 }
@@ -121,8 +138,9 @@ func signature(who store.Identity, when time.Time) object.Signature {
 
 // publication is who published a commit's package, and when.
 type publication struct {
-	by string
-	at time.Time
+	by      string
+	at      time.Time
+	message string
 }
 
 // approver is empty unless the approval was given in Porch.
@@ -134,5 +152,5 @@ func (a annotation) approver() string {
 }
 
 func publicationOf(commit *object.Commit, a annotation) publication {
-	return publication{by: cmp.Or(a.approver(), commit.Author.Email), at: commit.Author.When.UTC()}
+	return publication{by: cmp.Or(a.approver(), commit.Author.Email), at: commit.Author.When.UTC(), message: a.Message}
 }

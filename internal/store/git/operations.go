@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -142,13 +143,15 @@ func (p *planner) addCommits(change *preparedChange, tip draftTip) (draftTip, er
 	dir := p.dir(change.Package)
 	for i, commit := range change.Commits {
 		files, note := change.contents[i], commit.Note
-		informs := note.Rendered && !tip.rendered || note.Operation != "" || note.Merge != nil || note.Trail != nil
+		informs := note.Rendered && !tip.rendered || note.Operation != "" || note.Merge != nil || note.Trail != nil ||
+			len(note.Decisions) > 0
 		if files.Root == tip.tree && !informs {
 			continue
 		}
 		a := annotation{
 			Package: dir, Workspace: change.Workspace, Revision: "0", Task: newTask(note),
 			Branch: p.branch, User: note.User, Operation: note.Operation, Merge: note.Merge, Origin: note.Origin,
+			Decisions: note.Decisions,
 		}
 		a.setTrail(note.Trail)
 		if note.Rendered {
@@ -218,11 +221,15 @@ func (p *planner) publish(change *preparedChange, tip draftTip) error {
 		ProposedBy: change.Approval.ProposedBy, ApprovedBy: change.Approval.ApprovedBy, Rollout: change.Approval.Rollout,
 		Authors: change.Approval.Authors, Findings: change.Approval.Accepted,
 	}
-	if change.Merged != "" {
-		a.MergedBy, a.PullRequest = change.Approval.MergedBy, change.Approval.PullRequest
-		a.Proposal = tip.commit.String()
+	a.Message, a.Decisions = change.Approval.Message, change.Approval.Decisions
+	a.MergedBy, a.PullRequest = change.Approval.MergedBy, change.Approval.PullRequest
+	if change.Merged != "" || p.linear {
+		if err := p.summarize(&a, tip.commit); err != nil {
+			return err
+		}
 	}
-	message, err := a.message(fmt.Sprintf("Approving package revision %s/%d", dir, number))
+	subject := fmt.Sprintf("Approving package revision %s/%d: %s", dir, number, change.Approval.Summary)
+	message, err := a.message(strings.TrimSuffix(subject, ": "))
 	if err != nil {
 		return err
 	}
@@ -254,7 +261,11 @@ func (p *planner) advanceBranch(dir, message string, author store.Identity, tip 
 			return hash{}, err
 		}
 	}
-	if commit, err = p.commit(dir, tip.tree, author, message, head, tip.commit); err != nil {
+	parents := []hash{head, tip.commit}
+	if p.linear {
+		parents = parents[:1]
+	}
+	if commit, err = p.commit(dir, tip.tree, author, message, parents...); err != nil {
 		return hash{}, err
 	}
 	if missing {
@@ -288,7 +299,7 @@ func (p *planner) untagged(dir, message string, author store.Identity, tip draft
 	}
 	// Content commits that go out with the publication are made anew by each attempt, so only their tree can match.
 	remade := !p.atomic && tip.commit == p.lastCommit
-	if !remade && !slices.Contains(commit.ParentHashes, tip.commit) {
+	if !remade && !p.linear && !slices.Contains(commit.ParentHashes, tip.commit) {
 		return hash{}, nil
 	}
 	if tree, err := objects.Descend(p.made, commit.TreeHash, dir); err != nil || tree != tip.tree {

@@ -123,7 +123,7 @@ func (r *packageRef) readMerge(from objects.Reader, target hash) error {
 	if r.merged = a.Proposal != "" && a.Revision == strconv.Itoa(r.number); r.merged {
 		r.workspace, r.branch = cmp.Or(a.Workspace, r.workspace), a.Branch
 		r.publishedTree, r.source = plumbing.NewHash(a.Tree), plumbing.NewHash(a.Proposal)
-		r.publication = publication{by: cmp.Or(a.approver(), a.MergedBy), at: tag.Tagger.When.UTC()}
+		r.publication = publication{cmp.Or(a.approver(), a.MergedBy), tag.Tagger.When.UTC(), a.Message}
 	}
 	return nil
 }

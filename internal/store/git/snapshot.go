@@ -39,7 +39,7 @@ type packageRef struct {
 	tree hash
 	// publishedTree is what the commit's annotation says was published under this number, and movedFrom what was.
 	publishedTree, movedFrom hash
-	// source is the second parent, which for a publish commit is the content that was approved.
+	// source is what was approved, for a publication, and what was decided on, for a commit that records that.
 	source   hash
 	rendered bool
 	// merged says that the tag records a publication by pull request.
@@ -133,6 +133,9 @@ func (r *packageRef) read(from objects.Reader, target hash) error {
 	}
 	r.rendered, r.branch = a.RenderedTree == r.tree.String(), a.Branch
 	if r.state != store.Published {
+		if len(a.Decisions) > 0 && len(commit.ParentHashes) == 1 {
+			r.source = commit.ParentHashes[0]
+		}
 		return nil
 	}
 	if a.Revision == strconv.Itoa(r.number) {
@@ -144,6 +147,8 @@ func (r *packageRef) read(from objects.Reader, target hash) error {
 	}
 	if len(commit.ParentHashes) > 1 {
 		r.source = commit.ParentHashes[1]
+	} else {
+		r.source = plumbing.NewHash(a.Proposal)
 	}
 	return nil
 }

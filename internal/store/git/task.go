@@ -8,14 +8,9 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/go-git/go-git/v5/plumbing"
-
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/store/git/objects"
 )
-
-// maxCreationWalk bounds the commits that are searched for the one that created a revision.
-const maxCreationWalk = 1000
 
 // task is a v1alpha1 task. The member that Type names holds its parameters, if it has any.
 type task struct {
@@ -46,34 +41,29 @@ func (t *task) parameters() *json.RawMessage {
 	return new(json.RawMessage)
 }
 
-// Creation follows last parents, which lead from a publish commit into its draft. It passes over plain commits
-// on top of a draft, and stops at the first commit of another revision.
 func (r *repository) Creation(ctx context.Context, rev store.Revision) (store.Note, error) {
-	return read(ctx, r.remote, func(s *snapshot) (note store.Note, _ error) {
-		at := plumbing.NewHash(rev.Commit)
-		for step := 0; step < maxCreationWalk && !rev.OnBranch && s.disk.Has(at); step++ {
-			commit, err := objects.ReadCommit(s.disk, at)
-			if err != nil {
-				return store.Note{}, err
-			}
-			all := annotations(commit.Message)
-			a := all[r.dir(rev.Package)]
-			ours := a.Workspace == rev.Workspace && (step == 0 || a.Task.Type != "")
-			if !ours && (len(all) > 0 || note.Task != "" || (step == 0 && rev.State.IsPublished())) {
-				break
-			}
-			if parameters := *a.Task.parameters(); len(parameters) > 0 {
-				note.Task, note.Parameters = a.Task.Type, string(parameters)
-			}
-			if a.Origin != (store.Origin{}) {
-				note.Origin = a.Origin
-				break
-			}
-			if len(commit.ParentHashes) == 0 {
-				break
-			}
-			at = commit.ParentHashes[len(commit.ParentHashes)-1]
+	return read(ctx, r.remote, func(s *snapshot) (store.Note, error) {
+		if rev.OnBranch {
+			return store.Note{}, nil
 		}
-		return note, nil
+		name := refName{dir: r.dir(rev.Package), suffix: rev.Workspace}
+		a, tip, err := r.sourceOf(s, rev)
+		if err == nil && !tip.IsZero() {
+			a.Created, a.Origin, err = createdBy(s.disk, tip, name)
+		}
+		return store.Note{Task: a.Created.Type, Parameters: string(*a.Created.parameters()), Origin: a.Origin}, err
 	})
+}
+
+// createdBy returns the oldest task of a draft that has parameters, and its origin.
+func createdBy(from objects.Reader, tip hash, name refName) (created task, origin store.Origin, _ error) {
+	commits, err := draftCommits(from, tip, name)
+	for _, commit := range commits {
+		if a := annotations(commit.Message)[name.dir]; a.Workspace == name.suffix {
+			if origin = cmp.Or(a.Origin, origin); len(*a.Task.parameters()) > 0 {
+				created = a.Task
+			}
+		}
+	}
+	return created, origin, err
 }

@@ -214,7 +214,8 @@ func byStrength(a, b *packageRef) int {
 }
 
 func (r *packageRef) isLeftOverFrom(winner *packageRef) bool {
-	return r.state != store.Published && (r.commit == winner.commit || r.commit == winner.source)
+	return r.state != store.Published &&
+		(r.commit == winner.commit || r.commit == winner.source || r.source == winner.commit)
 }
 
 func (r *packageRef) revision(pkg string) revision {
@@ -229,6 +230,7 @@ func (r *packageRef) revision(pkg string) revision {
 		MovedFrom:   treeID(r.movedFrom),
 		PublishedBy: r.publication.by,
 		PublishedAt: r.publication.at,
+		Message:     r.publication.message,
 	}}
 }
 

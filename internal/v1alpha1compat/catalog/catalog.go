@@ -139,6 +139,7 @@ func (c *Catalog) put(
 	stored, err := c.Store.Put(ctx, next)
 	if err == nil {
 		c.reportMove(repo, record, stored)
+		c.reportDecision(record, stored)
 	}
 	return Entry{stored, seen.rev}, err
 }

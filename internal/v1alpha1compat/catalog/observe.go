@@ -89,6 +89,7 @@ func (r Repository) agrees(rec *metastore.Record, s sighting) bool {
 func (r Repository) observe(ctx context.Context, s sighting, into *metastore.Record) error {
 	rev := *s.rev
 	var seen metastore.Seen
+	var recorded []store.Event
 	if into.Seen != nil && into.Seen.Tree == rev.Tree && rev.State.IsPublished() {
 		seen = *into.Seen
 		setDraft(&seen.Status, engine.Description{})
@@ -98,7 +99,7 @@ func (r Repository) observe(ctx context.Context, s sighting, into *metastore.Rec
 		if err != nil && !errors.Is(err, content.ErrTooLarge) && !errors.Is(err, content.ErrInvalidPath) {
 			return err
 		}
-		seen = Summarize(description)
+		seen, recorded = Summarize(description), description.Decisions
 	}
 	seen.State, seen.Number, seen.OnBranch, seen.Tree, seen.Latest = rev.State, rev.Number, rev.OnBranch,
 		rev.Tree, s.latest
@@ -107,6 +108,10 @@ func (r Repository) observe(ctx context.Context, s sighting, into *metastore.Rec
 	seen.Status.Deployment = r.Deployment
 	seen.Status.PublishedBy, seen.Status.PublishedAt = revision.Clip(rev.PublishedBy, maxText),
 		metav1.NewTime(rev.PublishedAt).Rfc3339Copy()
+	if rev.State.IsPublished() {
+		into.Decisions = nil
+	}
+	seen.Status.LastDecision = (*porchv1alpha1.Decision)(revision.LastDecision(rev, recorded, into.Decisions))
 	setMoved(&seen, into.Seen, rev)
 	keepPullRequest(&seen, into.Seen, rev)
 	into.Seen = &seen

@@ -27,7 +27,7 @@ func keepPullRequest(seen, before *metastore.Seen, rev store.Revision) {
 func (e Entry) Request() engine.Request {
 	record := e.Record
 	request := engine.Request{
-		Key: e.Revision.Key, Current: e.Revision, To: e.Revision.State,
+		Key: e.Revision.Key, Current: e.Revision, To: e.Revision.State, Decisions: record.Decisions,
 		Hold:       record.Metadata.Annotations[porchv1alpha2.HoldAnnotation],
 		Superseded: record.Metadata.Annotations[porchv1alpha2.SupersededAnnotation],
 		Approval: engine.Approval{

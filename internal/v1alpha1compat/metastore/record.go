@@ -64,6 +64,8 @@ type Details struct {
 	ProposedBy         string                      `json:"proposedBy,omitempty"`
 	ProposedTree       string                      `json:"proposedTree,omitempty"`
 	DeletionProposedBy string                      `json:"deletionProposedBy,omitempty"`
+	// Decisions are the latest proposals and rejections, which Git may not have yet.
+	Decisions []store.Event `json:"decisions,omitempty"`
 	// MergeAskedBy approved MergeAskedTree, and the Git host was asked to merge it.
 	MergeAskedBy   string `json:"mergeAskedBy,omitempty"`
 	MergeAskedTree string `json:"mergeAskedTree,omitempty"`

@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 
@@ -36,20 +35,15 @@ type Reconciler struct {
 var _ lookup.V1alpha1 = &Reconciler{}
 
 // Current implements lookup.V1alpha1.
-func (r *Reconciler) Current(
-	ctx context.Context, object *configv1alpha1.Repository, key store.Key,
-) (*store.Revision, metav1.ObjectMeta, error) {
-	repo, err := r.Open(object)
-	if err != nil {
-		return nil, metav1.ObjectMeta{}, err
-	}
-	entry, err := r.Catalog.Current(ctx, repo, key, nil)
+func (r *Reconciler) Current(ctx context.Context, found *lookup.Found, key store.Key) (*store.Revision, error) {
+	entry, err := r.Catalog.Current(ctx, catalog.Repository{Repository: found.Store, Object: found.Repository}, key, nil)
 	if err != nil || entry.Revision == nil {
-		return nil, metav1.ObjectMeta{}, err
+		return nil, err
 	}
+	found.Metadata, found.Decisions = catalog.PackageRevision(entry.Record).ObjectMeta, entry.Record.Decisions
 	rev := *entry.Revision
 	rev.MovedFrom = entry.Record.Seen.MovedFrom
-	return &rev, catalog.PackageRevision(entry.Record).ObjectMeta, nil
+	return &rev, nil
 }
 
 // Sync implements lookup.V1alpha1. A v1alpha2 Repository does not wait for a store that is down.

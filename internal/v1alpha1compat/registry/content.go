@@ -54,7 +54,8 @@ func (r Registry) Render(ctx context.Context, found lookup.Found, push engine.Pu
 	}
 	request := engine.Request{
 		Key: key, Current: entry.Revision, Editor: push.User, OnBehalfOf: push.OnBehalfOf,
-		To: store.Draft, Render: engine.RenderAlways,
+		Decisions: entry.Record.Decisions,
+		To:        store.Draft, Render: engine.RenderAlways,
 		StoreFailedRender: !dryRun && found.Metadata.Annotations[porchv1alpha1.PushOnRenderFailureAnnotation] == set,
 	}
 	plan, err := r.Catalog.Engine.Plan(ctx, repo.Repository, request, func(content.Files) (content.Files, error) {

@@ -27,6 +27,7 @@ func takeRequests(sent *porchv1alpha1.PackageRevision) {
 	delete(sent.Annotations, porchv1alpha2.AcknowledgeConflictsAnnotation)
 	delete(sent.Annotations, porchv1alpha2.RebaseAnnotation)
 	delete(sent.Annotations, porchv1alpha2.ApprovedByRolloutAnnotation)
+	delete(sent.Annotations, porchv1alpha2.MessageAnnotation)
 	if sent.Spec.Lifecycle.IsPublished() {
 		delete(sent.Annotations, porchv1alpha2.ReviewedTreeAnnotation)
 	}
@@ -93,6 +94,12 @@ func (u *update) request(ctx context.Context) (engine.Request, engine.Rewrite, e
 			Tree:         cmp.Or(revision.ReviewedTree(sent), u.reviewed),
 		},
 	}
+	message, err := revision.TakeMessage(sent)
+	if err != nil {
+		return request, nil, apierrors.NewBadRequest(err.Error())
+	}
+	u.decisions = revision.Decide(record.Decisions, request.Current.State, request.To, userOf(ctx), message)
+	request.Decisions = u.decisions
 	request.PullRequest = u.entry.Request().PullRequest
 	if request.To == store.DeletionProposed {
 		request.Approval.ProposedBy = userOf(ctx)
@@ -149,10 +156,11 @@ func (u *update) addRequests(ctx context.Context, request *engine.Request) error
 		}
 		request.Origins = originsOf(u.catalog, u.repo, request.Key, *task)
 	}
-	if request.Rebase != "" && request.To != store.Draft {
-		return apierrors.NewBadRequest("only a Draft can be rebased; set spec.lifecycle to Draft with the annotation")
+	if refusal := rulebook.DecideRebase(request.To); refusal != nil && request.Rebase != "" {
+		return refusal
 	}
-	if request.Operation == nil && request.Rebase == "" && request.Acceptances == nil {
+	editsKptfile := u.old.Spec.Lifecycle == draft && editedKptfile(u.old, u.sent) != nil
+	if request.Operation == nil && request.Rebase == "" && request.Acceptances == nil && !editsKptfile {
 		return nil
 	}
 	if request.Current.State.IsPublished() {

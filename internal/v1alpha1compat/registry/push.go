@@ -10,8 +10,10 @@ import (
 
 	"k8s.io/apiserver/pkg/warning"
 
+	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/engine/rulebook"
+	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
@@ -30,6 +32,12 @@ func (u *update) push(ctx context.Context, plan *engine.Plan) (_ *metastore.Reco
 			return
 		}
 		u.amend(record)
+		if !wanted.IsPublished() && record.Seen.State == wanted && u.old.Spec.Lifecycle != u.sent.Spec.Lifecycle {
+			// Records share what they have seen.
+			record.Decisions, record.Seen = u.decisions, new(*record.Seen)
+			last := revision.LastDecision(store.Revision{State: wanted}, nil, u.decisions)
+			record.Seen.Status.LastDecision = (*porchv1alpha1.Decision)(last)
+		}
 		if u.old.Spec.Lifecycle == draft && record.Seen.State == store.Proposed {
 			record.ProposedBy, record.ProposedTree = userOf(ctx), record.Seen.Tree
 		}

@@ -42,6 +42,8 @@ type update struct {
 	old, sent   *porchv1alpha1.PackageRevision
 	acceptsMove bool
 	rollout     revision.Rollout
+	// decisions include this update's own, if it is one.
+	decisions []store.Event
 }
 
 // Update implements rest.Updater. Only a server-side apply may create.

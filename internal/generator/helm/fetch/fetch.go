@@ -74,12 +74,34 @@ func (f *fault) Error() string { return f.message }
 func (f *fault) Unwrap() error { return f.kind }
 
 // Pull downloads and unpacks a chart.
-func (c *Client) Pull(ctx context.Context, request Request) (helm.Pulled, error) {
+func (c *Client) Pull(ctx context.Context, request Request) (pulled helm.Pulled, err error) {
+	err = c.visit(ctx, "pulling", request, func(ctx context.Context, s session) (err error) {
+		pulled, err = s.pull(ctx, request)
+		return err
+	})
+	return pulled, err
+}
+
+// Versions returns all that the repository has of a chart.
+func (c *Client) Versions(ctx context.Context, request Request) (versions []string, err error) {
+	err = c.visit(ctx, "listing", request, func(ctx context.Context, s session) (err error) {
+		if s.repo.Scheme == ociScheme {
+			versions, err = s.registryVersions(ctx, s.repo.JoinPath(request.Name))
+		} else {
+			_, versions, err = s.entries(ctx, s.repo.JoinPath(indexFile), request.Name)
+		}
+		return err
+	})
+	return versions, err
+}
+
+// visit runs one piece of work against a chart's repository, and words its failure.
+func (c *Client) visit(ctx context.Context, action string, request Request, work func(context.Context, session) error) error {
 	if err := c.pulls.Acquire(ctx, 1); err != nil {
-		return helm.Pulled{}, err
+		return err
 	}
 	defer c.pulls.Release(1)
-	pulled, err := c.pull(ctx, request)
+	err := c.connect(ctx, request, work)
 	if cause, ok := errors.AsType[*fault](err); ok {
 		// The libraries' words around it add nothing.
 		err = cause
@@ -87,22 +109,21 @@ func (c *Client) Pull(ctx context.Context, request Request) (helm.Pulled, error)
 		err = refusal
 	}
 	if err != nil {
-		return helm.Pulled{}, fmt.Errorf("pulling chart %s from %s: %w", request.Name, store.RedactURL(request.Repo),
-			err)
+		return fmt.Errorf("%s chart %s from %s: %w", action, request.Name, store.RedactURL(request.Repo), err)
 	}
-	return pulled, nil
+	return nil
 }
 
-func (c *Client) pull(ctx context.Context, request Request) (helm.Pulled, error) {
-	found, err := c.download(ctx, request)
+func (s session) pull(ctx context.Context, request Request) (helm.Pulled, error) {
+	found, err := s.download(ctx, request)
 	if err != nil {
 		return helm.Pulled{}, err
 	}
 	if err := found.verify(request.Digest); err != nil {
 		return helm.Pulled{}, err
 	}
-	unpacked, err := chart.Unpack(ctx, c.pool, chart.UnpackRequest{
-		Archive: found.data, Limits: c.limits, Previous: request.Previous, Dropped: request.Dropped,
+	unpacked, err := chart.Unpack(ctx, s.pool, chart.UnpackRequest{
+		Archive: found.data, Limits: s.limits, Previous: request.Previous, Dropped: request.Dropped,
 	})
 	if err != nil {
 		return helm.Pulled{}, workerError(err)
@@ -147,13 +168,13 @@ type session struct {
 	credentials store.Credentials
 }
 
-func (c *Client) download(ctx context.Context, request Request) (archive, error) {
+func (c *Client) connect(ctx context.Context, request Request, work func(context.Context, session) error) error {
 	if err := helm.CheckName(request.Name); err != nil {
-		return archive{}, faultf(store.ErrInvalid, "%v", err)
+		return faultf(store.ErrInvalid, "%v", err)
 	}
 	repo, err := url.Parse(request.Repo)
 	if err != nil || repo.Host == "" || repo.Scheme != "http" && repo.Scheme != "https" && repo.Scheme != ociScheme {
-		return archive{}, faultf(store.ErrInvalid, "repo must be an http, https or oci URL")
+		return faultf(store.ErrInvalid, "repo must be an http, https or oci URL")
 	}
 	s := session{Client: c, repo: repo, credentials: request.Credentials}
 	if s.credentials.Username+s.credentials.Password == "" {
@@ -163,15 +184,19 @@ func (c *Client) download(ctx context.Context, request Request) (archive, error)
 	repo.User = nil
 	transport, err := newTransport(c.hosts, s.credentials)
 	if err != nil {
-		return archive{}, err
+		return err
 	}
 	defer transport.CloseIdleConnections()
 	s.transport = transport
 
 	ctx, cancel := context.WithTimeout(ctx, pullTimeout)
 	defer cancel()
-	if repo.Scheme == ociScheme {
-		return s.fromRegistry(ctx, repo.JoinPath(request.Name), request.Version)
+	return work(ctx, s)
+}
+
+func (s session) download(ctx context.Context, request Request) (archive, error) {
+	if s.repo.Scheme == ociScheme {
+		return s.fromRegistry(ctx, s.repo.JoinPath(request.Name), request.Version)
 	}
 	return s.fromRepository(ctx, request.Name, request.Version)
 }

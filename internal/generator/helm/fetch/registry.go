@@ -24,10 +24,26 @@ import (
 var chartLayers = []string{"application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"}
 
 // fromRegistry downloads a chart from its repository in an OCI registry.
-func (s session) fromRegistry(ctx context.Context, location *url.URL, wanted string) (archive, error) {
+func (s session) fromRegistry(ctx context.Context, location *url.URL, wanted string) (found archive, err error) {
+	err = s.inRegistry(location, func(puller *remote.Puller, repository name.Repository) (err error) {
+		found, err = s.readRegistry(ctx, puller, repository, wanted)
+		return err
+	})
+	return found, err
+}
+
+func (s session) registryVersions(ctx context.Context, location *url.URL) (versions []string, err error) {
+	err = s.inRegistry(location, func(puller *remote.Puller, repository name.Repository) (err error) {
+		versions, err = listVersions(ctx, puller, repository)
+		return err
+	})
+	return versions, err
+}
+
+func (s session) inRegistry(location *url.URL, read func(*remote.Puller, name.Repository) error) error {
 	registry, err := name.NewRegistry(location.Host)
 	if err != nil {
-		return archive{}, faultf(store.ErrInvalid, "%v", err)
+		return faultf(store.ErrInvalid, "%v", err)
 	}
 	auth, through := authn.Anonymous, s.transport
 	if c := s.credentials; location.Host == s.repo.Host && c.Username+c.Password+c.BearerToken != "" {
@@ -39,14 +55,14 @@ func (s session) fromRegistry(ctx context.Context, location *url.URL, wanted str
 	}
 	puller, err := remote.NewPuller(remote.WithTransport(through), remote.WithAuth(auth))
 	if err != nil {
-		return archive{}, err
+		return err
 	}
 	repository := registry.Repo(strings.Trim(location.Path, "/"))
-	found, err := s.readRegistry(ctx, puller, repository, wanted)
+	err = read(puller, repository)
 	if answer, ok := errors.AsType[*transport.Error](err); ok {
-		return archive{}, statusError(answer.StatusCode, repository.Name())
+		return statusError(answer.StatusCode, repository.Name())
 	}
-	return found, err
+	return err
 }
 
 func (s session) readRegistry(
@@ -98,16 +114,21 @@ func findManifest(
 			return descriptor, err
 		}
 	}
-	tags, err := puller.List(ctx, repository)
+	tags, err := listVersions(ctx, puller, repository)
 	if err != nil {
 		return nil, err
-	}
-	for i, tag := range tags {
-		tags[i] = strings.ReplaceAll(tag, "_", "+")
 	}
 	version, err := pick(wanted, tags)
 	if err != nil {
 		return nil, err
 	}
 	return get(version)
+}
+
+func listVersions(ctx context.Context, puller *remote.Puller, repository name.Repository) ([]string, error) {
+	tags, err := puller.List(ctx, repository)
+	for i, tag := range tags {
+		tags[i] = strings.ReplaceAll(tag, "_", "+")
+	}
+	return tags, err
 }

@@ -53,20 +53,29 @@ func (s session) fromRepository(ctx context.Context, name, wanted string) (archi
 	return found, nil
 }
 
-func (s session) findEntry(ctx context.Context, indexURL *url.URL, name, wanted string) (chart.IndexEntry, error) {
+// entries returns those of a chart that can be downloaded, and their versions.
+func (s session) entries(ctx context.Context, indexURL *url.URL, name string) ([]chart.IndexEntry, []string, error) {
 	index, err := s.get(ctx, indexURL, indexLimit)
 	if err != nil {
-		return chart.IndexEntry{}, err
+		return nil, nil, err
 	}
 	entries, err := chart.ReadIndex(ctx, s.pool, index, name)
 	if err != nil {
-		return chart.IndexEntry{}, workerError(fmt.Errorf("%s: %w", indexFile, err))
+		return nil, nil, workerError(fmt.Errorf("%s: %w", indexFile, err))
 	}
 	entries = slices.DeleteFunc(entries,
 		func(entry chart.IndexEntry) bool { return entry.Removed || len(entry.URLs) == 0 })
 	versions := make([]string, len(entries))
 	for i, entry := range entries {
 		versions[i] = entry.Version
+	}
+	return entries, versions, nil
+}
+
+func (s session) findEntry(ctx context.Context, indexURL *url.URL, name, wanted string) (chart.IndexEntry, error) {
+	entries, versions, err := s.entries(ctx, indexURL, name)
+	if err != nil {
+		return chart.IndexEntry{}, err
 	}
 	version, err := pick(wanted, versions)
 	if err != nil {

@@ -6,6 +6,7 @@ package v1alpha2
 import (
 	"context"
 	"errors"
+	"slices"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -32,6 +33,12 @@ func hasNewOperation(old, object *porchv1alpha2.PackageRevision) bool {
 	return operation != nil && !equality.Semantic.DeepEqual(old.Spec.SubpackageOperation, operation)
 }
 
+// editsKptfile reports whether the stamps have a change to the metadata or the gates that is the update's own.
+func editsKptfile(old, object *porchv1alpha2.PackageRevision) bool {
+	return len(revision.Pending(object)) > 0 && (!slices.Equal(old.Spec.ReadinessGates, object.Spec.ReadinessGates) ||
+		!equality.Semantic.DeepEqual(old.Spec.PackageMetadata, object.Spec.PackageMetadata))
+}
+
 // checkEdits covers the requests that change a draft's files, or accept its findings.
 func (v *validator) checkEdits(
 	ctx context.Context, old, object *porchv1alpha2.PackageRevision, user authenticationv1.UserInfo,
@@ -52,8 +59,8 @@ func (v *validator) checkEdits(
 	case operation && !draft:
 		return errors.New("subpackage operations are only allowed on Draft packages")
 	case rebase != "" && !draft:
-		return errors.New("only a Draft can be rebased; set spec.lifecycle to Draft with the annotation")
-	case !operation && rebase == "" && len(accepted) == 0:
+		return rulebook.DecideRebase(store.State(object.Spec.Lifecycle))
+	case !operation && rebase == "" && len(accepted) == 0 && !editsKptfile(old, object):
 		return nil
 	case old.Status.Lifecycle.IsPublished():
 		return v.checkMovedTag(ctx, object, user)

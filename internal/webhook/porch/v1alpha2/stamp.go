@@ -28,6 +28,7 @@ import (
 	"github.com/porch-operator/porch/internal/engine/rulebook"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/lookup"
+	"github.com/porch-operator/porch/internal/store"
 )
 
 // stamper records on an object what only admission can see: who did what, and to which content.
@@ -66,9 +67,18 @@ func (s *stamper) Handle(ctx context.Context, req admission.Request) admission.R
 	} else {
 		object.Annotations = revision.KeepVariantAnnotations(old.Annotations, object.Annotations)
 	}
+	message, err := revision.TakeMessage(object.Annotations)
+	if err != nil {
+		return admission.Denied(err.Error())
+	}
 	stamp(old, object, who)
 	if isApproval(old, object) {
 		revision.Stamp(object, porchv1alpha2.ApprovedByRolloutAnnotation, rollout.String())
+	}
+	// An object with no source only finds what Git has.
+	if req.Operation == admissionv1.Update || object.Spec.Source != nil {
+		revision.SetDecisions(object, revision.Decide(revision.Decisions(object), store.State(old.Spec.Lifecycle),
+			store.State(object.Spec.Lifecycle), who.Name, message))
 	}
 	if req.Operation == admissionv1.Create {
 		s.stampEarly(ctx, object, req.Namespace)
