@@ -37,7 +37,7 @@ func authorPushes(name string, pkg files) result {
 func refusedOnce(name, phrase string, more ...string) OmegaMatcher {
 	times := func(stderr string) int { return strings.Count(stderr, phrase) }
 	return ends(1, "", And(HavePrefix(name+" failed ("), WithTransform(times, Equal(1)), containAll(more...),
-		HaveSuffix(lines("Error: errors:", "  "+name+" was refused "))))
+		HaveSuffix(lines("Error: errors:", "  "+name+" failed "))))
 }
 
 var _ = Describe("Under a policy", onBothAPIs(func(a api) {

@@ -12,9 +12,8 @@ import (
 
 // valueChange is the diff of settings.yaml.
 func valueChange(from, to string) OmegaMatcher {
-	return prints("diff --git a/settings.yaml b/settings.yaml", "--- a/settings.yaml", "+++ b/settings.yaml",
-		"@@ -4,4 +4,4 @@",
-		"   name: settings", "   namespace: example", " data:", "-  value: "+from, "+  value: "+to)
+	return prints("1 resource changed", "  ~ ConfigMap example/settings", "",
+		"ConfigMap example/settings (settings.yaml)", "  data.value: "+from+" → "+to)
 }
 
 var _ = Describe("Review", onBothAPIs(func(a api) {
