@@ -114,7 +114,6 @@ type Wave struct {
 	// +optional
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:Pattern=`^(100|[1-9][0-9]?)%$`
-	// +kubebuilder:validation:XValidation:rule="type(self) == string || (self >= 1 && self <= 1000000)",message="must be from 1 to 1000000"
 	MaxParallel *intstr.IntOrString `json:"maxParallel,omitempty"`
 
 	// window is when the wave may publish. The default is always.

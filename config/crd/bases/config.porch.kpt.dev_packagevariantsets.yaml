@@ -146,9 +146,6 @@ spec:
                             wave, which is rounded down to no less than one. The default is all.
                           pattern: ^(100|[1-9][0-9]?)%$
                           x-kubernetes-int-or-string: true
-                          x-kubernetes-validations:
-                          - message: must be from 1 to 1000000
-                            rule: type(self) == string || (self >= 1 && self <= 1000000)
                         name:
                           description: name is also the value of the label config.porch.kpt.dev/wave
                             on the wave's variants.
