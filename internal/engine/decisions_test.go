@@ -75,7 +75,7 @@ func TestGitKeepsWhoDecidedAndWhy(t *testing.T) {
 
 			w.Expect(strings.Fields(w.bare.Git("log", "-1", "--format=%P", "main"))).To(HaveLen(parents))
 			w.Expect(w.bare.Git("log", "-1", "--format=%s", "main")).
-				To(Equal("Approving package revision app/1: 2 resources added; 1 other file"))
+				To(Equal("Approving package revision app/1: 2 resources added; 2 other files"))
 			w.Expect(w.bare.Git("log", "--format=%B", "main")).NotTo(MatchRegexp(`Fixes #1| @cid|\nkpt:{"package":"other`))
 			w.bare.Git("gc", "--prune=now", "--quiet")
 			rebuilt := w.reopened("main")
