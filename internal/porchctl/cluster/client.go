@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -18,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	configv1alpha2 "github.com/porch-operator/porch/api/config/v1alpha2"
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/porchctl/terminal"
@@ -58,7 +61,8 @@ type Client struct {
 func New(config *rest.Config, out *terminal.Console, options Options) (*Client, error) {
 	scheme := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, configv1alpha1.AddToScheme, porchv1alpha1.AddToScheme,
-		porchv1alpha2.AddToScheme)
+		porchv1alpha2.AddToScheme, configv1alpha2.AddToScheme, authenticationv1.AddToScheme,
+		authorizationv1.AddToScheme)
 	if err := builder.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
@@ -79,6 +83,11 @@ func New(config *rest.Config, out *terminal.Console, options Options) (*Client, 
 	}
 	mapper := apis.Mapper()
 	mapper.Add(corev1.SchemeGroupVersion.WithKind("Secret"), meta.RESTScopeNamespace)
+	mapper.Add(configv1alpha1.SchemeGroupVersion.WithKind("PackageVariant"), meta.RESTScopeNamespace)
+	mapper.Add(configv1alpha2.SchemeGroupVersion.WithKind("PackageVariantSet"), meta.RESTScopeNamespace)
+	mapper.Add(corev1.SchemeGroupVersion.WithKind("Namespace"), meta.RESTScopeRoot)
+	mapper.Add(authenticationv1.SchemeGroupVersion.WithKind("SelfSubjectReview"), meta.RESTScopeRoot)
+	mapper.Add(authorizationv1.SchemeGroupVersion.WithKind("SelfSubjectAccessReview"), meta.RESTScopeRoot)
 	c.Kube, err = client.NewWithWatch(config, client.Options{Scheme: scheme, Mapper: mapper, HTTPClient: httpClient})
 	return c, err
 }
@@ -87,6 +96,13 @@ func New(config *rest.Config, out *terminal.Console, options Options) (*Client, 
 func (c *Client) In(namespace string) *Client {
 	other := &Client{Options: c.Options, Kube: c.Kube, Server: c.Server, console: c.console, rest: c.rest}
 	other.Namespace, other.v1alpha1, other.v1alpha2 = namespace, v1alpha1API{other}, v1alpha2API{other}
+	return other
+}
+
+// Telling returns a client that has read nothing yet, and writes its own notes and progress to out.
+func (c *Client) Telling(out *terminal.Console) *Client {
+	other := c.In(c.Namespace)
+	other.console = out
 	return other
 }
 

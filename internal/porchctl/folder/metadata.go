@@ -53,6 +53,9 @@ func (m Metadata) StartsFrom(files content.Files) bool {
 	return m.digest == digest(m.Object.ResourceVersion, files)
 }
 
+// Fingerprint is the same for two versions of a draft if an edit that starts from one may replace the other.
+func Fingerprint(files content.Files) string { return digest("", files) }
+
 // digest covers the resourceVersion, so that it does not outlive an edit to that.
 func digest(resourceVersion string, files content.Files) string {
 	// A render that only records its outcome is nobody's change.

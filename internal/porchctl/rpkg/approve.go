@@ -87,20 +87,11 @@ func (a *approval) approve(ctx context.Context, c *cluster.Client, rev *cluster.
 		return report{}, errors.New("it was not in the diff; run `porchctl rpkg diff -l` again")
 	}
 	unseen := tree != "" && tree != rev.Tree
-	if unseen && rev.State.IsPublished() {
-		return report{}, fmt.Errorf("%s is published already, as tree %s and not the reviewed %s",
-			rev.Name, rev.Tree, tree)
-	}
-	err := a.move(ctx, c, rev, cluster.Move{To: published, Verdict: true, ReviewedTree: tree})
+	err := a.namingGates(rev, a.request().Publish(ctx, c, rev, tree))
 	switch {
 	case err == nil && !a.dryRun && c.Wait:
 		review.Forget()
 	case !cluster.IsRefusal(err):
-	case len(rev.UnmetGates) > 0:
-		err = gatesUnmet(a.Session, rev)
-	case rev.Wanted == draft:
-		err = fmt.Errorf("cannot change approval from %s to %s; propose it first, with `porchctl rpkg propose %s`",
-			draft, published, rev.Name)
 	case unseen && a.tree == "":
 		err = fmt.Errorf("%w. `porchctl rpkg diff %s` shows what it holds now", err, rev.Name)
 	}

@@ -18,11 +18,12 @@ import (
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
+	"github.com/porch-operator/porch/internal/porchctl/lifecycle"
 	"github.com/porch-operator/porch/internal/porchctl/session"
 	"github.com/porch-operator/porch/internal/porchctl/terminal"
 )
 
-// atOnce is how many changes are in flight. The server puts those that arrive together into one push.
+// atOnce is how many revisions a command reads side by side.
 const atOnce = 16
 
 var errNamesAndSelector = errors.New("give names or --selector, not both")
@@ -175,37 +176,27 @@ func (b *batch) addMessage(cmd *cobra.Command) *cobra.Command {
 
 // forEach carries on after a failure, and reports in the order of the targets.
 func forEach(s *session.Session, targets []target, change func(name string) (report, error)) error {
-	type result struct {
-		report
-		err  error
-		done chan struct{}
-	}
-	results, last, slots := make([]*result, len(targets)), map[string]*result{}, make(chan struct{}, atOnce)
+	reports, lanes := make([]report, len(targets)), make([]string, len(targets))
 	for i, t := range targets {
-		r, previous := &result{done: make(chan struct{})}, last[t.lane]
-		results[i], last[t.lane] = r, r
-		go func() {
-			defer close(r.done)
-			if previous != nil {
-				<-previous.done
-			}
-			slots <- struct{}{}
-			r.report, r.err = change(t.name)
-			<-slots
-		}()
+		lanes[i] = t.lane
 	}
 	var failures terminal.Failures
-	for i, r := range results {
-		switch <-r.done; {
-		case r.err != nil:
-			s.Notef("%s failed (%v)", targets[i].name, r.err)
+	for i, outcome := range lifecycle.InLanes(lanes, func(i int) (err error) {
+		reports[i], err = change(targets[i].name)
+		return err
+	}) {
+		err := <-outcome
+		r := reports[i]
+		switch {
+		case err != nil:
+			s.Notef("%s failed (%v)", targets[i].name, err)
 			failures = append(failures, errors.New(targets[i].name+" failed"))
 		case r.aside:
 			s.Notef("%s %s", targets[i].name, r.text)
 		default:
 			s.Printf("%s%s %s", r.details, targets[i].name, r.text)
 		}
-		if r.err == nil && r.link != "" {
+		if err == nil && r.link != "" {
 			s.Printf("  %s", r.link)
 		}
 	}

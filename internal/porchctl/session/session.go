@@ -39,16 +39,21 @@ type Session struct {
 
 // New reads no configuration yet.
 func New(out *terminal.Console) *Session {
-	return &Session{Console: out, connection: genericclioptions.NewConfigFlags(true)}
+	return &Session{Console: out, connection: genericclioptions.NewConfigFlags(true), wait: true}
+}
+
+// Connects gives a command, and those below it, the flags that reach a cluster.
+func (s *Session) Connects(cmd *cobra.Command) {
+	flags := cmd.PersistentFlags()
+	s.connection.AddFlags(flags)
+	MarkKubectlFlags(flags)
+	flags.DurationVar(&s.timeout, "timeout", defaultTimeout, "How long each wait may take. 0 means no limit.")
 }
 
 // Group makes a command the parent of others that connect to a cluster.
 func (s *Session) Group(group *cobra.Command, commands ...*cobra.Command) *cobra.Command {
-	flags := group.PersistentFlags()
-	s.connection.AddFlags(flags)
-	MarkKubectlFlags(flags)
-	flags.BoolVar(&s.wait, "wait", true, "Wait for the outcome of a change.")
-	flags.DurationVar(&s.timeout, "timeout", defaultTimeout, "How long each wait may take. 0 means no limit.")
+	s.Connects(group)
+	group.PersistentFlags().BoolVar(&s.wait, "wait", true, "Wait for the outcome of a change.")
 	// By itself, cobra answers a mistyped command with the help and exit code 0.
 	group.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
