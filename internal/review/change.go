@@ -45,9 +45,13 @@ type Change struct {
 	Files []File `json:"files"`
 	// HidesSecrets says that some values have given way to a number, which equal values share.
 	HidesSecrets bool `json:"hidesSecrets,omitempty"`
+	// LeftOut counts the files that differ, and that Options do not cover.
+	LeftOut int `json:"leftOut,omitempty"`
 
 	// plain is the same with nothing hidden, if that is another.
 	plain *Change
+	// home is the namespace that most of the package was in.
+	home string
 }
 
 // Role is what a file is for.
@@ -77,8 +81,11 @@ type File struct {
 	// before and after are as they are stored, and nil where there is no file.
 	before, after *content.File
 	// shown are their texts as a reader may see them, and hides says that those leave something out.
-	shown   [2][]byte
-	hides   bool
+	shown [2][]byte
+	hides bool
+	// withheld says that its patch would give away what is hidden.
+	withheld bool
+	// applies says that some of it reaches a site.
 	applies bool
 }
 
@@ -101,48 +108,59 @@ var modeNames = map[content.Mode]string{
 // Compare finds what turns one package into the other.
 func Compare(before, after content.Files, options Options) Change {
 	c := compare(before, after, options)
+	c.home = homeNamespace(before)
 	for i := range c.Files {
-		file := &c.Files[i]
-		if !file.Binary {
-			file.Hunks = Lines(string(file.shown[0]), string(file.shown[1]))
-			file.Added, file.Removed = countLines(file.Hunks)
-		}
+		c.Files[i].compareLines()
 	}
 	if c.HidesSecrets {
 		options.ShowSecrets = true
-		c.plain = new(Compare(before, after, options))
+		c.setPlain(compare(before, after, options))
 	}
 	return c
 }
 
+func (f *File) compareLines() {
+	if !f.Binary {
+		f.Hunks = Lines(string(f.shown[0]), string(f.shown[1]))
+		f.Added, f.Removed = countLines(f.Hunks)
+	}
+}
+
 // compare leaves the lines out.
 func compare(before, after content.Files, options Options) Change {
+	sides := [2]*side{newSide(before), newSide(after)}
 	c := Change{Files: differing(before, after, options.Raw)}
+	c.Files = append(c.Files, reassigned(sides, c.Files)...)
 	shown := func(_ string, data []byte) []byte { return data }
 	if !options.ShowSecrets && len(c.Files) > 0 {
 		shown = findSecrets(before, after).hide
 	}
-	sides := [2]*side{newSide(before), newSide(after)}
 	inputs := generators.InputsOf(before, after)
+	built := builtOnSite(inputs, before, after)
 	for i := range c.Files {
 		file := &c.Files[i]
 		file.show(shown)
-		switch {
-		case file.readResources(sides):
+		switch whole := file.readResources(sides); {
+		case built[file.Path] && !file.applies:
+			file.applies = true
+		case whole:
 			file.Role = Manifest
-		case inputs.Reads(file.Path):
+		case inputs.Reads(file.Path) && !file.applies:
 			file.Role = Input
 		}
 	}
 	c.Resources = matchResources(sides)
 	c.narrow(options)
 	c.HidesSecrets = slices.ContainsFunc(c.Files, func(file File) bool { return file.hides })
+	c.Files = slices.DeleteFunc(c.Files, File.unchanged)
 	order := []Role{Manifest, Other, Input}
 	slices.SortStableFunc(c.Files, func(a, b File) int {
 		return cmp.Or(firstIf(a.applies, b.applies), slices.Index(order, a.Role)-slices.Index(order, b.Role))
 	})
 	return c
 }
+
+func (f File) unchanged() bool { return f.Action == Changed && f.before.Equal(*f.after) }
 
 func firstIf(a, b bool) int {
 	switch {
@@ -202,12 +220,13 @@ func (f *File) show(hide func(name string, data []byte) []byte) {
 		if isBinary(text) {
 			text = content.Decode(text)
 		}
-		if isBinary(text) {
+		// One stray byte makes a Secret binary, and a patch has such a file whole.
+		hidden := hide(f.Path, text)
+		if f.hides = f.hides || !bytes.Equal(hidden, text); isBinary(text) {
 			f.Binary = true
-			continue
+		} else {
+			f.shown[i] = hidden
 		}
-		f.shown[i] = hide(f.Path, text)
-		f.hides = f.hides || !bytes.Equal(f.shown[i], text)
 	}
 }
 
@@ -220,12 +239,16 @@ func (c *Change) narrow(options Options) {
 		})
 	}
 	c.Files = slices.DeleteFunc(c.Files, func(file File) bool {
-		return !covered(file.Path) || (options.Rendered && !file.applies)
+		out := !covered(file.Path) || (options.Rendered && !file.applies)
+		if out && !file.unchanged() {
+			c.LeftOut++
+		}
+		return out
 	})
 	c.Resources = slices.DeleteFunc(c.Resources, func(r Resource) bool {
-		return !covered(r.File) && !(r.MovedFrom != "" && covered(r.MovedFrom)) || (options.Rendered && !r.Applied)
+		return (!covered(r.File) && !covered(cmp.Or(r.MovedFrom, r.File))) || (options.Rendered && !r.Applied)
 	})
 }
 
-// Empty reports whether the packages are the same.
-func (c Change) Empty() bool { return len(c.Files) == 0 }
+// Empty reports whether the packages are the same, in what Options cover.
+func (c Change) Empty() bool { return len(c.Files)+len(c.Resources) == 0 }

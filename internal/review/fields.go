@@ -4,6 +4,7 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -26,9 +27,18 @@ type Field struct {
 	Schema bool `json:"schema,omitempty"`
 }
 
-const crdKind = "CustomResourceDefinition"
+const (
+	crdGroup  = "apiextensions.k8s.io"
+	crdKind   = "CustomResourceDefinition"
+	schemaKey = "openAPIV3Schema"
+)
 
-var plainKey = regexp.MustCompile(`^[\w-]+$`)
+var (
+	plainKey = regexp.MustCompile(`^[\w-]+$`)
+	inSchema = regexp.MustCompile(`^\.spec\.(validation|versions\[[^]]*\]\.schema)\.` + schemaKey + `($|[.[])`)
+	// inTurn are the lists that have keys, and whose entries act in their order all the same.
+	inTurn = regexp.MustCompile(`\.(initContainers|webhooks|variables|hostAliases)$`)
+)
 
 // fieldDiff collects the fields in which two versions of a resource differ.
 type fieldDiff struct {
@@ -37,6 +47,11 @@ type fieldDiff struct {
 }
 
 func (d *fieldDiff) compare(path string, before, after *yaml.Node, of *schema.Schema) {
+	if only := cmp.Or(before, after); (before == nil || after == nil) && d.surroundsSchema(path, only) {
+		// It is taken apart, so that nothing but the schema is folded.
+		empty := &yaml.Node{Kind: only.Kind}
+		before, after = cmp.Or(before, empty), cmp.Or(after, empty)
+	}
 	switch {
 	case yamldoc.Equal(before, after):
 	case yamldoc.IsMap(before) && yamldoc.IsMap(after):
@@ -44,21 +59,24 @@ func (d *fieldDiff) compare(path string, before, after *yaml.Node, of *schema.Sc
 	case yamldoc.IsList(before) && yamldoc.IsList(after):
 		d.compareLists(path, before.Content, after.Content, of)
 	default:
-		field := Field{Path: strings.TrimPrefix(path, "."), Before: spell(before), After: spell(after)}
-		if field.Before == field.After {
-			// One is text, and the other what that text spells.
+		field := Field{Before: spell(before), After: spell(after)}
+		if before != nil && after != nil && (before.Kind != after.Kind || field.Before == field.After) {
+			// Text must not pass for what it spells.
 			field.Before, field.After = encode(before), encode(after)
 		}
-		d.add(field, before, after)
+		d.add(path, field)
 	}
 }
 
-func (d *fieldDiff) add(field Field, values ...*yaml.Node) {
-	const key = "openAPIV3Schema"
-	field.Schema = d.id.Kind == crdKind && (strings.Contains(field.Path, key) ||
-		slices.ContainsFunc(values, func(value *yaml.Node) bool {
-			return value != nil && yamldoc.Any(value, func(n *yaml.Node) bool { return n.Value == key })
-		}))
+func (d *fieldDiff) isCRD() bool { return d.id.Group == crdGroup && d.id.Kind == crdKind }
+
+func (d *fieldDiff) surroundsSchema(path string, n *yaml.Node) bool {
+	return d.isCRD() && !inSchema.MatchString(path) &&
+		yamldoc.Any(n, func(at *yaml.Node) bool { return yamldoc.Get(at, schemaKey) != nil })
+}
+
+func (d *fieldDiff) add(path string, field Field) {
+	field.Path, field.Schema = strings.TrimPrefix(path, "."), d.isCRD() && inSchema.MatchString(path)
 	d.fields = append(d.fields, field)
 }
 
@@ -109,13 +127,14 @@ func (d *fieldDiff) compareMaps(path string, before, after *yaml.Node, of *schem
 func (d *fieldDiff) compareLists(path string, before, after []*yaml.Node, of *schema.Schema) {
 	kind, keys := of.ListKeys()
 	unordered := (kind == schema.MapList || kind == schema.SetList || d.id.Group == rbacGroup) &&
-		!strings.HasSuffix(path, ".initContainers") && !refersToEarlier(path, after)
+		!inTurn.MatchString(path) && !refersToEarlier(path, after)
 	if kind != schema.MapList {
 		keys = []string{krm.KeyName}
 	}
 	oldIDs, ids := entryIDs(before, keys), entryIDs(after, keys)
 	if oldIDs == nil || ids == nil {
-		d.compareByPlace(path, before, after, of, unordered)
+		// Of two entries with one key, the last wins.
+		d.compareByPlace(path, before, after, of, unordered && kind != schema.MapList)
 		return
 	}
 	old := make(map[string]*yaml.Node, len(before))
@@ -138,10 +157,7 @@ func (d *fieldDiff) compareLists(path string, before, after []*yaml.Node, of *sc
 	// Where the order counts, so does the place of a new entry, unless it is the last.
 	stayed := slices.DeleteFunc(slices.Clone(oldIDs), func(id string) bool { return old[id] != nil })
 	if !unordered && !slices.Equal(stayed, ids[:len(stay)]) {
-		d.add(Field{
-			Path:   strings.TrimPrefix(path, ".") + " (order)",
-			Before: strings.Join(oldIDs, ", "), After: strings.Join(ids, ", "),
-		})
+		d.add(path+" (order)", Field{Before: strings.Join(oldIDs, ", "), After: strings.Join(ids, ", ")})
 	}
 }
 

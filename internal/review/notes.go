@@ -26,6 +26,8 @@ const (
 	RBAC     Topic = "rbac"
 	// Start is a resource that was there only for functions.
 	Start Topic = "start"
+	// Hidden is a change that only the true values of a Secret show.
+	Hidden Topic = "hidden"
 )
 
 // Note is something about a resource that a reviewer should not miss.
@@ -36,16 +38,25 @@ type Note struct {
 
 // Images returns those of a resource's containers, wherever its kind keeps them.
 func Images(n *yaml.Node) (images []string) {
-	if n == nil || krm.IDOf(n).Kind == crdKind {
+	if n == nil {
 		return nil
 	}
-	yamldoc.Any(n, func(at *yaml.Node) bool {
-		if image := yamldoc.Get(at, krm.KeyImage); image != nil && image.Kind == yaml.ScalarNode &&
-			!yamldoc.IsNull(image) && image.Value != "" && !slices.Contains(images, image.Value) {
-			images = append(images, image.Value)
+	var search func(at *yaml.Node)
+	search = func(at *yaml.Node) {
+		// A schema may have a property of that name, and a Secret a key.
+		if kind := yamldoc.Text(at, krm.KeyKind); kind == crdKind || kind == "Secret" || kind == "SecretList" {
+			return
 		}
-		return false
-	})
+		if image := yamldoc.Text(at, krm.KeyImage); image != "" && !slices.Contains(images, image) {
+			images = append(images, image)
+		}
+		for i, child := range at.Content {
+			if !yamldoc.IsMap(at) || (i%2 == 1 && at.Content[i-1].Value != "stringData") {
+				search(child)
+			}
+		}
+	}
+	search(n)
 	return images
 }
 

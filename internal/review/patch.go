@@ -27,19 +27,23 @@ var gitModes = map[content.Mode]string{
 	content.Regular: "100644", content.Executable: "100755", content.Symlink: "120000",
 }
 
-// Patch returns the change as git apply takes it. A file with hidden values only says that it differs, which git
+// Patch returns the change as git apply takes it. A file that is Withheld only says that it differs, which git
 // refuses, so that no placeholder is ever written into one.
 func (c Change) Patch(style Style) string {
 	p := &page{Style: style}
 	for _, file := range c.byPath() {
-		// For git, a symlink is another file than the one that it replaces.
-		if file.Action == Changed && (file.before.Mode == content.Symlink) != (file.after.Mode == content.Symlink) {
-			p.patch(File{Path: file.Path, before: file.before, hides: file.hides})
-			file = File{Path: file.Path, after: file.after, hides: file.hides}
+		if file.replaced() {
+			p.patch(File{Path: file.Path, before: file.before, withheld: file.withheld})
+			file = File{Path: file.Path, after: file.after, withheld: file.withheld}
 		}
 		p.patch(file)
 	}
 	return p.String()
+}
+
+// replaced reports whether git takes it for two files, as it does a symlink and what that replaces.
+func (f File) replaced() bool {
+	return f.Action == Changed && (f.before.Mode == content.Symlink) != (f.after.Mode == content.Symlink)
 }
 
 // exact writes a line of a patch, which only a terminal must not get as it is.
@@ -69,7 +73,7 @@ func (p *page) patch(file File) {
 	}
 	switch {
 	case bytes.Equal(before, after):
-	case file.hides:
+	case file.withheld:
 		p.exact(bold, fmt.Sprintf("Files %s and %s differ", from, to))
 	case isBinary(before) || isBinary(after):
 		p.exact(bold, "index "+blobID(file.before)+".."+blobID(file.after))

@@ -29,7 +29,7 @@ type Resource struct {
 	Applied bool `json:"applied"`
 	// Notes call out what a reviewer looks for first.
 	Notes []Note `json:"notes,omitempty"`
-	// Fields has one with no path for a resource that is added or removed.
+	// Fields has one with no path for the whole of a resource.
 	Fields []Field `json:"fields"`
 }
 
@@ -44,6 +44,7 @@ func (r Resource) Title() string {
 // side is the resources of one version's files that differ.
 type side struct {
 	generators.Sorter
+	files     content.Files
 	parser    yamldoc.Parser
 	resources []*located
 }
@@ -58,14 +59,11 @@ type located struct {
 }
 
 func newSide(files content.Files) *side {
-	return &side{Sorter: generators.SorterOf(files)}
+	return &side{Sorter: generators.SorterOf(files), files: files}
 }
 
 // read fails for a file that has anything but resources, whose lines are then all there is to show.
 func (s *side) read(name string, text []byte) (found []*located, ok bool) {
-	if !s.HoldsResources(name) {
-		return nil, false
-	}
 	file, err := s.parser.Parse(name, text)
 	if err != nil || krm.CheckFile(name, file) != nil {
 		return nil, false
@@ -82,16 +80,27 @@ func (s *side) read(name string, text []byte) (found []*located, ok bool) {
 
 // readResources adds a file's resources to each side, and reports whether they are all that it has.
 func (f *File) readResources(sides [2]*side) (whole bool) {
+	var found [2][]*located
 	whole = true
 	for i, stored := range []*content.File{f.before, f.after} {
 		if stored == nil {
 			continue
 		}
-		found, ok := sides[i].read(f.Path, f.shown[i])
-		sides[i].resources, whole = append(sides[i].resources, found...), whole && ok && !f.Binary
-		// Nobody can say what an agent makes of a manifest that does not parse.
-		f.applies = f.applies || slices.ContainsFunc(found, func(l *located) bool { return l.applied }) ||
-			(!ok && sides[i].HoldsResources(f.Path))
+		if !sides[i].HoldsResources(f.Path) {
+			// An agent follows a link.
+			whole, f.applies = false, f.applies || (stored.Mode == content.Symlink && krm.IsYAML(f.Path))
+			continue
+		}
+		var ok bool
+		if found[i], ok = sides[i].read(f.Path, f.shown[i]); !ok || f.Binary {
+			// Nobody can say what an agent makes of a manifest that does not parse.
+			f.applies = true
+			return false
+		}
+	}
+	for i, resources := range found {
+		sides[i].resources = append(sides[i].resources, resources...)
+		f.applies = f.applies || slices.ContainsFunc(resources, func(l *located) bool { return l.applied })
 	}
 	return whole
 }
@@ -127,12 +136,16 @@ func matchResources(sides [2]*side) []Resource {
 			changed = append(changed, r)
 		}
 	}
+	sortResources(changed)
+	return changed
+}
+
+func sortResources(resources []Resource) {
 	order := []Action{Removed, Added, Changed}
-	slices.SortStableFunc(changed, func(a, b Resource) int {
+	slices.SortStableFunc(resources, func(a, b Resource) int {
 		return cmp.Or(firstIf(a.Applied, b.Applied), slices.Index(order, a.Action)-slices.Index(order, b.Action),
 			cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
-	return changed
 }
 
 // describe takes nil for the side that lacks the resource.
@@ -146,11 +159,17 @@ func describe(old, current *located, schemas *schema.Set) Resource {
 	if r.Applied = old.applied || current.applied; old.file != known.file {
 		r.MovedFrom = old.file
 	}
+	w := fieldDiff{id: known.id, fields: []Field{}}
 	if !yamldoc.Equal(old.node, current.node) {
-		w := fieldDiff{id: known.id}
 		w.compare("", old.node, current.node, schemas.Of(known.node))
-		r.Fields = w.fields
 	}
+	if r.Action == Changed && old.applied != current.applied {
+		// All of it is new to the site, or goes from there.
+		if r.Action = actionOf(old.applied, current.applied); r.Action == Added {
+			w.compare("", nil, current.node, nil)
+		}
+	}
+	r.Fields = w.fields
 	if r.Applied && (len(r.Fields) > 0 || old.applied != current.applied) {
 		r.Notes = notesOf(old, current, known.id)
 	}

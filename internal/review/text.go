@@ -91,13 +91,23 @@ func (c Change) Totals() string {
 			parts = append(parts, strconv.Itoa(n)+" "+string(action))
 		}
 	}
-	others := 0
+	others, reachSite := 0, 0
 	for _, file := range c.Files {
-		if file.Role == Other {
+		if file.Role == Other && file.applies {
+			reachSite++
+		} else if file.Role == Other {
 			others++
 		}
 	}
-	parts = []string{cmp.Or(strings.Join(parts, ", "), "no change to what is applied")}
+	if len(parts) > 0 {
+		parts = []string{strings.Join(parts, ", ")}
+	}
+	if reachSite > 0 {
+		parts = append(parts, Count(reachSite, "file")+" that a site reads")
+	}
+	if len(parts) == 0 {
+		parts = []string{"no change to what is applied"}
+	}
 	if others > 0 {
 		parts = append(parts, Count(others, "other file"))
 	}
@@ -214,11 +224,7 @@ func (p *page) resource(r Resource) {
 	for _, field := range r.Fields {
 		switch {
 		case field.Schema && !p.Unfolded:
-			if folded++; !strings.Contains(field.Path, "openAPIV3Schema") {
-				p.line("", fmt.Sprintf("  %s: %s, with its schema", cmp.Or(field.Path, r.Name),
-					actionOf(field.Before != "", field.After != "")))
-				folded--
-			}
+			folded++
 		case field.Inline():
 			p.line("", "  "+field.Path+": "+cmp.Or(field.Before, none)+arrow+cmp.Or(field.After, none))
 		default:

@@ -85,8 +85,11 @@ $`), ""))
 		must("rpkg reject blueprints.rome.v2")
 		edit("blueprints.rome.v2", deployment("rome", "evil"))
 		must("rpkg propose blueprints.rome.v2")
-		Expect(approver("approve -l fleet=edge")).To(ends(1,
-			lines("blueprints.bern.v2 approved", "blueprints.oslo.v2 approved"),
+		// Neither another diff nor a part that is approved first lets the newcomer through.
+		t.Kubectl("label", a.resource(), "blueprints.bern.v2", "first=yes")
+		Expect(approver("diff -l first=yes")).To(ends(0, ContainSubstring("nginx:3"), ""))
+		Expect(approver("approve -l first=yes")).To(prints("blueprints.bern.v2 approved"))
+		Expect(approver("approve -l fleet")).To(ends(1, lines("blueprints.oslo.v2 approved"),
 			containAll("late.v2 failed (it was not in the diff", "rome.v2 failed (", "ContentChanged")))
 		Expect(author("del -l fleet=edge")).To(prints("blueprints.late.v2 deleted", "blueprints.rome.v2 deleted"))
 
@@ -97,6 +100,7 @@ $`), ""))
 			`object.spec.replicas < 2 && object.metadata.namespace == "bern"`)), &found)).To(Succeed())
 		Expect(found).To(ContainElement(struct{ Namespace, Package string }{t.Namespace, "bern"}))
 		Expect(approver("find --expr 1+")).To(failsSaying("invalid expression"))
+		Expect(approver("find --expr object.kind")).To(failsSaying("true or false"))
 		Expect(must("rpkg tree -A -o json")).To(containAll(t.Namespace, `"revision": "blueprints.oslo.v2"`))
 	})
 }))

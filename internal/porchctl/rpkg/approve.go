@@ -45,7 +45,7 @@ A named revision that is proposed for deletion is deleted. To keep it, use "rpkg
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		err := run(cmd, names)
 		if c, noClient := s.Client(); err == nil && noClient == nil && a.afterDiff && !a.dryRun {
-			reviewOf(c, fleetRecord).Forget()
+			selectorRecord(c, a.selector).Forget()
 		}
 		return err
 	}
@@ -91,6 +91,7 @@ func (a *approval) approve(ctx context.Context, c *cluster.Client, rev *cluster.
 	switch {
 	case err == nil && !a.dryRun && c.Wait:
 		review.Forget()
+		selectedRecord(c, rev.Name).Forget()
 	case !cluster.IsRefusal(err):
 	case unseen && a.tree == "":
 		err = fmt.Errorf("%w. `porchctl rpkg diff %s` shows what it holds now", err, rev.Name)

@@ -190,6 +190,7 @@ func (d *comparison) review(c *cluster.Client, shown *changes.Shown) (err error)
 	if err := remember(c, shown); err != nil {
 		d.Notef("Warning: cannot remember what you were shown, so approve with --tree %s: %v", shown.Tree, err)
 	}
+	d.noteLeftOut(shown.LeftOut)
 	showFindings(d.Session, shown.Revision)
 	for _, warning := range shown.Warnings {
 		d.Notef("Warning: %s: %s", shown.Revision.Name, terminal.OneLine(warning))

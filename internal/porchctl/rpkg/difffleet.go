@@ -4,13 +4,17 @@
 package rpkg
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/porch-operator/porch/internal/porchctl/changes"
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
+	"github.com/porch-operator/porch/internal/porchctl/reviewed"
 	"github.com/porch-operator/porch/internal/porchctl/terminal"
 	"github.com/porch-operator/porch/internal/review"
 )
@@ -49,6 +53,10 @@ func (d *comparison) fleet(ctx context.Context, c *cluster.Client) error {
 	if err != nil {
 		return err
 	}
+	leftOut := 0
+	for _, shown := range all {
+		leftOut += shown.LeftOut
+	}
 	if groups := changes.Group(all); d.output == outputJSON {
 		err = printJSON(d.Session, groupsJSON(groups))
 	} else {
@@ -57,6 +65,7 @@ func (d *comparison) fleet(ctx context.Context, c *cluster.Client) error {
 	if err != nil {
 		return err
 	}
+	d.noteLeftOut(leftOut)
 	return rememberFleet(c, d.selector, all)
 }
 
@@ -87,15 +96,19 @@ func (d *comparison) printGroups(groups [][]*changes.Shown, total int) error {
 		default:
 			d.Printf("\n== %s", first.Revision.Name)
 		}
-		for _, found := range openFindings(first.Revision) {
-			d.Printf("! Open finding: %s", terminal.OneLine(changes.FindingText(found)))
+		for _, found := range first.Revision.Findings {
+			label := ""
+			if found.AcceptedBy == "" {
+				label = "Open finding: "
+			}
+			d.Printf("! %s%s", label, terminal.OneLine(changes.FindingText(found)))
 		}
 		for _, warning := range first.Warnings {
 			d.Printf("! %s", terminal.OneLine(warning))
 		}
 		if first.Empty() {
 			d.Printf("No differences")
-		} else if err := d.printShown(first); err != nil {
+		} else if err := d.print(first.Change); err != nil {
 			return err
 		}
 	}
@@ -126,26 +139,35 @@ func siteNames(group []*changes.Shown) string {
 	return strings.Join(lines, "\n")
 }
 
-// fleetRecord stands in for a revision's name in the record of the last diff by selector.
-const fleetRecord = "--selector"
+// Beside each revision's tree, a diff by selector records the selector, and that it covered the revision.
+func selectorRecord(c *cluster.Client, selector string) reviewed.Key {
+	if parsed, err := labels.Parse(selector); err == nil {
+		selector = parsed.String()
+	}
+	return reviewOf(c, "--selector "+selector)
+}
+
+func selectedRecord(c *cluster.Client, name string) reviewed.Key {
+	return reviewOf(c, "--selected "+name)
+}
 
 // rememberFleet fails where one diff only warns, since nobody can type all those trees.
 func rememberFleet(c *cluster.Client, selector string, all []*changes.Shown) error {
-	covered := append(make([]string, 0, len(all)+1), strings.TrimSpace(selector))
+	err := selectorRecord(c, selector).Remember(selector)
 	for _, shown := range all {
-		if err := remember(c, shown); err != nil {
-			return fmt.Errorf("cannot remember what you were shown: %w", err)
-		}
-		covered = append(covered, shown.Revision.Name)
+		err = cmp.Or(err, remember(c, shown), selectedRecord(c, shown.Revision.Name).Remember(selector))
 	}
-	return reviewOf(c, fleetRecord).Remember(strings.Join(covered, "\n"))
+	if err != nil {
+		return fmt.Errorf("cannot remember what you were shown: %w", err)
+	}
+	return nil
 }
 
 // followsFleetDiff reports whether a selection is one that a diff has shown, in whole or in part.
 func followsFleetDiff(c *cluster.Client, selector string, targets []target) (bool, error) {
-	record, err := reviewOf(c, fleetRecord).Tree()
-	covered := strings.Split(record, "\n")
-	return covered[0] == strings.TrimSpace(selector) || slices.ContainsFunc(targets, func(t target) bool {
-		return slices.Contains(covered, t.name)
-	}), err
+	record, err := selectorRecord(c, selector).Tree()
+	for i := 0; i < len(targets) && record == "" && err == nil; i++ {
+		record, err = selectedRecord(c, targets[i].name).Tree()
+	}
+	return record != "", err
 }

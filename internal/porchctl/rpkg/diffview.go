@@ -9,12 +9,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/porchctl/session"
+	"github.com/porch-operator/porch/internal/porchctl/terminal"
 	"github.com/porch-operator/porch/internal/review"
 )
 
@@ -90,15 +93,16 @@ func (v *diffView) show(before, after content.Files) error {
 
 func (v *diffView) print(change review.Change) error {
 	const hidden = "Secret values are hidden; --show-secrets shows them."
-	switch {
+	switch withheld := change.Withheld(); {
 	case change.Empty():
 		v.Hintf("No differences.")
 		return nil
 	case v.stat:
 		return v.Print(change.Stat(v.style()))
-	case v.output == outputPatch && change.HidesSecrets:
-		defer v.Notef("Warning: git apply refuses this patch, which leaves some files out. " + hidden)
-	case change.HidesSecrets:
+	case v.output == outputPatch && len(withheld) > 0:
+		defer v.Notef("Warning: git apply refuses this patch, which leaves out %s. %s",
+			terminal.OneLine(strings.Join(withheld, ", ")), hidden)
+	case v.output != outputPatch && change.HidesSecrets:
 		defer v.Hintf(hidden)
 	}
 	if v.output == outputPatch {
@@ -107,9 +111,25 @@ func (v *diffView) print(change review.Change) error {
 	return v.Print(change.Text(v.style()))
 }
 
+// noteLeftOut is for a diff that an approval will follow, since that is for the whole revision.
+func (v *diffView) noteLeftOut(files int) {
+	if files > 0 {
+		v.Hintf("This leaves out %s, which an approval covers too.", review.Count(files, "changed file"))
+	}
+}
+
+// unescaped are the control characters that package json writes as they are.
+var unescaped = regexp.MustCompile(`[\x{7f}-\x{9f}\x{61c}\x{200e}\x{200f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
+
 func printJSON[T any](s *session.Session, value T) error {
-	encoder := json.NewEncoder(s.Out)
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	return s.Print(unescaped.ReplaceAllStringFunc(text.String(), func(char string) string {
+		return fmt.Sprintf(`\u%04x`, []rune(char)[0])
+	}))
 }

@@ -35,6 +35,8 @@ const (
 	maxCost = 1_000_000
 )
 
+var errNoVerdict = errors.New("the expression must give true or false")
+
 // Query is what a resource must have. Each part that is set must hold.
 type Query struct {
 	// Image is a part of an image's name, and Kind a kind in any case.
@@ -144,6 +146,10 @@ func Find(ctx context.Context, c *cluster.Client, query Query) (Result, error) {
 		look(rev, func() (*cluster.Content, error) { return c.In(rev.Namespace).Read(ctx, rev.Name) })
 	}
 	err = group.Wait()
+	if errors.Is(errors.Join(result.Problems...), errNoVerdict) {
+		return Result{}, errNoVerdict
+	}
+	slices.SortFunc(result.Problems, func(a, b error) int { return cmp.Compare(a.Error(), b.Error()) })
 	slices.SortStableFunc(result.Matches, func(a, b Match) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Revision, b.Revision))
 	})
@@ -182,7 +188,7 @@ func (m *matcher) matches(n *yaml.Node) (images []string, ok bool, _ error) {
 		return nil, false, nil
 	}
 	if m.Image != "" {
-		images = slices.DeleteFunc(review.Images(n), func(image string) bool { return !strings.Contains(image, m.Image) })
+		images = slices.DeleteFunc(review.Images(n), func(name string) bool { return !strings.Contains(name, m.Image) })
 		if len(images) == 0 {
 			return nil, false, nil
 		}
@@ -197,6 +203,9 @@ func (m *matcher) matches(n *yaml.Node) (images []string, ok bool, _ error) {
 	value, _, err := m.program.Eval(map[string]any{"object": object})
 	if _, tooDear := errors.AsType[interpreter.EvalCancelledError](err); tooDear {
 		return nil, false, err
+	}
+	if err == nil && value.Type() != types.BoolType {
+		return nil, false, errNoVerdict
 	}
 	// Most kinds lack the fields that an expression names, and so do not match.
 	return images, value == types.True, nil
