@@ -27,11 +27,11 @@ spec:
       annotations:
         summary: More than 5% of the requests to the aggregated API fail.
     - alert: PorchRepositoryFailing
-      expr: sum(porch_repositories{reason="Error"}) > 0
+      expr: sum(porch_repositories{reason=~"Error|NotWritable"}) > 0
       for: 15m
       labels: {severity: warning}
       annotations:
-        summary: "{{ $value }} Repositories cannot sync. Their Ready condition says why."
+        summary: "{{ $value }} Repositories cannot sync or be written. Their Ready condition says why."
     - alert: PorchRepositoryUnclaimed
       expr: max(porch_registered_repositories) - sum(porch_repositories) > 0
       for: 10m

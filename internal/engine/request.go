@@ -142,6 +142,8 @@ type Upstream struct {
 // GitPackage is a package in a remote that need not be registered.
 type GitPackage struct {
 	URL, Directory, Ref, Secret string
+	// Copy, if it is set, is another place with the same history, for when this one fails.
+	Copy *GitPackage
 }
 
 // Upgrade is a three-way merge of revisions, by name.

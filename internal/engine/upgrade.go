@@ -96,7 +96,14 @@ func (w *work) newUpstream(ctx context.Context, upgrade Upgrade, local content.F
 	}
 	place := w.req.Origins.ClonedFrom(ctx, *summary.Upstream)
 	place.Ref = upgrade.GitRef
-	return w.upstream(ctx, Upstream{Git: &place})
+	from, err := w.upstream(ctx, Upstream{Git: &place})
+	if err != nil && place.Copy != nil {
+		place.Copy.Ref = upgrade.GitRef
+		if copied, copyErr := w.upstream(ctx, Upstream{Git: place.Copy}); copyErr == nil {
+			return copied, nil
+		}
+	}
+	return from, err
 }
 
 func (w *work) mergeBase(ctx context.Context, upgrade Upgrade, local content.Files) (content.Files, error) {

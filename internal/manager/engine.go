@@ -51,7 +51,7 @@ func (p *parts) buildEngine(cache *git.Cache) error {
 	}
 	p.locator = &lookup.Locator{Cache: p.mgr.GetCache(), Live: lookup.ShareReads(p.mgr.GetAPIReader()), Store: cache,
 		UseCABundle: p.useCABundle}
-	p.locator.Limits = p.limits
+	p.locator.Limits, p.locator.Writer = p.limits, p.mgr.GetClient()
 	p.locator.Access.Client = p.mgr.GetClient()
 	p.engine = engine.New(engine.Options{
 		Renderer:             render.Renderer{Runtime: runtimes, Limits: p.limits, Observe: telemetry.Render},

@@ -59,7 +59,7 @@ func (s *storage) Get(ctx context.Context, fullName string, _ *metav1.GetOptions
 	if err != nil {
 		return nil, apierrors.NewBadRequest(err.Error())
 	}
-	found, files, err := s.read(ctx, name)
+	found, files, err := s.read(store.Impatient(ctx), name)
 	if err != nil {
 		return nil, statusError(name, err)
 	}

@@ -54,6 +54,10 @@ type Config struct {
 	PushLimit     PushLimit
 	// DeleteTag, unless it is nil, removes a tag that the server lets no push remove.
 	DeleteTag func(ctx context.Context, name string) error
+	// Paused, unless it is nil, is the error of every refresh and write. What was loaded under this ID stays readable.
+	Paused error
+	// WriteRefused, unless it is nil, hears of a write that failed for want of a login, a right or a key.
+	WriteRefused func(ctx context.Context)
 }
 
 // Signer returns the armoured signature of a commit or a tag.

@@ -55,6 +55,10 @@ type Reader interface {
 	Log(ctx context.Context, rev Revision) ([]Event, error)
 	// Creation returns the Task, Parameters and Origin of a revision. They are empty if no commit records them.
 	Creation(ctx context.Context, rev Revision) (Note, error)
+	// Includes reports whether a commit is in the history of the branch, or of tip, which may be empty.
+	Includes(ctx context.Context, tip, commit string) (bool, error)
+	// CheckWrite fails if the server would not let a push in. It changes nothing.
+	CheckWrite(ctx context.Context) error
 	// TreeID returns the Revision.Tree that these files would have.
 	TreeID(files content.Files) (string, error)
 }

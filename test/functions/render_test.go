@@ -125,12 +125,26 @@ var _ = Describe("A render", func() {
 			images.Host + "/other/image:v1":   "not allowed",
 			images.Host + "/fn/../other/a:v1": "not allowed",
 			images.Host + "/fn/Not Valid:v1":  "not the name of an image",
-			push("unpullable:v1"):             "ErrImagePull: no space left on device",
 		} {
 			Expect(fail(fn.Step(image, "mutate"), "")).To(And(ContainSubstring(image), ContainSubstring(cause)))
 		}
 		Expect(fail("{exec: "+program+"}", "")).To(ContainSubstring("--allow-exec"))
 		Expect(ownPods()).To(BeEmpty())
+	})
+
+	It("is retried while the manager or the node cannot get the image", func() {
+		Expect(t.Push(draft, fn.Package(fn.Step(push("unpullable:v1"), "mutate"), ""))).To(Succeed())
+		Expect(t.NotReady(draft, api.ReasonTransientRetry)).
+			To(And(ContainSubstring("/fn/unpullable:v1"), ContainSubstring("ErrImagePull: no space left on device")))
+
+		registryDown.Store(true)
+		DeferCleanup(func() { registryDown.Store(false) })
+		Expect(t.Push(draft, fn.Package(fn.Step(push("later:v1"), "mutate"), ""))).To(Succeed())
+		Eventually(t.NotReady).WithArguments(draft, api.ReasonTransientRetry).
+			Should(ContainSubstring("its registry cannot be reached"))
+		registryDown.Store(false)
+		t.Ready(draft)
+		Expect(t.Files(draft)["cm.yaml"]).To(ContainSubstring(fn.Filled))
 	})
 
 	It("gives each namespace a restricted pod of its own, behind a NetworkPolicy", func() {

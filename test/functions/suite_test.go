@@ -11,9 +11,11 @@ package functions_test
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
+	"sync/atomic"
 	"testing"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
@@ -42,6 +44,8 @@ var (
 	images  *testfunction.Registry
 	// program is the function, as a file and as every image's entrypoint.
 	program string
+	// registryDown makes images drop every connection.
+	registryDown atomic.Bool
 )
 
 func TestMain(m *testing.M) {
@@ -65,7 +69,14 @@ func TestFunctions(t *testing.T) {
 }
 
 var _ = BeforeSuite(func() {
-	program, images = testfunction.Build(), testfunction.Serve("127.0.0.1:0", nil)
+	program, images = testfunction.Build(), testfunction.Serve("127.0.0.1:0", func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if registryDown.Load() {
+				panic(http.ErrAbortHandler)
+			}
+			next.ServeHTTP(w, r)
+		})
+	})
 	cluster = harness.Start(sandbox.Options{ManagerArgs: []string{
 		"--functions=" + filepath.Dir(program), "--disable-runtimes=", "--wrapper-server-image=" + wrapperImage,
 		"--allowed-function-images=" + images.Host + "/fn/**", "--default-image-prefix=" + images.Host + "/fn",

@@ -125,10 +125,10 @@ var _ = Describe("Admission of a Repository", func() {
 		t.Register("staging", remote, func(repo *configv1alpha1.Repository) { repo.Spec.Git.Branch = "staging" })
 	})
 
-	It("keeps the location, and lets the Secret change", func() {
+	It("keeps the branch and the directory, and lets the Secret change", func() {
 		t.AddRepository("repo")
-		for _, spec := range []string{`{"type":"oci"}`, `{"git":null}`, `{"git":{"repo":"http://127.0.0.1/x"}}`,
-			`{"git":{"branch":"b"}}`, `{"git":{"directory":"d"}}`} {
+		for _, spec := range []string{`{"type":"oci"}`, `{"git":null}`, `{"git":{"branch":"b"}}`,
+			`{"git":{"directory":"d"}}`} {
 			Expect(t.MergePatch(t.Repository("repo"), `{"spec":`+spec+`}`)).
 				To(failWithStatus(http.StatusUnprocessableEntity, "is immutable"))
 		}

@@ -143,8 +143,8 @@ var _ = Describe("Credentials", func() {
 		setSource := func(url string) error {
 			return t.PatchRevision("repo.by-url.v1", `{"spec":{"source":{"cloneFrom":`+git(url)+`}}}`)
 		}
-		Expect([]error{setRepository(remote.URL + "2"), setSource(remote.URL + "2")}).
-			To(HaveEach(failWith("immutable")))
+		Expect(setRepository(as("other-s3cret"))).To(failWith("holds a password"))
+		Expect(setSource(remote.URL + "2")).To(failWith("immutable"))
 		Expect([]error{setRepository(remote.URL), setSource(remote.URL)}).To(HaveEach(Succeed()))
 		t.Ready("repo.by-url.v1")
 		t.Release("repo.app.v2", harness.CopyOf("repo.app.v1"), nil)

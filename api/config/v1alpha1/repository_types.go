@@ -19,6 +19,13 @@ const (
 	// RenameWorkspacesAnnotation gives valid names to drafts and proposals that status.skippedRefs lists.
 	// It holds <package>/<workspace>=<new workspace>, with commas between several.
 	RenameWorkspacesAnnotation = "porch.kpt.dev/rename-workspaces"
+	// FormerURLsAnnotation lists the URLs that a Repository has had, with spaces between them, so that locks which
+	// name one still find it. A move adds to it.
+	FormerURLsAnnotation = "config.porch.kpt.dev/former-urls"
+	// AbandonDraftsAnnotation lets a Repository move to the URL that it holds, though drafts are missing there.
+	AbandonDraftsAnnotation = "config.porch.kpt.dev/abandon-drafts"
+	// WriteRefusedAnnotation holds the RFC 3339 time at which a replica was last not let in to push.
+	WriteRefusedAnnotation = "config.porch.kpt.dev/write-refused-at"
 	// RepositoryFinalizer holds a Repository until its objects and its cache are released.
 	RepositoryFinalizer = "config.porch.kpt.dev/repository"
 )
@@ -31,6 +38,7 @@ const (
 	ReasonReconciling = "Reconciling"
 	ReasonError       = "Error"
 	ReasonSuspended   = "Suspended"
+	ReasonNotWritable = "NotWritable"
 )
 
 // RepositoryType is the kind of storage.
@@ -43,7 +51,7 @@ const (
 
 // RepositorySpec says where packages are kept.
 // +kubebuilder:validation:XValidation:rule="!has(oldSelf.type) || (has(self.type) && self.type == oldSelf.type)",message="spec.type is immutable"
-// +kubebuilder:validation:XValidation:rule="has(self.git) || !has(oldSelf.git)",message="spec.git.repo is immutable"
+// +kubebuilder:validation:XValidation:rule="has(self.git) || !has(oldSelf.git)",message="spec.git cannot be removed, and its branch is immutable"
 // +kubebuilder:validation:XValidation:rule="has(self.oci) || !has(oldSelf.oci)",message="spec.oci.registry is immutable"
 type RepositorySpec struct {
 	// description is free text.
@@ -104,10 +112,10 @@ type RepositorySync struct {
 // GitRepository is one branch and directory of a Git remote.
 // +kubebuilder:validation:XValidation:rule=`has(self.directory) && has(oldSelf.directory) ? self.directory == oldSelf.directory : (!has(self.directory) || self.directory in ["", "/"]) && (!has(oldSelf.directory) || oldSelf.directory in ["", "/"])`,message="spec.git.directory is immutable"
 type GitRepository struct {
-	// repo is an http, https or ssh URL, with no password in it. It cannot be changed, except to take one out.
+	// repo is an http, https or ssh URL, with no password in it. A new URL is used once its remote is seen to have
+	// every revision.
 	// +required
 	// +kubebuilder:validation:MaxLength=2048
-	// +kubebuilder:validation:XValidation:rule="self == oldSelf || oldSelf.contains('@')",message="spec.git.repo is immutable"
 	Repo string `json:"repo"`
 
 	// branch receives published packages. It cannot be changed.
@@ -195,6 +203,10 @@ type RepositoryStatus struct {
 	// packageCount is the number of revisions, in any state, at the last full sync.
 	// +optional
 	PackageCount int `json:"packageCount,omitempty"`
+
+	// gitRepo is the URL that the revisions are from. While spec.git.repo is another, neither is used.
+	// +optional
+	GitRepo string `json:"gitRepo,omitempty"`
 
 	// gitCommitHash is the head of the branch at the last full sync.
 	// +optional

@@ -291,13 +291,11 @@ spec:
                     - pullRequest
                     type: string
                   repo:
-                    description: repo is an http, https or ssh URL, with no password
-                      in it. It cannot be changed, except to take one out.
+                    description: |-
+                      repo is an http, https or ssh URL, with no password in it. A new URL is used once its remote is seen to have
+                      every revision.
                     maxLength: 2048
                     type: string
-                    x-kubernetes-validations:
-                    - message: spec.git.repo is immutable
-                      rule: self == oldSelf || oldSelf.contains('@')
                   secretRef:
                     description: |-
                       secretRef names a Secret in this namespace, with the keys username and password (of type
@@ -398,7 +396,7 @@ spec:
             x-kubernetes-validations:
             - message: spec.type is immutable
               rule: '!has(oldSelf.type) || (has(self.type) && self.type == oldSelf.type)'
-            - message: spec.git.repo is immutable
+            - message: spec.git cannot be removed, and its branch is immutable
               rule: has(self.git) || !has(oldSelf.git)
             - message: spec.oci.registry is immutable
               rule: has(self.oci) || !has(oldSelf.oci)
@@ -469,6 +467,10 @@ spec:
               gitCommitHash:
                 description: gitCommitHash is the head of the branch at the last full
                   sync.
+                type: string
+              gitRepo:
+                description: gitRepo is the URL that the revisions are from. While
+                  spec.git.repo is another, neither is used.
                 type: string
               lastFullSyncTime:
                 description: lastFullSyncTime is the end of the last successful full

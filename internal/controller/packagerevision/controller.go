@@ -103,8 +103,8 @@ func (r *Reconciler) sync(ctx context.Context, p *pass) error {
 	if err := r.openRepository(ctx, p); err != nil || p.silent {
 		return err
 	}
-	if p.repository.Spec.Suspend {
-		return whileSuspended(p)
+	if paused(p.repository) {
+		return whilePaused(p)
 	}
 	if err := r.checkUnique(ctx, p.object); err != nil {
 		return err
@@ -161,12 +161,19 @@ func (r *Reconciler) openRepository(ctx context.Context, p *pass) error {
 	return err
 }
 
-// whileSuspended leaves a settled object as it is.
-func whileSuspended(p *pass) error {
+func paused(repository *configv1alpha1.Repository) bool {
+	return repository.Spec.Suspend || lookup.Moving(repository) != nil
+}
+
+// whilePaused leaves a settled object as it is.
+func whilePaused(p *pass) error {
 	object := p.object
 	settled := object.Generation == object.Status.ObservedGeneration && revision.RenderRequest(object) == ""
 	if p.silent = settled && object.DeletionTimestamp.IsZero(); p.silent {
 		return nil
+	}
+	if !p.repository.Spec.Suspend {
+		return stall(porchv1alpha2.ReasonTransientRetry, "%w", lookup.Moving(p.repository))
 	}
 	return stall(porchv1alpha2.ReasonSuspended,
 		"repository %s is suspended; this change waits until spec.suspend is unset", p.repository.Name)

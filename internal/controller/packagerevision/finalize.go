@@ -41,8 +41,8 @@ func (r *Reconciler) deleteRevision(ctx context.Context, p *pass) (err error) {
 	if p.repository, err = r.Locator.DeliberateDelete(ctx, object); err != nil || p.repository == nil {
 		return err
 	}
-	if p.repository.Spec.Suspend {
-		return whileSuspended(p)
+	if paused(p.repository) {
+		return whilePaused(p)
 	}
 	if p.repo, err = r.Locator.Open(p.repository); errors.Is(err, store.ErrInvalid) {
 		return nil

@@ -75,6 +75,8 @@ func setRevision(status *porchv1alpha2.PackageRevisionStatus, p *pass) {
 	// The branch's own revision keeps the commit at which its content arrived: every publish moves the branch.
 	if !rev.OnBranch || rev.Tree != status.Tree {
 		status.SelfLock = newLocator(p.repo.Lock(rev))
+	} else if lock := status.SelfLock; lock != nil && lock.Git != nil {
+		lock.Git.Repo = revision.Clip(p.repo.URL, maxFunctionText)
 	}
 	status.Lifecycle, status.Revision, status.Tree = porchv1alpha2.Lifecycle(rev.State), rev.Number, rev.Tree
 	status.Deployment, status.CreationSource = p.repo.Deployment, sourceName(p.object.Spec.Source)

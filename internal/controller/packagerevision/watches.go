@@ -152,6 +152,9 @@ func (r *Reconciler) repositoryUsers() handler.EventHandler {
 			switch {
 			case concernsRevisions(before, after):
 				wake(ctx, queue, after, always)
+			case before.Annotations[configv1alpha1.WriteRefusedAnnotation] !=
+				after.Annotations[configv1alpha1.WriteRefusedAnnotation]:
+				// The object whose write was refused would try again at once, and so on for ever.
 			case meta.IsStatusConditionTrue(after.Status.Conditions, configv1alpha1.RepositoryReady):
 				wake(ctx, queue, after, unready)
 			}
@@ -162,7 +165,7 @@ func (r *Reconciler) repositoryUsers() handler.EventHandler {
 func concernsRevisions(before, after *configv1alpha1.Repository) bool {
 	oldSpec, newSpec := before.Spec, after.Spec
 	oldSpec.Sync, newSpec.Sync = nil, nil
-	return before.UID != after.UID || before.Migrated() != after.Migrated() ||
+	return before.UID != after.UID || before.Migrated() != after.Migrated() || paused(before) != paused(after) ||
 		before.Labels[configv1alpha1.ShardLabel] != after.Labels[configv1alpha1.ShardLabel] ||
 		!before.DeletionTimestamp.Equal(after.DeletionTimestamp) || !equality.Semantic.DeepEqual(oldSpec, newSpec)
 }

@@ -177,21 +177,21 @@ func (r *Reconciler) checkAndSync(
 ) (_ configv1alpha1.RepositoryStatus, err error) {
 	ctx, cancel := context.WithTimeout(ctx, r.Options.SyncTimeout)
 	defer cancel()
+	if err := r.move(ctx, repository); err != nil {
+		return repository.Status, err
+	}
 	repo, err := r.Locator.Open(repository)
 	if err != nil {
 		return repository.Status, err
 	}
+	r.Locator.EndMove(repo.ID)
 	started := time.Now()
 	due := r.syncDue(repository, started)
 	if due {
 		var done func(error)
 		ctx, done = telemetry.Sync(ctx)
 		defer func() { done(err) }()
-	}
-	// A failing Repository goes on showing its error until a check passes.
-	if due && readyReason(repository) != configv1alpha1.ReasonError {
-		if err := r.report(ctx, repository, repository.Status, configv1alpha1.ReasonReconciling,
-			"Repository reconciliation in progress"); err != nil {
+		if err := r.announce(ctx, repository); err != nil {
 			return repository.Status, err
 		}
 	}
@@ -199,7 +199,8 @@ func (r *Reconciler) checkAndSync(
 	if err := repo.Refresh(ctx); err != nil {
 		return status, err
 	}
-	if _, rotated := r.newSecrets.LoadAndDelete(client.ObjectKeyFromObject(repository)); due || rotated {
+	_, rotated := r.newSecrets.LoadAndDelete(client.ObjectKeyFromObject(repository))
+	if due || rotated || lookup.WriteRefusedLately(repository) {
 		if err := r.Locator.Check(ctx, repository, repo); err != nil {
 			return status, err
 		}
@@ -217,7 +218,21 @@ func (r *Reconciler) checkAndSync(
 	}
 	r.remember(repository, started)
 	status.NextFullSyncTime = new(metav1.NewTime(r.nextSync(repository, status.LastFullSyncTime)).Rfc3339Copy())
-	return status, nil
+	return status, r.checkWritable(ctx, repository, repo)
+}
+
+const inProgress = "Repository reconciliation in progress"
+
+// announce tells of slow work. A failing Repository goes on showing its error until a check passes.
+func (r *Reconciler) announce(ctx context.Context, repository *configv1alpha1.Repository) error {
+	if isFailure(readyReason(repository)) {
+		return nil
+	}
+	return r.report(ctx, repository, repository.Status, configv1alpha1.ReasonReconciling, inProgress)
+}
+
+func isFailure(reason string) bool {
+	return reason == configv1alpha1.ReasonError || reason == configv1alpha1.ReasonNotWritable
 }
 
 func (r *Reconciler) fullSync(
@@ -267,6 +282,9 @@ func (r *Reconciler) report(
 	}
 	status = *status.DeepCopy()
 	status.ObservedGeneration = repository.Generation
+	if repository.Spec.Git != nil {
+		status.GitRepo = cmp.Or(status.GitRepo, lookup.AcceptedURL(repository))
+	}
 	meta.SetStatusCondition(&status.Conditions, ready)
 	updated, err := r.own.WriteStatus(ctx, repository, func(object *configv1alpha1.Repository) (bool, error) {
 		changed := !equality.Semantic.DeepEqual(object.Status, status)
@@ -276,10 +294,12 @@ func (r *Reconciler) report(
 	if updated == nil {
 		return err
 	}
-	switch failing := readyReason(repository) == configv1alpha1.ReasonError; {
-	case reason == configv1alpha1.ReasonError && !failing:
+	switch was := readyReason(repository); {
+	case reason == configv1alpha1.ReasonError && was != reason:
 		r.warn(repository, "SyncFailed", message)
-	case reason == configv1alpha1.ReasonReady && failing:
+	case reason == configv1alpha1.ReasonNotWritable && was != reason:
+		r.warn(repository, reason, message)
+	case reason == configv1alpha1.ReasonReady && isFailure(was):
 		r.Recorder.Eventf(repository, nil, corev1.EventTypeNormal, "Recovered", "Sync", "The repository is ready again")
 	}
 	repository.Status = updated.Status

@@ -40,8 +40,8 @@ func (r *Reconciler) remember(repository *configv1alpha1.Repository, now time.Ti
 func (r *Reconciler) syncDue(repository *configv1alpha1.Repository, now time.Time) bool {
 	stored, _ := r.memories.Load(client.ObjectKeyFromObject(repository))
 	seen, _ := stored.(memory)
-	if seen.uid != repository.UID || seen.migrated != repository.Migrated() ||
-		readyReason(repository) != configv1alpha1.ReasonReady {
+	if reason := readyReason(repository); seen.uid != repository.UID || seen.migrated != repository.Migrated() ||
+		(reason != configv1alpha1.ReasonReady && reason != configv1alpha1.ReasonNotWritable) {
 		return true
 	}
 	if seen.renames != repository.Annotations[configv1alpha1.RenameWorkspacesAnnotation] {

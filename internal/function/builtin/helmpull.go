@@ -7,15 +7,18 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/porch-operator/porch/internal/content"
+	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/generator/helm"
 	"github.com/porch-operator/porch/internal/generator/helm/fetch"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/store/egress"
 	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
@@ -63,7 +66,9 @@ func (in *invocation) pullChart(ctx context.Context, r helm.Release) error {
 		Repo: pin.Repo, Name: pin.Name, Version: pin.Version, Digest: pin.Digest, Credentials: credentials,
 		Previous: helm.Source{Files: old}, Dropped: lock.Dropped,
 	})
-	if err != nil {
+	if _, outage := errors.AsType[egress.Outage](err); outage {
+		return function.Unavailable(err)
+	} else if err != nil {
 		return err
 	}
 	in.findings = append(in.findings, lock.LostEdits(r.Dir(), old, pulled.Lock)...)

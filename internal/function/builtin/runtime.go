@@ -105,7 +105,7 @@ func (r *runtime) Run(ctx context.Context, call function.Call) (function.Output,
 	}
 
 	err = guarded(ctx, run, in)
-	if _, interrupted := errors.AsType[interruptedError](err); interrupted {
+	if _, interrupted := errors.AsType[interruptedError](err); interrupted || function.IsUnavailable(err) {
 		return function.Output{Image: image, Stderr: in.stderr}, err
 	}
 	if err != nil {

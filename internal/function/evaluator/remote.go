@@ -48,7 +48,8 @@ func (r Remote) Evaluate(ctx context.Context, request Request) (Response, error)
 		response, err = r.attempt(ctx, request)
 		return !errors.Is(err, ErrUnreachable), nil
 	})
-	if errors.Is(err, ErrUnreachable) {
+	// A runner reports a function's own timeout, so at this deadline it has not answered at all.
+	if errors.Is(err, ErrUnreachable) || (r.Key != nil && errors.Is(err, context.DeadlineExceeded)) {
 		return response, function.Unavailable(err)
 	}
 	return response, cmp.Or(err, stopped)
@@ -73,7 +74,7 @@ func (r Remote) credentials(ctx context.Context) (credentials.TransportCredentia
 	}
 	key, err := r.Key(ctx)
 	if err != nil {
-		return nil, err
+		return nil, function.Unavailable(err)
 	}
 	caller, _ := key.Identities(RunnerName)
 	return caller.Credentials()

@@ -32,6 +32,8 @@ const (
 // lostError means that a pod is of no more use, and that another may do better.
 type lostError struct{ error }
 
+func (e lostError) Unwrap() error { return e.error }
+
 // Evaluate implements evaluator.Evaluator.
 func (p *pool) Evaluate(ctx context.Context, request evaluator.Request) (evaluator.Response, error) {
 	key, err := p.Key(ctx)
@@ -113,7 +115,7 @@ func (c *call) supervise(ctx context.Context, pod *corev1.Pod, request evaluator
 		select {
 		case <-ctx.Done():
 		case <-time.After(reportTimeout):
-			return response, lostError{err}
+			return response, lostError{function.Unavailable(err)}
 		}
 	}
 	if err != nil && ctx.Err() != nil {
@@ -141,7 +143,9 @@ func (c *call) run(ctx context.Context, pod *corev1.Pod, request evaluator.Reque
 		refusal = client.Check(ctx)
 		return refusal == nil, nil
 	}) != nil {
-		return evaluator.Response{}, lostError{fmt.Errorf("the pod runs, but cannot be reached: %w", refusal)}
+		return evaluator.Response{}, lostError{
+			function.Unavailable(fmt.Errorf("the pod runs, but cannot be reached: %w", refusal)),
+		}
 	}
 
 	ctx, cancel := context.WithTimeout(ctx, request.Timeout+reportTimeout)

@@ -28,7 +28,7 @@ const (
 	createInterval = time.Second
 )
 
-var errDeleted = lostError{errors.New("the pod was deleted")}
+var errDeleted = lostError{function.Unavailable(errors.New("the pod was deleted"))}
 
 // start returns the pod once its function's container runs. With a lostError, it returns the pod that was lost.
 func (c *call) start(ctx context.Context) (pod *corev1.Pod, err error) {
@@ -46,8 +46,8 @@ func (c *call) start(ctx context.Context) (pod *corev1.Pod, err error) {
 	})
 	if wait.Interrupted(err) && ctx.Err() == nil {
 		// The pod stays, since a long pull may yet finish for the next render.
-		err = fmt.Errorf("the pod %s/%s did not start within %s: %s", c.Namespace, c.name,
-			c.StartTimeout, progress(pod))
+		err = function.Unavailable(fmt.Errorf("the pod %s/%s did not start within %s: %s", c.Namespace, c.name,
+			c.StartTimeout, progress(pod)))
 	}
 	return pod, err
 }
@@ -79,10 +79,10 @@ func running(pod *corev1.Pod) bool {
 }
 
 // hopeless are the reasons for which a container waits that waiting will not cure.
-var hopeless = []string{
-	"ErrImagePull", "ImagePullBackOff", "InvalidImageName", "CreateContainerConfigError", "CreateContainerError",
-	"RunContainerError",
-}
+var hopeless = []string{"InvalidImageName", "CreateContainerConfigError", "CreateContainerError", "RunContainerError"}
+
+// unpulled are those of a node that could not get an image, which the manager has just found in its registry.
+var unpulled = []string{"ErrImagePull", "ImagePullBackOff", "RegistryUnavailable"}
 
 // fault says why a pod will serve no more calls. It is nil or a lostError.
 func fault(pod *corev1.Pod) error {
@@ -95,9 +95,9 @@ func fault(pod *corev1.Pod) error {
 	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		switch waiting, ended := status.State.Waiting, status.State.Terminated; {
 		case waiting != nil && slices.Contains(hopeless, waiting.Reason):
-			return lostError{
-				fmt.Errorf("the container %s cannot start: %s", status.Name, words(waiting.Reason, waiting.Message)),
-			}
+			return lostError{cannotStart(status)}
+		case waiting != nil && slices.Contains(unpulled, waiting.Reason):
+			return lostError{function.Unavailable(cannotStart(status))}
 		case ended != nil && ended.Reason == "OOMKilled":
 			return lostError{fmt.Errorf("the container %s ran out of memory (OOMKilled)", status.Name)}
 		case ended != nil && (ended.ExitCode != 0 || status.Name == functionContainer):
@@ -109,6 +109,11 @@ func fault(pod *corev1.Pod) error {
 		return lostError{errors.New("the pod failed")}
 	}
 	return nil
+}
+
+func cannotStart(status corev1.ContainerStatus) error {
+	waiting := status.State.Waiting
+	return fmt.Errorf("the container %s cannot start: %s", status.Name, words(waiting.Reason, waiting.Message))
 }
 
 // progress says what a pod that has not started is waiting for.

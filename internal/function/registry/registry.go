@@ -31,6 +31,7 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/function"
+	"github.com/porch-operator/porch/internal/store/egress"
 )
 
 const (
@@ -80,11 +81,13 @@ func New(options Options) (*Client, error) {
 	return c, err
 }
 
+var errLinkLocal = errors.New("a registry cannot have a link-local address")
+
 // refuseLinkLocal keeps an image's name, or a redirect, from leading to a cloud's metadata service.
 func refuseLinkLocal(_, address string, _ syscall.RawConn) error {
 	peer, err := netip.ParseAddrPort(address)
 	if err == nil && peer.Addr().Unmap().IsLinkLocalUnicast() {
-		return errors.New("a registry cannot have a link-local address")
+		return errLinkLocal
 	}
 	return err
 }
@@ -172,7 +175,8 @@ func explain(err error) error {
 	reply, answered := errors.AsType[*transport.Error](err)
 	switch {
 	case !answered && outage(err):
-		return fmt.Errorf("the image was not found, because its registry cannot be reached: %w", err)
+		return function.Unavailable(
+			fmt.Errorf("the image was not found, because its registry cannot be reached: %w", err))
 	case !answered:
 		return err
 	case reply.StatusCode == http.StatusNotFound:
@@ -181,15 +185,18 @@ func explain(err error) error {
 		return fmt.Errorf("the image was not found, or needs credentials: its registry answers with status %d",
 			reply.StatusCode)
 	}
-	return fmt.Errorf("the image cannot be read: its registry answers with status %d", reply.StatusCode)
+	unreadable := fmt.Errorf("the image cannot be read: its registry answers with status %d", reply.StatusCode)
+	if outage(err) {
+		return function.Unavailable(unreadable)
+	}
+	return unreadable
 }
 
 func outage(err error) bool {
 	if reply, answered := errors.AsType[*transport.Error](err); answered {
-		return reply.StatusCode >= http.StatusInternalServerError || reply.StatusCode == http.StatusTooManyRequests
+		return egress.Overloaded(reply.StatusCode)
 	}
-	_, network := errors.AsType[net.Error](err)
-	return network
+	return egress.Unreachable(err) && !errors.Is(err, errLinkLocal)
 }
 
 func (c *Client) lookUp(ctx context.Context, image function.Image, last Image) (Image, error) {

@@ -65,7 +65,8 @@ func TestARegistryWithAPrivateCA(t *testing.T) {
 
 	client, err := New(Options{})
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(client.Resolve(t.Context(), wanted)).Error().To(MatchError(ContainSubstring("certificate")))
+	g.Expect(client.Resolve(t.Context(), wanted)).Error().
+		To(And(MatchError(ContainSubstring("certificate")), Not(Satisfy(function.IsUnavailable))))
 
 	dir := t.TempDir()
 	g.Expect(New(Options{CADir: dir})).Error().To(MatchError(ContainSubstring("has no ca.crt or ca.pem")))
@@ -80,8 +81,12 @@ func TestARegistryWithAPrivateCA(t *testing.T) {
 	g.Expect(client.Resolve(t.Context(), wanted)).To(found, "the last answer holds during an outage")
 	g.Expect(client.Resolve(t.Context(), wanted.At("v2"))).Error().
 		To(MatchError(And(ContainSubstring("501"), Not(ContainSubstring("private words")))))
+	g.Expect(client.Resolve(t.Context(), wanted.At("v2"))).Error().To(Satisfy(function.IsUnavailable))
 	failWith.Store(http.StatusForbidden)
-	g.Expect(client.Resolve(t.Context(), wanted)).Error().To(MatchError(ContainSubstring("needs credentials")))
+	g.Expect(client.Resolve(t.Context(), wanted)).Error().
+		To(And(MatchError(ContainSubstring("needs credentials")), Not(Satisfy(function.IsUnavailable))))
+	server.Close()
+	g.Expect(client.Resolve(t.Context(), wanted.At("v2"))).Error().To(Satisfy(function.IsUnavailable))
 }
 
 // This asks the dialer's check alone, and connects to nothing.

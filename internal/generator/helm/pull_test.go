@@ -5,6 +5,8 @@ package helm_test
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -54,6 +56,29 @@ func TestPullFetchesOnlyWhenThePinChanges(t *testing.T) {
 		_, warnings := rendered(g, with(replaced(g, files, "Kptfile", "version: '^1'", "version: '2.0.0'"),
 			texts{"charts/app/old.txt": "mine"}))
 		g.Expect(warnings).To(ConsistOf(HavePrefix("LostEdit: charts/app: the chart had edits of its own")))
+	}
+}
+
+func TestAPullIsWorthRetryingOnlyAfterAnOutage(t *testing.T) {
+	for status, retried := range map[int]bool{
+		0: true, http.StatusTooManyRequests: true, http.StatusNotImplemented: true,
+		http.StatusNotFound: false, http.StatusForbidden: false,
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(status)
+		}))
+		if t.Cleanup(server.Close); status == 0 {
+			server.Close()
+		}
+		for _, repo := range []string{server.URL, "oci://" + server.Listener.Addr().String()} {
+			t.Run(fmt.Sprint(status, " ", repo[:3]), func(t *testing.T) {
+				t.Parallel()
+				g := NewWithT(t)
+				failure := attempt(g, renderer, pulling(repo, "1.0.0")).Failure
+				g.Expect(failure).To(MatchError(ContainSubstring("pulling chart app")))
+				g.Expect(function.IsUnavailable(failure)).To(Equal(retried), failure.Error())
+			})
+		}
 	}
 }
 

@@ -30,13 +30,20 @@ func (c *Client) Settle(ctx context.Context, rev *Revision) (*Revision, error) {
 	return rev.api.settle(ctx, rev)
 }
 
-// GetSettled is Get, then Settle.
+// GetSettled is Get, then Settle. Nothing has been asked for yet, so it does not sit out an outage.
 func (c *Client) GetSettled(ctx context.Context, name string) (*Revision, error) {
 	rev, err := c.Get(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	return c.Settle(ctx, rev)
+	object, ok := rev.object.(*porchv1alpha2.PackageRevision)
+	if !ok || !c.Wait {
+		return c.Settle(ctx, rev)
+	}
+	if object, err = c.awaitUnlessStuck(ctx, object, pendingWork); err == nil {
+		err = stuckError(object)
+	}
+	return v1alpha2API{c}.result(object, err)
 }
 
 // Create makes a draft. If its source fails, nothing is left, so the command can be corrected and run again.

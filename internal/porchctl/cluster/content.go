@@ -68,14 +68,22 @@ func (c *Client) ReadEach(ctx context.Context, selector client.MatchingLabels, v
 	}
 }
 
-// ReadSettled is Read after any render in progress. A user who may read only the files gets them as they are.
+// ReadSettled is Read after any render in progress. A user who may read only the files gets them as they are, and so
+// does one whose render is stuck, since the cure may be an edit.
 func (c *Client) ReadSettled(ctx context.Context, name string) (*Content, error) {
-	if rev, err := c.v1alpha2.get(ctx, name); err == nil {
-		if _, err := c.Settle(ctx, rev); err != nil {
-			return nil, err
-		}
+	object := &porchv1alpha2.PackageRevision{}
+	if !c.Wait || c.Kube.Get(ctx, c.Key(name), object) != nil {
+		return c.Read(ctx, name)
 	}
-	return c.Read(ctx, name)
+	object, err := c.awaitUnlessStuck(ctx, object, pendingWork)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := c.Read(ctx, name)
+	if stuck := stuckError(object); err == nil && stuck != nil {
+		c.console.Notef("Warning: %v", stuck)
+	}
+	return stored, err
 }
 
 // Write replaces a draft's files, unless it has changed since resourceVersion.
@@ -132,14 +140,16 @@ func (c *Client) AwaitRender(ctx context.Context, written *Content) (*Rendering,
 	// The controller carries out an edit to the spec in the same pass as the render.
 	alone := true
 	start := revisions[0].object.(*porchv1alpha2.PackageRevision)
-	object, err := await(ctx, c, start, &porchv1alpha2.PackageRevisionList{},
-		func(object *porchv1alpha2.PackageRevision) string {
-			alone = alone && object.Annotations[porchv1alpha2.PendingMetadataAnnotation] == "" &&
-				revision.PendingOperation(object) == nil
-			return pendingWork(object)
-		})
+	object, err := c.awaitUnlessStuck(ctx, start, func(object *porchv1alpha2.PackageRevision) string {
+		alone = alone && object.Annotations[porchv1alpha2.PendingMetadataAnnotation] == "" &&
+			revision.PendingOperation(object) == nil
+		return pendingWork(object)
+	})
 	if err != nil {
 		return nil, err
+	}
+	if stuck := stuckError(object); stuck != nil {
+		return nil, fmt.Errorf("the files are stored, but %w", stuck)
 	}
 	rendering := &Rendering{Revision: v1alpha2API{c}.convert(object)}
 	if alone && object.Status.ObservedPrrResourceVersion == written.ResourceVersion {

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -66,36 +65,14 @@ func (a v1alpha2API) create(ctx context.Context, draft Draft) (*Revision, error)
 	return a.awaitSource(ctx, object)
 }
 
-// sourcePatience is how long a source may go on failing. The controller retries a mistyped URL for ever.
-const sourcePatience = 5 * time.Second
-
 // awaitSource is settle for a new draft.
 func (a v1alpha2API) awaitSource(ctx context.Context, object *porchv1alpha2.PackageRevision) (*Revision, error) {
-	retrying := func() bool {
-		return revision.Commit(object) == "" && revision.Condition(object, porchv1alpha2.ConditionReady).
-			Reason == porchv1alpha2.ReasonTransientRetry
-	}
-	// follow keeps object current for as long as retrying gives that answer.
-	follow := func(ctx context.Context, answer bool) error {
-		_, err := await(ctx, a.c, object, &porchv1alpha2.PackageRevisionList{},
-			func(seen *porchv1alpha2.PackageRevision) string {
-				if object = seen; retrying() != answer {
-					return ""
-				}
-				return pendingWork(seen)
-			})
-		return err
-	}
-	if err := follow(ctx, false); err != nil {
-		return nil, err
-	}
-	grace, cancel := context.WithTimeout(ctx, sourcePatience)
-	defer cancel()
-	if err := follow(grace, true); errors.Is(err, errGone) {
+	object, err := a.c.awaitUnlessStuck(ctx, object, pendingWork)
+	if err != nil {
 		return nil, err
 	}
 	rev := a.convert(object)
-	if !retrying() {
+	if !retrying(object) || revision.Commit(object) != "" {
 		return a.settle(ctx, rev)
 	}
 	rev.Failure = &Failure{Reason: porchv1alpha2.ReasonFailed, Message: pendingWork(object)}

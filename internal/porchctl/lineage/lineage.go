@@ -24,13 +24,14 @@ type Index struct {
 	byName    map[string]*cluster.Revision
 	byPackage map[string][]*cluster.Revision
 	byPlace   map[place][]*cluster.Revision
+	moves     moves
 }
 
 // place narrows down the packages that a lock may mean.
 type place struct{ url, lastSegment string }
 
 func placeOf(lock porchv1alpha2.GitLock) place {
-	return place{strings.TrimRight(strings.TrimSuffix(lock.Repo, ".git"), "/"), path.Base("/" + lock.Directory)}
+	return place{revision.NormalURL(lock.Repo), path.Base("/" + lock.Directory)}
 }
 
 // New indexes revisions.
@@ -40,6 +41,7 @@ func New(revisions []*cluster.Revision) *Index {
 		byName:    map[string]*cluster.Revision{},
 		byPackage: map[string][]*cluster.Revision{},
 		byPlace:   map[place][]*cluster.Revision{},
+		moves:     newMoves(revisions),
 	}
 	for _, rev := range revisions {
 		x.byName[rev.DerivedName()], x.byName[rev.Name] = rev, rev
@@ -111,6 +113,10 @@ func (x *Index) Origin(rev *cluster.Revision) (Origin, error) {
 	if name := source.Follows(); name != "" {
 		upstream := x.Named(name)
 		if upstream == nil {
+			// Its repository may have been registered again under another name.
+			if origin, ok := x.Locked(rev.UpstreamLock); ok && !origin.Moved {
+				return origin, nil
+			}
 			return Origin{}, fmt.Errorf("upstream package revision %s no longer exists", name)
 		}
 		return x.originAt(upstream, rev.UpstreamLock), nil
@@ -126,9 +132,19 @@ func (x *Index) Locked(lock porchv1alpha2.GitLock) (Origin, bool) {
 	if lock.Repo == "" {
 		return Origin{}, false
 	}
+	at := placeOf(lock)
+	for _, url := range append([]string{at.url}, x.moves.from(lock)...) {
+		if origin, ok := x.lockedAt(place{url, at.lastSegment}, lock); ok {
+			return origin, true
+		}
+	}
+	return Origin{}, false
+}
+
+func (x *Index) lockedAt(at place, lock porchv1alpha2.GitLock) (Origin, bool) {
 	directory := strings.Trim(lock.Directory, "/")
 	var sameCommit, samePackage *cluster.Revision
-	for _, rev := range x.byPlace[placeOf(lock)] {
+	for _, rev := range x.byPlace[at] {
 		// Porch leaves the Repository's directory out of a lock, and kpt has it in.
 		if !strings.HasSuffix("/"+directory, "/"+rev.Package) {
 			continue

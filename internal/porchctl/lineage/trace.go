@@ -43,13 +43,19 @@ func Trace(ctx context.Context, c *cluster.Client, rev *cluster.Revision) (*Inde
 // Load indexes the whole namespace.
 func Load(ctx context.Context, c *cluster.Client) (*Index, error) {
 	revisions, err := c.ListBoth(ctx)
-	return New(revisions), err
+	index := New(revisions)
+	index.moves.read(ctx, c)
+	return index, err
 }
 
 // LoadEach indexes each namespace that the client covers and that has revisions, in order.
 func LoadEach(ctx context.Context, c *cluster.Client) ([]*Index, error) {
 	revisions, err := c.ListBoth(ctx)
-	return ByNamespace(revisions), err
+	indexes := ByNamespace(revisions)
+	for _, index := range indexes {
+		index.moves.read(ctx, c.In(index.Revisions[0].Namespace))
+	}
+	return indexes, err
 }
 
 // ByNamespace indexes revisions that are in the order of their namespaces.

@@ -26,7 +26,7 @@ func NewCommand(s *session.Session) *cobra.Command {
 		Aliases: []string{"repository"},
 		Short:   "Register and sync Git repositories",
 		Example: "  porchctl repo get --namespace team",
-	}, newRegister(s), newGet(s), newSync(s), newUnregister(s))
+	}, newRegister(s), newGet(s), newUpdate(s), newSync(s), newUnregister(s))
 }
 
 func newGet(s *session.Session) *cobra.Command {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
@@ -41,7 +42,7 @@ is left alone.`,
 				err = c.Kube.Delete(ctx, repository)
 			}
 			if err == nil && !keepSecret && secretOf(repository) != "" {
-				err = deleteSecret(ctx, s, c, repository)
+				err = deleteSecret(ctx, s, c, secretOf(repository), repository.UID)
 			}
 			if err != nil || !c.Wait {
 				return err
@@ -53,10 +54,9 @@ is left alone.`,
 	return cmd
 }
 
-func deleteSecret(
-	ctx context.Context, s *session.Session, c *cluster.Client, deleted *configv1alpha1.Repository,
-) error {
-	name, others := secretOf(deleted), &configv1alpha1.RepositoryList{}
+// deleteSecret removes a Secret that porchctl made, unless a Repository other than the deleted one uses it.
+func deleteSecret(ctx context.Context, s *session.Session, c *cluster.Client, name string, deleted types.UID) error {
+	others := &configv1alpha1.RepositoryList{}
 	secret := &corev1.Secret{}
 	switch err := c.Kube.Get(ctx, c.Key(name), secret); {
 	case apierrors.IsForbidden(err):
@@ -72,13 +72,18 @@ func deleteSecret(
 		return fmt.Errorf("the Secret %q stays, since another Repository may use it: %w", name, err)
 	}
 	for i := range others.Items {
-		if other := &others.Items[i]; other.UID != deleted.UID && other.DeletionTimestamp.IsZero() &&
-			secretOf(other) == name {
+		if other := &others.Items[i]; other.UID != deleted && other.DeletionTimestamp.IsZero() && uses(other, name) {
 			s.Hintf("The Secret %q stays, since the Repository %q uses it.", name, other.Name)
 			return nil
 		}
 	}
 	return client.IgnoreNotFound(c.Kube.Delete(ctx, secret, client.Preconditions{UID: &secret.UID}))
+}
+
+func uses(repository *configv1alpha1.Repository, secret string) bool {
+	git := repository.Spec.Git
+	return secretOf(repository) == secret ||
+		git != nil && (git.SigningSecretRef.Name == secret || git.WebhookSecretRef.Name == secret)
 }
 
 func secretOf(repository *configv1alpha1.Repository) string {

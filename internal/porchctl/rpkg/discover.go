@@ -42,7 +42,7 @@ func discover(ctx context.Context, s *session.Session, c *cluster.Client, direct
 	all := slices.DeleteFunc(slices.Clone(index.Revisions), func(rev *cluster.Revision) bool { return !c.Covers(rev) })
 	switch {
 	case direction != towardsUpstream:
-		return s.Print(downstreamUpdates(index, all, named))
+		return s.Print(downstreamUpdates(s, index, all, named))
 	case len(named) > 0:
 		return s.Print(upstreamUpdates(index, named, chartUpdates(ctx, c, index, named)))
 	}
@@ -104,6 +104,8 @@ func upstreamUpdates(index *lineage.Index, revisions []*cluster.Revision, charts
 			if repository = origin.Repository; len(versions) > 0 {
 				updates = strings.Join(versions, ", ")
 			}
+		} else if upstream := upstreamOf(rev); upstream != "" {
+			updates = "Upstream not found: " + upstream
 		}
 		if cells := charts[rev]; cells != nil {
 			repository, updates = cmp.Or(cells[0], repository), cmp.Or(cells[1], updates)
@@ -113,12 +115,22 @@ func upstreamUpdates(index *lineage.Index, revisions []*cluster.Revision, charts
 	return terminal.Table(rows)
 }
 
+// upstreamOf names what a revision came from, and is empty if that is nothing.
+func upstreamOf(rev *cluster.Revision) string {
+	return cmp.Or(rev.UpstreamLock.Repo, rev.Follows())
+}
+
 // downstreamUpdates covers the named upstreams, or all if there are none.
-func downstreamUpdates(index *lineage.Index, downstreams, upstreams []*cluster.Revision) string {
+func downstreamUpdates(s *session.Session, index *lineage.Index, downstreams, upstreams []*cluster.Revision) string {
 	var rows [][]string
+	which := "All"
 	for _, rev := range downstreams {
 		origin, err := index.Origin(rev)
 		if err != nil {
+			if upstream := upstreamOf(rev); upstream != "" {
+				s.Notef("Warning: %s may have updates. Upstream not found: %s", rev.Name, upstream)
+				which = "The other"
+			}
 			continue
 		}
 		for _, update := range index.Updates(origin) {
@@ -128,7 +140,7 @@ func downstreamUpdates(index *lineage.Index, downstreams, upstreams []*cluster.R
 		}
 	}
 	if len(rows) == 0 {
-		return "All downstream packages are up to date.\n"
+		return which + " downstream packages are up to date.\n"
 	}
 	slices.SortFunc(rows, slices.Compare)
 	return terminal.Table(slices.Insert(rows, 0, []string{revisionHeader, "DOWNSTREAM PACKAGE", "DOWNSTREAM UPDATE"}))

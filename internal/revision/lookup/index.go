@@ -82,17 +82,17 @@ func AddIndexes(ctx context.Context, indexer client.FieldIndexer) error {
 			return err
 		}
 	}
-	for index, key := range map[string]func(*configv1alpha1.GitRepository) []string{
-		repositoriesBySecret: func(git *configv1alpha1.GitRepository) []string {
-			return []string{git.SecretRef.Name, git.SigningSecretRef.Name}
+	for index, key := range map[string]func(*configv1alpha1.Repository) []string{
+		repositoriesBySecret: func(r *configv1alpha1.Repository) []string {
+			return []string{r.Spec.Git.SecretRef.Name, r.Spec.Git.SigningSecretRef.Name}
 		},
-		repositoriesByURL: func(git *configv1alpha1.GitRepository) []string { return []string{NormalURL(git.Repo)} },
+		repositoriesByURL: revision.URLsOf,
 	} {
 		keys := func(repository *configv1alpha1.Repository) []string {
 			if repository.Spec.Git == nil {
 				return nil
 			}
-			return key(repository.Spec.Git)
+			return key(repository)
 		}
 		if err := addIndex(ctx, indexer, &configv1alpha1.Repository{}, index, keys); err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -31,6 +32,8 @@ type Locator struct {
 	// Cache has the indexes of AddIndexes. Live reads from the API server.
 	Cache client.Reader
 	Live  client.Reader
+	// Writer tells a Repository's leader of a refused push. It is nil outside the manager.
+	Writer client.Writer
 	// Access says what a user may do.
 	Access access.Reviewer
 	Store  store.Opener
@@ -44,6 +47,8 @@ type Locator struct {
 	V1alpha1 V1alpha1
 
 	hosts providers.Pool
+	// reported maps a Repository to the time at which this replica last told of a refused push.
+	reported sync.Map
 }
 
 // Found is a revision, with the objects that lead to it.

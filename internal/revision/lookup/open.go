@@ -39,12 +39,14 @@ func (l *Locator) Open(repository *configv1alpha1.Repository) (engine.Repository
 		Signer:        l.signer(id.Namespace, git.SigningSecretRef.Name),
 		LinearHistory: git.LinearHistory,
 		PushLimit:     address.PushLimit(int(git.MaxRefsPerPush)),
+		Paused:        Moving(repository),
+		WriteRefused:  l.writeRefused(repository),
 	}
 	if git.Committer != nil {
 		config.Committer = store.Identity(*git.Committer)
 	}
 	var tracker *host.Tracker
-	if address.Provider != "" {
+	if address.Provider != "" && config.Paused == nil {
 		var err error
 		if tracker, err = l.hosts.Open(id, address, config.Remote); err != nil {
 			return engine.Repository{}, err
@@ -53,7 +55,7 @@ func (l *Locator) Open(repository *configv1alpha1.Repository) (engine.Repository
 	}
 	opened, err := l.Store.Open(config)
 	return engine.NewRepository(opened, tracker, engine.Settings{
-		ID: id, URL: store.RedactURL(git.Repo), Deployment: repository.Spec.Deployment, Policy: policy,
+		ID: id, URL: AcceptedURL(repository), Deployment: repository.Spec.Deployment, Policy: policy,
 		Operator: l.Access.Operator, Deleted: l.deleted(repository), MergeMethod: string(git.MergeMethod),
 	}), err
 }
@@ -62,6 +64,8 @@ func (l *Locator) Open(repository *configv1alpha1.Repository) (engine.Repository
 func (l *Locator) Close(id store.ID) {
 	l.Store.Close(id)
 	l.hosts.Close(id)
+	l.EndMove(id)
+	l.reported.Delete(id)
 }
 
 // AddressOf returns where a Repository's host has its API.

@@ -7,13 +7,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path"
-	"slices"
-	"strings"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/content/krm"
@@ -81,24 +77,12 @@ func (o origins) Locked(ctx context.Context, lock kptfile.Lock) (content.Files, 
 	if err != nil {
 		return nil, err
 	}
-	var places []engine.GitPackage
-	for i := range registered {
-		repository := &registered[i]
-		git := repository.Spec.Git
-		for _, pkg := range lockedPackages(lock, strings.Trim(git.Directory, "/")) {
-			if files, ok := o.cached(ctx, repository, pkg, lock.Commit); ok {
-				return files, nil
-			}
-			places = append(places, engine.GitPackage{
-				URL: git.Repo, Directory: path.Join(git.Directory, pkg), Secret: git.SecretRef.Name,
-			})
-		}
+	if _, files := o.locator.holder(ctx, o.namespace, lock, registered); files != nil {
+		return files, nil
 	}
-
 	var first error
-	for _, place := range places {
-		place.Ref = lock.Commit
-		files, _, err := o.fetch(ctx, place, true)
+	for _, place := range placesOf(lock, registered) {
+		files, _, err := o.fetch(ctx, place.GitPackage, true)
 		// A directory that is no package is not in a Repository's terms, so only the lock's own place can be meant.
 		if _, isPackage := files[krm.KptfileName]; isPackage && err == nil {
 			return files, nil
@@ -112,36 +96,25 @@ func (o origins) Locked(ctx context.Context, lock kptfile.Lock) (content.Files, 
 	return files, nil
 }
 
-// lockedPackages returns the packages of a Repository that a lock may mean. A lock that Porch writes leaves the
-// Repository's directory out, and one that kpt writes has it in.
-func lockedPackages(lock kptfile.Lock, directory string) []string {
-	locked := strings.Trim(lock.Directory, "/")
-	packages := []string{locked}
-	if inner, ok := strings.CutPrefix(locked, directory+"/"); ok {
-		packages = append(packages, inner)
-	}
-	// A tag has the whole path, which tells the directories of one remote apart.
-	if tagged := path.Dir(lock.Ref); strings.HasSuffix("/"+tagged, "/"+locked) {
-		return slices.DeleteFunc(packages, func(pkg string) bool { return path.Join(directory, pkg) != tagged })
-	}
-	return packages
-}
-
-// cached treats a failure as a miss, since a fetch follows and reports it.
-func (o origins) cached(
-	ctx context.Context, repository *configv1alpha1.Repository, pkg, commit string,
-) (content.Files, bool) {
-	repo, err := o.locator.Open(repository)
-	if err != nil {
-		return nil, false
-	}
-	// By commit, since the revision may be deleted, or be the branch's own and have moved on.
-	files, err := repo.Files(ctx, store.Revision{Key: store.Key{Package: pkg}, Commit: commit})
-	return files, err == nil
-}
-
-// ClonedFrom is the lock's own place, with the URL and Secret of the revision that first cloned it, if that is left.
+// ClonedFrom follows a Repository that has moved from the lock's URL.
 func (o origins) ClonedFrom(ctx context.Context, lock kptfile.Lock) engine.GitPackage {
+	place := o.firstClone(ctx, lock)
+	registered, _ := o.locator.RegisteredAt(ctx, o.namespace, lock.Repo)
+	switch holder, files := o.locator.holder(ctx, o.namespace, lock, registered); {
+	case files == nil && len(registered) > 0 && !sameURL(registered[0].Spec.Git.Repo, lock.Repo):
+		place.URL, place.Secret = registered[0].Spec.Git.Repo, registered[0].Spec.Git.SecretRef.Name
+	case files == nil || sameURL(holder.URL, lock.Repo):
+	case len(registered) > 0:
+		return holder
+	default:
+		// With nothing but the commit to go by, that may as well be a fork.
+		place.Copy = &holder
+	}
+	return place
+}
+
+// firstClone is the lock's own place, with the URL and Secret of the revision that first cloned it, if that is left.
+func (o origins) firstClone(ctx context.Context, lock kptfile.Lock) engine.GitPackage {
 	place := engine.GitPackage{URL: lock.Repo, Directory: lock.Directory, Ref: lock.Commit}
 	var sources []*porchv1alpha2.PackageSource
 	if o.locator.V1alpha1 != nil {
@@ -155,14 +128,9 @@ func (o origins) ClonedFrom(ctx context.Context, lock kptfile.Lock) engine.GitPa
 		if source == nil || source.CloneFrom == nil || source.CloneFrom.Git == nil {
 			continue
 		}
-		if git := source.CloneFrom.Git; NormalURL(git.Repo) == NormalURL(lock.Repo) {
+		if git := source.CloneFrom.Git; sameURL(git.Repo, lock.Repo) {
 			place.URL, place.Secret = git.Repo, git.SecretRef.Name
 		}
 	}
 	return place
-}
-
-// NormalURL drops what a lock adds to a URL or leaves out of it.
-func NormalURL(url string) string {
-	return strings.TrimSuffix(strings.TrimRight(strings.TrimSuffix(store.RedactURL(url), ".git"), "/"), ".git")
 }

@@ -25,6 +25,8 @@ type V1alpha1 interface {
 	Dependents(ctx context.Context, upstream client.ObjectKey) ([]string, error)
 	// Sources returns how each revision of a package was made.
 	Sources(repository client.ObjectKey, pkg string) []*porchv1alpha2.PackageSource
+	// Recorded returns the Key, State, OnBranch, Ref, Commit and Tree of each revision that has a record.
+	Recorded(ctx context.Context, repository *configv1alpha1.Repository) ([]store.Revision, error)
 	// Sync is part of the full sync of every Repository, and comes before discovery.
 	Sync(ctx context.Context, repository *configv1alpha1.Repository) error
 	// CarryOver gives an object that discovery is about to create what its revision had under v1alpha1.

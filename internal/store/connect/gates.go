@@ -24,7 +24,7 @@ const (
 	longestWait = 10 * time.Minute
 	// A credential that has failed for this many repositories in a row is not tried on more.
 	maxFailing = 3
-	// patience is the longest part of a rate limit that a call sits out.
+	// patience is the longest that a call sits out a rate limit, or waits for the verdict on a login.
 	patience = 3 * time.Second
 	// longestLimit keeps a wrong header from stopping a credential for good.
 	longestLimit = time.Hour
@@ -48,6 +48,12 @@ type account struct {
 	shared  refusals
 	failing map[string]bool
 	places  map[string]*refusals
+	// proven says that the last verdict was a success. Until then, trying counts the calls that have none yet, the
+	// last of which began at tried, and verdict is closed when one ends.
+	proven  bool
+	trying  int
+	tried   time.Time
+	verdict chan struct{}
 	// limited is the end of a rate limit.
 	limited time.Time
 	// created has the times of the last hour's calls that made something.
@@ -74,6 +80,8 @@ type Gate struct {
 	gates   *Gates
 	account *account
 	place   string
+	// anonymous calls have no login to lock, so only rate limits hold them back.
+	anonymous bool
 }
 
 // For returns the gate of a credential on a server. A place is what the server may refuse on its own, such as
@@ -90,50 +98,76 @@ func (g *Gates) For(server, place string, creds store.Credentials) Gate {
 		g.accounts = map[accountKey]*account{}
 	}
 	key := accountKey{server, creds.Account}
-	a := cmp.Or(g.accounts[key], &account{})
+	a := cmp.Or(g.accounts[key], &account{verdict: make(chan struct{})})
 	if a.places == nil || a.version != creds.Version {
 		a.version, a.shared, a.failing, a.places = creds.Version, refusals{}, map[string]bool{}, map[string]*refusals{}
+		a.proven = false
 	}
 	g.accounts[key], a.used = a, now
-	return Gate{g, a, place}
+	return Gate{g, a, place, creds.Account == ""}
 }
 
-// Enter fails if the call must not be made yet.
+// Enter fails if the call must not be made yet. Otherwise Leave should follow.
 func (g Gate) Enter(ctx context.Context) error {
-	g.gates.mu.Lock()
-	a, now := g.account, time.Now()
-	own, limited := a.places[g.place], a.limited
-	var err error
-	switch worked := own != nil && own.err == nil; {
-	case own != nil && now.Before(own.until):
-		err = own.err
-	case !worked && len(a.failing) >= maxFailing && now.Before(a.shared.until):
-		err = a.shared.err
-	}
-	g.gates.mu.Unlock()
-	switch wait := limited.Sub(now); {
-	case err != nil || wait <= 0:
-		return err
-	case wait > patience:
-		return LimitedError{limited}
-	default:
+	for {
+		wait, verdict, err := g.admit()
+		if err != nil || wait <= 0 {
+			return err
+		}
 		select {
 		case <-time.After(wait):
-			return nil
+		case <-verdict:
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
 	}
 }
 
+// admit lets a call in, refuses it, or says how long it waits at most for the verdict on another.
+func (g Gate) admit() (time.Duration, <-chan struct{}, error) {
+	g.gates.mu.Lock()
+	defer g.gates.mu.Unlock()
+	a, now := g.account, time.Now()
+	own, limit := a.places[g.place], a.limited.Sub(now)
+	switch worked := own != nil && own.err == nil; {
+	case own != nil && now.Before(own.until):
+		return 0, nil, own.err
+	case !worked && len(a.failing) >= maxFailing && now.Before(a.shared.until):
+		return 0, nil, a.shared.err
+	case limit > patience:
+		return 0, nil, LimitedError{a.limited}
+	case limit > 0:
+		return limit, nil, nil
+	case a.proven || g.anonymous:
+		return 0, nil, nil
+	}
+	// A hundred Repositories that start with one wrong password must not all try it at once.
+	if wait := patience - now.Sub(a.tried); a.trying >= maxFailing && wait > 0 {
+		return wait, a.verdict, nil
+	} else if wait <= 0 {
+		a.trying = 0
+	}
+	a.trying, a.tried = a.trying+1, now
+	return 0, nil, nil
+}
+
 // Leave takes in how the call ended, and returns the error to report.
 func (g Gate) Leave(err error) error {
-	if err != nil && !errors.Is(err, store.ErrAuth) {
+	if g.anonymous {
 		return err
 	}
 	g.gates.mu.Lock()
 	defer g.gates.mu.Unlock()
 	a := g.account
+	if a.trying > 0 {
+		a.trying--
+		close(a.verdict)
+		a.verdict = make(chan struct{})
+	}
+	if err != nil && !errors.Is(err, store.ErrAuth) {
+		return err
+	}
+	a.proven = err == nil
 	if err == nil {
 		a.places[g.place], a.shared = &refusals{}, refusals{}
 		clear(a.failing)

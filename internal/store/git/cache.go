@@ -168,6 +168,15 @@ func (c *Cache) Open(config store.Config) (store.Repository, error) {
 	if c.ctx.Err() != nil {
 		return nil, errClosed
 	}
+	if last := c.opened[config.ID]; config.Paused != nil && last != nil && last.current.Load() != nil {
+		return newRepository(v, last, config), nil
+	} else if config.Paused != nil {
+		// No Secret has such a name, so no other Repository shares the remote, and these credentials.
+		key.secret = "/" + config.Name
+		config.Remote.Credentials = func(context.Context) (store.Credentials, error) {
+			return store.Credentials{}, config.Paused
+		}
+	}
 	r := c.remotes[key]
 	if r == nil {
 		if r, err = newRemote(c, key); err != nil {
@@ -179,9 +188,9 @@ func (c *Cache) Open(config store.Config) (store.Repository, error) {
 		c.release(config.ID)
 		c.opened[config.ID] = r
 	}
-	v.source = r
-	r.attach(config.ID, v, config.Remote.Credentials)
-	return &repository{view: v, remote: r, signer: config.Signer, deleteTag: config.DeleteTag}, nil
+	opened := newRepository(v, r, config)
+	r.attach(config.ID, opened.view, config.Remote.Credentials)
+	return opened, nil
 }
 
 // Close implements store.Opener.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/store/git/wire"
@@ -24,6 +25,8 @@ type remote struct {
 	key     remoteKey
 	client  *wire.Client
 	current atomic.Pointer[snapshot]
+	// asked is when the worker asked for the listing that it still waits for, or nil.
+	asked atomic.Pointer[time.Time]
 
 	ctx    context.Context
 	cancel context.CancelCauseFunc
@@ -84,11 +87,17 @@ func (r *remote) dispose() {
 	}
 }
 
-func (r *remote) open(service wire.Service) (*wire.Session, error) {
+func (r *remote) login() credentialSource {
 	r.mu.Lock()
-	credentials := r.credentials
-	r.mu.Unlock()
-	return r.client.Open(r.ctx, service, credentials)
+	defer r.mu.Unlock()
+	return r.credentials
+}
+
+// open is only for the worker.
+func (r *remote) open(service wire.Service) (*wire.Session, error) {
+	r.asked.Store(new(time.Now()))
+	defer r.asked.Store(nil)
+	return r.client.Open(r.ctx, service, r.login())
 }
 
 func remoteError(action, url string, err error) error {
@@ -130,13 +139,24 @@ func (r *remote) refresh(ctx context.Context) error {
 }
 
 func (r *remote) await(ctx context.Context, f *refresh) error {
-	select {
-	case <-f.done:
-		return f.err
-	case <-ctx.Done():
-		return remoteError("fetch", r.key.url, ctx.Err())
-	case <-r.ctx.Done():
-		return errClosed
+	patience := r.cache.timeouts.Answer
+	var look <-chan time.Time
+	if store.IsImpatient(ctx) {
+		look = time.Tick(patience / 10)
+	}
+	for {
+		select {
+		case <-f.done:
+			return f.err
+		case <-look:
+			if asked := r.asked.Load(); asked != nil && time.Since(*asked) > patience {
+				return remoteError("fetch", r.key.url, fmt.Errorf("the Git server has not answered for %s", patience))
+			}
+		case <-ctx.Done():
+			return remoteError("fetch", r.key.url, ctx.Err())
+		case <-r.ctx.Done():
+			return errClosed
+		}
 	}
 }
 

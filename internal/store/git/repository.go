@@ -10,10 +10,12 @@ import (
 	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/store/git/objects"
+	"github.com/porch-operator/porch/internal/store/git/wire"
 )
 
 // repository implements store.Repository.
@@ -22,10 +24,29 @@ type repository struct {
 	remote    *remote
 	signer    func(context.Context) (store.Signer, error)
 	deleteTag func(ctx context.Context, name string) error
+	// These are as in store.Config.
+	paused       error
+	writeRefused func(context.Context)
+}
+
+func newRepository(v view, r *remote, config store.Config) *repository {
+	v.source = r
+	return &repository{
+		view: v, remote: r, signer: config.Signer, deleteTag: config.DeleteTag, paused: config.Paused,
+		writeRefused: config.WriteRefused,
+	}
 }
 
 // submit has a change planned and pushed. Without its key, the repository writes nothing.
 func (r *repository) submit(ctx context.Context, size int64, plan func(*planner) error) (_ store.Revision, err error) {
+	if r.paused != nil {
+		return store.Revision{}, r.paused
+	}
+	defer func() {
+		if r.writeRefused != nil && (errors.Is(err, store.ErrAuth) || wire.TurnedAway(err)) {
+			r.writeRefused(ctx)
+		}
+	}()
 	v := r.view
 	if r.signer != nil {
 		if v.sign, err = r.signer(ctx); err != nil {
@@ -55,7 +76,32 @@ func read[T any](ctx context.Context, r *remote, query func(*snapshot) (T, error
 }
 
 func (r *repository) Refresh(ctx context.Context) error {
+	if r.paused != nil {
+		return r.paused
+	}
 	return r.remote.refresh(ctx)
+}
+
+func (r *repository) CheckWrite(ctx context.Context) error {
+	session, err := r.remote.client.Open(ctx, wire.ReceivePack, r.remote.login())
+	if err == nil {
+		err = session.Probe()
+		session.Close()
+	}
+	return remoteError("push to", r.remote.key.url, err)
+}
+
+func (r *repository) Includes(ctx context.Context, tip, commit string) (bool, error) {
+	wanted := plumbing.NewHash(commit)
+	return read(ctx, r.remote, func(s *snapshot) (found bool, err error) {
+		err = r.remote.withLog(r.branchRef(), func(log *branchLog) error {
+			commits, err := log.beyond(s.disk, plumbing.NewHash(tip))
+			found = log.commits[wanted] ||
+				slices.ContainsFunc(commits, func(c *object.Commit) bool { return c.Hash == wanted })
+			return err
+		})
+		return found, err
+	})
 }
 
 func (r *repository) EnsureBranch(ctx context.Context) (string, error) {

@@ -46,6 +46,26 @@ func (r *Reconciler) Current(ctx context.Context, found *lookup.Found, key store
 	return &rev, nil
 }
 
+// Recorded implements lookup.V1alpha1. A v1alpha2 Repository does not wait for a store that is down.
+func (r *Reconciler) Recorded(ctx context.Context, object *configv1alpha1.Repository) ([]store.Revision, error) {
+	page, err := r.Store.List(ctx, metastore.Query{Namespace: object.Namespace, Repository: object.Name})
+	if err != nil && !object.Migrated() {
+		return nil, err
+	}
+	var revisions []store.Revision
+	for _, record := range page.Records {
+		if !record.Visible() || record.Seen.Status.SelfLock == nil || record.Seen.Status.SelfLock.Git == nil {
+			continue
+		}
+		seen, lock := record.Seen, record.Seen.Status.SelfLock.Git
+		revisions = append(revisions, store.Revision{
+			Key: record.Name().Key, State: seen.State, OnBranch: seen.OnBranch, Ref: lock.Ref, Commit: lock.Commit,
+			Tree: seen.Tree,
+		})
+	}
+	return revisions, nil
+}
+
 // Sync implements lookup.V1alpha1. A v1alpha2 Repository does not wait for a store that is down.
 func (r *Reconciler) Sync(ctx context.Context, object *configv1alpha1.Repository) error {
 	repo, err := r.Open(object)

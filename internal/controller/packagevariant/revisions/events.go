@@ -82,7 +82,7 @@ func RepositoryChanged(e event.UpdateEvent) bool {
 		return ready != nil && ready.Reason == configv1alpha1.ReasonError
 	}
 	return before.UID != after.UID || before.Migrated() != after.Migrated() ||
-		before.Spec.Suspend != after.Spec.Suspend ||
+		before.Spec.Suspend != after.Spec.Suspend || before.Status.GitRepo != after.Status.GitRepo ||
 		!before.DeletionTimestamp.Equal(after.DeletionTimestamp) ||
 		!equality.Semantic.DeepEqual(before.Spec.Git, after.Spec.Git) ||
 		failing(before.Status.Conditions) != failing(after.Status.Conditions)

@@ -8,11 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/revision"
-	"github.com/porch-operator/porch/internal/revision/lookup"
 )
 
 var (
@@ -72,7 +72,7 @@ func (u *Upstream) IsPackageOf(ctx context.Context, lock *kptfile.Lock) (bool, e
 	if lock == nil || !strings.HasSuffix("/"+strings.Trim(lock.Directory, "/"), "/"+u.Stored.Package) {
 		return false, nil
 	}
-	if lookup.NormalURL(lock.Repo) == lookup.NormalURL(u.pkg.git.URL) {
+	if slices.Contains(revision.URLsOf(u.pkg.Repository), revision.NormalURL(lock.Repo)) {
 		return true, nil
 	}
 	others, err := u.pkg.catalog.locator.RegisteredAt(ctx, u.Namespace, lock.Repo)
@@ -82,7 +82,9 @@ func (u *Upstream) IsPackageOf(ctx context.Context, lock *kptfile.Lock) (bool, e
 // lockedTree is empty for a remote that is not registered, which a variant never contacts of its own accord.
 func (u *Upstream) lockedTree(ctx context.Context, downstream *Package, lock kptfile.Lock) (string, error) {
 	c := u.pkg.catalog
-	key := fmt.Sprintf("%q", []string{u.Namespace, lookup.NormalURL(lock.Repo), lock.Directory, lock.Ref, lock.Commit})
+	key := fmt.Sprintf("%q", []string{
+		u.Namespace, revision.NormalURL(lock.Repo), lock.Directory, lock.Ref, lock.Commit,
+	})
 	if tree, ok := c.trees.Get(key); ok {
 		return tree.(string), nil
 	}

@@ -116,7 +116,9 @@ func (c *Client) visit(ctx context.Context, action string, request Request, work
 
 func (s session) pull(ctx context.Context, request Request) (helm.Pulled, error) {
 	found, err := s.download(ctx, request)
-	if err != nil {
+	if egress.Unreachable(err) {
+		return helm.Pulled{}, egress.Outage{Err: err}
+	} else if err != nil {
 		return helm.Pulled{}, err
 	}
 	if err := found.verify(request.Digest); err != nil {
@@ -256,6 +258,9 @@ func statusError(status int, what string) error {
 		return faultf(store.ErrAuth, "%s; check the credentials", answer)
 	case http.StatusNotFound:
 		return faultf(store.ErrNotFound, "%s", answer)
+	}
+	if egress.Overloaded(status) {
+		return egress.Outage{Err: errors.New(answer)}
 	}
 	return errors.New(answer)
 }

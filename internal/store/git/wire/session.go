@@ -9,7 +9,9 @@ package wire
 
 import (
 	"bufio"
+	"bytes"
 	"context"
+	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -48,13 +50,17 @@ const (
 type Timeouts struct {
 	// Listing covers connecting, authenticating and reading the refs.
 	Listing time.Duration
+	// Answer is as much of that as an impatient reader waits for.
+	Answer time.Duration
 	// Transfer covers a whole fetch or push, and Silence any part of it in which no byte moves.
 	Transfer time.Duration
 	Silence  time.Duration
 }
 
 // DefaultTimeouts suit a server on the Internet.
-var DefaultTimeouts = Timeouts{Listing: 30 * time.Second, Transfer: 15 * time.Minute, Silence: time.Minute}
+var DefaultTimeouts = Timeouts{
+	Listing: 30 * time.Second, Answer: 8 * time.Second, Transfer: 15 * time.Minute, Silence: time.Minute,
+}
 
 // Client reaches one repository.
 type Client struct {
@@ -105,6 +111,7 @@ type Session struct {
 
 	capabilities []string
 	conn         connection
+	gate         connect.Gate
 	secrets      secrets
 	timeouts     Timeouts
 	ctx          context.Context
@@ -135,15 +142,17 @@ func (s *Session) open(c *Client, service Service, credentials func(context.Cont
 			return err
 		}
 	}
-	gate := c.gates.For(address(c.endpoint), c.endpoint.String()+" "+string(service), creds)
+	if creds.Account == "" && c.endpoint.User != nil {
+		creds.Account = fmt.Sprintf("%x", sha256.Sum256([]byte(c.endpoint.User.String())))
+	}
+	place := c.endpoint.String() + " " + string(service)
+	gate := c.gates.For(address(c.endpoint), place, creds)
+	// A server may list its refs to anyone, and ask for the login only then.
+	s.gate = c.gates.For(address(c.endpoint), place+" transfer", creds)
 	if err := gate.Enter(s.ctx); err != nil {
 		return err
 	}
-	if err = s.list(c, service, creds, gate); creds.Account == "" && c.endpoint.User == nil {
-		// Without a login there is nothing to lock.
-		return err
-	}
-	return gate.Leave(err)
+	return gate.Leave(s.list(c, service, creds, gate))
 }
 
 func (s *Session) list(c *Client, service Service, creds store.Credentials, gate connect.Gate) (err error) {
@@ -256,6 +265,9 @@ func (s *Session) ask(capabilities ...string) string {
 
 // transfer sends the session's one request, and has the reply read.
 func (s *Session) transfer(request io.Reader, size int, read func(*bufio.Reader) error) error {
+	if err := s.gate.Enter(s.ctx); err != nil {
+		return err
+	}
 	defer s.limit(s.timeouts.Transfer, "the transfer took more than").Stop()
 	silence := s.limit(s.timeouts.Silence, "the Git server was silent for")
 	defer silence.Stop()
@@ -264,9 +276,17 @@ func (s *Session) transfer(request io.Reader, size int, read func(*bufio.Reader)
 		err = read(bufio.NewReader(watched{reply, silence, s.timeouts.Silence}))
 	}
 	if err != nil {
-		return s.explain(err)
+		err = s.explain(err)
 	}
-	return nil
+	return s.gate.Leave(err)
+}
+
+// Probe sends a request that asks for nothing, as git does to see whether it may.
+func (s *Session) Probe() error {
+	return s.transfer(bytes.NewReader(pktline.FlushPkt), len(pktline.FlushPkt), func(reply *bufio.Reader) error {
+		_, err := io.Copy(io.Discard, io.LimitReader(reply, maxHeardBytes))
+		return err
+	})
 }
 
 // watched puts off a timer for as long as bytes move.

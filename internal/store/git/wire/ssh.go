@@ -32,6 +32,20 @@ type sshConnection struct {
 	stdin   io.WriteCloser
 	stdout  io.Reader
 	stderr  heard
+	// asked says that a request was sent, and failed that the server's command ended with an error.
+	asked, failed bool
+}
+
+// turnedAwayError is a command that the server ended before any request, as it does for a key that may only read.
+// SSH has no status that tells this from a fault.
+type turnedAwayError struct{ error }
+
+func (e turnedAwayError) Unwrap() error { return e.error }
+
+// TurnedAway reports whether an SSH server took the key, and then would not run the service.
+func TurnedAway(err error) bool {
+	_, is := errors.AsType[turnedAwayError](err)
+	return is
 }
 
 func (c *Client) connectSSH(
@@ -171,14 +185,17 @@ func (s *sshConnection) exchange(_ context.Context, request io.Reader, _ int64) 
 	// If the server stops reading, its reply says why.
 	_, _ = io.Copy(s.stdin, request)
 	_ = s.stdin.Close()
-	s.stdin = nil
+	s.stdin, s.asked = nil, true
 	return s.stdout, nil
 }
 
 func (s *sshConnection) explain(err error) error {
 	s.close()
 	if said := s.secrets.quote(s.stderr.String()); said != "" {
-		return fmt.Errorf("%w; the Git server said: %s", err, said)
+		err = fmt.Errorf("%w; the Git server said: %s", err, said)
+	}
+	if s.failed && !s.asked {
+		return turnedAwayError{err}
 	}
 	return err
 }
@@ -191,7 +208,7 @@ func (s *sshConnection) close() {
 			_, _ = s.stdin.Write(pktline.FlushPkt)
 			_ = s.stdin.Close()
 		}
-		_ = s.session.Wait()
+		_, s.failed = errors.AsType[*ssh.ExitError](s.session.Wait())
 		s.session = nil
 	}
 	_ = s.client.Close()

@@ -21,15 +21,15 @@ import (
 	"github.com/porch-operator/porch/internal/store"
 )
 
-// checkURLs refuses a new URL with a password. One that has a password may lose it, and not change otherwise.
+// checkURLs refuses a new URL with a password. One that may not move can still lose the password that it has.
 func checkURLs(old, object *configv1alpha1.Repository) error {
-	check := func(at *field.Path, before, url string, secret configv1alpha1.SecretRef) error {
+	check := func(at *field.Path, before, url string, secret configv1alpha1.SecretRef, fixed string) error {
 		var problem string
 		switch {
 		case url == before:
 			return nil
-		case before != "" && url != store.RedactURL(before):
-			problem = at.String() + " is immutable, except that credentials may be taken out of it"
+		case fixed != "" && before != "" && url != store.RedactURL(before):
+			problem = at.String() + fixed
 		case store.HoldsPassword(url, secret.Name != ""):
 			problem = store.ErrPassword.Error()
 		default:
@@ -41,10 +41,15 @@ func checkURLs(old, object *configv1alpha1.Repository) error {
 	noGit, noOCI := &configv1alpha1.GitRepository{}, &configv1alpha1.OciRepository{}
 	git, oci := cmp.Or(object.Spec.Git, noGit), cmp.Or(object.Spec.Oci, noOCI)
 	oldGit, oldOCI := cmp.Or(old.Spec.Git, noGit), cmp.Or(old.Spec.Oci, noOCI)
+	var unseen string
+	if old.Status.GitRepo == "" && old.Status.GitCommitHash != "" {
+		unseen = " cannot change until the manager has recorded the present URL in status.gitRepo; try again"
+	}
 	return cmp.Or(
-		check(field.NewPath("spec", "git", "apiURL"), "", git.APIURL, configv1alpha1.SecretRef{}),
-		check(field.NewPath("spec", "git", "repo"), oldGit.Repo, git.Repo, git.SecretRef),
-		check(field.NewPath("spec", "oci", "registry"), oldOCI.Registry, oci.Registry, oci.SecretRef),
+		check(field.NewPath("spec", "git", "apiURL"), "", git.APIURL, configv1alpha1.SecretRef{}, ""),
+		check(field.NewPath("spec", "git", "repo"), oldGit.Repo, git.Repo, git.SecretRef, unseen),
+		check(field.NewPath("spec", "oci", "registry"), oldOCI.Registry, oci.Registry, oci.SecretRef,
+			" is immutable, except that credentials may be taken out of it"),
 	)
 }
 
