@@ -102,7 +102,6 @@ func (r *remote) newBatch(requests []*request, atomic bool) (*batch, error) {
 	for _, req := range requests {
 		b.limit = tighter(b.limit, req.view.pushLimit)
 	}
-	b.atomic = atomic && (b.limit.Refs == 0 || b.limit.Refs >= refsOfPublish)
 	for _, req := range requests {
 		if b.full {
 			b.postponed = append(b.postponed, req)
@@ -127,8 +126,10 @@ func (b *batch) add(req *request) error {
 		b.postponed = append(b.postponed, req)
 		return nil
 	}
-	if b.limit.Refs > 0 && len(p.updates) > b.limit.Refs {
+	if b.atomic && b.limit.Refs > 0 && len(p.updates) > b.limit.Refs {
+		// It is the batch's first change, and has to go in stages, for which it is planned with more care.
 		b.atomic = false
+		return b.add(req)
 	}
 	if err := b.accept(c, p); err != nil {
 		return err

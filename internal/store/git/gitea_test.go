@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 
 	"github.com/porch-operator/porch/internal/store"
@@ -49,6 +50,20 @@ func TestGitea(t *testing.T) {
 			checkLifecycle(g, f, "repos/owner/"+name)
 		})
 	}
+	t.Run("signed branch", func(t *testing.T) { checkSignedBranch(t, g, password(giteatest.Password)) })
+	t.Run("read-only key", func(t *testing.T) {
+		public, private := giteatest.NewSSHKey(NewWithT(t))
+		var told int
+		f := openWith(t, "ssh://git@"+g.SSHAddr+"/owner/ssh.git", key(private)).
+			with(func(c *store.Config) { c.WriteRefused = func(context.Context) { told++ } })
+		f.Expect(g.Call(http.MethodPost, "repos/owner/ssh/keys",
+			fmt.Sprintf(`{"title":"reader","read_only":true,"key":%q}`, ssh.MarshalAuthorizedKey(public)))).To(Succeed())
+		f.refresh()
+		f.Expect(f.try(creation("c", "w", store.Draft))).NotTo(Succeed())
+		f.Expect(told).To(Equal(1))
+		f.Expect(f.repo.CheckWrite(t.Context())).To(MatchError(ContainSubstring("the Git server said")))
+		f.Expect(openWith(t, f.config.Remote.URL, key(g.Identity)).repo.CheckWrite(t.Context())).To(Succeed())
+	})
 	t.Run("wrong host key", func(t *testing.T) {
 		f := openWith(t, "ssh://git@"+g.SSHAddr+"/owner/ssh.git",
 			store.Credentials{Identity: g.Identity, KnownHosts: []byte(knownhosts.Line([]string{g.SSHAddr}, stranger))})

@@ -11,9 +11,6 @@ import (
 	"github.com/porch-operator/porch/internal/store/git/wire"
 )
 
-// refsOfPublish is what a publish changes: the branch, the tag and the proposal. Below that, none is atomic.
-const refsOfPublish = 3
-
 // tighter keeps to two limits, since Repositories share pushes.
 func tighter(a, b store.PushLimit) store.PushLimit {
 	lower := func(a, b int) int {

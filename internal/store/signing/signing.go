@@ -29,7 +29,7 @@ func SSH(key []byte, password string) (store.Signer, error) {
 		signer, err = ssh.ParsePrivateKeyWithPassphrase(key, []byte(password))
 	}
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("reading it as an SSH private key: %w", err)
 	}
 	return tried(func(payload []byte) (string, error) {
 		signature, err := sshsig.Sign(bytes.NewReader(payload), signer, sshsig.HashSHA512, "git")
@@ -44,7 +44,7 @@ func SSH(key []byte, password string) (store.Signer, error) {
 func OpenPGP(ring []byte, password string) (store.Signer, error) {
 	entities, err := openpgp.ReadArmoredKeyRing(bytes.NewReader(ring))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("reading it as the output of gpg --export-secret-keys --armor: %w", err)
 	}
 	at := slices.IndexFunc(entities, func(entity *openpgp.Entity) bool { return entity.PrivateKey != nil })
 	if at < 0 {

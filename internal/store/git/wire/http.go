@@ -4,6 +4,7 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,7 +27,7 @@ const (
 // basicAuth prefers the Secret to what is typed into the URL.
 func basicAuth(endpoint *url.URL, creds store.Credentials) (username, password string) {
 	if creds.Username+creds.Password != "" {
-		return creds.Username, creds.Password
+		return cmp.Or(creds.Username, endpoint.User.Username()), creds.Password
 	}
 	password, _ = endpoint.User.Password()
 	return endpoint.User.Username(), password
