@@ -96,7 +96,7 @@ type Credentials struct {
 	// Proxy is a URL, with its own credentials if any. Without it the usual variables apply.
 	Proxy string
 
-	// Account stands for the login, without giving it away, and stays the same when a token is renewed. Version
-	// changes with each edit of the Secret. Both are empty without a Secret.
-	Account, Version string
+	// Account stands for the login within a namespace, without giving it away, and stays the same when a token is
+	// renewed. Source names the Secrets that were read, and Version changes with each edit of one.
+	Account, Source, Version string
 }

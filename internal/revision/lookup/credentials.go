@@ -58,7 +58,8 @@ func (l *Locator) remote(namespace, url, api, secretName string, useCABundle boo
 			}
 			if ca := bundle.Data[caKey]; len(ca) > 0 {
 				credentials.CA = slices.Concat(credentials.CA, []byte("\n"+content.Text(ca)))
-				credentials.Version += bundle.ResourceVersion
+				credentials.Source += " " + bundle.Name
+				credentials.Version += " " + bundle.ResourceVersion
 			}
 		}
 		if isApp(secret) {
@@ -110,10 +111,14 @@ func parseSecret(secret *corev1.Secret) (store.Credentials, error) {
 		ClientCert:  file(secret, corev1.TLSCertKey),
 		ClientKey:   file(secret, corev1.TLSPrivateKeyKey),
 		Proxy:       word(secret, proxyKey),
+		Source:      secret.Name,
 		Version:     string(secret.UID) + secret.ResourceVersion,
 	}
-	login := sha256.Sum256(fmt.Append(nil, secret.Data))
-	credentials.Account = fmt.Sprintf("%s/%s/%x", secret.Namespace, secret.Name, login)
+	// Many Secrets may hold one token, and the host counts by that.
+	credentials.Account = fmt.Sprintf("%s/%x", secret.Namespace, sha256.Sum256(fmt.Appendf(nil, "%q", []string{
+		credentials.Username, credentials.Password, credentials.BearerToken, string(credentials.Identity),
+		word(secret, appIDKey), word(secret, appInstallationKey), word(secret, appOwnerKey),
+	})))
 	var problem string
 	switch {
 	case secret.Type == corev1.SecretTypeBasicAuth, credentials.BearerToken != "", isApp(secret):

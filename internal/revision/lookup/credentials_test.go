@@ -21,6 +21,7 @@ func TestSecretValuesAsEditorsSaveThem(t *testing.T) {
 		Identity: []byte(file), KnownHosts: []byte(file), CA: []byte(file), ClientCert: []byte(file),
 		ClientKey: []byte(file),
 	}
+	accounts := map[string]bool{}
 	for name, save := range map[string]func(string) string{
 		"as they are":     func(text string) string { return text },
 		"CRLF":            strings.NewReplacer("\n", "\r\n").Replace,
@@ -40,7 +41,10 @@ func TestSecretValuesAsEditorsSaveThem(t *testing.T) {
 			} {
 				secret.Data[key] = []byte(save(value))
 			}
-			NewWithT(t).Expect(parseSecret(secret)).To(Equal(want))
+			got, err := parseSecret(secret)
+			accounts[got.Account], got.Account = true, ""
+			NewWithT(t).Expect(got, err).To(Equal(want))
 		})
 	}
+	NewWithT(t).Expect(accounts).To(HaveLen(1), "it is one login")
 }

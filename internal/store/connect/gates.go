@@ -9,8 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
-	"strconv"
 	"sync"
 	"time"
 
@@ -26,6 +24,8 @@ const (
 	maxFailing = 3
 	// patience is the longest that a call sits out a rate limit, or waits for the verdict on a login.
 	patience = 3 * time.Second
+	// firstGuess is the wait after a rate limit that names no end.
+	firstGuess = time.Minute
 	// longestLimit keeps a wrong header from stopping a credential for good.
 	longestLimit = time.Hour
 )
@@ -42,8 +42,8 @@ type accountKey struct{ server, account string }
 
 type account struct {
 	used time.Time
-	// version is that of the Secret which the refusals are about.
-	version string
+	// versions has that of each Secret with this login, which the refusals are about.
+	versions map[string]string
 	// shared counts the refusals since the last success anywhere, and failing has their places.
 	shared  refusals
 	failing map[string]bool
@@ -56,6 +56,8 @@ type account struct {
 	verdict chan struct{}
 	// limited is the end of a rate limit.
 	limited time.Time
+	// guessed is the last wait for a limit that named no end.
+	guessed time.Duration
 	// created has the times of the last hour's calls that made something.
 	created []time.Time
 }
@@ -98,13 +100,12 @@ func (g *Gates) For(server, place string, creds store.Credentials) Gate {
 		g.accounts = map[accountKey]*account{}
 	}
 	key := accountKey{server, creds.Account}
-	a := cmp.Or(g.accounts[key], &account{verdict: make(chan struct{})})
-	if a.places == nil || a.version != creds.Version {
-		a.version, a.shared, a.failing, a.places = creds.Version, refusals{}, map[string]bool{}, map[string]*refusals{}
-		a.proven = false
+	a := cmp.Or(g.accounts[key], &account{verdict: make(chan struct{}), versions: map[string]string{}})
+	if version, known := a.versions[creds.Source]; a.places == nil || (known && version != creds.Version) {
+		a.proven, a.shared, a.failing, a.places = false, refusals{}, map[string]bool{}, map[string]*refusals{}
 	}
-	g.accounts[key], a.used = a, now
-	return Gate{g, a, place, creds.Account == ""}
+	g.accounts[key], a.used, a.versions[creds.Source] = a, now, creds.Version
+	return Gate{g, a, creds.Source + " " + place, creds.Account == ""}
 }
 
 // Enter fails if the call must not be made yet. Otherwise Leave should follow.
@@ -178,72 +179,4 @@ func (g Gate) Leave(err error) error {
 	a.places[g.place].add(err)
 	a.shared.add(err)
 	return err
-}
-
-// LimitedError is a call that waits for a rate limit to end.
-type LimitedError struct{ Until time.Time }
-
-func (e LimitedError) Error() string {
-	return "the Git host's rate limit lasts until " + e.Until.UTC().Format(time.RFC3339)
-}
-
-// Heed takes in the rate limit that a reply's headers announce. It returns a LimitedError if that is why it failed.
-func (g Gate) Heed(response *http.Response) error {
-	header, until := response.Header, time.Time{}
-	for _, prefix := range []string{"X-RateLimit-", "RateLimit-"} {
-		reset, err := strconv.ParseInt(header.Get(prefix+"Reset"), 10, 64)
-		if err == nil && header.Get(prefix+"Remaining") == "0" {
-			until = time.Unix(reset, 0)
-		}
-	}
-	failed := response.StatusCode >= http.StatusBadRequest
-	if seconds, err := strconv.ParseUint(header.Get("Retry-After"), 10, 31); err == nil && failed {
-		until = time.Now().Add(time.Duration(seconds) * time.Second)
-	} else if date, err := http.ParseTime(header.Get("Retry-After")); err == nil && failed {
-		until = date
-	}
-	if until.IsZero() {
-		return nil
-	}
-	limit := g.LimitUntil(until)
-	if code := response.StatusCode; code != http.StatusForbidden && code != http.StatusTooManyRequests {
-		return nil
-	}
-	return limit
-}
-
-// LimitUntil holds every call of the credential back.
-func (g Gate) LimitUntil(until time.Time) error {
-	g.gates.mu.Lock()
-	defer g.gates.mu.Unlock()
-	if latest := time.Now().Add(longestLimit); until.After(latest) {
-		until = latest
-	}
-	if until.After(g.account.limited) {
-		g.account.limited = until
-	}
-	return LimitedError{until}
-}
-
-// Quota is how many things a credential may create in some time, of at most an hour.
-type Quota struct {
-	Count int
-	Per   time.Duration
-}
-
-// Create counts a call that makes something, unless that would exceed a quota.
-func (g Gate) Create(quotas ...Quota) error {
-	g.gates.mu.Lock()
-	defer g.gates.mu.Unlock()
-	a, now := g.account, time.Now()
-	for len(a.created) > 0 && now.Sub(a.created[0]) > time.Hour {
-		a.created = a.created[1:]
-	}
-	for _, quota := range quotas {
-		if first := len(a.created) - quota.Count; first >= 0 && now.Sub(a.created[first]) < quota.Per {
-			return LimitedError{a.created[first].Add(quota.Per)}
-		}
-	}
-	a.created = append(a.created, now)
-	return nil
 }

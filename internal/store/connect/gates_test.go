@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -47,14 +48,16 @@ func (s *server) call(place string, creds store.Credentials, answer error) error
 	return gate.Leave(answer)
 }
 
-// insist has some Repositories ask every second, and returns how many calls were made.
+// insist has some Repositories, each with a Secret of its own, ask every second. It counts the calls that are made.
 func (s *server) insist(repositories int, creds store.Credentials, answer error, total time.Duration) int32 {
 	before, end := s.calls.Load(), time.Now().Add(total)
 	var all sync.WaitGroup
 	for i := range repositories {
+		own := creds
+		own.Source += strings.Repeat("'", i)
 		all.Go(func() {
 			for ; time.Now().Before(end); time.Sleep(time.Second) {
-				s.Expect(errors.Is(s.call(fmt.Sprint(i), creds, answer), answer)).To(BeTrue())
+				s.Expect(errors.Is(s.call(fmt.Sprint(i), own, answer), answer)).To(BeTrue())
 			}
 		})
 	}
@@ -130,4 +133,17 @@ func TestARateLimitHoldsTheCredentialBackUntilItEnds(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestALimitThatNamesNoEndIsWaitedOutForLongerEachTime(t *testing.T) {
+	withServer(t, func(s *server) {
+		for _, minutes := range []time.Duration{1, 2, 4} {
+			for range 2 {
+				s.Expect(s.gate("a", login).Limit()).To(Equal(LimitedError{time.Now().Add(minutes * time.Minute)}))
+			}
+			time.Sleep(minutes * time.Minute)
+		}
+		time.Sleep(longestWait)
+		s.Expect(s.gate("a", login).Limit()).To(Equal(LimitedError{time.Now().Add(time.Minute)}))
+	})
 }

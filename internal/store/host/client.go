@@ -24,8 +24,6 @@ const (
 	maxReplyBytes = 32 << 20
 	maxWordBytes  = 1000
 	maxRedirects  = 3
-	// unnamedLimit is the wait after a rate limit that names no time.
-	unnamedLimit = time.Minute
 )
 
 // gitHubQuotas are GitHub's limits on all that one credential creates.
@@ -124,7 +122,7 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, limit
 	case code == http.StatusTooManyRequests ||
 		(code == http.StatusForbidden && strings.Contains(refusal.Words, "rate limit")):
-		return nil, gate.LimitUntil(time.Now().Add(unnamedLimit))
+		return nil, gate.Limit()
 	case code == http.StatusUnauthorized && !strings.HasSuffix(request.URL.Path, "/merge"):
 		// GitLab gives this for a merge that a valid token may not make.
 		return nil, gate.Leave(refusal)
