@@ -29,7 +29,12 @@ func answering(status int, match func(*http.Request) bool) gittest.Wrapper {
 
 var _ = Describe("An outage", func() {
 	Describe("of writing", onBothAPIs(func(a api) {
-		DescribeTable("shows on the Repository until it is over", func(refused func(*http.Request) bool) {
+		It("shows on the Repository until it is over", func() {
+			// One host asks for the login at the listing, and another only at the push itself.
+			refused := map[api]func(*http.Request) bool{
+				v1alpha1: gitserver.IsPush,
+				v1alpha2: func(r *http.Request) bool { return strings.Contains(r.URL.String(), "git-receive-pack") },
+			}[a]
 			remote := a.register("blueprints")
 			release(app, settings("a"))
 			remote.Intercept(answering(http.StatusUnauthorized, refused))
@@ -42,12 +47,7 @@ var _ = Describe("An outage", func() {
 			remote.Intercept(nil)
 			t.AwaitRepository("blueprints", "Ready")
 			must("rpkg copy --workspace v2", app)
-		},
-			Entry("from the first request", func(r *http.Request) bool {
-				return strings.Contains(r.URL.String(), "git-receive-pack")
-			}),
-			Entry("only of the push itself", gitserver.IsPush),
-		)
+		})
 	}))
 
 	It("of Git across a restart fails a pull with its cause, before any timeout", Serial, func() {

@@ -11,6 +11,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -119,7 +120,9 @@ func (h *httpConnection) do(request *http.Request) (*http.Response, error) {
 	if err := h.gate.Heed(response); err != nil {
 		return nil, err
 	}
-	if response.StatusCode == http.StatusUnauthorized && h.onlyUser() && !h.challenged && request.Body == nil {
+	denied := slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound},
+		response.StatusCode)
+	if denied && h.onlyUser() && !h.challenged && request.Body == nil {
 		h.close()
 		h.challenged = true
 		return h.do(request)

@@ -142,7 +142,7 @@ func (s *Session) open(c *Client, service Service, credentials func(context.Cont
 			return err
 		}
 	}
-	if creds.Account == "" && c.endpoint.User != nil {
+	if creds.Account == "" && c.endpoint.User != nil && c.endpoint.Scheme != store.SchemeSSH {
 		creds.Account = fmt.Sprintf("%x", sha256.Sum256([]byte(c.endpoint.User.String())))
 	}
 	place := c.endpoint.String() + " " + string(service)

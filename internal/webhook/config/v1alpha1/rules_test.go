@@ -95,13 +95,17 @@ func TestMayOverlap(t *testing.T) {
 	}
 }
 
-func TestAURLMayOnlyLoseItsPassword(t *testing.T) {
-	g, old := NewWithT(t), at("https://ann:s3cret@git.example/app")
+func TestAURLMayChangeToOneWithoutAPassword(t *testing.T) {
+	g, old, moved := NewWithT(t), at("https://ann:s3cret@git.example/app"), at("https://other.example/app")
 	g.Expect(checkURLs(old, old)).To(Succeed())
+	g.Expect(checkURLs(old, moved)).To(Succeed())
+	g.Expect(checkURLs(old, at("https://ann:s3cret2@git.example/app"))).
+		To(MatchError(And(ContainSubstring("holds a password"), Not(ContainSubstring("s3cret")))))
+
+	// An earlier release synced this one, and no status says from where.
+	old.Status.GitCommitHash = "1234"
 	g.Expect(checkURLs(old, at("https://git.example/app"))).To(Succeed())
-	g.Expect([]error{
-		checkURLs(old, at("https://other.example/app")),
-		checkURLs(old, at("https://ann:s3cret2@git.example/app")),
-		checkURLs(at("ssh://git@git.example/app"), at("ssh://git@other.example/app")),
-	}).To(HaveEach(MatchError(And(ContainSubstring("spec.git.repo is immutable"), Not(ContainSubstring("s3cret"))))))
+	g.Expect(checkURLs(old, moved)).To(MatchError(ContainSubstring("status.gitRepo")))
+	old.Status.GitRepo = "https://git.example/app"
+	g.Expect(checkURLs(old, moved)).To(Succeed())
 }
