@@ -8,6 +8,7 @@ resources:
 - auth_delegator_binding.yaml
 - auth_reader_binding.yaml
 - injection_role.yaml
+- health_role.yaml
 # For users.
 - viewer_role.yaml
 - author_role.yaml

@@ -136,6 +136,7 @@ rules:
 - apiGroups:
   - rbac.authorization.k8s.io
   resourceNames:
+  - porch-health
   - porch-injection
   resources:
   - clusterroles

@@ -53,10 +53,18 @@ func (r Repository) CheckHost(ctx context.Context) error {
 
 // CommitStatuses returns the newest status of each name that the Git host has for a commit.
 func (r Repository) CommitStatuses(ctx context.Context, commit string) ([]host.Status, error) {
-	if r.host == nil {
-		return nil, refuse(Invalid, "commit statuses need spec.git.provider")
+	if err := r.CheckCommitStatuses(); err != nil {
+		return nil, err
 	}
 	return r.host.Statuses(ctx, commit)
+}
+
+// CheckCommitStatuses fails if there is no host to ask for them.
+func (r Repository) CheckCommitStatuses() error {
+	if r.host == nil {
+		return refuse(Invalid, "commit statuses need spec.git.provider")
+	}
+	return nil
 }
 
 // Find returns nil if the snapshot has no such revision.

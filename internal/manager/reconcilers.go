@@ -13,6 +13,7 @@ import (
 
 	"k8s.io/client-go/tools/events"
 
+	"github.com/porch-operator/porch/internal/controller/health"
 	"github.com/porch-operator/porch/internal/controller/packagerevision"
 	"github.com/porch-operator/porch/internal/controller/packagevariant"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
@@ -69,6 +70,10 @@ func (p *parts) addReconcilers(ctx context.Context) error {
 		}
 		if err := r.SetupWithManager(p.mgr); err != nil {
 			return fmt.Errorf("adding the Repository controller: %w", err)
+		}
+		watcher := &health.Reconciler{Client: p.mgr.GetClient(), Locator: p.locator}
+		if err := watcher.SetupWithManager(p.mgr); err != nil {
+			return fmt.Errorf("adding the health controller: %w", err)
 		}
 	}
 	if p.runs(reconcilerPackageRevisions) {

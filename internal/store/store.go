@@ -8,6 +8,7 @@ package store
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/porch-operator/porch/internal/content"
 )
@@ -59,6 +60,11 @@ type Reader interface {
 	Includes(ctx context.Context, tip, commit string) (bool, error)
 	// CheckWrite fails if the server would not let a push in. It changes nothing.
 	CheckWrite(ctx context.Context) error
+	// TreeAt returns the Revision.Tree of a package at a commit, or at the one commit of the branch that starts so.
+	// It fails with ErrNotFound if the snapshot has no such commit.
+	TreeAt(ctx context.Context, pkg, commit string) (string, error)
+	// LatestCommits returns at most limit commits from the head of the branch, back to where a package got a tree.
+	LatestCommits(ctx context.Context, pkg, tree string, limit int) ([]Dated, error)
 	// TreeID returns the Revision.Tree that these files would have.
 	TreeID(files content.Files) (string, error)
 }
@@ -83,6 +89,12 @@ type BranchPackage struct {
 	// PublishedNumber and PublishedTree are those of its last publish commit, whose tag may be gone.
 	PublishedNumber int
 	PublishedTree   string
+}
+
+// Dated is a commit, and when it was made.
+type Dated struct {
+	Commit string
+	At     time.Time
 }
 
 // Listing is the content of a repository.

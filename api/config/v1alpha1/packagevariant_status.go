@@ -51,7 +51,7 @@ const (
 
 // PackageVariantStatus says how far the downstream package has got.
 type PackageVariantStatus struct {
-	// conditions holds Stalled, Ready and Injected.
+	// conditions holds Stalled, Ready, Injected and, if the downstream Repository has spec.health, Healthy.
 	// +optional
 	// +listType=map
 	// +listMapKey=type

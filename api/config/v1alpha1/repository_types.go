@@ -87,6 +87,10 @@ type RepositorySpec struct {
 	// +optional
 	Approval *ApprovalPolicy `json:"approval,omitempty"`
 
+	// health says where a GitOps agent reports on the packages. Their latest revisions then get the condition Healthy.
+	// +optional
+	Health *Health `json:"health,omitempty"`
+
 	// git locates a repository of type git.
 	// +optional
 	Git *GitRepository `json:"git,omitempty"`
@@ -178,7 +182,7 @@ type SecretRef struct {
 
 // RepositoryStatus is the outcome of the latest health check and full sync.
 type RepositoryStatus struct {
-	// conditions holds Ready.
+	// conditions holds HealthReadable if spec.health is set, and Ready.
 	// +optional
 	// +listType=map
 	// +listMapKey=type

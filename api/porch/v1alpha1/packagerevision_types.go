@@ -128,6 +128,11 @@ type PackageRevisionStatus struct {
 	// +optional
 	Deployment bool `json:"deployment,omitempty"`
 
+	// healthy is the GitOps agent's verdict on the latest revision. conditions repeats it, for kubectl wait. Read it
+	// here, where no Kptfile can supply it.
+	// +optional
+	Healthy *Condition `json:"healthy,omitempty"`
+
 	// conditions are those of the Kptfile. On a Draft, a list that is set replaces the Kptfile's.
 	// +optional
 	// +listType=atomic

@@ -95,6 +95,18 @@ const (
 	ConditionRendered = "Rendered"
 	// ConditionValidated is on an unpublished revision of a Repository that has validators.
 	ConditionValidated = "Validated"
+	// ConditionHealthy is on a package's latest revision, and on its variant, if the Repository has spec.health.
+	ConditionHealthy = "Healthy"
+)
+
+// Reasons of ConditionHealthy, beside ReasonFailed. With any other it is Unknown, because health cannot be read.
+const (
+	// ReasonNotSynced means that the agent has said nothing of this content.
+	ReasonNotSynced   = "NotSynced"
+	ReasonProgressing = "Progressing"
+	// ReasonSynced means that the agent has applied it, and does not say that it works.
+	ReasonSynced  = "Synced"
+	ReasonHealthy = "Healthy"
 )
 
 // Reasons of those conditions.

@@ -106,6 +106,7 @@ type PackageMetadata struct {
 // +kubebuilder:printcolumn:name="Lifecycle",type=string,JSONPath=`.spec.lifecycle`
 // +kubebuilder:printcolumn:name="Repository",type=string,JSONPath=`.spec.repository`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Healthy",type=string,JSONPath=`.status.conditions[?(@.type=='Healthy')].reason`
 
 // PackageRevision is one version of a kpt package in Git. Its files are in the PackageRevisionResources of the same
 // name.

@@ -11,6 +11,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +structType=atomic
 type PackageRevisionStatus struct {
 	// conditions holds Ready, Rendered and, if the Repository has validators, Validated.
+	// With its spec.health, the latest revision also has Healthy.
 	// +optional
 	// +listType=map
 	// +listMapKey=type

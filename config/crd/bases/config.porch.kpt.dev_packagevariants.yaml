@@ -36,6 +36,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=='Ready')].reason
       name: Reason
       type: string
+    - jsonPath: .status.conditions[?(@.type=='Healthy')].reason
+      name: Healthy
+      type: string
     - jsonPath: .status.conditions[?(@.type=='Ready')].message
       name: Message
       priority: 1
@@ -398,7 +401,8 @@ spec:
             description: status says how far the downstream package has got.
             properties:
               conditions:
-                description: conditions holds Stalled, Ready and Injected.
+                description: conditions holds Stalled, Ready, Injected and, if the
+                  downstream Repository has spec.health, Healthy.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -343,6 +343,85 @@ spec:
                     == oldSelf.directory : (!has(self.directory) || self.directory
                     in ["", "/"]) && (!has(oldSelf.directory) || oldSelf.directory
                     in ["", "/"])'
+              health:
+                description: health says where a GitOps agent reports on the packages.
+                  Their latest revisions then get the condition Healthy.
+                properties:
+                  commitExpr:
+                    description: |-
+                      commitExpr is CEL over object, and gives the commit that the agent has applied. Like the next two, it has a
+                      default for Flux's Kustomization, Argo CD's Application, and Config Sync's RootSync and RepoSync.
+                    maxLength: 4096
+                    type: string
+                  commitStatus:
+                    description: commitStatus is the start of the name of a status
+                      that an agent posts on the Git host.
+                    maxLength: 255
+                    minLength: 1
+                    type: string
+                  commitStatusExpr:
+                    description: commitStatusExpr gives commitStatus for each package,
+                      as CEL over packageName and repositoryName.
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                  failedExpr:
+                    description: failedExpr says whether it has failed. It wins over
+                      healthyExpr.
+                    maxLength: 4096
+                    type: string
+                  healthyExpr:
+                    description: healthyExpr says whether what was applied works.
+                      Without it, another kind of object gets no further than Synced.
+                    maxLength: 4096
+                    type: string
+                  object:
+                    description: object is the agent's object in this cluster.
+                    properties:
+                      apiVersion:
+                        description: apiVersion is the object's group and version.
+                        maxLength: 317
+                        pattern: ^([^/]+/)?[^/]+$
+                        type: string
+                      kind:
+                        description: kind is the object's kind, which the ClusterRole
+                          porch-health must cover.
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                      name:
+                        description: name is that of one object for all packages.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      nameExpr:
+                        description: nameExpr gives a name for each package, as CEL
+                          over packageName and repositoryName.
+                        maxLength: 4096
+                        minLength: 1
+                        type: string
+                      namespace:
+                        description: |-
+                          namespace defaults to the Repository's, and for a RootSync to config-management-system. To use expressions of
+                          your own in another namespace, you must be allowed to get the kind there.
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - apiVersion
+                    - kind
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of name and nameExpr
+                      rule: has(self.name) != has(self.nameExpr)
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of object, commitStatus and commitStatusExpr
+                  rule: '[has(self.object), has(self.commitStatus), has(self.commitStatusExpr)].exists_one(set,
+                    set)'
+                - message: commitExpr, healthyExpr and failedExpr need object
+                  rule: has(self.object) || !(has(self.commitExpr) || has(self.healthyExpr)
+                    || has(self.failedExpr))
               oci:
                 description: oci locates a repository of type oci.
                 properties:
@@ -405,7 +484,8 @@ spec:
               sync.
             properties:
               conditions:
-                description: conditions holds Ready.
+                description: conditions holds HealthReadable if spec.health is set,
+                  and Ready.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -38,6 +38,9 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.conditions[?(@.type=='Healthy')].reason
+      name: Healthy
+      type: string
     name: v1alpha2
     schema:
       openAPIV3Schema:
@@ -599,8 +602,9 @@ spec:
                   about, if a render failed on it or left it unchanged.
                 type: string
               conditions:
-                description: conditions holds Ready, Rendered and, if the Repository
-                  has validators, Validated.
+                description: |-
+                  conditions holds Ready, Rendered and, if the Repository has validators, Validated.
+                  With its spec.health, the latest revision also has Healthy.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

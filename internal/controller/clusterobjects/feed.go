@@ -52,7 +52,10 @@ func (f *feed) setReader(request ctrl.Request, matches []Match) int {
 	return len(f.readers)
 }
 
-func (f *feed) list(ctx context.Context) ([]any, error) {
+// await returns the objects, once they have been listed.
+func (f *feed) await(ctx context.Context) (toolscache.Store, error) {
+	ctx, cancel := context.WithTimeout(ctx, firstListTimeout)
+	defer cancel()
 	select {
 	case <-f.known:
 	case <-ctx.Done():
@@ -60,10 +63,7 @@ func (f *feed) list(ctx context.Context) ([]any, error) {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.err != nil {
-		return nil, f.err
-	}
-	return f.store.List(), nil
+	return f.store, f.err
 }
 
 func (f *feed) run(ctx context.Context) {
@@ -109,7 +109,7 @@ func (f *feed) follow(ctx context.Context) error {
 		}
 	})
 	if err == nil {
-		err = informer.SetTransform(trim)
+		err = informer.SetTransform(f.trim)
 	}
 	if err == nil {
 		_, err = informer.AddEventHandler(f.handler())
@@ -158,15 +158,17 @@ func (f *feed) unknown() error {
 func (f *feed) notGranted(resource schema.GroupVersionResource) error {
 	return unreadable(NotGranted,
 		"Porch may not read %s (kind %s); grant list and watch on it in a ClusterRole labelled %s=true",
-		resource.GroupResource(), f.kind.Kind, aggregationLabel)
+		resource.GroupResource(), f.kind.Kind, f.watcher.purpose.label)
 }
 
 // trim drops what nobody reads.
-func trim(object any) (any, error) {
+func (f *feed) trim(object any) (any, error) {
 	if object, ok := object.(*unstructured.Unstructured); ok {
 		object.SetManagedFields(nil)
-		delete(object.Object, "status")
 		delete(object.Object, "binaryData")
+		if !f.watcher.purpose.needsStatus {
+			delete(object.Object, "status")
+		}
 	}
 	return object, nil
 }

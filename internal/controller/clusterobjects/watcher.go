@@ -1,7 +1,8 @@
 // Copyright 2026 The Porch Operator Authors.
 // SPDX-License-Identifier: Apache-2.0
 
-// Package clusterobjects reads and watches the cluster's objects that variants inject and sets select.
+// Package clusterobjects reads and watches the cluster's objects that variants inject, that sets select, and in which
+// agents report health.
 //
 // A kind is watched only in the namespaces that use it, and only for as long as they do.
 package clusterobjects
@@ -18,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
+	toolscache "k8s.io/client-go/tools/cache"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -31,6 +33,7 @@ type Match func(*unstructured.Unstructured) bool
 
 // Watcher serves one controller, and must be one of its sources.
 type Watcher struct {
+	purpose Purpose
 	dynamic dynamic.Interface
 	mapper  meta.RESTMapper
 	client  client.Writer
@@ -48,11 +51,11 @@ type feedKey struct {
 }
 
 // NewWatcher returns a Watcher that watches nothing yet.
-func NewWatcher(mgr ctrl.Manager) (*Watcher, error) {
+func NewWatcher(mgr ctrl.Manager, purpose Purpose) (*Watcher, error) {
 	dynamicClient, err := dynamic.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
 	return &Watcher{
 		dynamic: dynamicClient, mapper: mgr.GetRESTMapper(), client: mgr.GetClient(), live: mgr.GetAPIReader(),
-		feeds: map[feedKey]*feed{},
+		feeds: map[feedKey]*feed{}, purpose: purpose,
 	}, err
 }
 
@@ -67,7 +70,7 @@ func (w *Watcher) Start(ctx context.Context, queue detach.Queue) error {
 // String names the source in the controller's log.
 func (*Watcher) String() string { return "granted objects" }
 
-// Reader reads for one reconcile, in the namespace of its request. The request is queued when what it read changes.
+// Reader reads for one reconcile. The request is queued when what it read changes.
 type Reader struct {
 	watcher *Watcher
 	request ctrl.Request
@@ -79,24 +82,16 @@ func (w *Watcher) Reader(request ctrl.Request) *Reader {
 	return &Reader{watcher: w, request: request, matches: map[feedKey][]Match{}}
 }
 
-// Select returns the objects that match, in order of name, and whether the kind has any object at all.
-// They must not be changed. A kind that cannot be read gives an *Unreadable.
+// Select returns the objects of the request's namespace that match, in order of name, and whether the kind has any
+// object there. They must not be changed. A kind that cannot be read gives an *Unreadable.
 func (r *Reader) Select(
 	ctx context.Context, kind schema.GroupVersionKind, match Match,
 ) ([]*unstructured.Unstructured, bool, error) {
-	if kind.Group == "" && strings.EqualFold(kind.Kind, "Secret") {
-		return nil, false, &Unreadable{Cause: NotGranted, message: "Secrets are never injected or selected"}
-	}
-	key := feedKey{r.request.Namespace, kind}
-	r.matches[key] = append(r.matches[key], match)
-	f := r.watcher.subscribe(key, r.request, slices.Clone(r.matches[key]))
-
-	ctx, cancel := context.WithTimeout(ctx, firstListTimeout)
-	defer cancel()
-	all, err := f.list(ctx)
+	store, err := r.follow(ctx, feedKey{r.request.Namespace, kind}, match)
 	if err != nil {
 		return nil, false, err
 	}
+	all := store.List()
 	var matching []*unstructured.Unstructured
 	for _, object := range all {
 		if object := object.(*unstructured.Unstructured); match(object) {
@@ -109,13 +104,36 @@ func (r *Reader) Select(
 	return matching, len(all) > 0, nil
 }
 
+// Get is Select for one object, in any namespace. It returns nil if there is none.
+func (r *Reader) Get(
+	ctx context.Context, kind schema.GroupVersionKind, key client.ObjectKey,
+) (*unstructured.Unstructured, error) {
+	store, err := r.follow(ctx, feedKey{key.Namespace, kind}, func(object *unstructured.Unstructured) bool {
+		return object.GetName() == key.Name
+	})
+	if err != nil {
+		return nil, err
+	}
+	found, _, err := store.GetByKey(key.String())
+	object, _ := found.(*unstructured.Unstructured)
+	return object, err
+}
+
+func (r *Reader) follow(ctx context.Context, key feedKey, match Match) (toolscache.Store, error) {
+	if key.kind.Group == "" && strings.EqualFold(key.kind.Kind, "Secret") {
+		return nil, unreadable(NotGranted, "Secrets are never injected or selected")
+	}
+	r.matches[key] = append(r.matches[key], match)
+	return r.watcher.subscribe(key, r.request, slices.Clone(r.matches[key])).await(ctx)
+}
+
 // Done ends the request's interest in the kinds that this Reader did not read.
 func (r *Reader) Done() {
 	w := r.watcher
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for key, f := range w.feeds {
-		if key.namespace == r.request.Namespace && r.matches[key] == nil && f.setReader(r.request, nil) == 0 {
+		if r.matches[key] == nil && f.setReader(r.request, nil) == 0 {
 			f.stop()
 			delete(w.feeds, key)
 		}

@@ -10,11 +10,13 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/controller/objects"
+	"github.com/porch-operator/porch/internal/controller/reconciling"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
 )
@@ -34,7 +36,7 @@ func (r *Reconciler) write(ctx context.Context, p *pass, passErr error) error {
 			observed = object.Generation
 		}
 		before := object.Status
-		object.Status = stamped(status, observed)
+		object.Status = stamped(keepingHealth(status, before), observed)
 		if request := revision.RenderRequest(object); request != "" && request != revision.RenderRequest(p.object) {
 			answerLateRequest(p, object)
 		}
@@ -54,6 +56,16 @@ func answerLateRequest(p *pass, object *porchv1alpha2.PackageRevision) {
 		return
 	}
 	revision.MarkRendering(object)
+}
+
+// keepingHealth leaves the health controller's condition as it is stored, for as long as it is about this content.
+func keepingHealth(status, stored porchv1alpha2.PackageRevisionStatus) porchv1alpha2.PackageRevisionStatus {
+	healthy := meta.FindStatusCondition(stored.Conditions, porchv1alpha2.ConditionHealthy)
+	if status.Tree != stored.Tree {
+		healthy = nil
+	}
+	status.Conditions = reconciling.WithCondition(status.Conditions, porchv1alpha2.ConditionHealthy, healthy)
+	return status
 }
 
 func stamped(status porchv1alpha2.PackageRevisionStatus, generation int64) porchv1alpha2.PackageRevisionStatus {

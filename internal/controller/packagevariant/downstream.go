@@ -40,6 +40,7 @@ func (p *pass) ensureDownstream(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	d.noteHealth()
 	p.status.DownstreamTargets = nil
 	var asideTargets []configv1alpha1.DownstreamTarget
 	var asideErr error

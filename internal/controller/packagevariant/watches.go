@@ -52,7 +52,7 @@ func Backoff() workqueue.TypedRateLimiter[ctrl.Request] {
 // SetupWithManager adds the controller.
 func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) (err error) {
 	r.variants = reconciling.NewOwn[configv1alpha1.PackageVariant](mgr)
-	r.granted, err = clusterobjects.NewWatcher(mgr)
+	r.granted, err = clusterobjects.NewWatcher(mgr, clusterobjects.ForVariants)
 	err = errors.Join(err,
 		mgr.GetFieldIndexer().IndexField(ctx, &configv1alpha1.PackageVariant{}, variantsByUse, uses),
 		mgr.GetFieldIndexer().IndexField(ctx, &porchv1alpha2.PackageRevision{},

@@ -45,7 +45,7 @@ type set = *configv1alpha2.PackageVariantSet
 // SetupWithManager adds the controller.
 func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) (err error) {
 	r.sets = reconciling.NewOwn[configv1alpha2.PackageVariantSet](mgr)
-	r.granted, err = clusterobjects.NewWatcher(mgr)
+	r.granted, err = clusterobjects.NewWatcher(mgr, clusterobjects.ForVariants)
 	err = errors.Join(err,
 		mgr.GetFieldIndexer().IndexField(ctx, &configv1alpha1.PackageVariant{}, variantsBySet,
 			func(child client.Object) []string {

@@ -287,6 +287,10 @@ func (r *Reconciler) report(
 	}
 	meta.SetStatusCondition(&status.Conditions, ready)
 	updated, err := r.own.WriteStatus(ctx, repository, func(object *configv1alpha1.Repository) (bool, error) {
+		// The health controller writes this one.
+		const readable = configv1alpha1.RepositoryHealthReadable
+		status.Conditions = reconciling.WithCondition(status.Conditions, readable,
+			meta.FindStatusCondition(object.Status.Conditions, readable))
 		changed := !equality.Semantic.DeepEqual(object.Status, status)
 		object.Status = status
 		return changed, nil

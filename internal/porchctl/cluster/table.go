@@ -181,11 +181,17 @@ func Join(tables ...*metav1.Table) *metav1.Table {
 		}
 		joined.Rows = append(joined.Rows, table.Rows...)
 	}
+	age := Column(joined, "Age")
 	for i := range joined.Rows {
-		if row := &joined.Rows[i]; len(row.Cells) < len(joined.ColumnDefinitions) {
-			row.Cells = append(row.Cells,
-				duration.HumanDuration(time.Since(RowObject(*row).GetCreationTimestamp().Time)))
+		if row := &joined.Rows[i]; len(row.Cells) < len(joined.ColumnDefinitions) && age >= 0 {
+			row.Cells = slices.Insert(row.Cells, min(age, len(row.Cells)),
+				any(duration.HumanDuration(time.Since(RowObject(*row).GetCreationTimestamp().Time))))
 		}
 	}
 	return joined
+}
+
+// Column returns the place of a column, or -1.
+func Column(table *metav1.Table, name string) int {
+	return slices.IndexFunc(table.ColumnDefinitions, func(c metav1.TableColumnDefinition) bool { return c.Name == name })
 }

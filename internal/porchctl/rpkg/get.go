@@ -51,6 +51,7 @@ func newGet(s *session.Session) *cobra.Command {
 	}
 	g.listing = listing.NewFlags(cmd)
 	g.listing.AddColumns = func(table *metav1.Table, wide bool) {
+		showHealth(table)
 		if addFindings(table, wide); wide {
 			addProposal(table)
 		}
@@ -68,6 +69,18 @@ func newGet(s *session.Session) *cobra.Command {
 	flags.BoolVar(&g.showKptfile, "show-kptfile", false, "Print the root Kptfile of one revision.")
 	session.CompleteFlag(cmd, repositoryFlag, s.Repositories())
 	return cmd
+}
+
+// showHealth leaves that column to the wide table, unless it has something to say.
+func showHealth(table *metav1.Table) {
+	if at := cluster.Column(table, porchv1alpha2.ConditionHealthy); at >= 0 {
+		table.ColumnDefinitions[at].Priority = 1
+		if slices.ContainsFunc(table.Rows, func(row metav1.TableRow) bool {
+			return row.Cells[at] != nil && row.Cells[at] != ""
+		}) {
+			table.ColumnDefinitions[at].Priority = 0
+		}
+	}
 }
 
 // addFindings appends the count of open findings, if there is one to see. Scripts compare upstream's table.

@@ -1400,6 +1400,12 @@ func schema_porch_api_porch_v1alpha1_PackageRevisionStatus(ref common.ReferenceC
 							Format:      "",
 						},
 					},
+					"healthy": {
+						SchemaProps: spec.SchemaProps{
+							Description: "healthy is the GitOps agent's verdict on the latest revision. conditions repeats it, for kubectl wait. Read it here, where no Kptfile can supply it.",
+							Ref:         ref(v1alpha1.Condition{}.OpenAPIModelName()),
+						},
+					},
 					"conditions": {
 						VendorExtensible: spec.VendorExtensible{
 							Extensions: spec.Extensions{

@@ -4,6 +4,7 @@
 package apis
 
 import (
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
@@ -32,6 +33,8 @@ type View struct {
 	LastDecision *porchv1alpha2.Decision
 	// PullRequest is nil unless the revision has one on the Git host.
 	PullRequest *porchv1alpha2.PullRequest
+	// Healthy is nil unless a GitOps agent's verdict is kept for the revision. In v1alpha1 it has no time.
+	Healthy *metav1.Condition
 }
 
 // FromV1alpha1 reads an object of the aggregated API, which answers only once Git has a change.
@@ -49,6 +52,12 @@ func FromV1alpha1(object *porchv1alpha1.PackageRevision) View {
 		view.Findings = append(view.Findings, porchv1alpha2.Finding(found))
 	}
 	view.LastDecision = (*porchv1alpha2.Decision)(status.LastDecision)
+	if healthy := status.Healthy; healthy != nil {
+		view.Healthy = &metav1.Condition{
+			Type: healthy.Type, Status: metav1.ConditionStatus(healthy.Status), Reason: healthy.Reason,
+			Message: healthy.Message,
+		}
+	}
 	view.Commit = view.SelfLock.Commit
 	if len(spec.Tasks) > 0 {
 		view.Source = Source(&spec.Tasks[0])
@@ -68,6 +77,7 @@ func FromV1alpha2(object *porchv1alpha2.PackageRevision) View {
 		Source:   revision.Source(object),
 		Findings: status.Findings, OpenFindings: status.OpenFindings, PullRequest: status.PullRequest,
 		LastDecision: status.LastDecision,
+		Healthy:      meta.FindStatusCondition(status.Conditions, porchv1alpha2.ConditionHealthy),
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
@@ -27,12 +28,29 @@ type V1alpha1 interface {
 	Sources(repository client.ObjectKey, pkg string) []*porchv1alpha2.PackageSource
 	// Recorded returns the Key, State, OnBranch, Ref, Commit and Tree of each revision that has a record.
 	Recorded(ctx context.Context, repository *configv1alpha1.Repository) ([]store.Revision, error)
+	// Published returns those revisions of a package.
+	Published(repository client.ObjectKey, pkg string) []Published
+	// WatchPublished registers a function that hears of each published revision, and again when it changes or goes.
+	// It must not block.
+	WatchPublished(func(repository client.ObjectKey, pkg string, judged bool))
 	// Sync is part of the full sync of every Repository, and comes before discovery.
 	Sync(ctx context.Context, repository *configv1alpha1.Repository) error
 	// CarryOver gives an object that discovery is about to create what its revision had under v1alpha1.
 	CarryOver(
 		ctx context.Context, repo engine.Repository, rev store.Revision, object *porchv1alpha2.PackageRevision,
 	) error
+}
+
+// Published is a published revision of either API, as far as its health goes.
+type Published struct {
+	Latest bool
+	Tree   string
+	// Dated is the commit that published it.
+	store.Dated
+	// Healthy is nil if it has no such condition.
+	Healthy *metav1.Condition
+	// SetHealthy replaces or removes the condition. It fails with store.ErrConflict if the revision has changed.
+	SetHealthy func(context.Context, *metav1.Condition) error
 }
 
 // unmigrated finds a revision of a Repository that has no v1alpha2 objects. Without a record to compare the

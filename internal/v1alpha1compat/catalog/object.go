@@ -4,6 +4,8 @@
 package catalog
 
 import (
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
@@ -46,5 +48,18 @@ func PackageRevision(record *metastore.Record) *porchv1alpha1.PackageRevision {
 	if record.Task != nil {
 		object.Spec.Tasks = []porchv1alpha1.Task{*record.Task}
 	}
-	return object.DeepCopy()
+	object = object.DeepCopy()
+	if healthy := record.Healthy(); healthy != nil {
+		setHealthy(&object.Status, porchv1alpha1.Condition{
+			Type: healthy.Type, Status: string(healthy.Status), Reason: healthy.Reason, Message: healthy.Message,
+		})
+	}
+	return object
+}
+
+func setHealthy(status *porchv1alpha1.PackageRevisionStatus, healthy porchv1alpha1.Condition) {
+	status.Healthy = &healthy
+	status.Conditions = append(slices.DeleteFunc(status.Conditions, func(inKptfile porchv1alpha1.Condition) bool {
+		return inKptfile.Type == healthy.Type
+	}), healthy)
 }

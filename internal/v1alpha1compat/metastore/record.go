@@ -69,6 +69,8 @@ type Details struct {
 	// MergeAskedBy approved MergeAskedTree, and the Git host was asked to merge it.
 	MergeAskedBy   string `json:"mergeAskedBy,omitempty"`
 	MergeAskedTree string `json:"mergeAskedTree,omitempty"`
+	// Health is nil unless a GitOps agent's verdict is kept for the revision.
+	Health *Health `json:"health,omitempty"`
 	// Seen is nil until the revision has been found in Git. Clients do not see such a record.
 	Seen *Seen `json:"seen,omitempty"`
 	// Inherited is set if a rollback left a v1alpha2 object behind.
@@ -91,6 +93,20 @@ type Seen struct {
 	Gates    []porchv1alpha1.ReadinessGate       `json:"gates,omitempty"`
 	Metadata *porchv1alpha1.PackageMetadata      `json:"metadata,omitempty"`
 	Status   porchv1alpha1.PackageRevisionStatus `json:"status"`
+}
+
+// Health is the condition Healthy, and the content that it is about.
+type Health struct {
+	Tree      string           `json:"tree"`
+	Condition metav1.Condition `json:"condition"`
+}
+
+// Healthy returns the condition of a visible record, or nil if there is none for its present content.
+func (r *Record) Healthy() *metav1.Condition {
+	if r.Health == nil || r.Health.Tree != r.Seen.Tree {
+		return nil
+	}
+	return &r.Health.Condition
 }
 
 // Inherited is a v1alpha2 object's metadata, as the record last took it over. Either side's later changes are

@@ -4,6 +4,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -115,8 +116,13 @@ func (*revisions) ConvertToTable(_ context.Context, object, options runtime.Obje
 		{Name: "Latest", Type: "boolean"},
 		{Name: "Lifecycle", Type: prr.Text},
 		{Name: "Repository", Type: prr.Text},
+		// Scripts read upstream's columns, so this one is only in the wide table.
+		{Name: "Healthy", Type: prr.Text, Priority: 1},
 	}, func(item *porchv1alpha1.PackageRevision) []any {
 		spec, latest := item.Spec, item.Labels[porchv1alpha1.LatestRevisionLabel] == set
-		return []any{spec.PackageName, spec.WorkspaceName, spec.Revision, latest, spec.Lifecycle, spec.RepositoryName}
+		return []any{
+			spec.PackageName, spec.WorkspaceName, spec.Revision, latest, spec.Lifecycle, spec.RepositoryName,
+			cmp.Or(item.Status.Healthy, &porchv1alpha1.Condition{}).Reason,
+		}
 	})
 }

@@ -81,9 +81,17 @@ func RepositoryChanged(e event.UpdateEvent) bool {
 		ready := meta.FindStatusCondition(conditions, configv1alpha1.RepositoryReady)
 		return ready != nil && ready.Reason == configv1alpha1.ReasonError
 	}
+	readable := func(conditions []metav1.Condition) string {
+		if found := meta.FindStatusCondition(conditions, configv1alpha1.RepositoryHealthReadable); found != nil {
+			return found.Reason + found.Message
+		}
+		return ""
+	}
 	return before.UID != after.UID || before.Migrated() != after.Migrated() ||
 		before.Spec.Suspend != after.Spec.Suspend || before.Status.GitRepo != after.Status.GitRepo ||
 		!before.DeletionTimestamp.Equal(after.DeletionTimestamp) ||
 		!equality.Semantic.DeepEqual(before.Spec.Git, after.Spec.Git) ||
+		(before.Spec.Health == nil) != (after.Spec.Health == nil) ||
+		readable(before.Status.Conditions) != readable(after.Status.Conditions) ||
 		failing(before.Status.Conditions) != failing(after.Status.Conditions)
 }

@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
@@ -20,11 +21,13 @@ import (
 
 // SetupRepositoryWebhookWithManager registers the webhook.
 func SetupRepositoryWebhookWithManager(mgr ctrl.Manager, locator *lookup.Locator) error {
-	return ctrl.NewWebhookManagedBy(mgr, &configv1alpha1.Repository{}).WithValidator(&validator{locator}).Complete()
+	return ctrl.NewWebhookManagedBy(mgr, &configv1alpha1.Repository{}).
+		WithValidator(&validator{locator, mgr.GetRESTMapper()}).Complete()
 }
 
 type validator struct {
 	locator *lookup.Locator
+	mapper  meta.RESTMapper
 }
 
 func (v *validator) ValidateCreate(ctx context.Context, object *configv1alpha1.Repository) (admission.Warnings, error) {
@@ -36,6 +39,9 @@ func (v *validator) ValidateUpdate(
 	ctx context.Context, old, object *configv1alpha1.Repository,
 ) (admission.Warnings, error) {
 	if err := checkURLs(old, object); err != nil {
+		return nil, err
+	}
+	if err := v.checkHealth(ctx, old, object); err != nil {
 		return nil, err
 	}
 	if change := loosening(old, object); change != "" {
