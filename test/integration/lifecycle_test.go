@@ -74,7 +74,7 @@ var _ = Describe("The lifecycle", func() {
 		published := remote.Refs()[tag]
 		Expect(remote.Refs()).To(Equal(map[string]string{mainRef: published, tag: published}))
 		Expect(remote.Git("log", "-1", "--format=%s|%an|%P", tag)).
-			To(Equal("Approving package revision catalog/net/dns/1|bob|" + root + " " + content))
+			To(MatchRegexp(`^Approving package revision catalog/net/dns/1: \d+ .+\|bob\|%s %s$`, root, content))
 		Expect(annotations(remote, tag)).
 			To(Equal([]annotation{{Package: "catalog/net/dns", WorkspaceName: "tune", Revision: "1"}}))
 		Expect(revision.Status).

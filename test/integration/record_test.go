@@ -204,7 +204,7 @@ var _ = Describe("Git is the record", SpecPriority(1), func() {
 				step()
 			}
 			Expect(refNames(remote)).To(ConsistOf(mainRef, "refs/tags/app/v1"))
-			Expect(remote.Git("log", "--format=%s", "main")).To(HavePrefix("Approving package revision app/1\n"))
+			Expect(remote.Git("log", "--format=%s", "main")).To(HavePrefix("Approving package revision app/1: "))
 			Expect(strings.Count(remote.Git("log", "--format=%s", "main"), "Update app")).To(Equal(1))
 		})
 

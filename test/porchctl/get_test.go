@@ -43,10 +43,11 @@ var _ = Describe("rpkg get", onBothAPIs(func(a api) {
 				"blueprints.app.v1     app       v1              1          true     Published   blueprints   1s",
 				"blueprints.app.v2     app       v2                         false    Draft       blueprints   1s"),
 		}[a])
-		Expect(names("--name", "app", "--workspace", "v1")).To(ConsistOf(app))
+		Expect(names("--package", "app", "--workspace", "v1")).To(ConsistOf(app))
+		Expect(names("--name", "pp", "--workspace", "v1")).To(ConsistOf(app, "sites.apple.v1"))
 		Expect(names("--revision", "0")).To(ConsistOf("blueprints.app.v2", "sites.apple.v1"))
 		Expect(names("--revision", "-1")).To(ConsistOf("blueprints.app.main"))
-		Expect(porchctl("rpkg get --name absent")).To(prints())
+		Expect(porchctl("rpkg get --name absent")).To(findsNothing())
 		Expect(porchctl("rpkg get -A --name apple")).
 			To(ends(0, MatchRegexp(`(?s)^NAMESPACE +NAME .*\n%s +sites.apple.v1 `, t.Namespace), ""))
 

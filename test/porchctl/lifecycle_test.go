@@ -26,7 +26,8 @@ var _ = Describe("The lifecycle", onBothAPIs(func(a api) {
 			"https://example.com")).To(prints(app + " created"))
 		Expect(remote.Git("show", "drafts/app/v1:app/Kptfile")).
 			To(containAll("description: sample description", "- a\n", "site: https://example.com"))
-		Expect(porchctl("rpkg approve", app)).To(failsForApp("cannot change approval from Draft to Published"))
+		Expect(porchctl("rpkg approve", app)).To(failsForApp(
+			"cannot change approval from Draft to Published; propose it first, with `porchctl rpkg propose " + app + "`"))
 		Expect(porchctl("rpkg reject", app)).To(failsForApp("cannot reject " + app + " with lifecycle 'Draft'"))
 		Expect(porchctl("rpkg propose-delete", app)).
 			To(failsForApp("can only propose published packages for deletion; package " + app + " is not published"))
@@ -59,8 +60,8 @@ var _ = Describe("The lifecycle", onBothAPIs(func(a api) {
 			`packagerevisions.porch.kpt.dev "blueprints.b.v1" not found`
 		Expect(porchctl("rpkg propose blueprints.a.v1", app, "blueprints.b.v1")).
 			To(ends(1, lines(app+" proposed"), lines(
-				"blueprints.a.v1 failed ("+first+")", "blueprints.b.v1 failed ("+second+")", "Error: errors:", "  "+
-					first, "  "+second+" ")))
+				"blueprints.a.v1 failed ("+first+")", "blueprints.b.v1 failed ("+second+")", "Error: errors:",
+				"  blueprints.a.v1 failed", "  blueprints.b.v1 failed ")))
 	})
 
 	It("checks the readiness gates first", func() {

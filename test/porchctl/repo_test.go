@@ -71,24 +71,27 @@ var _ = Describe("repo", func() {
 			"username": "porch", "password": "sesame",
 		})))
 		Expect(porchctl("repo ls")).
-			To(ends(0, MatchRegexp(`^NAME +TYPE +CONTENT +SYNC SCHEDULE +DEPLOYMENT +READY +ADDRESS +BRANCH +AGE\n`+
-				`%s +git +Package +0 3 \* \* \* +true +True +%s +live +\w+\n$`, name, remote.URL), ""))
+			To(ends(0, MatchRegexp(`^NAME +TYPE +CONTENT +SYNC SCHEDULE +DEPLOYMENT +READY +ADDRESS +BRANCH +AGE`+
+				` +API +REASON\n%s +git +Package +0 3 \* \* \* +true +True +%s +live +\w+ +v1alpha1 *\n$`, name, remote.URL), ""))
 		Expect(porchctl("repo list -o name")).To(prints("repository.config.porch.kpt.dev/" + name))
 		Expect(porchctl("repo get -A --no-headers")).To(ends(0, MatchRegexp(`(?m)^%s +%s `, t.Namespace, name), ""))
 
 		Expect(porchctl("repo unregister", name)).To(prints())
-		Expect(porchctl("repo get")).To(prints())
+		Expect(porchctl("repo get")).To(findsNothing())
 		Expect(secrets()).To(BeEmpty())
 		Expect(porchctl("repo unreg", name)).To(fails(`repositories.config.porch.kpt.dev "` + name + `" not found`))
 	})
 
 	It("registers what cannot be synced, and fails for it only on v1alpha2", func() {
 		host := notGit()
-		Expect(porchctl("repo reg --repo-workload-identity oci://" + host + "/images")).To(prints())
+		Expect(porchctl("repo reg --repo-workload-identity oci://" + host + "/images")).
+			To(ends(0, "", HavePrefix(`Warning: repository "images" is not ready: `)))
 		Expect(t.Repository("images").Spec.Oci.Registry).To(Equal(host + "/images"))
 		Expect(secrets()).To(ConsistOf(beSecret("images-auth", "kpt.dev/workload-identity-auth", nil)))
 
-		Expect(porchctl("repo reg http://" + host + "/old.git")).To(prints())
+		Expect(porchctl("repo reg http://" + host + "/old.git")).
+			To(ends(0, "", HavePrefix(`Warning: repository "old" is not ready: `)))
+		Expect(must("repo get old")).To(MatchRegexp(`False .* v1alpha1 +Error: .+`))
 		Expect(porchctl("repo reg --v1alpha2 http://" + host + "/new.git")).
 			To(failsSaying(`repository "new" is not ready: `))
 		Expect(porchctl("repo sync new --now")).To(failsSaying(`Failed to sync repository "new": `))

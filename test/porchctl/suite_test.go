@@ -155,6 +155,8 @@ func ends(code int, stdout, stderr any) OmegaMatcher {
 // prints matches a success with exactly these lines, and nothing on stderr.
 func prints(each ...string) OmegaMatcher { return ends(0, lines(each...), "") }
 
+func findsNothing() OmegaMatcher { return ends(0, "", lines("No resources found.")) }
+
 func fails(message string) OmegaMatcher { return ends(1, "", "Error: "+message+" \n") }
 
 func failsAsKubectl(message string) OmegaMatcher { return ends(1, "", "error: "+message+"\n") }

@@ -124,6 +124,27 @@ var _ = Describe("clone and upgrade", onBothAPIs(func(a api) {
 		Expect(t.Files("sites.shop.v3")).To(HaveKey("own.yaml"))
 	})
 
+	It("keep a conflict of long values on the screen", func() {
+		must("rpkg clone --repository sites", app, "shop")
+		edit(shop, settings(strings.Repeat("mine", 60)))
+		publish(shop)
+		revise(app, "v2", settings(strings.Repeat("theirs", 60)))
+		printed := porchctl("rpkg upgrade --workspace local --conflict-policy local", shop).Stderr
+		Expect(printed).To(containAll("data.value", "minemine", "theirstheirs"))
+		Expect(strings.Split(printed, "\n")).To(HaveEach(MatchRegexp(`^.{0,120}$`)))
+	})
+
+	It("compare a clone of a tag with that tag, and do not warn", func() {
+		remote := a.register("outside")
+		work := remote.Clone()
+		work.Commit("Add app", files{"app/Kptfile": kptfile("")})
+		work.Git("tag", "-a", "-m", "A release", "app/v1.2.0")
+		work.Push("HEAD:refs/heads/main", "app/v1.2.0")
+		must("repo sync outside --now")
+		must("rpkg clone --repository sites outside.app.v1.2.0 shop")
+		Expect(porchctl("rpkg diff --upstream", shop)).To(ends(0, ContainSubstring("Kptfile"), ""))
+	})
+
 	It("print conflicts, follow the policy, and take an acknowledgement", func() {
 		must("rpkg clone --repository sites", app, "shop")
 		edit(shop, settings("mine"))
@@ -197,8 +218,9 @@ var _ = Describe("Helm charts", func() {
 		Expect(load("app")).To(Equal(t.Files(app)))
 		publish(app)
 
+		Expect(must("rpkg upgrade --discover upstream")).To(MatchRegexp(`%s .*chart greeter 1.1.0\n`, app))
 		Expect(porchctl("rpkg upgrade-chart --workspace v2", app)).To(prints("blueprints.app.v2 created"))
-		Expect(must("rpkg diff blueprints.app.v2")).To(MatchRegexp(`\n-.*Hello.*Paris.*\n\+.*Welcome.*Paris`))
+		Expect(must("rpkg diff -o patch blueprints.app.v2")).To(MatchRegexp(`\n-.*Hello.*Paris.*\n\+.*Welcome.*Paris`))
 
 		By("editing the output by hand")
 		must("rpkg pull blueprints.app.v2 v2")
