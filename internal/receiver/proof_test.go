@@ -70,7 +70,8 @@ func TestProofs(t *testing.T) {
 		{"an empty signing key", "whsec_", payload, standard("", time.Second), false},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			for _, body := range []io.Reader{strings.NewReader(c.body), iotest.OneByteReader(strings.NewReader(c.body))} {
+			inBytes := iotest.OneByteReader(strings.NewReader(c.body))
+			for _, body := range []io.Reader{strings.NewReader(c.body), inBytes} {
 				NewWithT(t).Expect(proven(proofsIn(c.header, c.token), body)).To(Equal(c.want))
 			}
 		})

@@ -64,7 +64,8 @@ var _ = Describe("A Git host's webhook", func() {
 			return err
 		}).Should(MatchError(ContainSubstring("connection refused")))
 
-		Expect(t.MergePatch(t.Repository("repo"), `{"spec":{"git":{"webhookSecretRef":{"name":"hook"}}}}`)).To(Succeed())
+		Expect(t.MergePatch(t.Repository("repo"), `{"spec":{"git":{"webhookSecretRef":{"name":"hook"}}}}`)).
+			To(Succeed())
 		t.AwaitRepository("repo", configv1alpha1.ReasonReady)
 		awaitPort()
 		Expect(send("repo", "")).To(Equal(http.StatusServiceUnavailable))

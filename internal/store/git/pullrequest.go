@@ -144,6 +144,17 @@ func (v view) publicationOnBranch(rev store.Revision, last logged) publication {
 	return found
 }
 
+// newlyApproved returns the branch's own revision if a merge's tag has come, which is later than its content did.
+func (v view) newlyApproved(before, after *snapshot, pkg string, current []revision) []store.Key {
+	tagged := slices.ContainsFunc(after.packages[v.dir(pkg)], func(ref *packageRef) bool {
+		return ref.merged && before.refs[ref.String()].IsZero()
+	})
+	if at := slices.IndexFunc(current, func(rev revision) bool { return rev.OnBranch }); tagged && at >= 0 {
+		return []store.Key{current[at].Key}
+	}
+	return nil
+}
+
 func (r *repository) DropMarks(ctx context.Context) error {
 	stale, err := read(ctx, r.remote, r.staleMarks)
 	if err != nil || len(stale) == 0 {

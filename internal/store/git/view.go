@@ -262,6 +262,7 @@ func (v view) changedKeys(before, after *snapshot, refs []string) []store.Key {
 		old, _ := v.resolve(before, pkg, packages[pkg].before)
 		current, _ := v.resolve(after, pkg, packages[pkg].after)
 		keys = append(keys, differing(old, current)...)
+		keys = append(keys, v.newlyApproved(before, after, pkg, current)...)
 	}
 	return keys
 }

@@ -43,7 +43,9 @@ func Locate(gitURL, provider, api string) (Address, error) {
 		provider = cmp.Or(provider, GitHub)
 	}
 	a := Address{Provider: cmp.Or(provider, publicHosts[place.Host]), Path: place.Path}
-	if a.Provider == "" {
+	if a.Provider == "" && api != "" {
+		return Address{}, fmt.Errorf("%w: spec.git.apiURL needs spec.git.provider", store.ErrInvalid)
+	} else if a.Provider == "" {
 		return Address{}, nil
 	} else if apiPaths[a.Provider] == "" {
 		return Address{}, fmt.Errorf("%w: spec.git.provider is %q, and must be %s, %s or %s", store.ErrInvalid,
@@ -66,7 +68,9 @@ func Locate(gitURL, provider, api string) (Address, error) {
 		a.API = root.String()
 		if a.Provider != GitHub {
 			a.API = strings.TrimSuffix(a.API, apiPaths[a.Provider]) + apiPaths[a.Provider]
-			folder = cmp.Or(folder, strings.TrimSuffix(root.Path, apiPaths[a.Provider]))
+		}
+		if a.Provider == GitLab && place.Scheme != store.SchemeSSH {
+			folder = strings.TrimSuffix(root.Path, apiPaths[GitLab])
 		}
 	}
 	a.Path = strings.TrimPrefix(a.Path, strings.Trim(folder, "/")+"/")
@@ -81,6 +85,9 @@ func defaultAPI(provider, gitURL, folder string) string {
 	}
 	if provider == GitHub && (name == "github.com" || strings.HasSuffix(name, ".ghe.com")) {
 		return "https://api." + name
+	}
+	if strings.Contains(name, ":") {
+		name = "[" + name + "]"
 	}
 	root := url.URL{Scheme: store.SchemeHTTPS, Host: name, Path: path.Join(folder, apiPaths[provider])}
 	if u, err := store.ParseGitURL(gitURL); err == nil && u.Scheme != store.SchemeSSH {

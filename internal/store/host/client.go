@@ -86,7 +86,8 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, fmt.Errorf("the API leads to %s, which is sent no credentials", request.URL.Host)
 	}
 	if t.Path != "" && !strings.Contains(t.Path, "/") {
-		return nil, fmt.Errorf("%w: for the API of %s, spec.git.repo must end in OWNER/NAME", store.ErrInvalid, t.Provider)
+		return nil, fmt.Errorf("%w: for the API of %s, spec.git.repo must end in OWNER/NAME", store.ErrInvalid,
+			t.Provider)
 	}
 	creds, err := t.Credentials(request.Context())
 	if err != nil {

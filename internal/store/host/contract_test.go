@@ -37,7 +37,8 @@ type subject struct {
 
 func TestContract(t *testing.T) {
 	on := func(t *testing.T, repo *hosttest.Repo) {
-		contract(t, subject{provider: repo.Provider, url: repo.URL, token: repo.Token, work: repo.Clone(), person: repo})
+		contract(t, subject{provider: repo.Provider, url: repo.URL, token: repo.Token, work: repo.Clone(),
+			person: repo})
 	}
 	for name, run := range map[string]func(*testing.T){
 		"Gitea":             func(t *testing.T) { on(t, hosttest.OnGitea(t, giteatest.Start(t))) },
@@ -165,14 +166,16 @@ func (s subject) opensAndCloses() {
 		HaveField("URL", HaveSuffix(fmt.Sprint("/", first.Number)))))
 	s.Expect(s.open(head).Number).To(Equal(first.Number))
 
-	text := host.Text{Title: "Publish ü", Body: "From a user:\n\n" + host.Literal("/close\r\n```\n/merge") + "\n<!-- end -->"}
+	text := host.Text{Title: "Publish ü", Body: "From a user:\n\n" + host.Literal("/close\r\n```\n/merge") +
+		"\n<!-- end -->"}
 	s.Expect(s.api.Edit(ctx, first.Number, text)).To(Succeed())
 	s.Expect(s.api.PullRequest(ctx, first.Number)).To(And(HaveField("Text", text), HaveField("State", host.Open)))
 	for range 2 {
 		s.Expect(s.api.Close(ctx, first.Number)).To(Succeed())
 	}
 	s.Expect(s.api.LastPullRequest(ctx, head, s.base)).To(And(HaveField("State", host.Closed), HaveField("Text", text)))
-	s.Expect(s.api.Merge(ctx, host.Merge{Number: first.Number, Commit: commit})).To(BeAssignableToTypeOf(&host.HeldError{}))
+	s.Expect(s.api.Merge(ctx, host.Merge{Number: first.Number, Commit: commit})).
+		To(BeAssignableToTypeOf(&host.HeldError{}))
 
 	second := s.open(head)
 	s.Expect(second.Number).To(BeNumerically(">", first.Number))
@@ -212,7 +215,8 @@ func (s subject) merges() {
 	for _, method := range []string{"", hosttest.BySquash, hosttest.ByRebase} {
 		pull := s.propose(cmp.Or(method, "default"))
 		merge := host.Merge{
-			Number: pull.Number, Commit: pull.HeadCommit, Method: method, Message: host.Text{Title: "Ours", Body: "Why"},
+			Number: pull.Number, Commit: pull.HeadCommit, Method: method,
+			Message: host.Text{Title: "Ours", Body: "Why"},
 		}
 		if method == "" {
 			newer := s.commit(pull.Head, pull.Head)
@@ -248,7 +252,8 @@ func (s subject) postsStatuses() {
 		s.Expect(s.api.SetStatus(ctx, head, commit, status)).To(Succeed())
 	}
 	s.Expect(s.api.Statuses(ctx, commit)).To(ConsistOf(
-		And(HaveField("Name", "other"), HaveField("Verdict", host.Failure), HaveField("Description", HavePrefix("long ü"))),
+		And(HaveField("Name", "other"), HaveField("Verdict", host.Failure),
+			HaveField("Description", HavePrefix("long ü"))),
 		And(HaveField("Name", "porch/ready"), HaveField("Verdict", host.Success), HaveField("Description", "Fine"),
 			HaveField("PostedAt", Not(BeZero())))))
 }

@@ -5,10 +5,13 @@ package host
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
+
+	"github.com/porch-operator/porch/internal/store/connect"
 )
 
 // A quiet remote is asked less and less often: after a quarter of the time that it has been quiet.
@@ -36,6 +39,8 @@ type Tracker struct {
 	seen map[string]map[Branches]string
 	// posted has the last status of ours on each commit of a head.
 	posted map[Branches]map[string]Status
+	// paced has those whose pull request waits for a rate limit, and so has not been opened.
+	paced map[Branches]bool
 }
 
 // Branches are the two ends of a pull request.
@@ -48,7 +53,7 @@ func Track(api Host) *Tracker {
 	return &Tracker{
 		Host: api, listing: semaphore.NewWeighted(1), merging: semaphore.NewWeighted(1),
 		open: map[Branches]PullRequest{}, seen: map[string]map[Branches]string{},
-		posted: map[Branches]map[string]Status{},
+		posted: map[Branches]map[string]Status{}, paced: map[Branches]bool{},
 	}
 }
 
@@ -71,9 +76,19 @@ func (t *Tracker) List(ctx context.Context, after time.Time) error {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	ended := t.open
 	t.listed, t.due, t.open = began, time.Time{}, make(map[Branches]PullRequest, len(all))
 	for _, pull := range all {
 		t.open[Branches{pull.Head, pull.Base}] = pull
+		delete(ended, Branches{pull.Head, pull.Base})
+	}
+	// One that was opened and closed between two listings leaves them the same, and is news nevertheless.
+	for between := range ended {
+		for _, seen := range t.seen {
+			if _, known := seen[between]; known {
+				seen[between] = ""
+			}
+		}
 	}
 	return nil
 }
@@ -94,7 +109,8 @@ func (t *Tracker) Find(ctx context.Context, between Branches, fresh bool) (*Pull
 		if err := t.List(ctx, time.Time{}); err != nil {
 			return nil, err
 		}
-		if pull := t.Listed(between); pull != nil {
+		// Hundreds may be waiting their turn, and to ask about each again would use the rate limit up.
+		if pull := t.Listed(between); pull != nil || t.isPaced(between) {
 			return pull, nil
 		}
 	}
@@ -114,12 +130,32 @@ func (t *Tracker) Find(ctx context.Context, between Branches, fresh bool) (*Pull
 	return pull, err
 }
 
+// Open is that of the Host, and notes whether a rate limit held it back.
+func (t *Tracker) Open(ctx context.Context, head, base string, text Text) (PullRequest, error) {
+	pull, err := t.Host.Open(ctx, head, base, text)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if _, limited := errors.AsType[connect.LimitedError](err); limited {
+		t.paced[Branches{head, base}] = true
+	} else {
+		delete(t.paced, Branches{head, base})
+	}
+	return pull, err
+}
+
+func (t *Tracker) isPaced(between Branches) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.paced[between]
+}
+
 // Learn takes in what the host has just said of a pull request.
 func (t *Tracker) Learn(between Branches, pull PullRequest) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if pull.State == Open {
 		t.open[between] = pull
+		delete(t.paced, between)
 	} else {
 		delete(t.open, between)
 		delete(t.posted, between)
@@ -136,6 +172,7 @@ func (t *Tracker) News(repository string, now map[Branches]string) (news []Branc
 	for between := range before {
 		if _, stays := now[between]; !stays {
 			delete(t.posted, between)
+			delete(t.paced, between)
 		}
 	}
 	for between, description := range now {

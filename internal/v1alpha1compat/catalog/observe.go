@@ -80,6 +80,10 @@ func (r Repository) agrees(rec *metastore.Record, s sighting) bool {
 	if !seen.HasTrail && !rev.State.IsPublished() {
 		return false
 	}
+	// A merge reaches the branch before the tag that names its approver.
+	if rev.OnBranch && r.Policy.ByPullRequest && seen.Status.PublishedBy != revision.Clip(rev.PublishedBy, maxText) {
+		return false
+	}
 	return seen.State == rev.State && seen.Tree == rev.Tree && seen.Latest == s.latest &&
 		seen.Status.Deployment == r.Deployment &&
 		lock.Repo == r.URL && lock.Ref == rev.Ref && (rev.OnBranch || lock.Commit == rev.Commit)

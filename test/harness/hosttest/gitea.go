@@ -41,8 +41,8 @@ func OnGitea(t testing.TB, server *giteatest.Server) *Repo {
 }
 
 type giteaOwner struct {
-	server *giteatest.Server
-	repo   string
+	server          *giteatest.Server
+	repo, protected string
 }
 
 func (o *giteaOwner) call(method, path string, body any) error {
@@ -71,15 +71,17 @@ func (o *giteaOwner) Close(number int64) error {
 
 func (o *giteaOwner) Protect(rules Rules) error {
 	allows := func(method string) *bool { return new(rules.Method == "" || rules.Method == method) }
-	_ = o.call(http.MethodDelete, "/branch_protections/"+rules.Branch, nil) // There may be none.
+	_ = o.call(http.MethodDelete, "/branch_protections/"+url.PathEscape(o.protected), nil) // There may be none.
+	o.protected = rules.Branch
 	return errors.Join(
 		o.call(http.MethodPatch, "", gitea.EditRepoOption{
 			HasPullRequests: new(true), AllowMerge: allows(ByMerge), AllowSquash: allows(BySquash),
 			AllowRebase: allows(ByRebase),
 		}),
 		o.call(http.MethodPost, "/branch_protections", gitea.CreateBranchProtectionOption{
-			RuleName: rules.Branch, EnablePush: true, EnablePushWhitelist: true, PushWhitelistUsernames: []string{Owner},
-			EnableStatusCheck: len(rules.Statuses) > 0, StatusCheckContexts: rules.Statuses,
+			RuleName: rules.Branch, EnablePush: true, EnablePushWhitelist: true,
+			PushWhitelistUsernames: []string{Owner},
+			EnableStatusCheck:      len(rules.Statuses) > 0, StatusCheckContexts: rules.Statuses,
 			BlockOnOutdatedBranch: rules.Level,
 		}))
 }
@@ -89,5 +91,6 @@ func (o *giteaOwner) ProposeFromFork(head, base string) error {
 	return errors.Join(
 		o.server.Call(http.MethodPost, "orgs", fmt.Sprintf(`{"username":%q}`, team)),
 		o.call(http.MethodPost, "/forks", gitea.CreateForkOption{Organization: &team}),
-		o.call(http.MethodPost, "/pulls", gitea.CreatePullRequestOption{Head: team + ":" + head, Base: base, Title: "Fork"}))
+		o.call(http.MethodPost, "/pulls", gitea.CreatePullRequestOption{Head: team + ":" + head, Base: base,
+			Title: "Fork"}))
 }

@@ -5,11 +5,14 @@ package hosttest
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 	"unicode/utf8"
@@ -24,7 +27,8 @@ const gitHubRepo = "/api/v3/repos/" + Owner + "/packages"
 // GitHub is a stand-in for GitHub Enterprise.
 type GitHub struct {
 	StandIn
-	app *app
+	app       *app
+	pagesSent atomic.Int32
 }
 
 // OnGitHub starts one that ends with the test.
@@ -99,8 +103,19 @@ func (g *GitHub) list(w http.ResponseWriter, r *http.Request) {
 	for i, p := range found {
 		all[i] = g.listed(p)
 	}
-	replyPage(w, r, all)
+	page := pageOf(w, r, all)
+	encoded, _ := json.Marshal(page)
+	etag := fmt.Sprintf(`W/"%x"`, sha256.Sum256(encoded))
+	if w.Header().Set("ETag", etag); r.Header.Get("If-None-Match") == etag {
+		w.WriteHeader(http.StatusNotModified)
+		return
+	}
+	g.pagesSent.Add(1)
+	reply(w, http.StatusOK, page)
 }
+
+// PagesSent counts the pages of pull requests that cost a call of the rate limit.
+func (g *GitHub) PagesSent() int { return int(g.pagesSent.Load()) }
 
 func (g *GitHub) get(w http.ResponseWriter, _ *http.Request, p *pull) {
 	shown, state := g.listed(p), "clean"

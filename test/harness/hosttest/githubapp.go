@@ -49,7 +49,8 @@ func (g *GitHub) addAppRoutes(mux *http.ServeMux) {
 		g.asApp(func(w http.ResponseWriter) {
 			token, end := rand.Text(), time.Now().Add(g.app.lifetime)
 			g.tokens[token] = end
-			reply(w, http.StatusCreated, github.InstallationToken{Token: &token, ExpiresAt: &github.Timestamp{Time: end}})
+			reply(w, http.StatusCreated, github.InstallationToken{Token: &token,
+				ExpiresAt: &github.Timestamp{Time: end}})
 		}))
 }
 

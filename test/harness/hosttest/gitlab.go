@@ -151,7 +151,8 @@ func (g *gitLab) edit(w http.ResponseWriter, r *http.Request, p *pull) {
 	if orZero(asked.StateEvent) == "close" {
 		p.end(closed, Account)
 	}
-	p.title, p.body, p.updated = cmp.Or(orZero(asked.Title), p.title), cmp.Or(orZero(asked.Description), p.body), time.Now()
+	p.title, p.body = cmp.Or(orZero(asked.Title), p.title), cmp.Or(orZero(asked.Description), p.body)
+	p.updated = time.Now()
 	g.runQuickActions(p)
 	reply(w, http.StatusOK, g.shown(p))
 }

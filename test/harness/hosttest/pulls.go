@@ -47,7 +47,8 @@ func (p *pull) end(state host.State, by string) {
 func (s *StandIn) git(args ...string) (string, error) { return gitIn(s.bare.Dir, args...) }
 
 func gitIn(dir string, args ...string) (string, error) {
-	cmd := exec.Command("git", append([]string{"-c", "user.name=Host", "-c", "user.email=host@example.com"}, args...)...)
+	cmd := exec.Command("git", append([]string{"-c", "user.name=Host", "-c", "user.email=host@example.com"},
+		args...)...)
 	cmd.Dir, cmd.Env = dir, gitserver.Environment()
 	out, err := cmd.CombinedOutput()
 	if err != nil {
@@ -92,7 +93,9 @@ func (s *StandIn) newest(match func(*pull) bool) []*pull {
 }
 
 func (s *StandIn) openBetween(head, base string) bool {
-	return len(s.newest(func(p *pull) bool { return p.state == open && !p.fork && p.head == head && p.base == base })) > 0
+	return slices.ContainsFunc(s.pulls, func(p *pull) bool {
+		return p.state == open && !p.fork && p.head == head && p.base == base
+	})
 }
 
 // follow takes in what was pushed, and lets the merge queue work.

@@ -123,7 +123,8 @@ func (s standInOwner) Protect(rules Rules) error {
 	s.bare.Hook("update", fmt.Sprintf(`[ -n "$REQUEST_METHOD" ] || exit 0
 case "%t $1 $3" in
 *" refs/heads/%s "*) echo "Changes must be made through a pull request." >&2; exit 1 ;;
-"true refs/tags/"*" 0000000000000000"*) echo "You can only delete protected tags using the web interface." >&2; exit 1 ;;
+"true refs/tags/"*" 0000000000000000"*)
+	echo "You can only delete protected tags using the web interface." >&2; exit 1 ;;
 esac`, rules.Tags, rules.Branch))
 	return nil
 }
@@ -217,16 +218,23 @@ func refuse(w http.ResponseWriter, code int, message string) {
 	reply(w, code, map[string]string{"message": message})
 }
 
-func replyPage[T any](w http.ResponseWriter, r *http.Request, all []T) {
+// pageOf sets the headers that lead to the next.
+func pageOf[T any](w http.ResponseWriter, r *http.Request, all []T) []T {
 	query := r.URL.Query()
 	page, _ := strconv.Atoi(query.Get("page"))
 	page = max(page, 1)
 	if page*PageSize < len(all) {
 		query.Set("page", strconv.Itoa(page+1))
+		next := url.URL{Scheme: "http", Host: r.Host, Path: r.URL.Path, RawPath: r.URL.RawPath,
+			RawQuery: query.Encode()}
 		w.Header().Set("X-Next-Page", query.Get("page"))
-		w.Header().Set("Link", fmt.Sprintf(`<http://%s%s?%s>; rel="next"`, r.Host, r.URL.EscapedPath(), query.Encode()))
+		w.Header().Set("Link", fmt.Sprintf(`<%s>; rel="next"`, &next))
 	}
-	reply(w, http.StatusOK, append([]T{}, all[min((page-1)*PageSize, len(all)):min(page*PageSize, len(all))]...))
+	return append([]T{}, all[min((page-1)*PageSize, len(all)):min(page*PageSize, len(all))]...)
+}
+
+func replyPage[T any](w http.ResponseWriter, r *http.Request, all []T) {
+	reply(w, http.StatusOK, pageOf(w, r, all))
 }
 
 // orZero reads an optional field.

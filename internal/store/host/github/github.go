@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"sync/atomic"
 
 	"github.com/google/go-github/v93/github"
 
@@ -23,12 +24,14 @@ const (
 type api struct {
 	host.Address
 	*github.Client
+	// listing is the last one of the open pull requests.
+	listing atomic.Pointer[[]page]
 }
 
 // New makes no request.
 func New(transport *host.Transport) (host.Host, error) {
 	client, err := newClient(transport.API, transport.Client())
-	return &api{transport.Address, client}, err
+	return &api{Address: transport.Address, Client: client}, err
 }
 
 // newClient leaves rate limits to the Transport, which knows them for each credential.
@@ -64,18 +67,6 @@ func convert(from *github.PullRequest) host.PullRequest {
 
 func fromFork(pull *github.PullRequest) bool {
 	return pull.GetHead().GetRepo().GetID() != pull.GetBase().GetRepo().GetID()
-}
-
-func (a *api) OpenPullRequests(ctx context.Context) (all []host.PullRequest, _ error) {
-	options := &github.PullRequestListOptions{State: "open", ListOptions: github.ListOptions{PerPage: pageSize}}
-	for from, err := range a.PullRequests.ListIter(ctx, a.Owner(), a.Name(), options) {
-		if err != nil {
-			return nil, err
-		} else if !fromFork(from) {
-			all = append(all, convert(from))
-		}
-	}
-	return all, nil
 }
 
 func (a *api) LastPullRequest(ctx context.Context, head, base string) (*host.PullRequest, error) {

@@ -58,7 +58,8 @@ func convert(from *gitlab.BasicMergeRequest) host.PullRequest {
 	var by *gitlab.BasicUser
 	switch state := host.State(from.State); state {
 	case host.Merged:
-		pull.State, pull.MergeCommit, by = state, cmp.Or(from.MergeCommitSHA, from.SquashCommitSHA, from.SHA), from.MergeUser
+		pull.State, by = state, from.MergeUser
+		pull.MergeCommit = cmp.Or(from.MergeCommitSHA, from.SquashCommitSHA, from.SHA)
 	case host.Closed:
 		pull.State, by = state, from.ClosedBy
 	}
