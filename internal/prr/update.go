@@ -79,9 +79,12 @@ func (s *storage) tryUpdate(ctx context.Context, e edit) (runtime.Object, error)
 	if err != nil {
 		return nil, statusError(e.name, err)
 	}
-	push, err := e.wanted(ctx, found, stored)
+	push, applied, err := e.wanted(ctx, found, stored)
 	if err != nil {
 		return nil, err
+	}
+	if applied && s.isRepeat(ctx, found, stored, push.Files) {
+		return newObject(e.name, found, stored), nil
 	}
 	if err := s.checkWritable(found); err != nil {
 		return nil, apierrors.NewBadRequest(err.Error())
@@ -119,8 +122,11 @@ func (s *storage) tryUpdate(ctx context.Context, e edit) (runtime.Object, error)
 	return reply, nil
 }
 
-// wanted applies the request to the stored content. Its errors are ready for the client.
-func (e edit) wanted(ctx context.Context, found lookup.Found, stored content.Files) (engine.Push, error) {
+// wanted applies the request to the stored content, and says if it came from a manifest. Its errors are ready for the
+// client.
+func (e edit) wanted(
+	ctx context.Context, found lookup.Found, stored content.Files,
+) (_ engine.Push, applied bool, _ error) {
 	current := newObject(e.fullName, found, stored)
 	// We keep no field owners. With none at all, server-side apply would invent one that owns every file.
 	current.ManagedFields = []metav1.ManagedFieldsEntry{{
@@ -132,23 +138,23 @@ func (e edit) wanted(ctx context.Context, found lookup.Found, stored content.Fil
 	}}
 	updated, err := e.info.UpdatedObject(ctx, current)
 	if err != nil {
-		return engine.Push{}, err
+		return engine.Push{}, false, err
 	}
 	sent, ok := updated.(*porchv1alpha1.PackageRevisionResources)
 	if !ok {
-		return engine.Push{}, apierrors.NewBadRequest(fmt.Sprintf("the body is a %T, not a %s", updated, kind))
+		return engine.Push{}, false, apierrors.NewBadRequest(fmt.Sprintf("the body is a %T, not a %s", updated, kind))
 	}
 	if err := CheckVersion(resource, e.name, sent.ResourceVersion, resourceVersion(found)); err != nil {
-		return engine.Push{}, err
+		return engine.Push{}, false, err
 	}
 	files, err := applySpec(stored, sent.Spec, e.partial)
 	if err != nil {
-		return engine.Push{}, apierrors.NewBadRequest(err.Error())
+		return engine.Push{}, false, apierrors.NewBadRequest(err.Error())
 	}
 	files = kpt.WithoutLocations(files)
 	return engine.Push{
 		Files: files, User: e.user, OnBehalfOf: revision.OnBehalfOf(sent.Annotations), Decisions: found.Decisions,
-	}, nil
+	}, isApply(sent), nil
 }
 
 func (s *storage) checkWritable(found lookup.Found) error {

@@ -23,6 +23,7 @@ var Stamps = []string{
 	porchv1alpha2.PendingAcceptanceAnnotation,
 	porchv1alpha2.DecisionsAnnotation,
 	porchv1alpha2.AwaitsRepositoryAnnotation,
+	porchv1alpha2.AdoptsAnnotation,
 	porchv1alpha2.PendingMetadataAnnotation,
 	porchv1alpha2.DiscoveredAtAnnotation,
 	porchv1alpha2.MigratedSourceAnnotation,

@@ -102,17 +102,21 @@ func MarkRendering(object *porchv1alpha2.PackageRevision) bool {
 	return true
 }
 
-// SetCondition sets a condition at the object's generation.
+// SetCondition sets a condition at the object's generation. Stalled follows Ready.
 func SetCondition(
 	object *porchv1alpha2.PackageRevision, kind string, status metav1.ConditionStatus, reason, message string,
 ) {
-	meta.SetStatusCondition(&object.Status.Conditions, metav1.Condition{
+	condition := metav1.Condition{
 		Type:               kind,
 		Status:             status,
 		Reason:             reason,
 		Message:            Clip(message, MaxMessage),
 		ObservedGeneration: object.Generation,
-	})
+	}
+	meta.SetStatusCondition(&object.Status.Conditions, condition)
+	if kind == porchv1alpha2.ConditionReady {
+		SetStalled(&object.Status.Conditions, condition, isFailure(reason))
+	}
 }
 
 // Condition returns the condition of that type, which is empty if the object has none.

@@ -16,6 +16,8 @@ import (
 var (
 	// ErrNotFound means that the requested ref or package does not exist.
 	ErrNotFound = errors.New("not found")
+	// ErrNoRepository means that the server has no such repository, or shows it to no such login.
+	ErrNoRepository = errors.New("repository not found")
 	// ErrConflict means that a revision is no longer as the caller saw it. Look again, and decide again.
 	ErrConflict = errors.New("the revision changed in Git")
 	// ErrNoBranch means that the repository's branch is missing and may not be created.

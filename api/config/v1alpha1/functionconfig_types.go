@@ -173,12 +173,16 @@ type ContainerOverrides struct {
 
 // FunctionConfigStatus says who has applied a FunctionConfig.
 type FunctionConfigStatus struct {
-	// conditions holds Ready, which is True while the spec is in force.
+	// conditions holds Ready, which is True while the spec is in force, and Stalled while it is not.
 	// +optional
 	// +listType=map
 	// +listMapKey=type
 	// +kubebuilder:validation:MaxItems=8
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// observedGeneration is the generation that the conditions are about.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
 	// apiServerObservedGeneration is the last generation that the aggregated API applied.
 	// +optional
@@ -221,6 +225,7 @@ type FunctionConfig struct {
 
 	// status says who has applied the spec.
 	// +optional
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status FunctionConfigStatus `json:"status,omitzero"`
 }
 

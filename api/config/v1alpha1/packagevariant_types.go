@@ -276,6 +276,7 @@ type PackageVariant struct {
 
 	// status says how far the downstream package has got.
 	// +optional
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status PackageVariantStatus `json:"status,omitzero"`
 }
 

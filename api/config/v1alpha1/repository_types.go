@@ -268,6 +268,7 @@ type Repository struct {
 
 	// status is the outcome of the latest health check and full sync.
 	// +optional
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status RepositoryStatus `json:"status,omitzero"`
 }
 

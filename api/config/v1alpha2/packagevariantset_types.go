@@ -179,6 +179,7 @@ type PackageVariantSet struct {
 
 	// status counts the variants.
 	// +optional
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status PackageVariantSetStatus `json:"status,omitzero"`
 }
 

@@ -83,6 +83,8 @@ const (
 	PendingMetadataAnnotation = "porch.kpt.dev/pending-metadata"
 	// AwaitsRepositoryAnnotation is "true" on an object that was created before its Repository, until that is there.
 	AwaitsRepositoryAnnotation = "porch.kpt.dev/awaits-repository"
+	// AdoptsAnnotation is "true" on an object that was created without a lifecycle, until it has that of Git.
+	AdoptsAnnotation = "porch.kpt.dev/adopts"
 	// DiscoveredAtAnnotation is the commit at which the revision was found in Git.
 	DiscoveredAtAnnotation = "porch.kpt.dev/discovered-at"
 	// MigratedSourceAnnotation is the task that created the revision under v1alpha1, as a PackageSource in JSON.
@@ -95,6 +97,8 @@ const (
 	ConditionRendered = "Rendered"
 	// ConditionValidated is on an unpublished revision of a Repository that has validators.
 	ConditionValidated = "Validated"
+	// ConditionStalled is there, and True, while Ready is False for a failure that someone must see to.
+	ConditionStalled = "Stalled"
 	// ConditionHealthy is on a package's latest revision, and on its variant, if the Repository has spec.health.
 	ConditionHealthy = "Healthy"
 )

@@ -45,11 +45,13 @@ type PackageRevisionSpec struct {
 	WorkspaceName string `json:"workspaceName"`
 
 	// lifecycle is the wanted state. It moves one step at a time, between Draft, Proposed, Published and
-	// DeletionProposed. If the state changes in Git, this field follows.
-	// +required
-	Lifecycle Lifecycle `json:"lifecycle"`
+	// DeletionProposed. If the state changes in Git, this field follows. If a write leaves it out, it stays as it is.
+	// A new revision is then a Draft, unless Git has it already.
+	// +optional
+	Lifecycle Lifecycle `json:"lifecycle,omitempty"`
 
-	// source gives the first content. It runs once and cannot be changed. A revision found in Git has none.
+	// source gives the first content. It runs once and cannot be changed. A revision found in Git has none,
+	// until a manifest names it.
 	// +optional
 	Source *PackageSource `json:"source,omitempty"`
 
@@ -123,6 +125,7 @@ type PackageRevision struct {
 
 	// status is what Git holds.
 	// +optional
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status PackageRevisionStatus `json:"status,omitzero"`
 }
 

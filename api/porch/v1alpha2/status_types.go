@@ -10,7 +10,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // It has one writer, and tracking an owner for each field would make every object a quarter larger.
 // +structType=atomic
 type PackageRevisionStatus struct {
-	// conditions holds Ready, Rendered and, if the Repository has validators, Validated.
+	// conditions holds Ready, Rendered, Stalled after a failure and, if the Repository has validators, Validated.
 	// With its spec.health, the latest revision also has Healthy.
 	// +optional
 	// +listType=map

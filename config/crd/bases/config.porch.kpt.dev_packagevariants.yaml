@@ -398,6 +398,8 @@ spec:
                 type: object
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: status says how far the downstream package has got.
             properties:
               conditions:

@@ -894,6 +894,8 @@ spec:
                 type: object
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: status counts the variants.
             properties:
               awaitingApproval:

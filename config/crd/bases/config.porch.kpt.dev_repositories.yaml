@@ -480,6 +480,8 @@ spec:
             - message: spec.oci.registry is immutable
               rule: has(self.oci) || !has(oldSelf.oci)
           status:
+            default:
+              observedGeneration: -1
             description: status is the outcome of the latest health check and full
               sync.
             properties:

@@ -71,7 +71,8 @@ spec:
               lifecycle:
                 description: |-
                   lifecycle is the wanted state. It moves one step at a time, between Draft, Proposed, Published and
-                  DeletionProposed. If the state changes in Git, this field follows.
+                  DeletionProposed. If the state changes in Git, this field follows. If a write leaves it out, it stays as it is.
+                  A new revision is then a Draft, unless Git has it already.
                 enum:
                 - Draft
                 - Proposed
@@ -127,8 +128,9 @@ spec:
                 minLength: 1
                 type: string
               source:
-                description: source gives the first content. It runs once and cannot
-                  be changed. A revision found in Git has none.
+                description: |-
+                  source gives the first content. It runs once and cannot be changed. A revision found in Git has none,
+                  until a manifest names it.
                 properties:
                   cloneFrom:
                     description: cloneFrom starts a package from another, and records
@@ -578,12 +580,13 @@ spec:
                 minLength: 1
                 type: string
             required:
-            - lifecycle
             - packageName
             - repository
             - workspaceName
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: status is what Git holds.
             properties:
               authors:
@@ -603,7 +606,7 @@ spec:
                 type: string
               conditions:
                 description: |-
-                  conditions holds Ready, Rendered and, if the Repository has validators, Validated.
+                  conditions holds Ready, Rendered, Stalled after a failure and, if the Repository has validators, Validated.
                   With its spec.health, the latest revision also has Healthy.
                 items:
                   description: Condition contains details for one aspect of the current

@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	api "github.com/porch-operator/porch/api/config/v1alpha1"
+	"github.com/porch-operator/porch/internal/revision"
 )
 
 // upstreamFinalizer starts the finalizers that upstream Porch leaves on its objects. We need none.
@@ -84,7 +85,8 @@ func (r *Reconciler) setStatus(config *api.FunctionConfig) {
 		status.ControllerObservedGeneration, status.APIServerObservedGeneration = config.Generation, config.Generation
 	}
 	if !r.Runner {
-		status.Error = ready.Message
+		status.Error, status.ObservedGeneration = ready.Message, config.Generation
 		meta.SetStatusCondition(&status.Conditions, ready)
+		revision.SetStalled(&status.Conditions, ready, true)
 	}
 }

@@ -73,6 +73,10 @@ func setConditions(object *porchv1alpha2.PackageRevision, p *pass, err error) {
 		ready = failure(obstacle)
 	}
 	revision.SetCondition(object, porchv1alpha2.ConditionReady, ready.Status, ready.Reason, ready.Message)
+	if p.repository == nil && ready.Reason == porchv1alpha2.ReasonFailed {
+		// Its Repository may well be next in the same apply.
+		revision.SetStalled(&object.Status.Conditions, ready, false)
+	}
 	revision.SetCondition(object, porchv1alpha2.ConditionRendered, rendered.Status, rendered.Reason, rendered.Message)
 }
 

@@ -145,7 +145,7 @@ func (r *Reconciler) openRepository(ctx context.Context, p *pass) error {
 	case err != nil || going():
 		// One that has had no pass yet has no owner either.
 		early := p.object.Annotations[porchv1alpha2.AwaitsRepositoryAnnotation] != ""
-		owned := objects.Owned(p.object) || (p.object.Status.ObservedGeneration == 0 && !early)
+		owned := objects.Owned(p.object) || (p.object.Status.ObservedGeneration <= 0 && !early)
 		if owned && !controllerutil.ContainsFinalizer(repository, metav1.FinalizerOrphanDependents) {
 			p.silent = true
 			return objects.Discard(ctx, r.Client, p.object)
@@ -177,21 +177,6 @@ func whilePaused(p *pass) error {
 	}
 	return stall(porchv1alpha2.ReasonSuspended,
 		"repository %s is suspended; this change waits until spec.suspend is unset", p.repository.Name)
-}
-
-// checkUnique catches two objects for one revision that were admitted at the same moment.
-func (r *Reconciler) checkUnique(ctx context.Context, object *porchv1alpha2.PackageRevision) error {
-	if revision.Commit(object) != "" {
-		return nil
-	}
-	twins, err := r.Locator.Revisions(ctx, object.Namespace, lookup.ByName, revision.NameOf(object).String())
-	for i := range twins {
-		if twin := &twins[i]; twin.Name < object.Name || (twin.Name != object.Name && revision.Commit(twin) != "") {
-			return stall(porchv1alpha2.ReasonFailed, "workspace %s already exists for package %s, as %s",
-				object.Spec.WorkspaceName, object.Spec.PackageName, twin.Name)
-		}
-	}
-	return err
 }
 
 // findRevision also removes an object whose revision has left Git.

@@ -43,6 +43,9 @@ func newRequest(object *porchv1alpha2.PackageRevision, rev *store.Revision) engi
 		Decisions:         revision.Decisions(object),
 		PullRequest:       knownPullRequest(object),
 	}
+	if adoptsReviewed(object, rev) {
+		request.Metadata = nil
+	}
 	if rev != nil && rev.State.IsPublished() {
 		request.Approval.ProposedBy = object.Annotations[porchv1alpha2.DeletionProposedByAnnotation]
 	}
@@ -56,11 +59,16 @@ func newRequest(object *porchv1alpha2.PackageRevision, rev *store.Revision) engi
 	return request
 }
 
+// adoptsReviewed reports whether a new object has found its revision past the draft, where a manifest changes nothing.
+func adoptsReviewed(object *porchv1alpha2.PackageRevision, rev *store.Revision) bool {
+	return revision.Adopts(object) && rev != nil && rev.State != store.Draft
+}
+
 // hasIntent reports whether spec.lifecycle is a wish that Git is yet to follow. Otherwise the object follows Git.
 func hasIntent(object *porchv1alpha2.PackageRevision, rev store.Revision) bool {
 	wanted, status := object.Spec.Lifecycle, &object.Status
 	switch {
-	case rev.State.IsPublished() && !wanted.IsPublished(), closedOnHost(object, rev):
+	case revision.Adopts(object), rev.State.IsPublished() && !wanted.IsPublished(), closedOnHost(object, rev):
 		return false
 	case !rev.State.IsPublished() && wanted.IsPublished() &&
 		object.Annotations[porchv1alpha2.ApprovedByAnnotation] == "":
@@ -81,7 +89,8 @@ func renderMode(object *porchv1alpha2.PackageRevision, rev *store.Revision) engi
 		}
 		return engine.RenderUnlessPassed
 	}
-	firstSeen := object.Status.Tree == "" && object.Spec.Source == nil
+	discovered := object.Annotations[porchv1alpha2.DiscoveredAtAnnotation] != ""
+	firstSeen := object.Status.Tree == "" && (object.Spec.Source == nil || discovered || adoptsReviewed(object, rev))
 	if firstSeen || (rev != nil && rev.Tree == object.Status.Tree && hasVerdict(object)) {
 		return engine.RenderLater
 	}

@@ -103,6 +103,9 @@ func (r *Reconciler) patchObject(
 		p.request.To != store.State(object.Spec.Lifecycle) {
 		follow(object, p.request.To)
 	}
+	if current && p.revision != nil && store.State(object.Spec.Lifecycle) == p.revision.State && p.outcome != nil {
+		delete(object.Annotations, porchv1alpha2.AdoptsAnnotation)
+	}
 	if equality.Semantic.DeepEqual(before, object) {
 		return nil
 	}

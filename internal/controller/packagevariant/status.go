@@ -5,6 +5,7 @@ package packagevariant
 
 import (
 	"context"
+	"errors"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -113,6 +114,10 @@ func (p *pass) conclude(ctx context.Context, passErr error) (ctrl.Result, error)
 	}
 	p.status.ObservedGeneration = p.variant.Generation
 	stalled := StalledCondition(configv1alpha1.ReasonValidationError, mistakes)
+	// A Repository may well be next in the same apply.
+	if isFailure(trouble) && trouble.Cure == reconciling.Watch && !errors.Is(passErr, revisions.ErrNoRepository) {
+		stalled = StalledCondition(ready.Reason, ready.Message)
+	}
 	SetConditions(&p.status.Conditions, p.variant.Generation, stalled, ready)
 
 	written, err := p.variants.WriteStatus(ctx, p.variant, func(object *configv1alpha1.PackageVariant) (bool, error) {

@@ -131,13 +131,14 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	if repository.Spec.Suspend {
-		return ctrl.Result{}, r.report(ctx, repository, repository.Status, configv1alpha1.ReasonSuspended,
-			"spec.suspend is set")
+		return ctrl.Result{}, r.report(ctx, repository, withStalled(repository.Status, repository.Generation, nil),
+			configv1alpha1.ReasonSuspended, "spec.suspend is set")
 	}
 
 	woken := time.Now()
 	status, err := r.checkAndSync(ctx, repository)
 	if err == nil {
+		status = withStalled(status, repository.Generation, nil)
 		err := r.report(ctx, repository, status, configv1alpha1.ReasonReady, "Repository Ready")
 		return ctrl.Result{RequeueAfter: r.pollPullRequests(ctx, repository, woken, r.nextWake(repository, status))}, err
 	}
@@ -146,6 +147,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	}
 	trouble := reconciling.Classify(err, configv1alpha1.ReasonError,
 		reconciling.Rule{Is: store.ErrInvalid, Cure: reconciling.Edit, Reason: configv1alpha1.ReasonError})
+	status = withStalled(status, repository.Generation, trouble)
 	return reconciling.Result(trouble, r.report(ctx, repository, status, trouble.Reason, trouble.Error()))
 }
 

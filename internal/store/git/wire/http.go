@@ -151,7 +151,7 @@ func (h *httpConnection) statusError(response *http.Response) error {
 		}
 		return fmt.Errorf("%w: %s", store.ErrAuth, text)
 	case code == http.StatusNotFound:
-		return fmt.Errorf("repository not found: %s", text)
+		return fmt.Errorf("%w: %s", store.ErrNoRepository, text)
 	case pushing && code/100 == 4 && code != http.StatusRequestTimeout && code != http.StatusTooManyRequests:
 		return fmt.Errorf("%w: %s", store.ErrRefused, text)
 	}

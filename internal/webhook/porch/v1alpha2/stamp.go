@@ -50,8 +50,8 @@ func (s *stamper) Handle(ctx context.Context, req admission.Request) admission.R
 	if err != nil {
 		return admission.Errored(http.StatusBadRequest, err)
 	}
-	// The patch is between two encodings of the metadata alone, so the spec reaches validation as it was sent.
-	before, beforeErr := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: object.ObjectMeta})
+	before, beforeErr := json.Marshal(mutablePart(object))
+	adopts := completeSpec(old, object)
 	who := rulebook.Actor{Name: req.UserInfo.Username}
 	if isApproval(old, object) {
 		// A policy may be set before the approval is carried out, so the permission is recorded in any case.
@@ -80,13 +80,16 @@ func (s *stamper) Handle(ctx context.Context, req admission.Request) admission.R
 		revision.SetDecisions(object, revision.Decide(revision.Decisions(object), store.State(old.Spec.Lifecycle),
 			store.State(object.Spec.Lifecycle), who.Name, message))
 	}
+	if delete(object.Annotations, porchv1alpha2.AdoptsAnnotation); adopts {
+		revision.Stamp(object, porchv1alpha2.AdoptsAnnotation, "true")
+	}
 	if req.Operation == admissionv1.Create {
 		s.stampEarly(ctx, object, req.Namespace)
 	}
 	if err := s.Locator.GrantSecrets(ctx, old, object, req.UserInfo); err != nil {
 		return admission.Errored(http.StatusInternalServerError, err)
 	}
-	after, afterErr := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: object.ObjectMeta})
+	after, afterErr := json.Marshal(mutablePart(object))
 	if err := errors.Join(beforeErr, afterErr); err != nil {
 		return admission.Errored(http.StatusInternalServerError, err)
 	}
@@ -124,8 +127,7 @@ func stamp(old, object *porchv1alpha2.PackageRevision, who rulebook.Actor) {
 
 // restore puts back the metadata that is the operator's, whatever the client sent.
 func restore(old, object *porchv1alpha2.PackageRevision) {
-	// An update from a manifest, such as kubectl replace sends, drops things that it never knew of.
-	if _, kept := object.Labels[porchv1alpha2.RepositoryLabel]; !kept {
+	if isReplaced(object) {
 		restoreReplaced(old, object)
 	}
 	for _, key := range revision.Stamps {

@@ -99,8 +99,11 @@ func (t transition) facts() rulebook.Facts {
 		PendingEdit:  pendingEdit(object),
 		ProposedBy:   stamps[porchv1alpha2.ProposedByAnnotation],
 		Dependents:   t.dependents,
-		Authors: slices.Concat(status.Authors, revision.Editors(object), revision.OnBehalfOf(stamps),
-			[]string{stamps[porchv1alpha2.CreatedByAnnotation]}),
+		Authors:      slices.Concat(status.Authors, revision.Editors(object), revision.OnBehalfOf(stamps)),
+	}
+	// Git knows whether the object's creator also made the revision, or only adopted it.
+	if status.Authors == nil {
+		facts.Authors = append(facts.Authors, stamps[porchv1alpha2.CreatedByAnnotation])
 	}
 	if !contentSettled(object) {
 		return facts

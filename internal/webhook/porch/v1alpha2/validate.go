@@ -118,7 +118,7 @@ func (v *validator) checkUnique(ctx context.Context, object *porchv1alpha2.Packa
 	name := revision.NameOf(object)
 	twins, err := v.Locator.Revisions(ctx, object.Namespace, lookup.ByName, name.String())
 	for i := range twins {
-		if twins[i].Name != object.Name && revision.NameOf(&twins[i]) == name {
+		if twins[i].Name != object.Name && revision.NameOf(&twins[i]) == name && !revision.GivesWay(&twins[i], object) {
 			return fmt.Errorf("workspace uniqueness check failed: workspace %s already exists for package %s",
 				name.Workspace, name.Package)
 		}
@@ -135,7 +135,7 @@ func checkImmutable(old, object *porchv1alpha2.PackageRevision) error {
 		field = "packageName"
 	case old.Spec.WorkspaceName != object.Spec.WorkspaceName:
 		field = "workspaceName"
-	case !sameSource(old.Spec.Source, object.Spec.Source):
+	case !sameSource(old.Spec.Source, object.Spec.Source) && !claimsDiscovered(old):
 		field = "source"
 	default:
 		return nil
