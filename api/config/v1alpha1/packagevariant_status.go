@@ -4,6 +4,7 @@
 package v1alpha1
 
 import (
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -80,6 +81,15 @@ type PackageVariantStatus struct {
 	// +listType=atomic
 	DownstreamTargets []DownstreamTarget `json:"downstreamTargets,omitempty"`
 
+	// notHealthySince is when the site last stopped being Healthy, or its health could first be read. A rollout's
+	// timeout counts from then, however the reason changes meanwhile.
+	// +optional
+	NotHealthySince *metav1.Time `json:"notHealthySince,omitempty"`
+
+	// notSyncedSince is the same, for being either Synced or Healthy.
+	// +optional
+	NotSyncedSince *metav1.Time `json:"notSyncedSince,omitempty"`
+
 	// ownedPackages lets the variant find its revisions again when they get new objects, as in a migration.
 	// +optional
 	// +listType=atomic
@@ -150,4 +160,16 @@ type OwnedPackage struct {
 	// lastPublished is the workspace of the variant's last published revision. It stays if that loses its tag.
 	// +optional
 	LastPublished string `json:"lastPublished,omitempty"`
+}
+
+// Settled returns the revision that has all that the variant's spec asks for, or nil. Unless it is published, it needs
+// nothing but an approval.
+func (v *PackageVariant) Settled() *DownstreamTarget {
+	ready := meta.FindStatusCondition(v.Status.Conditions, ConditionReady)
+	targets := v.Status.DownstreamTargets
+	if ready == nil || ready.ObservedGeneration != v.Generation || len(targets) == 0 || targets[0].Superseded ||
+		(ready.Status != metav1.ConditionTrue && ready.Reason != ReasonSuperseded) {
+		return nil
+	}
+	return &targets[0]
 }

@@ -762,6 +762,14 @@ func (in *PackageVariantStatus) DeepCopyInto(out *PackageVariantStatus) {
 			(*in)[i].DeepCopyInto(&(*out)[i])
 		}
 	}
+	if in.NotHealthySince != nil {
+		in, out := &in.NotHealthySince, &out.NotHealthySince
+		*out = (*in).DeepCopy()
+	}
+	if in.NotSyncedSince != nil {
+		in, out := &in.NotSyncedSince, &out.NotSyncedSince
+		*out = (*in).DeepCopy()
+	}
 	if in.OwnedPackages != nil {
 		in, out := &in.OwnedPackages, &out.OwnedPackages
 		*out = make([]OwnedPackage, len(*in))

@@ -37,6 +37,7 @@ const (
 	WaveCompleted     WavePhase = "Completed"
 	WaveFailed        WavePhase = "Failed"
 	WaveRollingBack   WavePhase = "RollingBack"
+	WaveRolledBack    WavePhase = "RolledBack"
 )
 
 // RolloutStatus says how far a rollout has got. Its size does not depend on the number of sites.
@@ -61,7 +62,7 @@ type RolloutStatus struct {
 	// +optional
 	WaitingFor string `json:"waitingFor,omitempty"`
 
-	// waves count the sites by how far they have got with the target or, after a rollback, the stable revision.
+	// waves count the sites by how far they have got with the target.
 	// +optional
 	// +listType=atomic
 	Waves []WaveStatus `json:"waves,omitempty"`
@@ -144,7 +145,7 @@ type WaveStatus struct {
 	// name of the wave.
 	Name string `json:"name"`
 
-	// phase is Pending, Progressing, OutsideWindow, Soaking, Completed, Failed or RollingBack.
+	// phase is Pending, Progressing, OutsideWindow, Soaking, Completed, Failed, RollingBack or RolledBack.
 	Phase WavePhase `json:"phase"`
 
 	// sites is the number of the wave's sites.
@@ -189,12 +190,4 @@ func (s *RolloutStatus) Failure() *RolloutFailure {
 		}
 	}
 	return nil
-}
-
-// Aim is the revision that the sites are being taken to: the target or, if that is rolled back, the stable one.
-func (s *RolloutStatus) Aim() *RolloutRevision {
-	if failure := s.Failure(); failure != nil && failure.Rollback && s.Stable != nil {
-		return s.Stable
-	}
-	return s.Target
 }

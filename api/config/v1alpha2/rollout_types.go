@@ -23,6 +23,8 @@ const (
 	WaveLabel = "config.porch.kpt.dev/wave"
 	// RollingBackAnnotation is "true" on a PackageVariant until its rollback is published.
 	RollingBackAnnotation = "config.porch.kpt.dev/rolling-back"
+	// PinnedAnnotation is "true" on a PackageVariant whose target has an upstream of its own.
+	PinnedAnnotation = "config.porch.kpt.dev/pinned"
 	// ProposedTreeAnnotation, on a PackageRevision, is the tree that a rollout proposed. It proposes none twice.
 	ProposedTreeAnnotation = "config.porch.kpt.dev/rollout-proposed"
 )
@@ -62,7 +64,7 @@ type Rollout struct {
 	// +listType=map
 	// +listMapKey=name
 	// +kubebuilder:validation:MinItems=1
-	// +kubebuilder:validation:MaxItems=50
+	// +kubebuilder:validation:MaxItems=25
 	Waves []Wave `json:"waves"`
 
 	// timeout is how long a published site may take to get as far as its wave waits for. The default is 15m.
@@ -114,6 +116,7 @@ type Wave struct {
 	// +optional
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:Pattern=`^(100|[1-9][0-9]?)%$`
+	// +kubebuilder:validation:XValidation:rule="type(self) == string || (self >= 1 && self <= 1000000)",message="must be from 1 to 1000000"
 	MaxParallel *intstr.IntOrString `json:"maxParallel,omitempty"`
 
 	// window is when the wave may publish. The default is always.

@@ -543,6 +543,17 @@ spec:
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic
+              notHealthySince:
+                description: |-
+                  notHealthySince is when the site last stopped being Healthy, or its health could first be read. A rollout's
+                  timeout counts from then, however the reason changes meanwhile.
+                format: date-time
+                type: string
+              notSyncedSince:
+                description: notSyncedSince is the same, for being either Synced or
+                  Healthy.
+                format: date-time
+                type: string
               observedGeneration:
                 description: observedGeneration is the generation last acted on.
                 format: int64

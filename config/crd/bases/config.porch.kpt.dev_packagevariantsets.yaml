@@ -146,6 +146,9 @@ spec:
                             wave, which is rounded down to no less than one. The default is all.
                           pattern: ^(100|[1-9][0-9]?)%$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: must be from 1 to 1000000
+                            rule: type(self) == string || (self >= 1 && self <= 1000000)
                         name:
                           description: name is also the value of the label config.porch.kpt.dev/wave
                             on the wave's variants.
@@ -240,7 +243,7 @@ spec:
                       required:
                       - name
                       type: object
-                    maxItems: 50
+                    maxItems: 25
                     minItems: 1
                     type: array
                     x-kubernetes-list-map-keys:
@@ -1147,7 +1150,7 @@ spec:
                     type: string
                   waves:
                     description: waves count the sites by how far they have got with
-                      the target or, after a rollback, the stable revision.
+                      the target.
                     items:
                       description: WaveStatus counts a wave's sites.
                       properties:
@@ -1180,7 +1183,7 @@ spec:
                           type: string
                         phase:
                           description: phase is Pending, Progressing, OutsideWindow,
-                            Soaking, Completed, Failed or RollingBack.
+                            Soaking, Completed, Failed, RollingBack or RolledBack.
                           type: string
                         published:
                           description: published counts those that have it on their
