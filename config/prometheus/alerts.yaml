@@ -44,6 +44,12 @@ spec:
       labels: {severity: warning}
       annotations:
         summary: "{{ $value }} PackageRevisions are waiting for Git or for a render."
+    - alert: PorchRolloutFailed
+      expr: sum(porch_rollouts{phase=~"Failed|RollingBack|RolledBack"}) > 0
+      for: 1m
+      labels: {severity: warning}
+      annotations:
+        summary: "{{ $value }} rollouts have failed or were rolled back. Their RolledOut condition names the site."
     - alert: PorchPushesFailing
       expr: |
         sum(rate(porch_git_duration_seconds_count{operation="push", outcome!~"success|conflict"}[10m]))

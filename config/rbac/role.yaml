@@ -134,6 +134,12 @@ rules:
   - update
   - watch
 - apiGroups:
+  - porch.kpt.dev
+  resources:
+  - packagerevisions/approval
+  verbs:
+  - patch
+- apiGroups:
   - rbac.authorization.k8s.io
   resourceNames:
   - porch-health

@@ -20,6 +20,7 @@ import (
 	"github.com/porch-operator/porch/internal/controller/packagevariantset"
 	"github.com/porch-operator/porch/internal/controller/repository"
 	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/telemetry"
 )
 
 const (
@@ -114,12 +115,14 @@ func (p *parts) addVariantReconcilers(ctx context.Context, recorder events.Event
 			Client:                  p.mgr.GetClient(),
 			Live:                    p.mgr.GetAPIReader(),
 			Catalog:                 catalog,
+			Judge:                   p.engine,
 			Recorder:                recorder,
 			MaxConcurrentReconciles: variantWorkers,
 		}
 		if err := r.SetupWithManager(ctx, p.mgr); err != nil {
 			return fmt.Errorf("adding the PackageVariantSet controller: %w", err)
 		}
+		telemetry.ReportRollouts(p.mgr.GetCache(), p.mgr.Elected())
 	}
 	return nil
 }

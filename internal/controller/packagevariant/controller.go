@@ -134,12 +134,12 @@ func (p *pass) sync(ctx context.Context) error {
 func (p *pass) findUpstream(ctx context.Context) (err error) {
 	p.upstream, err = p.Catalog.Upstream(ctx, p.variant.Namespace, *p.variant.Spec.Upstream)
 	if errors.Is(err, revisions.ErrNoUpstream) || errors.Is(err, revisions.ErrAmbiguous) {
-		p.status.Upstream = ""
+		p.status.Upstream, p.status.UpstreamTree = "", ""
 		return invalid(err.Error())
 	} else if err != nil {
 		return err
 	}
-	p.status.Upstream = p.upstream.Name
+	p.status.Upstream, p.status.UpstreamTree = p.upstream.Name, p.upstream.Stored.Tree
 	return nil
 }
 

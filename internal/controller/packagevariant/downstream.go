@@ -123,6 +123,7 @@ func (d downstream) tendPublished(ctx context.Context) error {
 		return err
 	}
 	describeTarget(&d.status.DownstreamTargets[0], base.Revision, read.Description)
+	d.status.DownstreamTargets[0].PublishedAt = base.PublishedAt()
 	differs, upstreamErr := d.upstream.Differs(ctx, d.pkg, read.Upstream)
 	switch {
 	case differs:

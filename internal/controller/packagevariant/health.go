@@ -4,6 +4,8 @@
 package packagevariant
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -29,7 +31,18 @@ func (d downstream) noteHealth() {
 			next.LastTransitionTime = previous.LastTransitionTime
 		}
 	}
+	d.status.NotHealthySince = shortOf(d.status.NotHealthySince, next, porchv1alpha2.ReasonHealthy)
+	d.status.NotSyncedSince = shortOf(d.status.NotSyncedSince, next, porchv1alpha2.ReasonHealthy,
+		porchv1alpha2.ReasonSynced)
 	d.status.Conditions = reconciling.WithCondition(d.status.Conditions, kind, next)
+}
+
+// shortOf returns since when a site is known to have none of some reasons, or nil.
+func shortOf(since *metav1.Time, healthy *metav1.Condition, reasons ...string) *metav1.Time {
+	if healthy == nil || healthy.Status == metav1.ConditionUnknown || slices.Contains(reasons, healthy.Reason) {
+		return nil
+	}
+	return cmp.Or(since, &healthy.LastTransitionTime)
 }
 
 func (d downstream) verdict(repository *configv1alpha1.Repository) (subject, reason, message string) {

@@ -216,5 +216,6 @@ func (o *open) finish(ctx context.Context) error {
 			"%s has %d open finding(s), such as %s. Mend the cause, or accept them with `porchctl rpkg accept %[1]s`",
 			rev.Name, o.read.OpenFindings, o.read.Findings[0].Finding)
 	}
+	o.status.Tree = o.rev.Tree
 	return nil
 }

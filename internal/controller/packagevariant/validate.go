@@ -46,6 +46,7 @@ func Validate(spec *configv1alpha1.PackageVariantSpec) Mistakes {
 	}
 	for _, key := range []string{
 		porchv1alpha2.OnBehalfOfAnnotation, porchv1alpha2.SupersededAnnotation, porchv1alpha2.RebaseAnnotation,
+		porchv1alpha2.ApprovedByRolloutAnnotation,
 	} {
 		_, set := spec.Annotations[key]
 		m.AddIf(set, "spec.annotations must not contain the key %q", key)

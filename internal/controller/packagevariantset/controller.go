@@ -8,8 +8,10 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/tools/events"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -19,6 +21,7 @@ import (
 	"github.com/porch-operator/porch/internal/controller/clusterobjects"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
 	"github.com/porch-operator/porch/internal/controller/reconciling"
+	"github.com/porch-operator/porch/internal/rollout"
 )
 
 // whileBehind paces the passes that wait for the upstream's objects.
@@ -30,11 +33,16 @@ type Reconciler struct {
 	// Live reads from the API server.
 	Live                    client.Reader
 	Catalog                 *revisions.Catalog
+	Judge                   revisions.Judge
 	Recorder                events.EventRecorder
 	MaxConcurrentReconciles int
 
 	sets    *reconciling.Own[configv1alpha2.PackageVariantSet, set]
 	granted *clusterobjects.Watcher
+	// verdicts maps the key of a finished draft to its *verdict, until the draft changes.
+	verdicts sync.Map
+	// awake is the time of the first rollout's first pass.
+	awake func() time.Time
 }
 
 // pass is one reconcile of one set.
@@ -45,6 +53,13 @@ type pass struct {
 	children     map[string]*configv1alpha1.PackageVariant
 	validTargets []int
 	upstream     string
+	selections   map[configv1alpha1.Upstream]selection
+	// expected names, for each variant, the upstream revision with which it needs no change.
+	expected map[string]string
+	// seen is the status that the pass began with. rollout is nil until the pass has a plan.
+	seen    configv1alpha2.PackageVariantSetStatus
+	rollout *rollout.Status
+	next    time.Time
 
 	// problems are reported under the reason of the first. failedTargets of them are about one target.
 	problems      []string
@@ -60,7 +75,7 @@ type pass struct {
 
 // Reconcile implements reconcile.Reconciler.
 func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
-	p := &pass{Reconciler: r, objects: r.granted.Reader(req)}
+	p := &pass{Reconciler: r, objects: r.granted.Reader(req), selections: map[configv1alpha1.Upstream]selection{}}
 	var err error
 	if p.set, err = r.sets.Get(ctx, req.NamespacedName); err != nil || !p.set.DeletionTimestamp.IsZero() {
 		p.objects.Done()
@@ -69,37 +84,44 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	if err := p.listChildren(ctx); err != nil {
 		return ctrl.Result{}, err
 	}
-	p.upstream = p.set.Status.Upstream
+	p.upstream, p.seen = p.set.Status.Upstream, p.set.Status
 	switch err := p.sync(ctx); {
 	case ctx.Err() != nil:
 		return ctrl.Result{}, nil
+	case apierrors.IsConflict(err):
+		return ctrl.Result{RequeueAfter: gather}, nil
 	case errors.Is(err, revisions.ErrBehind) || r.Catalog.WarmingUp(err):
 		return ctrl.Result{RequeueAfter: whileBehind}, nil
 	case err != nil:
 		p.retry = err
 		p.stall(configv1alpha2.ReasonUnexpectedError, err.Error())
 	}
-	return reconciling.Result(reconciling.Classify(p.retry, configv1alpha2.ReasonUnexpectedError), p.writeStatus(ctx))
+	// A retry backs off for no longer than half a minute, and so also serves what is due next.
+	result, err := reconciling.Result(reconciling.Classify(p.retry, configv1alpha2.ReasonUnexpectedError),
+		p.writeStatus(ctx))
+	if err == nil && !p.next.IsZero() {
+		result.RequeueAfter = max(time.Until(p.next), time.Millisecond)
+	}
+	return result, err
 }
 
 func (p *pass) sync(ctx context.Context) error {
-	if !p.validate() {
-		return nil
-	}
-	upstream, err := p.Catalog.Upstream(ctx, p.set.Namespace, *p.set.Spec.Upstream)
+	wanted, err := p.wanted(ctx)
 	switch {
-	case errors.Is(err, revisions.ErrNoUpstream):
-		p.upstream = ""
-		p.stall(configv1alpha2.ReasonUpstreamNotFound, err.Error())
-	case errors.Is(err, revisions.ErrAmbiguous):
-		p.stall(configv1alpha1.ReasonValidationError, err.Error())
 	case err != nil:
 		return err
-	default:
-		p.upstream = upstream.Name
-		p.converge(ctx, p.wanted(ctx, exposed(upstream)))
+	case p.set.Spec.Rollout != nil:
+		return p.rollOut(ctx, wanted)
 	}
+	p.converge(ctx, wanted)
 	return nil
+}
+
+// lookAgain asks for a pass at a time, unless that is zero.
+func (p *pass) lookAgain(at time.Time) {
+	if !at.IsZero() && (p.next.IsZero() || at.Before(p.next)) {
+		p.next = at
+	}
 }
 
 // validate reports whether any target can go ahead.

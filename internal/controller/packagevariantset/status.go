@@ -4,6 +4,7 @@
 package packagevariantset
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -20,19 +21,34 @@ import (
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/controller/packagevariant"
 	"github.com/porch-operator/porch/internal/revision"
+	"github.com/porch-operator/porch/internal/rollout"
+	"github.com/porch-operator/porch/internal/telemetry"
 )
 
 const maxNamedProblems = 10
 
 func (p *pass) writeStatus(ctx context.Context) error {
-	before := p.set.Status
+	status := p.status()
+	written, err := p.sets.WriteStatus(ctx, p.set, func(object set) (bool, error) {
+		changed := !equality.Semantic.DeepEqual(object.Status, status)
+		object.Status = status
+		return changed, nil
+	})
+	if written != nil {
+		p.announce(written)
+	}
+	return err
+}
+
+// status is worked out from what the pass has seen so far.
+func (p *pass) status() configv1alpha2.PackageVariantSetStatus {
 	status := configv1alpha2.PackageVariantSetStatus{
-		Conditions: slices.Clone(before.Conditions), ObservedGeneration: p.set.Generation,
+		Conditions: slices.Clone(p.set.Status.Conditions), ObservedGeneration: p.set.Generation,
 		Upstream: p.upstream, Failed: p.failedTargets,
 	}
 	var blocked []string
 	for _, name := range slices.Sorted(maps.Keys(p.children)) {
-		if why := count(&status, p.children[name]); why != "" {
+		if why := count(&status, p.children[name], cmp.Or(p.expected[name], p.upstream)); why != "" {
 			blocked = append(blocked, name+" "+why)
 		}
 	}
@@ -47,17 +63,47 @@ func (p *pass) writeStatus(ctx context.Context) error {
 	stalled := packagevariant.StalledCondition(p.reason, message)
 	packagevariant.SetConditions(&status.Conditions, p.set.Generation, stalled, ready)
 	setBlocked(&status, blocked)
+	p.setRollout(&status, message)
+	return status
+}
 
-	written, err := p.sets.WriteStatus(ctx, p.set, func(object set) (bool, error) {
-		changed := !equality.Semantic.DeepEqual(object.Status, status)
-		object.Status = status
-		return changed, nil
-	})
-	if written != nil && message != "" && !meta.IsStatusConditionTrue(before.Conditions, stalled.Type) {
-		note := revision.Clip(message, objects.MaxEventNote)
-		p.Recorder.Eventf(p.set, nil, corev1.EventTypeWarning, p.reason, "Reconcile", "%s", note)
+// setRollout keeps all that a rollout remembers, if a problem left the pass without a plan.
+func (p *pass) setRollout(status *configv1alpha2.PackageVariantSetStatus, problem string) {
+	if p.set.Spec.Rollout == nil {
+		meta.RemoveStatusCondition(&status.Conditions, configv1alpha2.ConditionRolledOut)
+		return
 	}
-	return err
+	if status.Rollout = p.rollout; p.rollout == nil {
+		status.Rollout = cmp.Or(p.seen.Rollout.DeepCopy(), &rollout.Status{})
+		status.Rollout.Phase, status.Rollout.WaitingFor = configv1alpha2.RolloutBlocked, problem
+	}
+	status.Rollout.WaitingFor = revision.Clip(status.Rollout.WaitingFor, revision.MaxMessage)
+	condition := metav1.Condition{
+		Type: configv1alpha2.ConditionRolledOut, Status: metav1.ConditionFalse, Reason: string(status.Rollout.Phase),
+		Message: status.Rollout.WaitingFor,
+	}
+	if status.Rollout.Phase == configv1alpha2.RolloutCompleted {
+		condition.Status, condition.Message = metav1.ConditionTrue, "every wave has "+status.Rollout.Target.Name
+	}
+	packagevariant.SetConditions(&status.Conditions, p.set.Generation, condition)
+}
+
+// announce marks what a write has changed.
+func (p *pass) announce(written set) {
+	record := func(kind, reason, note string) {
+		p.Recorder.Eventf(written, nil, kind, reason, "Reconcile", "%s", revision.Clip(note, objects.MaxEventNote))
+	}
+	if len(p.problems) > 0 && !meta.IsStatusConditionTrue(p.set.Status.Conditions, configv1alpha1.ConditionStalled) {
+		record(corev1.EventTypeWarning, p.reason, firstFew(p.problems))
+	}
+	for _, milestone := range rollout.Events(p.set.Status.Rollout, written.Status.Rollout) {
+		kind := corev1.EventTypeNormal
+		if milestone.Warning {
+			kind = corev1.EventTypeWarning
+		}
+		record(kind, milestone.Reason, milestone.Note)
+		telemetry.Rollout(milestone.Reason)
+	}
 }
 
 func firstFew(problems []string) string {
@@ -84,7 +130,9 @@ func setBlocked(status *configv1alpha2.PackageVariantSetStatus, blocked []string
 }
 
 // count adds a variant to the status, and returns what blocks it, if anything does.
-func count(status *configv1alpha2.PackageVariantSetStatus, child *configv1alpha1.PackageVariant) (blocked string) {
+func count(
+	status *configv1alpha2.PackageVariantSetStatus, child *configv1alpha1.PackageVariant, upstream string,
+) (blocked string) {
 	status.Variants++
 	ready := meta.FindStatusCondition(child.Status.Conditions, configv1alpha1.ConditionReady)
 	if ready == nil || ready.ObservedGeneration != child.Generation {
@@ -105,7 +153,7 @@ func count(status *configv1alpha2.PackageVariantSetStatus, child *configv1alpha1
 	case ready.Reason == configv1alpha1.ReasonOpenFindings:
 		status.OpenFindings++
 		blocked = "waits for open findings"
-	case child.Status.Upstream != status.Upstream:
+	case child.Status.Upstream != upstream && child.Annotations[configv1alpha2.RollingBackAnnotation] == "":
 	case ready.Reason == configv1alpha1.ReasonWaitingForApproval,
 		ready.Reason == configv1alpha1.ReasonSuperseded && open:
 		status.AwaitingApproval++

@@ -4,6 +4,7 @@
 package packagevariantset
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha1"
 	"errors"
@@ -30,35 +31,88 @@ const (
 	keptOfName    = 54
 )
 
-// wanted maps the name of each variant that the set should have to its spec. It notes what gives none.
-func (p *pass) wanted(ctx context.Context, upstream variables) map[string]configv1alpha1.PackageVariantSpec {
-	findRepository := func(name string) *configv1alpha1.Repository {
-		repository := &configv1alpha1.Repository{}
-		if p.Get(ctx, client.ObjectKey{Namespace: p.set.Namespace, Name: name}, repository,
-			client.UnsafeDisableDeepCopy) != nil {
-			return nil
-		}
-		return repository
+// variant is one that the set should have.
+type variant struct {
+	spec configv1alpha1.PackageVariantSpec
+	// pinned says that its target has an upstream of its own.
+	pinned bool
+	// from gives the spec that the template has for another upstream revision.
+	from func(upstream variables) (configv1alpha1.PackageVariantSpec, error)
+
+	// These are a rollout's.
+	wave      string
+	returning bool
+}
+
+// wanted finds the variants that the set should have, by name. It notes what gives none.
+func (p *pass) wanted(ctx context.Context) (map[string]variant, error) {
+	variants := map[string]variant{}
+	if !p.validate() {
+		return variants, nil
 	}
-	specs := map[string]configv1alpha1.PackageVariantSpec{}
+	selected, err := p.selectUpstream(ctx, *p.set.Spec.Upstream)
+	if err != nil {
+		return nil, err
+	}
+	if selected.mistake != nil {
+		p.upstream = ""
+		p.stall(selected.reason, selected.mistake.Error())
+		return variants, nil
+	}
+	p.upstream, p.expected = selected.Name, map[string]string{}
 	for _, i := range p.validTargets {
-		target, field := &p.set.Spec.Targets[i], targetField(i)
-		sites, err := p.sites(ctx, target)
-		if err != nil {
-			p.failSelection(field, err)
-		}
-		for _, s := range sites {
-			spec, err := expand(target.Template, s, upstream, findRepository)
-			if spec.Upstream = p.set.Spec.Upstream; err == nil {
-				err = p.add(specs, spec)
-			}
-			if err != nil {
-				p.fail(configv1alpha2.ReasonUnexpectedError, fmt.Sprintf("%v (%s, for %s)", err, field, s.Repo))
-			}
+		if err := p.addTarget(ctx, variants, i); err != nil {
+			return nil, err
 		}
 	}
 	p.objects.Done()
-	return specs
+	return variants, nil
+}
+
+func (p *pass) addTarget(ctx context.Context, variants map[string]variant, index int) error {
+	target, field := &p.set.Spec.Targets[index], targetField(index)
+	own := ownUpstream(&p.set.Spec, target)
+	want := cmp.Or(own, p.set.Spec.Upstream)
+	selected, err := p.selectUpstream(ctx, *want)
+	if err != nil {
+		return err
+	}
+	sites, err := p.sites(ctx, target)
+	if err != nil {
+		p.failSelection(field, err)
+	}
+	if selected.mistake != nil {
+		// An earlier target may give the same sites, and must not take them off their pin.
+		for _, s := range sites {
+			delete(variants, variantName(p.set.Name, s.Downstream))
+		}
+		p.fail(selected.reason, fmt.Sprintf("%s.upstream: %v", field, selected.mistake))
+		return nil
+	}
+	findRepository := func(name string) *configv1alpha1.Repository { return p.repository(ctx, name) }
+	for _, s := range sites {
+		v := variant{pinned: own != nil, from: func(upstream variables) (configv1alpha1.PackageVariantSpec, error) {
+			return expand(target.Template, s, upstream, findRepository)
+		}}
+		v.spec, err = v.from(exposed(selected))
+		if v.spec.Upstream = want; err == nil {
+			err = p.add(variants, v, selected.Name)
+		}
+		if err != nil {
+			p.fail(configv1alpha2.ReasonUnexpectedError, fmt.Sprintf("%v (%s, for %s)", err, field, s.Repo))
+		}
+	}
+	return nil
+}
+
+// repository returns a cached object, which must not be changed, or nil.
+func (p *pass) repository(ctx context.Context, name string) *configv1alpha1.Repository {
+	repository := &configv1alpha1.Repository{}
+	key := client.ObjectKey{Namespace: p.set.Namespace, Name: name}
+	if p.Get(ctx, key, repository, client.UnsafeDisableDeepCopy) != nil {
+		return nil
+	}
+	return repository
 }
 
 func targetField(index int) string { return fmt.Sprintf("spec.targets[%d]", index) }
@@ -74,16 +128,16 @@ func (p *pass) failSelection(field string, err error) {
 }
 
 // add refuses a spec that would only break a variant that works.
-func (p *pass) add(specs map[string]configv1alpha1.PackageVariantSpec, spec configv1alpha1.PackageVariantSpec) error {
-	if mistakes := packagevariant.Validate(&spec); len(mistakes) > 0 {
+func (p *pass) add(variants map[string]variant, v variant, upstream string) error {
+	if mistakes := packagevariant.Validate(&v.spec); len(mistakes) > 0 {
 		return fmt.Errorf("the variant would be invalid: %s", strings.Join(mistakes, ", "))
 	}
-	name := variantName(p.set.Name, *spec.Downstream)
-	if other := specs[name].Downstream; other != nil && *other != *spec.Downstream {
+	name := variantName(p.set.Name, *v.spec.Downstream)
+	if other := variants[name].spec.Downstream; other != nil && *other != *v.spec.Downstream {
 		return fmt.Errorf("the name %s is taken by the variant for package %q in repo %q", name,
 			other.Package, other.Repo)
 	}
-	specs[name] = spec
+	variants[name], p.expected[name] = v, upstream
 	return nil
 }
 

@@ -45,6 +45,15 @@ func validateTarget(field string, target *configv1alpha2.Target) []string {
 			c.required(name, "%s.repositories[%d].packageNames[%d]", field, i, j)
 		}
 	}
+	if own := target.Upstream; own != nil {
+		c.AddIf(own.Revision == 0 && own.WorkspaceName == "" && !own.Latest,
+			"%s.upstream must specify one of `revision`, `workspaceName` and `latest`", field)
+		var selection packagevariant.Mistakes
+		selection.CheckSelection(own)
+		for _, mistake := range selection {
+			c.AddIf(true, "%s", strings.ReplaceAll(mistake, "spec.", field+"."))
+		}
+	}
 	c.selector(field+".repositorySelector", target.RepositorySelector)
 	if selector := target.ObjectSelector; selector != nil {
 		c.required(selector.APIVersion, "%s.objectSelector.apiVersion", field)

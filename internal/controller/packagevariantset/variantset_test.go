@@ -125,7 +125,7 @@ func TestAVariantIsCountedByWhatItHasSeen(t *testing.T) {
 		count(&got, parse[configv1alpha1.PackageVariant](g, fmt.Sprintf(
 			"{metadata: {generation: 2}, status: {conditions: [{type: Ready, %s}], upstream: %s, downstreamTargets: "+
 				"[{lifecycle: %s}]}}",
-			test.ready, test.upstream, test.lifecycle)))
+			test.ready, test.upstream, test.lifecycle)), "v2")
 		test.want.Upstream, test.want.Variants = "v2", 1
 		g.Expect(got).To(Equal(test.want), name)
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -38,6 +39,8 @@ const (
 	setsByUpstream = "upstream"
 	// gather lets one pass, which costs as much as the set is large, serve the events of many children.
 	gather = 250 * time.Millisecond
+	// patience is how long a worker waits for a pass that may hang on a site's Git.
+	patience = 5 * time.Second
 )
 
 type set = *configv1alpha2.PackageVariantSet
@@ -46,6 +49,7 @@ type set = *configv1alpha2.PackageVariantSet
 func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) (err error) {
 	r.sets = reconciling.NewOwn[configv1alpha2.PackageVariantSet](mgr)
 	r.granted, err = clusterobjects.NewWatcher(mgr, clusterobjects.ForVariants)
+	r.awake = sync.OnceValue(time.Now)
 	err = errors.Join(err,
 		mgr.GetFieldIndexer().IndexField(ctx, &configv1alpha1.PackageVariant{}, variantsBySet,
 			func(child client.Object) []string {
@@ -53,12 +57,20 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) (er
 			}),
 		mgr.GetFieldIndexer().IndexField(ctx, &configv1alpha2.PackageVariantSet{}, setsByUpstream,
 			func(object client.Object) []string {
-				if upstream := object.(set).Spec.Upstream; upstream != nil {
-					return []string{lookup.PackageKey(upstream.Repo, upstream.Package)}
+				var keys []string
+				for _, upstream := range upstreams(object.(set)) {
+					keys = append(keys, lookup.PackageKey(upstream.Repo, upstream.Package))
 				}
-				return nil
+				return keys
 			}))
 	if err != nil {
+		return err
+	}
+	detached := detach.New(r, detach.Options{
+		Group:    func(_ context.Context, req ctrl.Request) string { return req.Namespace },
+		Patience: patience, PerGroup: r.MaxConcurrentReconciles, Backoff: packagevariant.Backoff(),
+	})
+	if err := detached.StopWith(mgr); err != nil {
 		return err
 	}
 	return ctrl.NewControllerManagedBy(mgr).
@@ -68,10 +80,23 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) (er
 		Watches(&configv1alpha1.Repository{}, handlerOf(r.wakeRepositoryUsers, repositoryChanged)).
 		WatchesRawSource(r.Catalog.Source(r.revisionChanged)).
 		WatchesRawSource(r.granted).
+		WatchesRawSource(detached).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: r.MaxConcurrentReconciles, RateLimiter: packagevariant.Backoff(),
 		}).
-		Complete(r)
+		Complete(detached)
+}
+
+// upstreams returns every revision that a set's passes look up.
+func upstreams(s set) []*configv1alpha1.Upstream {
+	all := []*configv1alpha1.Upstream{s.Spec.Upstream}
+	for i := range s.Spec.Targets {
+		all = append(all, ownUpstream(&s.Spec, &s.Spec.Targets[i]))
+	}
+	if waves := s.Status.Rollout; waves != nil && waves.Stable != nil {
+		all = append(all, pin(waves.Stable))
+	}
+	return slices.DeleteFunc(all, func(upstream *configv1alpha1.Upstream) bool { return upstream == nil })
 }
 
 // handlerOf calls wake for both states of an object, unless matters is set and says that the update does not.
@@ -91,7 +116,14 @@ func handlerOf(
 }
 
 func specChanged(e event.UpdateEvent) bool {
-	return e.ObjectOld.GetGeneration() != e.ObjectNew.GetGeneration() || e.ObjectOld.GetUID() != e.ObjectNew.GetUID()
+	return e.ObjectOld.GetGeneration() != e.ObjectNew.GetGeneration() || e.ObjectOld.GetUID() != e.ObjectNew.GetUID() ||
+		newRequest(e.ObjectOld, e.ObjectNew)
+}
+
+// newRequest reports whether someone has asked for a retry or an undo.
+func newRequest(before, after metav1.Object) bool {
+	return slices.ContainsFunc([]string{configv1alpha2.RetryAnnotation, configv1alpha2.UndoAnnotation},
+		func(key string) bool { return before.GetAnnotations()[key] != after.GetAnnotations()[key] })
 }
 
 func wakeOwner(_ context.Context, child client.Object, queue detach.Queue) {
@@ -108,12 +140,14 @@ func sameForExpressions(before, after metav1.Object) bool {
 }
 
 func repositoryChanged(e event.UpdateEvent) bool {
-	return revisions.RepositoryChanged(e) || !sameForExpressions(e.ObjectOld, e.ObjectNew)
+	return revisions.RepositoryChanged(e) || !sameForExpressions(e.ObjectOld, e.ObjectNew) ||
+		e.ObjectOld.GetGeneration() != e.ObjectNew.GetGeneration()
 }
 
 func (r *Reconciler) wakeRepositoryUsers(ctx context.Context, repository client.Object, queue detach.Queue) {
 	r.wake(ctx, queue, func(s set) bool {
-		return (s.Spec.Upstream != nil && s.Spec.Upstream.Repo == repository.GetName()) ||
+		isUpstream := func(upstream *configv1alpha1.Upstream) bool { return upstream.Repo == repository.GetName() }
+		return s.Spec.Rollout != nil || slices.ContainsFunc(upstreams(s), isUpstream) ||
 			slices.ContainsFunc(s.Spec.Targets, func(target configv1alpha2.Target) bool {
 				return mayRead(&target, repository)
 			})
@@ -138,8 +172,12 @@ func mayRead(target *configv1alpha2.Target, repository client.Object) bool {
 }
 
 func (r *Reconciler) revisionChanged(ctx context.Context, change revisions.Change, queue detach.Queue) {
+	if key, had := r.forget(change); had {
+		queue.AddAfter(ctrl.Request{NamespacedName: key}, gather)
+	}
 	if change.Moved() || !sameForExpressions(change.Before, &change.Revision) {
-		r.wake(ctx, queue, func(s set) bool { return change.Concerns(s.Spec.Upstream) },
+		r.wake(ctx, queue,
+			func(s set) bool { return s.Spec.Rollout != nil || slices.ContainsFunc(upstreams(s), change.Concerns) },
 			client.InNamespace(change.Namespace), client.MatchingFields{
 				setsByUpstream: lookup.PackageKey(change.Repository, change.Package),
 			})

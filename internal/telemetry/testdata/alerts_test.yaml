@@ -11,6 +11,7 @@ tests:
   - {series: 'porch_repositories{pod="a", reason="Ready"}', values: 2+0x40}
   - {series: 'porch_repositories{pod="c", reason="Suspended"}', values: 1+0x40}
   - {series: 'porch_package_revisions{reason="RenderFailed"}', values: 1+0x40}
+  - {series: 'porch_rollouts{phase="Paused"}', values: 1+0x40}
   - {series: 'porch_git_duration_seconds_count{operation="push", outcome="conflict"}', values: 0+9x40}
   - {series: 'apiserver_request_total{job="porch-metrics", resource="packagerevisionresources", code="409"}', values: 0+9x40}
   - {series: 'apiserver_request_total{job="apiserver", resource="pods", code="500"}', values: 0+9x40}
@@ -25,6 +26,7 @@ tests:
   - {series: porch_registered_repositories, values: 3+0x40}
   - {series: 'porch_repositories{reason="Error"}', values: 2+0x40}
   - {series: 'porch_package_revisions{reason="TransientRetry"}', values: 1+0x40}
+  - {series: 'porch_rollouts{phase="RolledBack"}', values: 1+0x40}
   - {series: 'porch_git_duration_seconds_count{operation="push", outcome="refused"}', values: 0+9x40}
   - {series: 'apiserver_request_total{job="porch-metrics", resource="packagerevisionresources", code="503"}', values: 0+9x40}
   - {series: porch_certificate_expiry_timestamp_seconds, values: 9000+0x40}
@@ -38,5 +40,6 @@ tests:
     - {labels: '{alertname="PorchRepositoryFailing"}', value: 1}
     - {labels: '{alertname="PorchRepositoryUnclaimed"}', value: 1}
     - {labels: '{alertname="PorchRevisionsStuck"}', value: 1}
+    - {labels: '{alertname="PorchRolloutFailed"}', value: 1}
     - {labels: '{alertname="PorchPushesFailing"}', value: 1}
     - {labels: '{alertname="PorchCertificateExpiring"}', value: 1}

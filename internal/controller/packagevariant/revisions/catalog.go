@@ -55,6 +55,8 @@ type Revision struct {
 	// Failure is why Git has not done what the object asks.
 	Failure       string
 	RenderFailure string
+	// Refusal is the condition that says why an approval which stands has not been carried out, or zero.
+	Refusal metav1.Condition
 	// TagMoved says that the revision is published, and has content that nobody has accepted.
 	TagMoved bool
 	// Upstream is the revision that a source which has not run yet follows.

@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/engine"
@@ -100,6 +102,14 @@ func (b *Base) Read(ctx context.Context) (Content, error) { return b.pkg.read(ct
 
 // Tree identifies the base's content.
 func (b *Base) Tree() string { return b.stored.Tree }
+
+// PublishedAt is nil if Git does not say.
+func (b *Base) PublishedAt() *metav1.Time {
+	if b.stored.PublishedAt.IsZero() {
+		return nil
+	}
+	return new(metav1.NewTime(b.stored.PublishedAt).Rfc3339Copy())
+}
 
 // Editors returns who, besides the operator, has written to an open revision or has asked to.
 func (p *Package) Editors(ctx context.Context, rev *Revision) ([]string, error) {

@@ -169,9 +169,8 @@ func (p *Package) Edit(ctx context.Context, rev *Revision, edit func(*metav1.Obj
 
 // SetLifecycle asks for a state.
 func (p *Package) SetLifecycle(ctx context.Context, rev *Revision, to porchv1alpha2.Lifecycle) error {
-	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q},"spec":{"lifecycle":%q}}`, rev.ResourceVersion, to)
-	object := p.api.object(metav1.ObjectMeta{Namespace: rev.Namespace, Name: rev.Name})
-	return failedTo("updating", rev, p.catalog.client.Patch(ctx, object, client.RawPatch(client.Merge.Type(), patch)))
+	object, patch := p.transition(rev, to, metav1.ObjectMeta{ResourceVersion: rev.ResourceVersion})
+	return failedTo("updating", rev, p.catalog.client.Patch(ctx, object, patch))
 }
 
 // Delete asks for a revision's deletion.

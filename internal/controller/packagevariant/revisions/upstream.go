@@ -78,6 +78,22 @@ func (c *Catalog) Upstream(ctx context.Context, namespace string, want configv1a
 	}
 }
 
+// TagWorkspace returns the workspace of a tagged revision with this content, which stays while a branch moves on.
+// It is empty if there is none.
+func (u *Upstream) TagWorkspace() string {
+	if !u.Stored.OnBranch {
+		return u.Stored.Workspace
+	}
+	newest := &Revision{}
+	for i := range u.pkg.Revisions {
+		if rev := &u.pkg.Revisions[i]; rev.State.IsPublished() && !u.pkg.OnBranch(rev) && rev.Tree == u.Stored.Tree &&
+			(newest.Workspace == "" || rev.Number > newest.Number) {
+			newest = rev
+		}
+	}
+	return newest.Workspace
+}
+
 func describe(want configv1alpha1.Upstream) string {
 	switch {
 	case want.Latest:

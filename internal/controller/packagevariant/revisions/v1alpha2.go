@@ -75,7 +75,6 @@ func fromV1alpha2(object *porchv1alpha2.PackageRevision) Revision {
 	if object.Spec.Source != nil && rev.State == "" {
 		rev.Upstream = rev.Follows()
 	}
-	// The other reasons are between the revision and its approver.
 	switch ready := revision.Condition(object, porchv1alpha2.ConditionReady); ready.Reason {
 	case porchv1alpha2.ReasonPending:
 		rev.Busy = rev.Busy || object.Annotations[porchv1alpha2.HoldAnnotation] == ""
@@ -87,6 +86,10 @@ func fromV1alpha2(object *porchv1alpha2.PackageRevision) Revision {
 	case porchv1alpha2.ReasonFailed, porchv1alpha2.ReasonTransientRetry, porchv1alpha2.ReasonSuspended,
 		porchv1alpha2.ReasonValidationFailed:
 		rev.Failure = ready.Message
+	default:
+		if ready.Status == metav1.ConditionFalse && rev.Wanted.IsPublished() && !rev.State.IsPublished() {
+			rev.Refusal = ready
+		}
 	}
 	return rev
 }
