@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/porch-operator/porch/internal/porchctl/repo"
+	"github.com/porch-operator/porch/internal/porchctl/rollout"
 	"github.com/porch-operator/porch/internal/porchctl/rpkg"
 	"github.com/porch-operator/porch/internal/porchctl/session"
 	"github.com/porch-operator/porch/internal/porchctl/terminal"
@@ -58,7 +59,7 @@ func newRoot(out *terminal.Console) *cobra.Command {
 	flags.Bool("stack-trace", false, "Accepted for compatibility.")
 	flags.Lookup("stack-trace").Hidden = true
 
-	root.AddCommand(repo.NewCommand(s), rpkg.NewCommand(s), newVersion(out), newReference(out))
+	root.AddCommand(repo.NewCommand(s), rpkg.NewCommand(s), rollout.NewCommand(s), newVersion(out), newReference(out))
 	root.InitDefaultCompletionCmd()
 	root.InitDefaultHelpCmd()
 	addStockExamples(root)

@@ -42,12 +42,14 @@ type revisionAPI interface {
 type Draft struct {
 	Name   revision.Name
 	Source porchv1alpha2.PackageSource
+	Labels map[string]string
 	// OCIImage is the upstream of a clone from a registry, which only v1alpha1 has a field for.
 	OCIImage string
 }
 
 func (d Draft) in(namespace string) apis.Draft {
-	return apis.Draft{Metadata: metav1.ObjectMeta{Namespace: namespace}, Name: d.Name, Source: d.Source}
+	metadata := metav1.ObjectMeta{Namespace: namespace, Labels: d.Labels}
+	return apis.Draft{Metadata: metadata, Name: d.Name, Source: d.Source}
 }
 
 // Revision is a PackageRevision of either API version.

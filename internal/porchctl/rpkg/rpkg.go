@@ -37,7 +37,7 @@ func NewCommand(s *session.Session) *cobra.Command {
 	},
 		newGet(s), newLog(s), newFind(s), newTree(s), newDeps(s),
 		newInit(s), newClone(s), newCopy(s), newUpgrade(s), newConflicts(s), newImportChart(s), newUpgradeChart(s),
-		newImport(s), newPull(s), newExport(s), newRender(s), newDiff(s), newPush(s),
+		newRollback(s), newImport(s), newPull(s), newExport(s), newRender(s), newDiff(s), newPush(s),
 		newRebase(s), newAccept(s), newPropose(s), newApprove(s), newReject(s), newProposeDelete(s), newDelete(s),
 	)
 	group.PersistentFlags().StringVar(&s.APIVersion, "api-version", "",
