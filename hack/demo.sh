@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Takes examples/web from a blueprint repository to a deployment repository, and then the Helm chart of
-# examples/greeter to a fleet of three sites, in a sandbox of its own.
+# examples/greeter to a fleet of three sites, in a sandbox of its own. Last, a bad release stops at the canary.
 # Every command that it shows can be pasted into a shell that has sourced the sandbox's env file.
 set -euo pipefail
 
@@ -80,6 +80,13 @@ publish_fleet() {
   await packagevariantset/greeter "jsonpath='{.status.current}'=3"
   run "for site in paris oslo lima; do git -C \"\$PORCH_GIT_ROOT/\$site.git\" grep -h index.html: main -- greeter/generated; done"
 }
+
+# report takes a site and a state, and plays the agent that has applied the site's branch.
+report() {
+  run "kubectl patch configmap $1-agent -p \"data: {state: $2, commit: '\$(git -C \"\$PORCH_GIT_ROOT/$1.git\" rev-parse main)'}\""
+}
+
+await_rollout() { await packagevariantset/greeter "jsonpath='{.status.rollout.$1}'=$2"; }
 
 # expect checks that a file holds a text at a tag, as plain Git sees it.
 expect() {
@@ -220,6 +227,47 @@ publish blueprints.greeter.second
 publish_fleet
 run "kubectl get packagevariantsets"
 
+say "Have each site report its health. A ConfigMap stands in for the object of Flux, Argo CD or Config Sync"
+for site in paris oslo lima; do
+  run "kubectl create configmap $site-agent"
+  report "$site" up
+  run "kubectl patch repository $site --type merge --patch-file /dev/stdin <<'EOF'
+spec:
+  health:
+    object: {apiVersion: v1, kind: ConfigMap, name: $site-agent}
+    commitExpr: object.data.commit
+    healthyExpr: object.data.state == 'up'
+    failedExpr: object.data.state == 'down'
+EOF"
+done
+
+say "From now on, a release goes to Lima first, and to the others only once it has been healthy there"
+run "kubectl label repository lima wave=canary"
+run "kubectl patch packagevariantset greeter --type merge --patch-file /dev/stdin <<'EOF'
+spec:
+  rollout:
+    onFailure: Rollback
+    waves:
+    - {name: canary, repositorySelector: {matchLabels: {wave: canary}}, approval: Automatic, soak: 30m}
+    - {name: production, approval: Automatic}
+EOF"
+await packagevariantset/greeter condition=RolledOut
+
+say "Publish a bad release. It reaches the canary, and no other site"
+run "porchctl rpkg copy blueprints.greeter.second --workspace third"
+run "porchctl rpkg pull blueprints.greeter.third $dir/greeter-3"
+run "sed 's/Welcome/Oops/' $dir/greeter-2/values.yaml >$dir/greeter-3/values.yaml"
+run "porchctl rpkg push blueprints.greeter.third $dir/greeter-3"
+publish blueprints.greeter.third
+await_rollout target.name blueprints.greeter.third
+await_rollout 'waves[0].published' 1
+run "porchctl rollout status greeter"
+
+say "Lima's agent says that it has failed, and the rollout turns back"
+report lima down
+await_rollout phase RolledBack
+run "porchctl rollout status greeter"
+
 say "Check the outcome"
 expect blueprints web/v1:web/deployment.yaml "replicas: 1 "
 expect deployments shop/v1:shop/deployment.yaml "replicas: 3 "
@@ -231,6 +279,13 @@ expect lima greeter/v1:$generated/configmap_greeter.yaml "Hello from Lima"
 expect lima greeter/v2:$generated/configmap_greeter.yaml "Welcome from Lima"
 expect paris greeter/v2:$generated/configmap_greeter.yaml "Bonjour from Paris"
 expect oslo greeter/v2:$generated/deployment_greeter.yaml "replicas: 5"
+expect lima greeter/v3:$generated/configmap_greeter.yaml "Oops from Lima"
+expect lima greeter/v4:$generated/configmap_greeter.yaml "Welcome from Lima"
+expect lima main:greeter/Kptfile "ref: greeter/v2"
+for site in paris oslo; do
+  expect $site main:greeter/Kptfile "ref: greeter/v2"
+  [[ -z $(git --git-dir "$PORCH_GIT_ROOT/$site.git" tag --list greeter/v3) ]] || fail "the bad release reached $site"
+done
 
 trap - EXIT
 stop_sandbox || fail "the sandbox did not stop cleanly; see $dir/sandbox.log"
