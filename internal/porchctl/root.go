@@ -14,6 +14,7 @@ import (
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/porch-operator/porch/internal/porchctl/console"
 	"github.com/porch-operator/porch/internal/porchctl/repo"
 	"github.com/porch-operator/porch/internal/porchctl/rollout"
 	"github.com/porch-operator/porch/internal/porchctl/rpkg"
@@ -60,6 +61,7 @@ func newRoot(out *terminal.Console) *cobra.Command {
 	flags.Lookup("stack-trace").Hidden = true
 
 	root.AddCommand(repo.NewCommand(s), rpkg.NewCommand(s), rollout.NewCommand(s), newVersion(out), newReference(out))
+	root.AddCommand(console.NewCommand(s))
 	root.InitDefaultCompletionCmd()
 	root.InitDefaultHelpCmd()
 	addStockExamples(root)
