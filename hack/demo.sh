@@ -299,4 +299,5 @@ and then, in another shell:
 
     source $dir/env
     kubectl get repositories,packagerevisions,packagevariants
+    porchctl ui    # opens the console in your browser
 EOF

@@ -95,13 +95,14 @@ func besideKubectl(t *harness.Tenant, name, goal string, work func()) {
 }
 
 var _ = Describe("Review", Label("review"), func() {
-	DescribeTable("a grouped diff", func(size int) {
+	DescribeTable("a grouped diff, and the console", Label("console"), func(size int) {
 		t := newReviewedFleet(size)
 		besideKubectl(t, fmt.Sprintf("Grouped diff of %d sites", size), "5 s for 200", func() {
 			shown := porchctl(t, "rpkg", "diff", "--selector", api.RepositoryLabel)
 			Expect(shown).To(HavePrefix("%d revisions, with 1 distinct change\n", size))
 			Expect(strings.Count(shown, "\n")).To(BeNumerically("<", 40))
 		})
+		measureConsole(t, size)
 	},
 		Entry("of 20 sites", Label("review-small"), 20),
 		Entry("of 200 sites", 200),
