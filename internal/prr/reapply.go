@@ -34,7 +34,8 @@ func isApply(sent *porchv1alpha1.PackageRevisionResources) bool {
 func (s *storage) isRepeat(ctx context.Context, found lookup.Found, stored, files content.Files) bool {
 	rev := found.Revision
 	if rev.State == store.Draft && !rev.Rendered {
-		return false // The write also asks for the render that is due.
+		// The write also asks for the render that is due, where it can.
+		return stored.Equal(files) && s.checkWritable(found) != nil
 	}
 	if kptfile.SameButStatus(stored, files) {
 		return true

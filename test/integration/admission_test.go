@@ -58,7 +58,7 @@ var _ = Describe("Admission of a PackageRevision", func() {
 				r.Spec.PackageName = "../app"
 			},
 			"spec.lifecycle": func(r revision) {
-				r.Spec.Lifecycle = ""
+				r.Spec.Lifecycle = "Finished"
 			},
 		} {
 			object := t.NewDraft("repo.app.v2", harness.Init())
