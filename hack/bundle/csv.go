@@ -35,6 +35,8 @@ func (in *input) manifests(version semver.Version, image string) (map[string][]b
 	csv := in.base.DeepCopy()
 	csv.Name, csv.Spec.Version.Version = packageName+".v"+version.String(), version
 	csv.Annotations["containerImage"] = image
+	// Each release opens what any earlier one stored, so OLM may go to it in one step.
+	csv.Annotations["olm.skipRange"] = "<" + version.String()
 	csv.Spec.RelatedImages = []olm.RelatedImage{{Name: "manager", Image: image}}
 	csv.Spec.Icon = []olm.Icon{{MediaType: "image/svg+xml", Data: base64.StdEncoding.EncodeToString(in.icon)}}
 	in.addDeployment(csv, image)

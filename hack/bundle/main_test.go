@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/blang/semver/v4"
 	. "github.com/onsi/gomega"
 	"github.com/operator-framework/api/pkg/manifests"
 	corev1 "k8s.io/api/core/v1"
@@ -25,6 +26,12 @@ func TestBundle(t *testing.T) {
 	strategy := spec.InstallStrategy.StrategySpec
 	container := strategy.DeploymentSpecs[0].Spec.Template.Spec.Containers[0]
 
+	t.Run("replaces every earlier version, and no later one", func(t *testing.T) {
+		replaces := semver.MustParseRange(bundle.CSV.Annotations["olm.skipRange"])
+		for version, want := range map[string]bool{"0.1.0": true, "1.2.3-rc.1": true, "1.2.3": false, "1.3.0": false} {
+			NewWithT(t).Expect(replaces(semver.MustParse(version))).To(Equal(want), version)
+		}
+	})
 	t.Run("owns every CRD", func(t *testing.T) {
 		g := NewWithT(t)
 		crds, err := kustomize(filepath.Join(configDir, "crd"))

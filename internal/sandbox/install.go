@@ -41,13 +41,13 @@ const managerKubeconfig = "manager.kubeconfig"
 var kustomizeMu sync.Mutex
 
 // manifests builds config/default, in an order in which it can be applied.
-func manifests() ([]*unstructured.Unstructured, error) {
+func manifests(folder fs.FS) ([]*unstructured.Unstructured, error) {
 	files := filesys.MakeFsInMemory()
-	err := fs.WalkDir(config.Files, ".", func(path string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		data, err := config.Files.ReadFile(path)
+		data, err := fs.ReadFile(folder, path)
 		if err != nil {
 			return err
 		}
@@ -85,12 +85,12 @@ func (s *Sandbox) installPorch(ctx context.Context, o Options) error {
 			return err
 		}
 	}
-	route := routing{caBundle: s.pki.ca.certPEM}
+	s.route.caBundle = s.pki.ca.certPEM
 	var err error
-	if route.api, err = s.startService(func(m *Manager) port { return m.api }); err != nil {
+	if s.route.api, err = s.startService(func(m *Manager) port { return m.api }); err != nil {
 		return err
 	}
-	if route.webhooks, err = s.startService(func(m *Manager) port { return m.webhooks }); err != nil {
+	if s.route.webhooks, err = s.startService(func(m *Manager) port { return m.webhooks }); err != nil {
 		return err
 	}
 	receiver, err := s.startService(func(m *Manager) port { return m.receiver })
@@ -98,7 +98,10 @@ func (s *Sandbox) installPorch(ctx context.Context, o Options) error {
 		return err
 	}
 	s.ReceiverURL = receiver.http()
-	if err := s.applyManifests(ctx, route); err != nil {
+	if o.Manifests == nil {
+		o.Manifests = config.Files
+	}
+	if err := s.Apply(ctx, o.Manifests); err != nil {
 		return err
 	}
 	if err := s.await(ctx, s.apiServer, "serve the CRDs", s.crdsServed); err != nil {
@@ -110,13 +113,14 @@ func (s *Sandbox) installPorch(ctx context.Context, o Options) error {
 	return s.startManagers(ctx)
 }
 
-func (s *Sandbox) applyManifests(ctx context.Context, route routing) error {
-	objects, err := manifests()
+// Apply installs the manifests of a config folder, as the first step of an upgrade does.
+func (s *Sandbox) Apply(ctx context.Context, folder fs.FS) error {
+	objects, err := manifests(folder)
 	if err != nil {
 		return err
 	}
 	for _, object := range objects {
-		if err := route.adapt(object); err != nil {
+		if err := s.route.adapt(object); err != nil {
 			return fmt.Errorf("adapt %s %s: %w", object.GetKind(), object.GetName(), err)
 		}
 		resource, _ := meta.UnsafeGuessKindToResource(object.GroupVersionKind())

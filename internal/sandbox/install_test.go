@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/porch-operator/porch/config"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -16,7 +18,7 @@ import (
 
 // built returns the objects of one kind in config/default.
 func built[T any](g Gomega, kind string) []T {
-	objects, err := manifests()
+	objects, err := manifests(config.Files)
 	g.Expect(err).NotTo(HaveOccurred())
 	var found []T
 	for _, object := range objects {

@@ -129,6 +129,21 @@ func (m *Manager) Start(ctx context.Context, extraArgs ...string) error {
 	return nil
 }
 
+// Upgrade replaces Options.ManagerProgram with this build, as a Deployment replaces one pod.
+func (m *Manager) Upgrade(ctx context.Context) error {
+	if err := m.Stop(ctx); err != nil {
+		return err
+	}
+	m.mu.Lock()
+	m.program = m.sandbox.tools.self
+	m.mu.Unlock()
+	// A new pod has an empty cache.
+	if err := errors.Join(os.RemoveAll(m.CacheDir), os.Mkdir(m.CacheDir, 0o700)); err != nil {
+		return err
+	}
+	return m.Start(ctx)
+}
+
 // Kill sends SIGKILL, and returns when the restarted manager is ready.
 func (m *Manager) Kill(ctx context.Context) error {
 	m.mu.Lock()

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"log"
 	"slices"
 	"sync"
@@ -30,6 +31,8 @@ type Options struct {
 	Replicas int
 	// ManagerProgram is the path of a manager to run in place of a copy of this program.
 	ManagerProgram string
+	// Manifests is the config folder of ManagerProgram, if that is another release's.
+	Manifests fs.FS
 	// ManagerArgs follow the sandbox's own flags, and so override them.
 	ManagerArgs []string
 	// Disposable makes etcd and Kubernetes quicker. They take more memory, and a power cut may damage Dir.
@@ -59,6 +62,7 @@ type Sandbox struct {
 	kube      kubernetes.Interface
 	dynamic   dynamic.Interface
 
+	route         routing
 	apiServerArgs []string
 	disposable    bool
 

@@ -140,7 +140,9 @@ func (p *Pool) supervise(cmd *exec.Cmd, stop context.CancelCauseFunc) error {
 		return err
 	}
 	defer func() { _, _ = theirs.Close(), ours.Close() }()
-	cmd.ExtraFiles = []*os.File{theirs}
+	if hasLifeline {
+		cmd.ExtraFiles = []*os.File{theirs}
+	}
 
 	if err := cmd.Start(); err != nil {
 		return err

@@ -26,6 +26,9 @@ const (
 	exitFatal = 2
 )
 
+// hasLifeline is false where a child inherits no more than its three streams. Ctrl-C still ends it there.
+const hasLifeline = runtime.GOOS != "windows"
+
 // serving guards against starting a binary that would ignore workerFlag and run its own main again.
 var serving atomic.Bool
 
@@ -72,7 +75,9 @@ func serve(jobs map[string]Job, name, memory string) (err error) {
 	if err != nil {
 		return fmt.Errorf("reading the memory cap: %w", err)
 	}
-	go exitWithParent()
+	if hasLifeline {
+		go exitWithParent()
+	}
 
 	// Few threads, because in a cgo build each one's stack counts against the cap.
 	runtime.GOMAXPROCS(min(2, runtime.GOMAXPROCS(0)))

@@ -111,6 +111,26 @@ var _ = Describe("Uninstalling", Label("uninstall"), Ordered, SpecPriority(-1), 
 		expectAllGone()
 	})
 
+	It("is undone by the Helm chart, whose own removal keeps Git and the objects", func() {
+		program := os.Getenv("PORCH_HELM")
+		if program == "" {
+			Skip("PORCH_HELM is not set")
+		}
+		helm := func(args ...string) {
+			run(exec.Command(program, append(args, "--namespace", original.Namespace)...))
+		}
+		original.make("chart")
+		helm("install", "porch", filepath.Join(checkout, "dist/chart"), "--set=replicas=1", "--create-namespace")
+		expectAllBack(original.Namespace)
+
+		helm("uninstall", "porch", "--wait", "--cascade=foreground")
+		Expect(revisionStates()).To(Equal(states))
+		Expect(remote.Refs()).To(Equal(refs))
+		porch.make("undeploy")
+		porch.Kubectl("delete", "namespace", original.Namespace)
+		expectAllGone()
+	})
+
 	It("is undone by the bundle, with its own RBAC, a mounted certificate, and a UID as on OpenShift", func() {
 		standIn.install(original.image)
 		expectAllBack(standIn.Namespace)
