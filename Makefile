@@ -7,10 +7,10 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 ARCH ?= $(shell go env GOARCH)
 ARCHES ?= amd64 arm64
 # Those of the binaries in a release.
-PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 CONTAINER_TOOL ?= docker
 
-# The release that bundle/ describes. Its image is IMG if that is given.
+# The release that bundle/ and the chart describe. Its image is IMG if that is given.
 BUNDLE_VERSION ?= 0.1.0
 BUNDLE_MANAGER_IMG = $(or $(filter-out controller:latest,$(IMG)),ghcr.io/porch-operator/porch:v$(BUNDLE_VERSION))
 BUNDLE_IMG ?= ghcr.io/porch-operator/porch-bundle:v$(BUNDLE_VERSION)
@@ -18,6 +18,7 @@ BUNDLE_IMG ?= ghcr.io/porch-operator/porch-bundle:v$(BUNDLE_VERSION)
 CONTROLLER_TOOLS_VERSION ?= v0.23.0
 GOLANGCI_LINT_VERSION ?= v2.12.2
 ACTIONLINT_VERSION ?= v1.7.12
+SYFT_VERSION ?= v1.44.0
 
 SHELL = /usr/bin/env bash -o pipefail
 .SHELLFLAGS = -ec
@@ -26,6 +27,7 @@ SHELL = /usr/bin/env bash -o pipefail
 CONTROLLER_GEN = bin/controller-gen-$(CONTROLLER_TOOLS_VERSION)
 GOLANGCI_LINT = bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 ACTIONLINT = bin/actionlint-$(ACTIONLINT_VERSION)
+SYFT = bin/syft-$(SYFT_VERSION)
 KUBECTL ?= $(or $(shell command -v kubectl),bin/kubectl)
 # Only a machine with no kubectl of its own needs ours.
 NEEDS_KUBECTL = $(if $(filter bin/kubectl,$(KUBECTL)),kube-tools)
@@ -74,8 +76,8 @@ GO_TEST = KUBEBUILDER_ASSETS="$(CURDIR)/bin" go test -vet=off -timeout 40m -p $$
 # many requests at once. test/limits caps the memory, of which the detector needs several times as much.
 WITHOUT_RACE = $(addprefix github.com/porch-operator/porch/, \
   api/% cmd/% config hack/% internal/content internal/content/schema internal/generator/% internal/kpt internal/kpt/% \
-  internal/review internal/sandbox internal/yamldoc \
-  test/compat test/fleet test/guides% test/helm test/hosts test/integration test/limits test/porchctl)
+  internal/expression internal/health internal/review internal/sandbox internal/yamldoc \
+  test/compat test/fleet test/guides% test/helm test/hosts test/integration test/limits test/porchctl test/upgrade)
 PACKAGES = $(shell go list -e -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' $(TESTED))
 
 .PHONY: test
@@ -173,17 +175,19 @@ bundle-push: ## Build bundle.Dockerfile, and push it as BUNDLE_IMG.
 	$(CONTAINER_TOOL) build -f bundle.Dockerfile -t $(BUNDLE_IMG) .
 	$(CONTAINER_TOOL) push $(BUNDLE_IMG)
 
+.PHONY: chart
+chart: override NAMESPACE = porch-system
+chart: $(NEEDS_KUBECTL) ## Generate the Helm chart dist/chart from config/, for IMG.
+	@$(RENDER) | go run ./hack/chart -version $(BUNDLE_VERSION) -dir dist/chart
+
 .PHONY: release
-release: build-installer ## Write the files of release VERSION to dist/release. The image is image-push's.
+release: build-installer chart $(SYFT) ## Write the files of release VERSION to dist/release. The image is image-push's.
 	rm -rf dist/release
-	mkdir dist/release
+	mkdir dist/release dist/release/porch-operator
 	cp dist/install.yaml dist/uninstall.sh dist/release/
-	for platform in $(PLATFORMS); do for package in $$(go list -f '{{if eq .Name "main"}}{{.ImportPath}}{{end}}' ./cmd/...); do \
-	  name=$${package##*/}; name=$${name/#cmd/porch-manager}; \
-	  CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} \
-	    go build -trimpath -ldflags '-s -w $(LDFLAGS)' -o "dist/release/$$name-$${platform/\//-}" "$$package"; \
-	done; done
-	cd dist/release && sha256sum -- * >SHA256SUMS
+	cp -r dist/chart/. dist/release/porch-operator/
+	cd dist/release && tar -czf porch-operator-$(BUNDLE_VERSION).tgz porch-operator && rm -r porch-operator
+	hack/release.sh dist/release $(VERSION) '$(LDFLAGS)' $(SYFT) $(PLATFORMS)
 
 ##@ Deploy
 
@@ -239,3 +243,6 @@ $(GOLANGCI_LINT):
 
 $(ACTIONLINT):
 	$(call $(FAST_INSTALL),actionlint,$(ACTIONLINT_VERSION),github.com/rhysd/actionlint/cmd/actionlint)
+
+$(SYFT):
+	$(call $(FAST_INSTALL),syft,$(SYFT_VERSION),github.com/anchore/syft/cmd/syft)
