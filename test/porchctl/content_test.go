@@ -181,7 +181,8 @@ var _ = Describe("pull and push", onBothAPIs(func(a api) {
 	It("refuse bad input, and push nothing", func() {
 		pushes := remote.Pushes()
 		missing := fails(`".KptRevisionMetadata" not found in PackageRevisionResources '` +
-			t.Namespace + "/" + app + "'")
+			t.Namespace + "/" + app + "': what you push was never pulled. Run `porchctl rpkg pull " + app +
+			" DIR` with a new directory, and copy your changes there")
 		save("bare", files{"Kptfile": kptfile("")})
 
 		Expect(porchctl("rpkg push", app, "bare")).To(missing)

@@ -33,11 +33,13 @@ var _ = Describe("rpkg render", func() {
 	It("previews the changes, or writes them", func() {
 		save("app", namespaced("a"))
 		passed := HavePrefix(`[PASS] "` + setNamespace + "\"\n  [info]")
-		Expect(porchctl("rpkg render app --dry-run -o patch")).To(ends(0, lines(
+		Expect(porchctl("rpkg render app --dry-run")).
+			To(ends(0, And(containAll("ConfigMap", "shop"), Not(ContainSubstring("renderStatus"))), passed))
+		Expect(porchctl("rpkg render app --dry-run -o patch")).To(ends(0, HaveSuffix(lines(
 			"diff --git a/settings.yaml b/settings.yaml", "--- a/settings.yaml", "+++ b/settings.yaml",
 			"@@ -2,6 +2,6 @@",
 			" kind: ConfigMap", " metadata:", "   name: settings", "-  namespace: example", "+  namespace: shop",
-			" data:", "   value: a"), passed))
+			" data:", "   value: a")), passed))
 		Expect(load("app")).To(Equal(namespaced("a")))
 
 		Expect(porchctl("rpkg render app")).To(ends(0, "app rendered\n", passed))
