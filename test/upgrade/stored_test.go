@@ -133,6 +133,10 @@ func stored(sites []site) leaves {
 		for _, object := range list.Items {
 			object.SetResourceVersion("")
 			object.SetManagedFields(nil)
+			if name == "Repository" {
+				// Asking for a sync is an edit.
+				object.SetGeneration(0)
+			}
 			// The rest is what a controller has observed, and observes anew.
 			if unstructured.RemoveNestedField(object.Object, "status", "conditions"); name != "PackageRevision" {
 				delete(object.Object, "status")
