@@ -103,6 +103,16 @@ test-e2e: $(NEEDS_KUBECTL) ## Test the install in KUBECONFIG's cluster. LABEL fi
 	KUBECTL="$(if $(NEEDS_KUBECTL),$(CURDIR)/)$(KUBECTL)" \
 	  go test -tags e2e -count 1 -timeout 40m ./test/e2e -v -ginkgo.v -ginkgo.label-filter='$(LABEL)'
 
+FLUX_TOOLS = bin/source-controller bin/kustomize-controller
+
+.PHONY: test-flux
+test-flux: kube-tools $(FLUX_TOOLS) ## Test with Flux's own controllers. Their first build takes about ten minutes.
+	KUBEBUILDER_ASSETS="$(CURDIR)/bin" PORCH_FLUX="$(CURDIR)/bin" \
+	  go test -tags flux,kustomize_disable_go_plugin_support -count 1 -timeout 20m ./test/flux -v -ginkgo.v
+
+$(FLUX_TOOLS): hack/flux-tools/go.mod
+	cd hack/flux-tools && GOWORK=off GOFLAGS=-buildvcs=false go build -o "$(CURDIR)/$@" github.com/fluxcd/$(@F)
+
 .PHONY: manifests
 manifests: $(CONTROLLER_GEN) ## Generate the CRDs, the manager's ClusterRole and the webhook configurations.
 	$(CONTROLLER_GEN) crd paths=./api/... output:crd:artifacts:config=config/crd/bases
@@ -124,16 +134,16 @@ fmt: ## Format the code.
 
 .PHONY: vet
 vet: ## Run go vet.
-	go vet -tags e2e,bench ./...
+	go vet -tags e2e,bench,flux ./...
 
 .PHONY: lint
 lint: lint-tools ## Run the linters.
-	$(GOLANGCI_LINT) run --build-tags e2e,bench
+	$(GOLANGCI_LINT) run --build-tags e2e,bench,flux
 	$(ACTIONLINT) .github/workflows/*.yaml
 
 .PHONY: lint-fix
 lint-fix: $(GOLANGCI_LINT) ## Run the linters and apply their fixes.
-	$(GOLANGCI_LINT) run --build-tags e2e,bench --fix
+	$(GOLANGCI_LINT) run --build-tags e2e,bench,flux --fix
 
 ##@ Package
 
