@@ -60,7 +60,8 @@ var _ = Describe("our objects under GitOps", func() {
 		agent := t.As("agent", "porch-author")
 		manifest := kept(name, "app")
 		content := resourcesManifest(name, files{
-			"Kptfile":     kptfile("app", "info:\n  readinessGates: [{conditionType: Rendered}]\n", setNamespace("shop")),
+			"Kptfile": kptfile("app", "info: {readinessGates: [{conditionType: Rendered}]}\n",
+				setNamespace("shop")),
 			"config.yaml": configMap("config", "a"),
 		})
 		Expect(send(agent, manifest, "create --dry-run=server --output=jsonpath={.spec.lifecycle}")).To(Equal("Draft"))

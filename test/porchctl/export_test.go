@@ -12,8 +12,10 @@ var _ = Describe("rpkg export", onBothAPIs(func(a api) {
 	It("prints what kubectl applies in one go", func() {
 		a.register("sites", "--deployment")
 		save("chart", files{
-			"Chart.yaml": "apiVersion: v2\nname: shop\nversion: 1.0.0\n", "values.yaml": "name: " + t.Namespace + "-x\n",
-			"templates/all.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, namespace: {{ .Values.name }}}\n" +
+			"Chart.yaml":  "apiVersion: v2\nname: shop\nversion: 1.0.0\n",
+			"values.yaml": "name: " + t.Namespace + "-x\n",
+			"templates/all.yaml": "apiVersion: v1\nkind: ConfigMap\n" +
+				"metadata: {name: a, namespace: {{ .Values.name }}}\n" +
 				"---\n{apiVersion: v1, kind: Namespace, metadata: {name: {{ .Values.name }}}}\n",
 		})
 		must("rpkg import --repository sites chart shop")

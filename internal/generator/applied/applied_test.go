@@ -122,9 +122,10 @@ func TestAnAgentAndExportGetTheSame(t *testing.T) {
 			"m.yaml": ConfigMap("a") + "---\n" + local("b", "true") + "---\n" + labels + "---\n# only a comment\n",
 		}, []string{"a"}},
 		"JSON, lists and odd names": {Texts{
-			"a.json":      "{\n\t\"apiVersion\": \"v1\", \"kind\": \"ConfigMap\", \"metadata\": {\"name\": \"a\"}\n}",
-			"git@x:y.yml": "apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: ConfigMap, metadata: {name: b}}\n",
-			"no #1.yaml":  "\ufeff" + CRLF(ConfigMap("c")+"---\n"+ConfigMap("d")), "empty.yaml": "", "notes.md": "x",
+			"a.json": "{\n\t\"apiVersion\": \"v1\", \"kind\": \"ConfigMap\", \"metadata\": {\"name\": \"a\"}\n}",
+			"git@x:y.yml": "apiVersion: v1\nkind: List\nitems:\n" +
+				"- {apiVersion: v1, kind: ConfigMap, metadata: {name: b}}\n",
+			"no #1.yaml": "\ufeff" + CRLF(ConfigMap("c")+"---\n"+ConfigMap("d")), "empty.yaml": "", "notes.md": "x",
 		}, []string{"a", "b", "c", "d"}},
 		"hidden files": {Texts{
 			".krmignore": "old/\n", "old/a.yaml": ConfigMap("a"), "old/kustomization.yaml": "resources: [a.yaml]\n",
@@ -193,7 +194,8 @@ func TestTheGeneratedFileFollowsThePackage(t *testing.T) {
 func TestWhatAnAgentWouldGetWrongIsAFinding(t *testing.T) {
 	for want, files := range map[string]Texts{
 		"cannot read all": {
-			"a.json": `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": {"a": "\ud83d\ude00"}}`,
+			"a.json": `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, ` +
+				`"data": {"a": "\ud83d\ude00"}}`,
 		},
 		"refuses to read both": {
 			"a.yaml": ConfigMap("a") + "---\n" + local("same", "true"),

@@ -25,9 +25,9 @@ func newExport(s *session.Session) *cobra.Command {
 	return &cobra.Command{
 		Use:   "export REVISION",
 		Short: "Print the resources that a site applies",
-		Long: `Prints what a GitOps agent applies of a revision and its subpackages, as YAML for kubectl. That leaves out
-Kptfiles, local config, the functions' configuration, and the input of charts and kustomizations. If the package has a
-kustomization of your own, it is built.
+		Long: `Prints what a GitOps agent applies of a revision and its subpackages, as YAML for kubectl.
+That leaves out Kptfiles, local config, the functions' configuration, and the input of charts and kustomizations. If the
+package has a kustomization of your own, it is built.
 
 Namespaces and CRDs come first, and webhooks last. Secrets are printed with their values.`,
 		Example:           "  porchctl rpkg export deployments.shop.v1 | kubectl apply -f -",

@@ -37,7 +37,7 @@ func completeSpec(old, object *porchv1alpha2.PackageRevision) (adopts bool) {
 	return created || revision.Adopts(old)
 }
 
-// isReplaced recognises an update from a manifest, such as kubectl replace sends. It drops things that it never knew of.
+// isReplaced recognises an update from a manifest, such as kubectl replace sends. It drops what it never knew of.
 func isReplaced(object *porchv1alpha2.PackageRevision) bool {
 	_, kept := object.Labels[porchv1alpha2.RepositoryLabel]
 	return !kept
