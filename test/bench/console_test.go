@@ -60,7 +60,8 @@ func measureConsole(t *harness.Tenant, size int) {
 		fetch = startConsole(t)
 		Eventually(fetch, patience, time.Millisecond).WithArguments("/inbox").Should(whole)
 	})
-	report(fmt.Sprintf("Console, %d sites: from the start to the first whole inbox", size), "", "%.2f s", first.Seconds())
+	report(fmt.Sprintf("Console, %d sites: from the start to the first whole inbox", size), "",
+		"%.2f s", first.Seconds())
 
 	pages := []struct {
 		name  string

@@ -125,7 +125,8 @@ func (b *tab) click(within, label string) {
 	Eventually(func() (_ []float64, err error) {
 		at, err = evaluate[[]float64](b, `(() => {
 			const target = [...document.querySelectorAll(%q + " :is(a, button, summary, input)")].find((e) =>
-				e.checkVisibility() && !e.closest("[aria-busy]") && (e.ariaLabel ?? e.textContent).trim().startsWith(%q));
+				e.checkVisibility() && !e.closest("[aria-busy]") &&
+				(e.ariaLabel ?? e.textContent).trim().startsWith(%q));
 			if (!target || document.readyState !== "complete") return [];
 			target.scrollIntoView({block: "center"});
 			const box = target.getClientRects()[0];
@@ -164,7 +165,8 @@ func (b *tab) photograph(name string) {
 		return
 	}
 	for _, theme := range []string{"dark", "light"} {
-		Expect(evaluate[string](b, `scrollTo(0, 0), document.documentElement.dataset.theme = %q`, theme)).To(Equal(theme))
+		Expect(evaluate[string](b, `scrollTo(0, 0), document.documentElement.dataset.theme = %q`, theme)).
+			To(Equal(theme))
 		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 		Expect(err).NotTo(HaveOccurred())
 		Expect(os.WriteFile(filepath.Join(dir, name+"-"+theme+".png"), picture, 0o644)).To(Succeed())

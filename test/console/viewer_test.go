@@ -30,10 +30,11 @@ var _ = Describe("A viewer", func() {
 		})
 		published["Kptfile"] = strings.Replace(published["Kptfile"], "name: web", "name: '"+markup+"'", 1)
 		remote := seed("blueprints", published, files{
-			"page.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: '" + markup + "'\ndata:\n  page: '" + markup +
-				"\u202e'\n",
-			"secret.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\nstringData:\n  password: " + password + "\n",
-			"long.txt":    long.String(),
+			"page.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: '" + markup + "'\ndata:\n" +
+				"  page: '" + markup + "\u202e'\n",
+			"secret.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\nstringData:\n" +
+				"  password: " + password + "\n",
+			"long.txt": long.String(),
 		})
 		work := remote.Clone()
 		work.Commit("Add a package whose name is markup", files{"<b>bold/Kptfile": published["Kptfile"]})

@@ -52,6 +52,8 @@ type packageEntry struct {
 	Upstream, Status string
 	// Open are its drafts and proposals.
 	Open []*cluster.Revision
+	// Branch is set if that does not hold what was last published.
+	Branch *cluster.Revision
 }
 
 // packagesOf returns every package, in the order of namespace, repository and name.
@@ -63,7 +65,8 @@ func packagesOf(revisions []*cluster.Revision) (all []packageEntry) {
 	}
 	slices.SortFunc(all, func(a, b packageEntry) int {
 		x, y := a.Revision, b.Revision
-		return cmp.Or(cmp.Compare(x.Namespace, y.Namespace), byName(x.Repository, y.Repository), byName(x.Package, y.Package))
+		return cmp.Or(cmp.Compare(x.Namespace, y.Namespace), byName(x.Repository, y.Repository),
+			byName(x.Package, y.Package))
 	})
 	return all
 }
@@ -71,14 +74,21 @@ func packagesOf(revisions []*cluster.Revision) (all []packageEntry) {
 func entryOf(index *lineage.Index, node *lineage.Node) packageEntry {
 	e := packageEntry{Node: node}
 	e.Upstream, e.Status = node.Standing()
-	e.Open = slices.DeleteFunc(index.Package(node.Revision), func(rev *cluster.Revision) bool { return rev.Number != 0 })
+	for _, rev := range index.Package(node.Revision) {
+		if rev.Number == 0 {
+			e.Open = append(e.Open, rev)
+		} else if rev.OnBranch() && rev.Tree != "" && rev.Tree != node.Revision.Tree {
+			e.Branch = rev
+		}
+	}
 	return e
 }
 
 // byName puts site-9 before site-10.
 func byName(a, b string) int {
 	const digits = "0123456789"
-	return cmp.Or(cmp.Compare(strings.TrimRight(a, digits), strings.TrimRight(b, digits)), len(a)-len(b), cmp.Compare(a, b))
+	stems := cmp.Compare(strings.TrimRight(a, digits), strings.TrimRight(b, digits))
+	return cmp.Or(stems, len(a)-len(b), cmp.Compare(a, b))
 }
 
 // mentions reports whether each word of a query is in one of the texts.
@@ -93,7 +103,8 @@ func repositoriesOf(all *stock) []*repositoryEntry {
 	entries := make([]*repositoryEntry, len(all.repositories))
 	for i, repository := range all.repositories {
 		entries[i] = &repositoryEntry{Repository: repository, Key: repository.Namespace + "/" + repository.Name}
-		if ready := meta.FindStatusCondition(repository.Status.Conditions, configv1alpha1.RepositoryReady); ready != nil {
+		ready := meta.FindStatusCondition(repository.Status.Conditions, configv1alpha1.RepositoryReady)
+		if ready != nil {
 			entries[i].Ready = *ready
 		}
 	}
@@ -140,7 +151,9 @@ func (s *server) catalog(v *visit) error {
 		}
 	}
 	page.Packages, page.Pager = paged(v, fromParam, page.Packages, itemsAtOnce)
-	queries := map[string]search.Query{"image": {Image: page.Query}, "kind": {Kind: page.Query}, "expr": {Expr: page.Query}}
+	queries := map[string]search.Query{
+		"image": {Image: page.Query}, "kind": {Kind: page.Query}, "expr": {Expr: page.Query},
+	}
 	if query := queries[page.By]; query != (search.Query{}) {
 		page.find(v, from, query)
 	}

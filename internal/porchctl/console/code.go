@@ -99,7 +99,8 @@ func (p *painter) paint(text string, marked span) template.HTML {
 		at = end
 	}
 	if rest != "" {
-		fmt.Fprintf(&out, `<em class="cut">%d more characters, which the raw file has</em>`, utf8.RuneCountInString(rest))
+		fmt.Fprintf(&out, `<em class="cut">%d more characters, which the raw file has</em>`,
+			utf8.RuneCountInString(rest))
 	}
 	return template.HTML(out.String())
 }

@@ -40,8 +40,8 @@ func NewCommand(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ui",
 		Short: "Open the console in a browser",
-		Long: `Serves the console on this machine until you press Ctrl-C, and prints its address. The console acts with your
-kubeconfig, and the address holds a token that lets a browser do so: keep it to yourself.
+		Long: `Serves the console on this machine until you press Ctrl-C, and prints its address. The console acts with
+your kubeconfig, and the address holds a token that lets a browser do so: keep it to yourself.
 
 It starts with every namespace that it can find and you may read. --namespace takes one, or several with commas.`,
 		Example: `  porchctl ui

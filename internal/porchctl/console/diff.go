@@ -151,7 +151,7 @@ func hasSchema(change review.Change, file review.File) (found bool) {
 
 // moreDiffLink carries what was compared, so that later rows are never of other content than the first.
 func moreDiffLink(v *visit, shown *changes.Shown) link {
-	return (revisionLink(shown.Revision)+"/diff").With("tree", shown.Tree).
+	return (revisionLink(shown.Revision)+"/diff").With(treeParam, shown.Tree).
 		With(againstParam, v.FormValue(againstParam)).With(secretsParam, v.FormValue(secretsParam))
 }
 
@@ -164,7 +164,7 @@ func (s *server) moreDiff(v *visit) error {
 	shown, err := head.compare(v, name)
 	if err != nil {
 		return err
-	} else if shown.Tree != v.FormValue("tree") {
+	} else if shown.Tree != v.FormValue(treeParam) {
 		return changedSince("These lines would be of newer content than the rest of the page.")
 	}
 	for _, file := range shown.Files {

@@ -26,7 +26,8 @@ func (v *visit) change(do func(*cluster.Revision) error) error {
 
 func (s *server) accept(v *visit) (outcome, error) {
 	return outcome{Text: "Accepted the finding."}, v.change(func(rev *cluster.Revision) error {
-		at := slices.IndexFunc(rev.Findings, func(f porchv1alpha2.Finding) bool { return f.ID == v.PostFormValue("id") })
+		id := v.PostFormValue("id")
+		at := slices.IndexFunc(rev.Findings, func(f porchv1alpha2.Finding) bool { return f.ID == id })
 		if at < 0 {
 			return changedSince("The revision no longer has this finding.")
 		}

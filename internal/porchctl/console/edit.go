@@ -72,7 +72,8 @@ func (s *server) editor(v *visit) error {
 		return uneditable(page.Path, err)
 	}
 	// Saving the masked text would replace the secrets with their masks.
-	if page.HasSecrets = !v.showsSecrets() && review.Read(stored.Files, page.Path, false).HidesSecrets; !page.HasSecrets {
+	page.HasSecrets = review.Read(stored.Files, page.Path, v.showsSecrets()).HidesSecrets
+	if !page.HasSecrets {
 		page.Text = text.markup()
 	}
 	return v.show("edit", "Edit "+page.Path+" · "+rev.Name, page)

@@ -27,7 +27,9 @@ type fleetPage struct {
 	Columns           []string
 	Sites             []*site
 	// Empty says that there are no sites, whatever the filters.
-	Empty              bool
+	Empty bool
+	// Reporting says that some site has a health.
+	Reporting          bool
 	Pager, ColumnPager pager
 }
 
@@ -64,8 +66,12 @@ func tiles() []tile {
 		{Key: "failing", Label: "Failing", Tone: "bad", picks: func(d *deployment) bool {
 			return d.Health.Reason == porchv1alpha2.ReasonFailed || d.Trouble != ""
 		}},
-		{Key: "behind", Label: "Behind the blueprint", Tone: "warn", picks: func(d *deployment) bool { return d.Newer != nil }},
-		{Key: "open", Label: "With a change under way", Tone: "info", picks: func(d *deployment) bool { return len(d.Open) > 0 }},
+		{Key: "behind", Label: "Behind the blueprint", Tone: "warn", picks: func(d *deployment) bool {
+			return d.Newer != nil
+		}},
+		{Key: "open", Label: "Being changed", Tone: "info", picks: func(d *deployment) bool {
+			return len(d.Open) > 0
+		}},
 	}
 }
 
@@ -124,6 +130,7 @@ func (s *server) fleet(v *visit) error {
 		Query: strings.TrimSpace(v.FormValue("q")), Only: v.FormValue("only"), Wave: v.FormValue("wave"),
 		Tiles: tiles(), Empty: len(sites) == 0, Rollouts: s.rolloutsOf(v, all.sets),
 	}
+	page.Reporting = slices.ContainsFunc(sites, func(one *site) bool { return one.Spec.Health != nil })
 	page.Sites, page.Pager = paged(v, fromParam, page.filter(sites), itemsAtOnce)
 	spread := map[string]int{}
 	for _, one := range page.Sites {
@@ -131,7 +138,9 @@ func (s *server) fleet(v *visit) error {
 			spread[name]++
 		}
 	}
-	names := slices.SortedFunc(maps.Keys(spread), func(a, b string) int { return cmp.Or(spread[b]-spread[a], byName(a, b)) })
+	names := slices.SortedFunc(maps.Keys(spread), func(a, b string) int {
+		return cmp.Or(spread[b]-spread[a], byName(a, b))
+	})
 	page.Columns, page.ColumnPager = paged(v, "columns", names, columnsAtOnce)
 	for _, one := range page.Sites {
 		for _, name := range page.Columns {

@@ -68,11 +68,11 @@ func (g *graph) place(line []*lineage.Node, current *lineage.Node, column int) i
 				below = append(below, g.place(alike, current, column+1))
 				continue
 			}
-			b := boxOf(alike[0])
-			b.Name = fmt.Sprintf("%s in %d repositories", alike[0].Revision.Package, len(alike))
+			b, name := boxOf(alike[0]), alike[0].Revision.Package
+			b.Name = fmt.Sprintf("%s in %d repositories", name, len(alike))
 			b.Detail, b.Link = standingOf(alike[0]), link("/catalog").With(scopeParam, node.Revision.Namespace).
-				With("q", alike[0].Revision.Package)
-			if slices.ContainsFunc(alike, func(n *lineage.Node) bool { return n.Revision.Package != alike[0].Revision.Package }) {
+				With("q", name)
+			if slices.ContainsFunc(alike, func(n *lineage.Node) bool { return n.Revision.Package != name }) {
 				b.Name, b.Link = review.Count(len(alike), "package"), b.Link.With("q", "")
 			}
 			below = append(below, g.add(b, column+1, nil))

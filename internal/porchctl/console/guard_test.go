@@ -23,7 +23,9 @@ func askGuard(g *guard, method, address string, headers ...string) *http.Respons
 }
 
 func newTestGuard() *guard {
-	return newGuard(7460, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusOK) }))
+	return newGuard(7460, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusOK)
+	}))
 }
 
 func TestGuardLetsInOnlyItsOwnPages(t *testing.T) {

@@ -198,6 +198,7 @@ func (g *group) finish(withNamespace bool) {
 			g.Reasons = append(g.Reasons, said)
 		}
 	}
+	slices.SortStableFunc(g.Members, func(a, b member) int { return byName(a.Label, b.Label) })
 	g.Seal = sealOf(parts...)
 }
 

@@ -13,6 +13,7 @@ import (
 const (
 	pathParam    = "path"
 	fromParam    = "from"
+	treeParam    = "tree"
 	secretsParam = "secrets"
 )
 

@@ -4,6 +4,7 @@
 package console
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -163,6 +164,14 @@ func (s *server) revision(v *visit) error {
 		shown.Warnings = append(shown.Warnings, deletionWarning(rev))
 	}
 	files, filePager := paged(v, "files", shown.Files, filesAtOnce)
+	for _, other := range []*link{&filePager.Previous, &filePager.Next} {
+		if *other != "" {
+			*other = other.With(treeParam, shown.Tree)
+		}
+	}
+	if cmp.Or(v.FormValue(treeParam), shown.Tree) != shown.Tree {
+		shown.Warnings = append(shown.Warnings, "the content has changed since the page before, so read that again")
+	}
 	page.Diffs, page.Pager = diffsOf(shown.Change, files, moreDiffLink(v, shown)), filePager
 	page.DiffID = sealOf(shown.Tree, shown.Base, fmt.Sprint(len(shown.Files)), shown.Totals())
 	if err := page.readChecks(v); err != nil {
@@ -195,14 +204,16 @@ func (p *revisionPage) readChecks(v *visit) error {
 	}
 	// A Kptfile that does not parse has failed the render, which the page says.
 	recorded, _ := kptfile.Summarize(stored.Files[krm.KptfileName].Data)
-	if p.Steps = rev.Steps; len(p.Steps) == 0 {
+	// After a render that failed before its first step, the Kptfile tells of an earlier one.
+	if p.Steps = rev.Steps; len(p.Steps) == 0 && !rev.RenderFailed() {
 		p.Steps = recorded.Steps
 	}
 	names := slices.Concat(recorded.Gates, rev.UnmetGates)
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		g := gate{kptfile.Condition{Type: name}, !slices.Contains(rev.UnmetGates, name)}
-		if at := slices.IndexFunc(recorded.Conditions, func(c kptfile.Condition) bool { return c.Type == name }); at >= 0 {
+		at := slices.IndexFunc(recorded.Conditions, func(c kptfile.Condition) bool { return c.Type == name })
+		if at >= 0 {
 			g.Condition = recorded.Conditions[at]
 		}
 		p.Gates = append(p.Gates, g)

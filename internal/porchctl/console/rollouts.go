@@ -95,9 +95,10 @@ func awaitedIn(ctx context.Context, c *cluster.Client) (waveDrafts, error) {
 	for i := range sets {
 		set := &sets[i]
 		for _, wave := range cmp.Or(set.Status.Rollout, &configv1alpha2.RolloutStatus{}).Waves {
-			if wave.AwaitingApproval == 0 || slices.ContainsFunc(set.Spec.Rollout.Waves, func(w configv1alpha2.Wave) bool {
+			automatic := slices.ContainsFunc(set.Spec.Rollout.Waves, func(w configv1alpha2.Wave) bool {
 				return w.Name == wave.Name && w.Approval == configv1alpha2.ApprovalAutomatic
-			}) {
+			})
+			if automatic || wave.AwaitingApproval == 0 {
 				continue
 			}
 			// A wave that may publish nothing now has no drafts to offer, and the fleet's page says why.

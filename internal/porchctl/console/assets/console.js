@@ -82,14 +82,19 @@ async function showMore(link) {
 }
 
 document.addEventListener("click", (event) => {
-  const target = event.target.closest("[data-more], [data-latest], #theme");
+  const target = event.target.closest("[data-more], [data-latest], [data-toggle], #theme");
   if (!target) return;
   event.preventDefault();
   if (target.matches("[data-more]")) {
     showMore(target);
+  } else if (target.matches("[data-toggle]")) {
+    const items = [...target.closest("form").querySelectorAll("[name=item]")];
+    const all = items.every((item) => item.checked);
+    for (const item of items) item.checked = !all;
+    recount();
   } else if (target.matches("[data-latest]")) {
     refresh(() => {
-      const carryOver = [...document.querySelectorAll(".is-stale")].map(unseal);
+      const carryOver = [...document.querySelectorAll(".is-stale:not([data-unsaved])")].map(unseal);
       return () => carryOver.forEach((carry) => carry());
     });
   } else {

@@ -3,6 +3,7 @@
 //   data-seal   stands for content that the reader may be about to decide on. If the server's differs, the element
 //               stays as it is and is marked stale.
 //   data-keep   is never touched.
+//   data-unsaved  is never taken away.
 //   data-queue  holds sealed elements. None is moved or taken away, so no other's button slides under the pointer.
 
 export function morph(old, fresh) {
@@ -35,7 +36,10 @@ const kindOf = (node) => idOf(node) || node.nodeName + (node.hasAttribute?.("dat
 function morphChildren(old, fresh) {
   const byKind = Map.groupBy([...old.childNodes].reverse(), kindOf);
   const pairs = [...fresh.childNodes].map((child) => [byKind.get(kindOf(child))?.pop(), child]);
-  for (const unused of [...byKind.values()].flat()) unused.remove();
+  for (const unused of [...byKind.values()].flat()) {
+    if (unused.hasAttribute?.("data-unsaved")) unused.classList.add("is-stale");
+    else unused.remove();
+  }
   // Moving an element would take its focus away, so text makes way for it.
   let next = old.firstChild;
   for (const [twin, child] of pairs) {
