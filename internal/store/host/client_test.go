@@ -149,3 +149,14 @@ func TestGitHubIsListedOnCondition(t *testing.T) {
 	g.Expect(on.Close(1)).To(Succeed())
 	g.Expect(api.OpenPullRequests(t.Context())).To(HaveLen(hosttest.PageSize))
 }
+
+func TestARefusedTokenWaitsUntilItsSecretChanges(t *testing.T) {
+	g, creds := NewWithT(t), &store.Credentials{BearerToken: token, Account: "login", Version: "1"}
+	root, count := counting(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
+	api := connectWith(t, host.GitLab, root, creds)
+	for _, version := range []string{"1", "1", "1", "2"} {
+		creds.Version = version
+		g.Expect(api.Check(t.Context())).To(MatchError(store.ErrAuth))
+	}
+	g.Expect(count.Load()).To(BeEquivalentTo(2))
+}

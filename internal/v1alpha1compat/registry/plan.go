@@ -101,7 +101,7 @@ func (u *update) request(ctx context.Context) (engine.Request, engine.Rewrite, e
 	u.decisions = revision.Decide(record.Decisions, request.Current.State, request.To, userOf(ctx), message)
 	request.Decisions = u.decisions
 	request.PullRequest = u.entry.Request().PullRequest
-	if request.To == store.DeletionProposed {
+	if request.To == store.DeletionProposed || (request.To == store.Proposed && u.old.Spec.Lifecycle == draft) {
 		request.Approval.ProposedBy = userOf(ctx)
 	}
 	if request.To != store.Published {

@@ -59,7 +59,7 @@ func convert(from *github.PullRequest) host.PullRequest {
 		EndedBy: host.User{Login: from.GetMergedBy().GetLogin(), Email: from.GetMergedBy().GetEmail()},
 	}
 	// Until then, the merge commit is only a trial.
-	if from.GetMerged() || from.MergedAt != nil {
+	if from.GetMerged() || !from.GetMergedAt().IsZero() {
 		pull.State, pull.MergeCommit = host.Merged, from.GetMergeCommitSHA()
 	}
 	return pull
