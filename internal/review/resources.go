@@ -58,6 +58,14 @@ type located struct {
 	twin *located
 }
 
+// key is the same in both versions. A package has one Kptfile, whose name a clone changes.
+func (l *located) key() krm.ID {
+	if krm.IsKptfile(l.file) && l.id.Kind == krm.KptfileName {
+		return krm.ID{Group: l.id.Group, Kind: l.id.Kind, Name: l.file}
+	}
+	return l.id
+}
+
 func newSide(files content.Files) *side {
 	return &side{Sorter: generators.SorterOf(files), files: files}
 }
@@ -109,12 +117,12 @@ func matchResources(sides [2]*side) []Resource {
 	before, after := sides[0].resources, sides[1].resources
 	byID := map[krm.ID][]*located{}
 	for _, old := range before {
-		byID[old.id] = append(byID[old.id], old)
+		byID[old.key()] = append(byID[old.key()], old)
 	}
 	// Subpackages repeat names, so a resource is first looked for in its own file.
 	for _, anyFile := range []bool{false, true} {
 		for _, current := range after {
-			for _, old := range byID[current.id] {
+			for _, old := range byID[current.key()] {
 				if current.twin == nil && old.twin == nil && (anyFile || old.file == current.file) {
 					current.twin, old.twin = old, current
 				}

@@ -75,7 +75,7 @@ func TestNothingThatReachesASiteIsHidden(t *testing.T) {
 			texts{"kustomization.yaml": overlay + "a\n"}, texts{"kustomization.yaml": overlay + "evil\n"}, "evil",
 		},
 		"a manifest that does not parse": {one(web), one(web + "\t{"), "+ \t{"},
-		"the type of a hidden value":     {one(secret(`"1"`)), one(secret("1")), "Secret login: a hidden value differs"},
+		"the type of a hidden value":     {one(secret(`"1"`)), one(secret("1")), "login: a hidden value differs"},
 	} {
 		for _, rendered := range []bool{false, true} {
 			change := review.Compare(c.before.Files(), c.after.Files(), review.Options{Rendered: rendered})
@@ -96,6 +96,11 @@ func TestOnlyASchemaIsFolded(t *testing.T) {
 
 func TestAManifestThatDoesNotParseIsNoDeletion(t *testing.T) {
 	NewWithT(t).Expect(text(one(web), one(web+"\t{"))).NotTo(ContainSubstring("deleted"))
+}
+
+func TestARenamedPackageHasTheSameKptfile(t *testing.T) {
+	NewWithT(t).Expect(text(texts{"Kptfile": kptfile}, texts{"Kptfile": strings.Replace(kptfile, "app", "shop", 1)})).
+		To(HaveSuffix("Kptfile shop (Kptfile)\n  metadata.name: app → shop\n"))
 }
 
 func TestANarrowedChangeCountsWhatItLeavesOut(t *testing.T) {

@@ -56,7 +56,8 @@ func newReviewedFleet(size int) *harness.Tenant {
 		var stream strings.Builder
 		data := func(text string) { fmt.Fprintf(&stream, "data %d\n%s\n", len(text), text) }
 		commit := func(ref, annotation string, version int) {
-			fmt.Fprintf(&stream, "commit %s\nmark :%d\ncommitter Seed <seed@example.com> 1700000000 +0000\n", ref, version)
+			fmt.Fprintf(&stream, "commit %s\nmark :%d\ncommitter Seed <seed@example.com> 1700000000 +0000\n",
+				ref, version)
 			data(fmt.Sprintf("Seed\n\nkpt:{\"package\":\"app\",\"workspaceName\":\"w%d\"%s}\n", version, annotation))
 			if version > 1 {
 				stream.WriteString("from :1\n")

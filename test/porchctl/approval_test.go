@@ -120,14 +120,14 @@ var _ = Describe("Under a policy", onBothAPIs(func(a api) {
 		Expect(author("accept -l region=eu")).To(accepted(""))
 		Expect(author("accept", next)).To(ends(0, "", lines(next+" has no open findings")))
 		Expect(author("propose", next)).To(prints(next + " proposed"))
-		Expect(approver("diff", next)).To(ends(0, ContainSubstring("+++ b/own.txt"),
+		Expect(approver("diff", next)).To(ends(0, containAll("! MergeConflict, accepted by ann", "+ own.txt"),
 			containAll("0 open and 1 accepted", "[MergeConflict, accepted by ann"+conflict)))
 		Expect(approver("approve", next)).To(prints(next + " approved"))
 
 		By("dropping the newer work on purpose")
 		Expect(author("rebase --discard", late)).To(ends(0, ContainSubstring("will drop the newer work"), ""))
 		Expect(author("propose", late)).To(prints(late + " proposed"))
-		Expect(approver("diff", late)).To(ends(0, ContainSubstring("--- a/hotfix.txt\n+++ /dev/null"), ""))
+		Expect(approver("diff", late)).To(ends(0, ContainSubstring("  - hotfix.txt: +0 -1\n"), ""))
 		Expect(approver("approve", late)).To(prints(late + " approved"))
 	})
 

@@ -22,7 +22,7 @@ var _ = Describe("Review", onBothAPIs(func(a api) {
 	It("compares with the latest revision, another, or a folder", func() {
 		start(app)
 		edit(app, settings("a"))
-		Expect(porchctl("rpkg diff", app)).
+		Expect(porchctl("rpkg diff -o patch", app)).
 			To(ends(0, ContainSubstring("new file mode 100644\n--- /dev/null\n+++ b/settings.yaml\n"), ""))
 		publish(app)
 		revise(app, "v2", settings("b"))
@@ -48,9 +48,12 @@ var _ = Describe("Review", onBothAPIs(func(a api) {
 			" 4 files changed, 2 insertions(+), 1 deletion(-)"))
 
 		const added = "\x1b[32m+  value: d\x1b[m"
-		Expect(must("rpkg diff --color always", next, "app")).
-			To(containAll(added, "old mode 100644", "Binary files /dev/null and b/logo.png differ"))
-		Expect(command("rpkg diff", next, "app").onTerminal()).To(containAll(added, `+\x1b[2Khidden`))
+		Expect(must("rpkg diff --color always -o patch", next, "app")).
+			To(containAll(added, "old mode 100644", "GIT binary patch"))
+		Expect(command("rpkg diff -o patch", next, "app").onTerminal()).To(containAll(added, `+\x1b[2Khidden`))
+		Expect(command("rpkg diff", next, "app").onTerminal()).To(containAll("c → d", `+ \x1b[2Khidden`))
+		save("app", files{"note": "\u009b2K\u202e\n"})
+		Expect(must("rpkg diff -o json", next, "app")).To(ContainSubstring(`"\u009b2K\u202e\n"`))
 		Expect(command("rpkg diff", next, "app").with("NO_COLOR=1").onTerminal()).NotTo(ContainSubstring("\x1b"))
 	})
 
@@ -60,11 +63,12 @@ var _ = Describe("Review", onBothAPIs(func(a api) {
 		must("rpkg clone --repository blueprints", app, "shop")
 		revise(app, "v2", settings("b"))
 		Expect(porchctl("rpkg diff --upstream", shop)).
-			To(ends(0, And(ContainSubstring("+upstreamLock:"), Not(ContainSubstring("settings.yaml"))), ""))
-		Expect(must("rpkg diff --upstream --raw", shop)).To(ContainSubstring("# kpt-merge: example/settings"))
+			To(ends(0, And(ContainSubstring("upstreamLock:"), Not(ContainSubstring("settings.yaml"))), ""))
+		Expect(must("rpkg diff --upstream --raw", shop)).To(ContainSubstring("'|ConfigMap|example|settings'"))
+		Expect(must("rpkg diff --upstream -o patch", shop)).To(ContainSubstring("# kpt-merge: example/settings"))
 
 		edit(shop, settings("c"))
-		Expect(must("rpkg diff --upstream", shop)).To(HaveSuffix("-  value: a\n+  value: c\n"))
+		Expect(must("rpkg diff --upstream", shop)).To(ContainSubstring("data.value: a → c\n"))
 		Expect(porchctl("rpkg diff --upstream", app)).
 			To(fails(`upstream source not found for package revision "` + app + `"`))
 	})

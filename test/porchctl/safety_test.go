@@ -65,14 +65,16 @@ var _ = Describe("By default", onBothAPIs(func(a api) {
 		const next = "blueprints.app.v2"
 		must("rpkg copy --workspace v2", app)
 		edit(next, login("second-sesame"))
-		hidden := containAll("-  password: (hidden 1)", "+  password: (hidden 2)")
+		hidden := ContainSubstring("stringData.password: (hidden 1) → (hidden 2)")
 		Expect(must("rpkg diff", next)).To(And(hidden, Not(ContainSubstring("sesame"))))
 		Expect(command("rpkg diff", next).onTerminal()).To(
 			And(hidden, ContainSubstring("--show-secrets"), Not(ContainSubstring("sesame"))))
-		Expect(must("rpkg diff --show-secrets", next)).To(ContainSubstring("+  password: second-sesame"))
+		Expect(must("rpkg diff --show-secrets", next)).To(ContainSubstring("→ second-sesame"))
+		Expect(porchctl("rpkg diff -o patch", next)).
+			To(ends(0, Not(ContainSubstring("password")), ContainSubstring("which leaves out login.yaml")))
 
 		hotfix(remote, files{"app/hotfix.txt": "urgent\n"})
-		Expect(must("rpkg diff", next)).To(ContainSubstring("+++ /dev/null\n@@ -1,1 +0,0 @@\n-urgent\n"))
+		Expect(must("rpkg diff -o patch", next)).To(ContainSubstring("+++ /dev/null\n@@ -1,1 +0,0 @@\n-urgent\n"))
 	})
 
 	It("an upgrade goes by semver, and never back", func() {
