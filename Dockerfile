@@ -10,7 +10,8 @@ RUN go mod download
 COPY . .
 ARG TARGETARCH
 ARG VERSION=devel
-RUN hack/build-rootfs.sh /rootfs "$TARGETARCH" "$VERSION"
+ARG COMMIT
+RUN hack/build-rootfs.sh /rootfs "$TARGETARCH" "$VERSION" "$COMMIT"
 
 # hack/image writes the same image without a daemon, and its test holds the two together.
 FROM scratch

@@ -1,10 +1,11 @@
 #!/bin/sh
-# Usage: build-rootfs.sh DIR ARCH VERSION
+# Usage: build-rootfs.sh DIR ARCH VERSION [COMMIT]
 # Puts all the files of the image in DIR. The Dockerfile and "make image-archive" both take them from here.
 set -eu
 
 dir=$1 arch=$2
-ldflags="-s -w -X github.com/porch-operator/porch/internal/version.stamped=$3"
+stamp=github.com/porch-operator/porch/internal/version.stamped
+ldflags="-s -w -X $stamp=$3 -X ${stamp}Commit=${4:-}"
 tags=kustomize_disable_go_plugin_support # The Makefile says why.
 
 mkdir -p "$dir/etc/ssl/certs"

@@ -147,7 +147,7 @@ func newManager(s *settings) (ctrl.Manager, error) {
 		HealthProbeBindAddress:        s.probeAddress,
 		PprofBindAddress:              s.pprofAddress,
 		LeaderElection:                s.leaderElect,
-		LeaderElectionID:              leaseName(s.shard),
+		LeaderElectionID:              revision.LeaseName(s.shard),
 		LeaderElectionNamespace:       s.namespace,
 		LeaderElectionReleaseOnCancel: true,
 		GracefulShutdownTimeout:       new(shutdownTimeout),

@@ -8,8 +8,6 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation"
-
-	"github.com/porch-operator/porch/internal/revision"
 )
 
 // limitToShard keeps a named shard to the reconcilers whose work belongs to one Repository.
@@ -24,12 +22,4 @@ func limitToShard(shard string, reconcilers *[]string) error {
 		return name != reconcilerRepositories && name != reconcilerPackageRevisions
 	})
 	return nil
-}
-
-// leaseName gives each shard its own leader.
-func leaseName(shard string) string {
-	if shard == "" {
-		return revision.FieldManager
-	}
-	return revision.FieldManager + "-" + shard
 }

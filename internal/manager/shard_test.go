@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/porch-operator/porch/internal/revision"
 )
 
 func TestAShardHasItsOwnLeaseAndOnlyTheReconcilersOfRepositories(t *testing.T) {
@@ -16,7 +18,7 @@ func TestAShardHasItsOwnLeaseAndOnlyTheReconcilersOfRepositories(t *testing.T) {
 	s, err := parseFlags(nil)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(s.reconcilers).To(ConsistOf("repositories", "packagerevisions"))
-	g.Expect(leaseName(s.shard)).To(Equal("porch-controllers-one"))
+	g.Expect(revision.LeaseName(s.shard)).To(Equal("porch-controllers-one"))
 
 	_, err = parseFlags([]string{"--shard=Team_A"})
 	g.Expect(err).To(MatchError(ContainSubstring(`--shard "Team_A"`)))

@@ -76,7 +76,7 @@ func (p *parts) openMetadataStore(ctx context.Context, live client.WithWatch) (m
 	if p.leaderElect && p.namespace != "" {
 		for _, shard := range slices.Compact([]string{"", p.shard}) {
 			lease := &coordinationv1.Lease{}
-			err := live.Get(ctx, client.ObjectKey{Namespace: p.namespace, Name: leaseName(shard)}, lease)
+			err := live.Get(ctx, client.ObjectKey{Namespace: p.namespace, Name: revision.LeaseName(shard)}, lease)
 			if client.IgnoreNotFound(err) != nil {
 				return nil, fmt.Errorf("looking for other managers: %w", err)
 			}

@@ -7,20 +7,19 @@ package porchctl
 import (
 	"flag"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/porch-operator/porch/internal/porchctl/check"
 	"github.com/porch-operator/porch/internal/porchctl/console"
 	"github.com/porch-operator/porch/internal/porchctl/repo"
 	"github.com/porch-operator/porch/internal/porchctl/rollout"
 	"github.com/porch-operator/porch/internal/porchctl/rpkg"
 	"github.com/porch-operator/porch/internal/porchctl/session"
 	"github.com/porch-operator/porch/internal/porchctl/terminal"
-	"github.com/porch-operator/porch/internal/version"
 )
 
 const programName = "porchctl"
@@ -60,7 +59,8 @@ func newRoot(out *terminal.Console) *cobra.Command {
 	flags.Bool("stack-trace", false, "Accepted for compatibility.")
 	flags.Lookup("stack-trace").Hidden = true
 
-	root.AddCommand(repo.NewCommand(s), rpkg.NewCommand(s), rollout.NewCommand(s), newVersion(out), newReference(out))
+	root.AddCommand(repo.NewCommand(s), rpkg.NewCommand(s), rollout.NewCommand(s), check.NewCommand(s),
+		check.NewVersion(s), newReference(out))
 	root.AddCommand(console.NewCommand(s))
 	root.InitDefaultCompletionCmd()
 	root.InitDefaultHelpCmd()
@@ -97,31 +97,4 @@ func walk(cmd *cobra.Command, visit func(*cobra.Command)) {
 	for _, child := range cmd.Commands() {
 		walk(child, visit)
 	}
-}
-
-func newVersion(out *terminal.Console) *cobra.Command {
-	return &cobra.Command{
-		Use:     "version",
-		Short:   "Print the version of porchctl",
-		Example: "  porchctl version",
-		Args:    cobra.NoArgs,
-		Run: func(*cobra.Command, []string) {
-			out.Printf("Version: %s\nGit commit: %s", version.String(), commit())
-		},
-	}
-}
-
-func commit() string {
-	revision, dirty := "unknown", ""
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, setting := range info.Settings {
-			switch {
-			case setting.Key == "vcs.revision":
-				revision = setting.Value
-			case setting.Key == "vcs.modified" && setting.Value == "true":
-				dirty = " (dirty)"
-			}
-		}
-	}
-	return revision + dirty
 }

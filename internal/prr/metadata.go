@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	genericserver "k8s.io/apiserver/pkg/server"
+
+	"github.com/porch-operator/porch/internal/version"
 )
 
 type metadataKey struct{}
@@ -20,7 +22,10 @@ func OnlyMetadata(ctx context.Context) bool {
 
 // handlerChain notes what OnlyMetadata reports, since a storage never sees the headers.
 func handlerChain(api http.Handler, config *genericserver.Config) http.Handler {
+	release, commit := version.String(), version.Commit()
 	return genericserver.DefaultBuildHandlerChain(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set(version.Header, release)
+		w.Header().Set(version.CommitHeader, commit)
 		if strings.Contains(r.Header.Get("Accept"), "as=PartialObjectMetadata") {
 			r = r.WithContext(context.WithValue(r.Context(), metadataKey{}, true))
 		}

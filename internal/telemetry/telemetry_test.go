@@ -96,3 +96,22 @@ func TestAlertsAndDashboard(t *testing.T) {
 	out, err := exec.Command(promtool, "test", "rules", filepath.Join(dir, "alerts_test.yaml")).CombinedOutput()
 	g.Expect(err).NotTo(HaveOccurred(), string(out))
 }
+
+func TestEachAlertLinksToItsSection(t *testing.T) {
+	g := NewWithT(t)
+	rules, rulesErr := os.ReadFile("../../config/prometheus/alerts.yaml")
+	page, pageErr := os.ReadFile("../../docs/guides/troubleshooting.md")
+	var alerts struct {
+		Spec struct {
+			Groups []struct {
+				Rules []struct{ Annotations map[string]string }
+			}
+		}
+	}
+	g.Expect(errors.Join(rulesErr, pageErr, yaml.Unmarshal(rules, &alerts))).To(Succeed())
+	g.Expect(alerts.Spec.Groups[0].Rules).NotTo(BeEmpty())
+	for _, rule := range alerts.Spec.Groups[0].Rules {
+		_, section, _ := strings.Cut(rule.Annotations["runbook_url"], "/docs/guides/troubleshooting.md#")
+		g.Expect(strings.ToLower(string(page))).To(ContainSubstring("\n## %s\n", strings.ReplaceAll(section, "-", " ")))
+	}
+}

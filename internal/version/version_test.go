@@ -13,8 +13,9 @@ import (
 func TestTheStampWins(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(String()).NotTo(BeEmpty())
-	stamped = "v1.2.3"
-	t.Cleanup(func() { stamped = "" })
+	stamped, stampedCommit = "v1.2.3", "abc-dirty"
+	t.Cleanup(func() { stamped, stampedCommit = "", "" })
+	g.Expect(Commit()).To(Equal("abc (dirty)"))
 	g.Expect(String()).To(Equal("v1.2.3"))
 }
 

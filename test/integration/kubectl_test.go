@@ -102,7 +102,8 @@ var _ = Describe("kubectl", func() {
 			rows := table("rpkg", "--field-selector=spec.repository=sites,spec.lifecycle=Published,status.revision=1")
 			Expect(rows).To(HaveLen(2))
 			Expect(rows[0]).To(Equal([]string{
-				"NAME", "PACKAGE", "WORKSPACENAME", "REVISION", "LATEST", "LIFECYCLE", "REPOSITORY", "AGE",
+				"NAME", "PACKAGE", "WORKSPACENAME", "REVISION", "LATEST", "LIFECYCLE", "REPOSITORY", "AGE", "STATUS",
+				"HEALTHY",
 			}))
 			Expect(rows[1][:7]).To(Equal([]string{"sites.shop.v1", "shop", "v1", "1", "true", "Published", "sites"}))
 			Expect(table("repo", "sites")[1][:7]).

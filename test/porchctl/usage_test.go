@@ -89,8 +89,14 @@ var _ = Describe("The command line", func() {
 	})
 
 	It("prints its version, and takes upstream's global flags", func() {
-		Expect(porchctl("version --stack-trace --truncate-output=false -v 1")).
-			To(ends(0, MatchRegexp(`^Version: \S+\nGit commit: ([0-9a-f]{40}( \(dirty\))?|unknown)\n$`), ""))
+		const own = `^Version: \S+\nGit commit: ([0-9a-f]{40}( \(dirty\))?|unknown)\n`
+		Expect(porchctl("version")).
+			To(ends(0, MatchRegexp(own+`Server version: \S+\nServer Git commit: \S.*\n$`), ""))
+		Expect(porchctl("version --client --stack-trace --truncate-output=false -v 1")).
+			To(ends(0, MatchRegexp(own+"$"), ""))
+		Expect(command("version").with("KUBECONFIG=").run()).To(ends(0, MatchRegexp(own+"$"), ""))
+		Expect(porchctl("version --context absent")).
+			To(ends(0, MatchRegexp(own+"$"), ContainSubstring("the server's version is unknown")))
 	})
 
 	It("has a reference that is up to date", func() {

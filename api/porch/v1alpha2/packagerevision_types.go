@@ -108,7 +108,9 @@ type PackageMetadata struct {
 // +kubebuilder:printcolumn:name="Lifecycle",type=string,JSONPath=`.spec.lifecycle`
 // +kubebuilder:printcolumn:name="Repository",type=string,JSONPath=`.spec.repository`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=='Ready')].reason`
 // +kubebuilder:printcolumn:name="Healthy",type=string,JSONPath=`.status.conditions[?(@.type=='Healthy')].reason`
+// +kubebuilder:printcolumn:name="Message",priority=1,type=string,JSONPath=`.status.conditions[?(@.type=='Ready')].message`
 
 // PackageRevision is one version of a kpt package in Git. Its files are in the PackageRevisionResources of the same
 // name.

@@ -38,8 +38,15 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.conditions[?(@.type=='Ready')].reason
+      name: Status
+      type: string
     - jsonPath: .status.conditions[?(@.type=='Healthy')].reason
       name: Healthy
+      type: string
+    - jsonPath: .status.conditions[?(@.type=='Ready')].message
+      name: Message
+      priority: 1
       type: string
     name: v1alpha2
     schema:

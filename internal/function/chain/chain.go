@@ -41,6 +41,8 @@ type Options struct {
 	CacheBytes int
 	// Observe, if set, is told of each step that a runtime other than the builtins took.
 	Observe func(runtime string, failed bool)
+	// CannotStart, if set, is told of each function that did not get to run, as when its image cannot be pulled.
+	CannotStart func(ctx context.Context, request evaluator.Request, cause error)
 }
 
 // Chain is a function.Runtime for the manager, and an evaluator.Evaluator for the function runner.
@@ -53,6 +55,9 @@ type Chain struct {
 func New(options Options) *Chain {
 	if options.Observe == nil {
 		options.Observe = func(string, bool) {}
+	}
+	if options.CannotStart == nil {
+		options.CannotStart = func(context.Context, evaluator.Request, error) {}
 	}
 	return &Chain{options: options, cache: newCache(options.CacheBytes)}
 }
@@ -142,19 +147,26 @@ func (c *Chain) external(
 		declined = fmt.Errorf("%w; %s", declined,
 			strings.TrimPrefix(err.Error(), function.ErrUnknownImage.Error()+": "))
 	}
-	return evaluator.Response{}, fmt.Errorf("%w; and function pods are off here", declined)
+	err := fmt.Errorf("%w; and function pods are off here", declined)
+	c.options.CannotStart(ctx, request, err)
+	return evaluator.Response{}, err
 }
 
 func (c *Chain) try(
 	ctx context.Context, next link, request evaluator.Request, cacheable bool,
 ) (response evaluator.Response, err error) {
+	found := false
 	defer func() {
-		if !errors.Is(err, function.ErrUnknownImage) {
-			c.options.Observe(next.name, err != nil || response.ExitCode != 0)
+		if errors.Is(err, function.ErrUnknownImage) {
+			return
+		}
+		c.options.Observe(next.name, err != nil || response.ExitCode != 0)
+		if ctx.Err() == nil && (!found || function.IsUnavailable(err)) {
+			c.options.CannotStart(ctx, request, err)
 		}
 	}()
 	resolved, err := next.resolve(ctx)
-	if err != nil {
+	if found = err == nil; !found {
 		return response, err
 	}
 	evaluate := func() (evaluator.Response, error) { return resolved.Evaluate(ctx, request) }

@@ -5,8 +5,10 @@ package chain
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -16,6 +18,7 @@ import (
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/function/binary"
 	"github.com/porch-operator/porch/internal/function/builtin"
+	"github.com/porch-operator/porch/internal/function/evaluator"
 	"github.com/porch-operator/porch/internal/function/rules"
 )
 
@@ -64,6 +67,43 @@ func TestABuiltinStandsInForAProgramThatNobodyHas(t *testing.T) {
 			} else {
 				NewWithT(t).Expect(output, err).To(c.want)
 			}
+		})
+	}
+}
+
+// onePod stands in for the pod runtime, and fails at one stage or at none.
+type onePod struct{ resolving, running error }
+
+func (p onePod) Resolve(_ context.Context, _ string, image function.Image, _ rules.Pod) (evaluator.Resolved, error) {
+	return evaluator.Resolved{Evaluator: p, Image: image}, p.resolving
+}
+
+func (p onePod) Evaluate(context.Context, evaluator.Request) (evaluator.Response, error) {
+	return evaluator.Response{ExitCode: 1}, p.running
+}
+
+func TestOnlyAFunctionThatNeverRanIsReported(t *testing.T) {
+	for name, c := range map[string]struct {
+		pods     Pods
+		reported int
+	}{
+		"the registry lacks the image": {onePod{resolving: errors.New("not found")}, 1},
+		"the node cannot pull it":      {onePod{running: function.Unavailable(errors.New("ErrImagePull"))}, 1},
+		"nothing can run it":           {nil, 1},
+		"it crashes":                   {onePod{running: errors.New("crashed")}, 0},
+		"it refuses the package":       {onePod{}, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var images []string
+			_, err := New(Options{
+				Pods: c.pods, MaxBytes: 1 << 20,
+				Rules: func(context.Context) ([]rules.Rule, error) { return nil, nil },
+				CannotStart: func(_ context.Context, request evaluator.Request, _ error) {
+					images = append(images, request.Image.String())
+				},
+			}).Run(function.WithTenant(t.Context(), "a"), function.Call{Image: "example.com/fn:v1"})
+			NewWithT(t).Expect(err).To(HaveOccurred())
+			NewWithT(t).Expect(images).To(HaveExactElements(slices.Repeat([]string{"example.com/fn:v1"}, c.reported)))
 		})
 	}
 }

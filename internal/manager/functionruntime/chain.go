@@ -49,6 +49,22 @@ func observe(runtime string, failed bool) {
 	calls.WithLabelValues(runtime, outcome).Inc()
 }
 
+var startFailures = promauto.With(metrics.Registry).NewCounter(prometheus.CounterOpts{
+	Name: "porch_function_start_failures_total",
+	Help: "Steps whose function did not get to run, as when its image cannot be pulled.",
+})
+
+func (h Host) cannotStart(ctx context.Context, request evaluator.Request, cause error) {
+	// A manager has other runtimes to try for an image that its runner lacks.
+	if h.Runner && errors.Is(cause, function.ErrUnknownImage) {
+		return
+	}
+	startFailures.Inc()
+	// The cause is about the install, so it has a key that "porchctl check --bundle" keeps.
+	ctrl.LoggerFrom(ctx).Error(nil, "Cannot start a function", "image", request.Image.String(),
+		"tenant", request.Tenant, "cause", cause.Error())
+}
+
 // Host is the process that runs the chain.
 type Host struct {
 	// Manager is nil for a runner outside any cluster, which has neither pods nor FunctionConfigs.
@@ -79,6 +95,7 @@ func (s *Settings) Assemble(host Host) (Runtimes, error) {
 	options := chain.Options{
 		Builtins: host.Builtins, DefaultImagePrefix: host.DefaultImagePrefix, Allowed: allowed,
 		Timeout: s.timeout, MaxBytes: s.pods.MaxBytes, CacheBytes: s.cacheBytes, Observe: observe,
+		CannotStart: host.cannotStart,
 	}
 	if s.enabled(runtimeExec) {
 		if options.Binaries, err = binary.NewDirectory(binary.Options{

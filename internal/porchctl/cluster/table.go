@@ -62,7 +62,7 @@ func (c *Client) Table(ctx context.Context, resource schema.GroupVersionResource
 		if err != nil {
 			return nil, err
 		}
-		table.ColumnDefinitions, table.Rows = page.ColumnDefinitions, append(table.Rows, page.Rows...)
+		table = Join(table, page)
 		if next = page.Continue; next == "" {
 			return table, nil
 		}
@@ -172,20 +172,33 @@ func RowObject(row metav1.TableRow) *unstructured.Unstructured {
 	return row.Object.Object.(*unstructured.Unstructured)
 }
 
-// Join puts tables of one resource together. A v1alpha1 row gains the age, if a v1alpha2 row brings that column.
+// StatusColumn is in a table of v1alpha1 revisions only where something is wrong.
+const StatusColumn = "Status"
+
+// Join puts tables of one resource together, with the columns of all.
 func Join(tables ...*metav1.Table) *metav1.Table {
 	joined := &metav1.Table{}
+	// The widest has the columns of each other.
 	for _, table := range tables {
 		if len(table.Rows) > 0 && len(table.ColumnDefinitions) > len(joined.ColumnDefinitions) {
 			joined.ColumnDefinitions = table.ColumnDefinitions
 		}
-		joined.Rows = append(joined.Rows, table.Rows...)
 	}
-	age := Column(joined, "Age")
-	for i := range joined.Rows {
-		if row := &joined.Rows[i]; len(row.Cells) < len(joined.ColumnDefinitions) && age >= 0 {
-			row.Cells = slices.Insert(row.Cells, min(age, len(row.Cells)),
-				any(duration.HumanDuration(time.Since(RowObject(*row).GetCreationTimestamp().Time))))
+	for _, table := range tables {
+		for _, row := range table.Rows {
+			cells := make([]any, len(joined.ColumnDefinitions))
+			for i, column := range joined.ColumnDefinitions {
+				switch at := Column(table, column.Name); {
+				case at >= 0 && at < len(row.Cells):
+					cells[i] = row.Cells[at]
+				case column.Name == "Age":
+					cells[i] = duration.HumanDuration(time.Since(RowObject(row).GetCreationTimestamp().Time))
+				case column.Name == StatusColumn:
+					cells[i] = porchv1alpha2.ReasonReady
+				}
+			}
+			row.Cells = cells
+			joined.Rows = append(joined.Rows, row)
 		}
 	}
 	return joined
@@ -193,5 +206,7 @@ func Join(tables ...*metav1.Table) *metav1.Table {
 
 // Column returns the place of a column, or -1.
 func Column(table *metav1.Table, name string) int {
-	return slices.IndexFunc(table.ColumnDefinitions, func(c metav1.TableColumnDefinition) bool { return c.Name == name })
+	return slices.IndexFunc(table.ColumnDefinitions, func(c metav1.TableColumnDefinition) bool {
+		return c.Name == name
+	})
 }

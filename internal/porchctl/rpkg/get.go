@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
 	"github.com/porch-operator/porch/internal/porchctl/listing"
@@ -23,7 +24,11 @@ import (
 	"github.com/porch-operator/porch/internal/porchctl/terminal"
 )
 
-const anyRevision = -2
+const (
+	anyRevision = -2
+	// maxMessage is the most of a message that a table has, unless it is wide.
+	maxMessage = 100
+)
 
 var lifecycles = []string{string(draft), string(proposed), string(published), string(deletionProposed)}
 
@@ -52,6 +57,7 @@ func newGet(s *session.Session) *cobra.Command {
 	g.listing = listing.NewFlags(cmd)
 	g.listing.AddColumns = func(table *metav1.Table, wide bool) {
 		showHealth(table)
+		showTrouble(table, wide)
 		if addFindings(table, wide); wide {
 			addProposal(table)
 		}
@@ -81,6 +87,31 @@ func showHealth(table *metav1.Table) {
 			table.ColumnDefinitions[at].Priority = 0
 		}
 	}
+}
+
+// showTrouble has the status and its message in the table if a revision has failed, and else only in a wide one.
+func showTrouble(table *metav1.Table, wide bool) {
+	at, messageAt := cluster.Column(table, cluster.StatusColumn), cluster.Column(table, "Message")
+	if at < 0 || messageAt < 0 {
+		return
+	}
+	var priority int32 = 1
+	for _, row := range table.Rows {
+		status, _ := row.Cells[at].(string)
+		message, _ := row.Cells[messageAt].(string)
+		switch status {
+		case "", porchv1alpha2.ReasonReady:
+			message = ""
+		case porchv1alpha2.ReasonPending:
+		default:
+			priority = 0
+		}
+		if message = terminal.OneLine(message); !wide {
+			message = content.ClipMiddle(message, maxMessage)
+		}
+		row.Cells[messageAt] = message
+	}
+	table.ColumnDefinitions[at].Priority, table.ColumnDefinitions[messageAt].Priority = priority, priority
 }
 
 // addFindings appends the count of open findings, if there is one to see. Scripts compare upstream's table.

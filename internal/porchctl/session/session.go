@@ -7,6 +7,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/client-go/rest"
 
 	"github.com/porch-operator/porch/internal/porchctl/cluster"
 	"github.com/porch-operator/porch/internal/porchctl/terminal"
@@ -21,6 +23,7 @@ import (
 
 const (
 	defaultTimeout = 2 * time.Minute
+	defaultServer  = "http://localhost:8080"
 	kubectlMark    = "kubectl"
 )
 
@@ -79,13 +82,28 @@ func IsKubectlFlag(f *pflag.Flag) bool {
 // HasNamespace reports whether the command line names a namespace.
 func (s *Session) HasNamespace() bool { return *s.connection.Namespace != "" }
 
-// Client connects as the flags and the kubeconfig say.
-func (s *Session) Client() (*cluster.Client, error) {
+// ErrNoCluster means that neither the flags nor a kubeconfig name one.
+var ErrNoCluster = errors.New("no cluster is configured; set KUBECONFIG, or give --kubeconfig")
+
+// Connection returns the cluster and the namespace that the flags and the kubeconfig name.
+func (s *Session) Connection() (*rest.Config, string, error) {
 	config, err := s.connection.ToRESTConfig()
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	namespace, _, err := s.connection.ToRawKubeConfigLoader().Namespace()
+	loader := s.connection.ToRawKubeConfigLoader()
+	// client-go would try a port of this machine.
+	if raw, _ := loader.RawConfig(); len(raw.Clusters) == 0 && *s.connection.APIServer == "" &&
+		config.Host == defaultServer {
+		return nil, "", ErrNoCluster
+	}
+	namespace, _, err := loader.Namespace()
+	return config, namespace, err
+}
+
+// Client connects as the flags and the kubeconfig say.
+func (s *Session) Client() (*cluster.Client, error) {
+	config, namespace, err := s.Connection()
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ tests:
   - {series: 'apiserver_request_total{job="porch-metrics", resource="packagerevisionresources", code="409"}', values: 0+9x40}
   - {series: 'apiserver_request_total{job="apiserver", resource="pods", code="500"}', values: 0+9x40}
   - {series: porch_certificate_expiry_timestamp_seconds, values: 9000000+0x40}
+  - {series: porch_function_start_failures_total, values: 3+0x40}
   promql_expr_test:
   - {expr: ALERTS, eval_time: 40m, exp_samples: []}
 
@@ -30,6 +31,7 @@ tests:
   - {series: 'porch_git_duration_seconds_count{operation="push", outcome="refused"}', values: 0+9x40}
   - {series: 'apiserver_request_total{job="porch-metrics", resource="packagerevisionresources", code="503"}', values: 0+9x40}
   - {series: porch_certificate_expiry_timestamp_seconds, values: 9000+0x40}
+  - {series: porch_function_start_failures_total, values: 0+0x25 1+0x14}
   promql_expr_test:
   - expr: count by (alertname) (ALERTS{alertstate="firing"})
     eval_time: 40m
@@ -40,6 +42,7 @@ tests:
     - {labels: '{alertname="PorchRepositoryFailing"}', value: 1}
     - {labels: '{alertname="PorchRepositoryUnclaimed"}', value: 1}
     - {labels: '{alertname="PorchRevisionsStuck"}', value: 1}
+    - {labels: '{alertname="PorchFunctionsNotStarting"}', value: 1}
     - {labels: '{alertname="PorchRolloutFailed"}', value: 1}
     - {labels: '{alertname="PorchPushesFailing"}', value: 1}
     - {labels: '{alertname="PorchCertificateExpiring"}', value: 1}

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metainternal "k8s.io/apimachinery/pkg/apis/meta/internalversion"
@@ -16,6 +17,7 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/prr"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
@@ -109,7 +111,7 @@ func liveRepositories(
 
 // ConvertToTable implements rest.TableConvertor.
 func (*revisions) ConvertToTable(_ context.Context, object, options runtime.Object) (*metav1.Table, error) {
-	return prr.Table(object, options, []metav1.TableColumnDefinition{
+	columns := []metav1.TableColumnDefinition{
 		{Name: "Package", Type: prr.Text},
 		{Name: "WorkspaceName", Type: prr.Text},
 		{Name: "Revision", Type: prr.Number},
@@ -118,11 +120,41 @@ func (*revisions) ConvertToTable(_ context.Context, object, options runtime.Obje
 		{Name: "Repository", Type: prr.Text},
 		// Scripts read upstream's columns, so this one is only in the wide table.
 		{Name: "Healthy", Type: prr.Text, Priority: 1},
-	}, func(item *porchv1alpha1.PackageRevision) []any {
+	}
+	// For the same reason, these come only where there is something to see.
+	troubled := false
+	switch shown := object.(type) {
+	case *porchv1alpha1.PackageRevision:
+		troubled = failedRender(*shown) != nil
+	case *porchv1alpha1.PackageRevisionList:
+		troubled = slices.ContainsFunc(shown.Items, func(item porchv1alpha1.PackageRevision) bool {
+			return failedRender(item) != nil
+		})
+	}
+	if troubled {
+		columns = append(columns, metav1.TableColumnDefinition{Name: "Status", Type: prr.Text},
+			metav1.TableColumnDefinition{Name: "Message", Type: prr.Text, Priority: 1})
+	}
+	return prr.Table(object, options, columns, func(item *porchv1alpha1.PackageRevision) []any {
 		spec, latest := item.Spec, item.Labels[porchv1alpha1.LatestRevisionLabel] == set
+		status, message := porchv1alpha2.ReasonReady, ""
+		if failure := failedRender(*item); failure != nil {
+			status, message = porchv1alpha2.ReasonRenderFailed, failure.Message
+		}
 		return []any{
 			spec.PackageName, spec.WorkspaceName, spec.Revision, latest, spec.Lifecycle, spec.RepositoryName,
-			cmp.Or(item.Status.Healthy, &porchv1alpha1.Condition{}).Reason,
-		}
+			cmp.Or(item.Status.Healthy, &porchv1alpha1.Condition{}).Reason, status, message,
+		}[:len(columns)]
 	})
+}
+
+// failedRender returns the Kptfile's record of one, unless the revision was published all the same.
+func failedRender(item porchv1alpha1.PackageRevision) *porchv1alpha1.Condition {
+	for _, condition := range item.Status.Conditions {
+		if item.Spec.Revision == 0 && condition.Type == porchv1alpha2.ConditionRendered &&
+			condition.Status == string(metav1.ConditionFalse) {
+			return &condition
+		}
+	}
+	return nil
 }
