@@ -3,6 +3,8 @@ NAMESPACE ?= porch-system
 # The kustomizations to install: config/default or an overlay on it, and any additions such as config/prometheus.
 CONFIG ?= config/default
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+# Go records the commit by itself only in a plain checkout, and not in an image's build.
+COMMIT ?= $(shell git describe --always --abbrev=40 --dirty --exclude '*' 2>/dev/null)
 # The architecture of image-archive, and those of image-push and docker-buildx.
 ARCH ?= $(shell go env GOARCH)
 ARCHES ?= amd64 arm64
@@ -34,8 +36,10 @@ NEEDS_KUBECTL = $(if $(filter bin/kubectl,$(KUBECTL)),kube-tools)
 
 # Kustomize can load Go plugins, which we never do. With cgo, that alone keeps 30 MB of unused code in each program.
 export GOFLAGS += -tags=kustomize_disable_go_plugin_support
-LDFLAGS = -X github.com/porch-operator/porch/internal/version.stamped=$(VERSION)
-DOCKER_ARGS = --build-arg VERSION=$(VERSION) $(if $(BASE_IMAGE),--build-arg BASE_IMAGE=$(BASE_IMAGE)) -t $(IMG)
+LDFLAGS = -X github.com/porch-operator/porch/internal/version.stamped=$(VERSION) \
+  -X github.com/porch-operator/porch/internal/version.stampedCommit=$(COMMIT)
+DOCKER_ARGS = --build-arg VERSION=$(VERSION) --build-arg COMMIT=$(COMMIT) \
+  $(if $(BASE_IMAGE),--build-arg BASE_IMAGE=$(BASE_IMAGE)) -t $(IMG)
 
 # Prints the manifests of CONFIG for NAMESPACE and IMG. kustomize takes only relative paths, so the overlay is in dist.
 # Its own "namespace:" would move porch-fn-system too.
@@ -156,7 +160,7 @@ image-push: $(ARCHES:%=rootfs-%) ## Publish that image as IMG, for all ARCHES.
 	go run ./hack/image push $(IMG) $(ARCHES:%=dist/rootfs/%)
 
 rootfs-%:
-	hack/build-rootfs.sh dist/rootfs/$* $* $(VERSION)
+	hack/build-rootfs.sh dist/rootfs/$* $* $(VERSION) $(COMMIT)
 
 .PHONY: docker-build
 docker-build: ## Build the image IMG from the Dockerfile.
