@@ -299,5 +299,6 @@ and then, in another shell:
 
     source $dir/env
     kubectl get repositories,packagerevisions,packagevariants
+    porchctl rollout status
     porchctl ui    # opens the console in your browser
 EOF

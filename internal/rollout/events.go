@@ -55,7 +55,10 @@ func Events(before, after *Status) (events []Event) {
 		add(w.StartedAt != nil && w.CompletedAt == nil && !started[w.Name], false, ReasonWaveStarted,
 			"Wave %s has started with %s, at %d site(s)", w.Name, target, w.Sites)
 	}
-	add(entered(configv1alpha2.RolloutCompleted), false, ReasonCompleted, "Every wave has %s", target)
+	// The end of a mistake completes nothing anew, and a site with no wave keeps no revision from becoming stable.
+	stabilised := same(after.Stable, after.Target) && !same(before.Stable, after.Stable) && before.Target != nil
+	add(stabilised || entered(configv1alpha2.RolloutCompleted) && before.Phase != configv1alpha2.RolloutBlocked, false,
+		ReasonCompleted, "Every wave has %s", target)
 	if failure == nil {
 		add(entered(configv1alpha2.RolloutFailed), true, ReasonFailed, "%s", after.WaitingFor)
 		return events

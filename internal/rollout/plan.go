@@ -199,7 +199,8 @@ func (p *planner) sumUp() {
 	if p.Problem != "" {
 		p.waits = slices.Insert(p.waits, 0, p.Problem)
 	}
-	completed, going := status.Phase == configv1alpha2.RolloutCompleted, status.Phase == configv1alpha2.RolloutProgressing
+	completed := status.Phase == configv1alpha2.RolloutCompleted
+	going := status.Phase == configv1alpha2.RolloutProgressing
 	switch {
 	case p.Problem != "" && (completed || going), len(unassigned) > 0 && completed:
 		status.Phase = configv1alpha2.RolloutBlocked

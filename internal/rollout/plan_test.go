@@ -153,7 +153,8 @@ func TestAWindowFollowsItsZonesClocks(t *testing.T) {
 		{"0 22 * * 6", "2026-10-25T01:59:00Z", ""},
 		{"0 22 * * 6", "2026-10-25T02:00:00Z", "2026-10-31T22:00:00+01:00"},
 	} {
-		f := newFleet(t, twoWaves(`, window: {schedule: "`+c.schedule+`", duration: 6h, timeZone: Europe/Oslo}`, "", ""), 0)
+		window := `, window: {schedule: "` + c.schedule + `", duration: 6h, timeZone: Europe/Oslo}`
+		f := newFleet(t, twoWaves(window, "", ""), 0)
 		now, err := time.Parse(time.RFC3339, c.now)
 		f.Expect(err).NotTo(HaveOccurred())
 		f.in.Now = now

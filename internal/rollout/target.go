@@ -65,7 +65,8 @@ func (p *planner) established() *Revision {
 			continue
 		}
 		first := p.Sites[w.members[0]].Has
-		if slices.ContainsFunc(w.members, func(i int) bool { return !same(p.Sites[i].Has, first) || p.Sites[i].Stage != Published }) {
+		lacks := func(i int) bool { return !same(p.Sites[i].Has, first) || p.Sites[i].Stage != Published }
+		if slices.ContainsFunc(w.members, lacks) {
 			return nil
 		}
 		return first

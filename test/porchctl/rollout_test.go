@@ -93,7 +93,8 @@ func (w *waves) running(sites ...string) []string {
 // report plays a site's agent, which has applied the head of the branch.
 func (w *waves) report(site, state string) {
 	GinkgoHelper()
-	Expect(t.TryKubectl(fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: {commit: %q, state: %s}}",
+	Expect(t.TryKubectl(fmt.Sprintf(
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: {commit: %q, state: %s}}",
 		site, w.sites[site].Git("rev-parse", "main"), state), "apply", "--filename", "-")).Error().NotTo(HaveOccurred())
 }
 
@@ -133,13 +134,17 @@ var _ = Describe("A rollout", func() {
 		By("leaving a manual wave to its approver, and writing nothing meanwhile")
 		set := w.await(progressing, "web-lima-web awaits approval, web-rome-web awaits approval")
 		Expect(must("rollout status web" + asApprover)).To(And(
-			MatchRegexp(`canary +\[#{20}\] +1/1 +0 +0 +Completed`), MatchRegexp(`rest +\[>{20}\] +0/2 +2 +0 +Progressing`)))
+			MatchRegexp(`canary +\[#{20}\] +1/1 +0 +0 +Completed`),
+			MatchRegexp(`rest +\[>{20}\] +0/2 +2 +0 +Progressing`)))
 		Expect(strings.Fields(t.Kubectl("get", "packagevariants", "-l", "fleet=web", "-o", "name"))).To(HaveLen(3))
 		Expect(w.sites["oslo"].Git("log", "-1", "--format=%B", "web/v1")).To(ContainSubstring(`"rollout":"web"`))
-		Eventually(func() int32 { set = w.await(progressing); return set.Status.AwaitingApproval }).Should(BeEquivalentTo(3))
+		Eventually(func() int32 { set = w.await(progressing); return set.Status.AwaitingApproval }).
+			Should(BeEquivalentTo(3))
 		t.Sync("lima")
-		Consistently(func() string { return w.await(progressing).ResourceVersion }, "1s").Should(Equal(set.ResourceVersion))
-		Expect(must("rollout approve web --wave rest" + asApprover)).To(ContainSubstring("rome.web.packagevariant-1 approved"))
+		Consistently(func() string { return w.await(progressing).ResourceVersion }, "1s").
+			Should(Equal(set.ResourceVersion))
+		Expect(must("rollout approve web --wave rest" + asApprover)).
+			To(ContainSubstring("rome.web.packagevariant-1 approved"))
 		Expect(must("rollout status web --watch" + asApprover)).To(MatchRegexp(`Phase: +Completed`))
 		Expect(porchctl("rollout undo web" + asAuthor).Stderr).To(ContainSubstring("none to return to"))
 
@@ -155,7 +160,8 @@ var _ = Describe("A rollout", func() {
 		t.Release("lima.web.own", harness.CopyOf("lima.web.packagevariant-2"), map[string]string{"NOTES": "ours\n"})
 		must("rollout undo web" + asAuthor)
 		must("rollout approve web --wave rest" + asApprover)
-		Expect(porchctl("rollout status web --watch").Stderr).To(ContainSubstring("The sites are back at blueprints.web.v1"))
+		Expect(porchctl("rollout status web --watch").Stderr).
+			To(ContainSubstring("The sites are back at blueprints.web.v1"))
 		Expect(w.running("oslo", "lima", "rome")).To(HaveEach("v1"))
 		Expect(w.sites["lima"].Git("show", "main:web/NOTES")).To(Equal("ours"))
 		Expect(t.Kubectl("get", "events", "--field-selector", "involvedObject.name=web")).
@@ -173,11 +179,13 @@ var _ = Describe("A rollout", func() {
 		})
 		w.addSite("lima", "rest", withAgent)
 		w.addSite("rome", "rest", withAgent)
-		const rollout = "onFailure: Rollback, waves: [" + canaryWave + "}, {name: rest, approval: Automatic, maxParallel: 50%}]"
+		const rollout = "onFailure: Rollback, waves: [" + canaryWave +
+			"}, {name: rest, approval: Automatic, maxParallel: 50%}]"
 		w.apply("one", rollout)
 		w.await(progressing, "web-oslo-web has a health that cannot be read", "porch-health")
 		Expect(w.running("oslo")).To(HaveEach(""))
-		t.Kubectl("patch", "repository", "oslo", "--type=merge", "-p", `{"spec":{"health":{"object":{"kind":"ConfigMap"}}}}`)
+		t.Kubectl("patch", "repository", "oslo", "--type=merge", "-p",
+			`{"spec":{"health":{"object":{"kind":"ConfigMap"}}}}`)
 		for _, site := range []string{"oslo", "lima", "rome"} {
 			w.await(progressing, "web-"+site+"-web is not yet Healthy")
 			Expect(w.running("rome")[0] == "").To(Equal(site != "rome"))
@@ -193,7 +201,9 @@ var _ = Describe("A rollout", func() {
 		Expect(cluster.Managers[0].Kill(t.Ctx)).To(Succeed())
 		Expect(w.await(progressing).Status.Rollout).To(Equal(set.Status.Rollout))
 		w.report("lima", "down")
-		w.await(configv1alpha2.RolloutRolledBack, "web-lima-web reports a failure")
+		set = w.await(configv1alpha2.RolloutRolledBack, "web-lima-web reports a failure")
+		Expect(set.Status.Conditions).
+			To(ContainElement(And(HaveField("Type", "Stalled"), HaveField("Reason", "RolledBack"))))
 		Expect(w.running("oslo", "lima", "rome")).To(HaveEach("v1"))
 		Expect(w.sites["rome"].Refs()).To(And(HaveLen(2), HaveKey("refs/tags/web/v1")))
 
@@ -216,7 +226,8 @@ var _ = Describe("A rollout", func() {
 		w.await(progressing, `automaticFrom does not list "blueprints"`)
 
 		By("taking nobody else's approval for a rollout's")
-		Eventually(func() string { return must("rpkg get lima.web.packagevariant-1") }).Should(ContainSubstring("Proposed"))
+		Eventually(func() string { return must("rpkg get lima.web.packagevariant-1") }).
+			Should(ContainSubstring("Proposed"))
 		t.Kubectl("annotate", "--as", "ann", "packagerevisions."+servedBy("lima")+".porch.kpt.dev",
 			"lima.web.packagevariant-1", porchv1alpha2.ApprovedByRolloutAnnotation+"=web/blueprints.web.v1")
 		Expect(porchctl("rpkg approve lima.web.packagevariant-1" + asAuthor).Code).To(Equal(1))
@@ -263,7 +274,8 @@ var _ = Describe("A rollout", func() {
 		must("rpkg approve -l fleet=web" + asApprover)
 		w.await(progressing, "someone has taken the package back")
 		Expect(w.running("oslo")).To(HaveExactElements("v1"))
-		Expect(must("rpkg rollback oslo.web.packagevariant-2")).To(ContainSubstring("rollback-2 created, to go back from v3 to v2"))
+		Expect(must("rpkg rollback oslo.web.packagevariant-2")).
+			To(ContainSubstring("rollback-2 created, to go back from v3 to v2"))
 	})
 })
 

@@ -191,3 +191,8 @@ func (s *RolloutStatus) Failure() *RolloutFailure {
 	}
 	return nil
 }
+
+// Stalled reports whether the rollout has ended short of its target, and needs someone.
+func (s *RolloutStatus) Stalled() bool {
+	return s.Phase == RolloutFailed || s.Phase == RolloutRolledBack || s.Phase == RolloutBlocked
+}

@@ -52,8 +52,8 @@ type verdict struct {
 type basis struct {
 	tree, upstream string
 	automatic      bool
-	// repository is the Repository's generation.
-	repository int64
+	// These are generations.
+	setSpec, repositorySpec int64
 }
 
 func (m *member) draftKey() client.ObjectKey {
@@ -63,8 +63,11 @@ func (m *member) draftKey() client.ObjectKey {
 // review finds out which drafts the rollout may approve, so that it asks for nothing that would be refused.
 func (p *pass) review(ctx context.Context, spec rollout.Spec, members []*member) {
 	basisOf := func(m *member) basis {
-		return basis{m.draft.Tree, m.Has.Name, m.Wave != rollout.NoWave && spec.Waves[m.Wave].Automatic,
-			m.repository.Generation}
+		return basis{
+			tree: m.draft.Tree, upstream: m.Has.Name,
+			setSpec: p.set.Generation, repositorySpec: m.repository.Generation,
+			automatic: m.Wave != rollout.NoWave && spec.Waves[m.Wave].Automatic,
+		}
 	}
 	var unknown []*member
 	for _, m := range members {
@@ -239,7 +242,8 @@ func (p *pass) inTurn(ctx context.Context, members []*member, do func(*member)) 
 // forget drops the verdict on a draft that has changed, and returns the set that had it.
 func (r *Reconciler) forget(change revisions.Change) (client.ObjectKey, bool) {
 	if was := change.Before; was != nil && was.State == change.State && was.Wanted == change.Wanted &&
-		was.Commit == change.Commit && was.Refusal == change.Refusal && maps.Equal(was.Annotations, change.Annotations) {
+		was.Commit == change.Commit && was.Refusal == change.Refusal &&
+		maps.Equal(was.Annotations, change.Annotations) {
 		return client.ObjectKey{}, false
 	}
 	stored, ok := r.verdicts.LoadAndDelete(client.ObjectKey{Namespace: change.Namespace, Name: change.Name})

@@ -39,13 +39,15 @@ func (p *pass) members(ctx context.Context, spec rollout.Spec, wanted map[string
 	if len(p.problems) > 0 {
 		for name, child := range p.children {
 			if _, ok := wanted[name]; !ok && child.Spec.Downstream != nil && child.Spec.Upstream != nil {
-				wanted[name] = variant{spec: child.Spec, pinned: child.Annotations[configv1alpha2.PinnedAnnotation] != ""}
+				pinned := child.Annotations[configv1alpha2.PinnedAnnotation] != ""
+				wanted[name] = variant{spec: child.Spec, pinned: pinned}
 			}
 		}
 	}
 	members := make([]*member, 0, len(wanted))
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
-		m := &member{Site: rollout.Site{Name: name, Wave: rollout.NoWave}, variant: wanted[name], child: p.children[name]}
+		m := &member{variant: wanted[name], child: p.children[name]}
+		m.Name, m.Wave = name, rollout.NoWave
 		repo := m.spec.Downstream.Repo
 		if m.repository = p.repository(ctx, repo); m.repository != nil {
 			m.Wave = spec.WaveOf(m.repository.Labels)
@@ -93,7 +95,10 @@ func (m *member) observe() {
 	}
 	switch settled := child.Settled(); {
 	case settled == nil:
-		if ready.Reason != configv1alpha1.ReasonPending {
+		stalled := meta.FindStatusCondition(child.Status.Conditions, configv1alpha1.ConditionStalled)
+		if stalled != nil && stalled.Status == metav1.ConditionTrue {
+			m.Why = stalled.Message
+		} else if ready.Reason != configv1alpha1.ReasonPending {
 			m.Why = ready.Message
 		}
 		if slices.ContainsFunc(child.Status.DownstreamTargets, func(target configv1alpha1.DownstreamTarget) bool {

@@ -26,7 +26,8 @@ func (p *pass) rollOut(ctx context.Context, wanted map[string]variant) error {
 	}
 	in := rollout.Input{
 		Spec: spec, Before: p.seen.Rollout, Generation: p.set.Generation, Awake: p.awake(),
-		Retry: p.set.Annotations[configv1alpha2.RetryAnnotation], Undo: p.set.Annotations[configv1alpha2.UndoAnnotation],
+		Retry: p.set.Annotations[configv1alpha2.RetryAnnotation],
+		Undo:  p.set.Annotations[configv1alpha2.UndoAnnotation],
 	}
 	if err := p.findRevisions(ctx, &in); err != nil {
 		return err

@@ -61,23 +61,37 @@ func (p *pass) status() configv1alpha2.PackageVariantSetStatus {
 		ready.Message = "package variants successfully reconciled"
 	}
 	stalled := packagevariant.StalledCondition(p.reason, message)
+	status.Rollout = p.rolloutStatus(message)
+	if message == "" && status.Rollout != nil && status.Rollout.Stalled() {
+		stalled = packagevariant.StalledCondition(string(status.Rollout.Phase), status.Rollout.WaitingFor)
+	}
 	packagevariant.SetConditions(&status.Conditions, p.set.Generation, stalled, ready)
 	setBlocked(&status, blocked)
-	p.setRollout(&status, message)
+	setRolledOut(&status)
 	return status
 }
 
-// setRollout keeps all that a rollout remembers, if a problem left the pass without a plan.
-func (p *pass) setRollout(status *configv1alpha2.PackageVariantSetStatus, problem string) {
+// rolloutStatus keeps all that a rollout remembers, if a problem left the pass without a plan.
+func (p *pass) rolloutStatus(problem string) *rollout.Status {
 	if p.set.Spec.Rollout == nil {
+		return nil
+	}
+	status := p.rollout
+	if status == nil {
+		status = cmp.Or(p.seen.Rollout.DeepCopy(), &rollout.Status{})
+		if status.WaitingFor = problem; status.Failure() == nil {
+			status.Phase = configv1alpha2.RolloutBlocked
+		}
+	}
+	status.WaitingFor = revision.Clip(status.WaitingFor, revision.MaxMessage)
+	return status
+}
+
+func setRolledOut(status *configv1alpha2.PackageVariantSetStatus) {
+	if status.Rollout == nil {
 		meta.RemoveStatusCondition(&status.Conditions, configv1alpha2.ConditionRolledOut)
 		return
 	}
-	if status.Rollout = p.rollout; p.rollout == nil {
-		status.Rollout = cmp.Or(p.seen.Rollout.DeepCopy(), &rollout.Status{})
-		status.Rollout.Phase, status.Rollout.WaitingFor = configv1alpha2.RolloutBlocked, problem
-	}
-	status.Rollout.WaitingFor = revision.Clip(status.Rollout.WaitingFor, revision.MaxMessage)
 	condition := metav1.Condition{
 		Type: configv1alpha2.ConditionRolledOut, Status: metav1.ConditionFalse, Reason: string(status.Rollout.Phase),
 		Message: status.Rollout.WaitingFor,
@@ -85,7 +99,7 @@ func (p *pass) setRollout(status *configv1alpha2.PackageVariantSetStatus, proble
 	if status.Rollout.Phase == configv1alpha2.RolloutCompleted {
 		condition.Status, condition.Message = metav1.ConditionTrue, "every wave has "+status.Rollout.Target.Name
 	}
-	packagevariant.SetConditions(&status.Conditions, p.set.Generation, condition)
+	packagevariant.SetConditions(&status.Conditions, status.ObservedGeneration, condition)
 }
 
 // announce marks what a write has changed.
@@ -93,7 +107,7 @@ func (p *pass) announce(written set) {
 	record := func(kind, reason, note string) {
 		p.Recorder.Eventf(written, nil, kind, reason, "Reconcile", "%s", revision.Clip(note, objects.MaxEventNote))
 	}
-	if len(p.problems) > 0 && !meta.IsStatusConditionTrue(p.set.Status.Conditions, configv1alpha1.ConditionStalled) {
+	if len(p.problems) > 0 && !meta.IsStatusConditionFalse(p.set.Status.Conditions, configv1alpha1.ConditionReady) {
 		record(corev1.EventTypeWarning, p.reason, firstFew(p.problems))
 	}
 	for _, milestone := range rollout.Events(p.set.Status.Rollout, written.Status.Rollout) {

@@ -71,11 +71,11 @@ func newStatus(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status [SET]",
 		Short: "Show how far each wave has got, and what the rollout is waiting for",
-		Long: `Shows one rollout, or all of the namespace. In a wave's bar, # stands for the sites that are done, > for those
-under way, and x for those that failed.
+		Long: `Shows one rollout, or all of the namespace. In a wave's bar, # stands for the sites that are done,
+> for those under way, and x for those that failed.
 
-With --watch it goes on until the rollout has completed, and fails if that has failed or was rolled back. It has no
-time limit unless --timeout is given.`,
+With --watch it goes on until the rollout has completed, and fails if that fails, is rolled back or is blocked.
+It has no time limit unless --timeout is given.`,
 		Example: `  porchctl rollout status
   porchctl rollout status web --watch`,
 		ValidArgsFunction: session.Positions(s.Sets()),
@@ -121,8 +121,8 @@ func newApprove(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "approve SET --wave WAVE",
 		Short: "Publish the finished drafts of a wave",
-		Long: `Proposes and approves, in your name, the drafts that a wave has finished. It waits for those that are being
-made. If "rpkg diff" has shown you one, the approval is only for the content that it showed.
+		Long: `Proposes and approves, in your name, the drafts that a wave has finished. It waits for those that are
+being made. If "rpkg diff" has shown you one, the approval is only for the content that it showed.
 
 A wave that has not started, is outside its window, is paused or has failed publishes nothing but a rollback.`,
 		Example:           `  porchctl rollout approve web --wave production -m "The canary looks good"`,

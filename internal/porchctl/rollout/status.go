@@ -37,7 +37,8 @@ func getCurrent(ctx context.Context, c *cluster.Client, name string) (*Set, erro
 	generation := set.Generation
 	set, err = c.AwaitSet(ctx, set, func(set *Set) string {
 		if status := set.Status.Rollout; set.Generation == generation && status != nil && status.Target != nil &&
-			status.Target.Revision > 0 && status.Target.Revision < newest && status.Target.Name == set.Status.Upstream &&
+			status.Target.Revision > 0 && status.Target.Revision < newest &&
+			status.Target.Name == set.Status.Upstream &&
 			status.Phase != configv1alpha2.RolloutBlocked {
 			return "the operator has not seen the newest revision yet"
 		}
@@ -121,8 +122,7 @@ func watch(ctx context.Context, out *terminal.Console, c *cluster.Client, set *S
 		case printErr != nil, set.Spec.Rollout == nil:
 		case unseen(set) != "":
 			return unseen(set)
-		case status.Phase != configv1alpha2.RolloutCompleted && status.Phase != configv1alpha2.RolloutFailed &&
-			status.Phase != configv1alpha2.RolloutRolledBack:
+		case status.Phase != configv1alpha2.RolloutCompleted && !status.Stalled():
 			return cmp.Or(status.WaitingFor, string(status.Phase))
 		}
 		return ""

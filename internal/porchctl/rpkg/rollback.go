@@ -33,8 +33,8 @@ func newRollback(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rollback REVISION",
 		Short: "Start a revision that takes a package back to an earlier one",
-		Long: `Makes a draft with the content of an earlier revision, and the labels of the latest. It is proposed and approved
-like any other, and no tag moves.
+		Long: `Makes a draft with the content of an earlier revision, and the labels of the latest. It is proposed
+and approved like any other, and no tag moves.
 
 Name the revision to go back to. Given the latest one, or REPOSITORY.PACKAGE, or a selector, it goes back to the last
 revision with other content, or to the one that --to names.`,
@@ -153,7 +153,9 @@ func earlier(tags []*cluster.Revision, to string) (*cluster.Revision, error) {
 		if index = slices.IndexFunc(tags, func(rev *cluster.Revision) bool {
 			return strconv.Itoa(rev.Number) == strings.TrimPrefix(to, "v")
 		}); index < 0 {
-			index = slices.IndexFunc(tags, func(rev *cluster.Revision) bool { return rev.Workspace == to || rev.Name == to })
+			index = slices.IndexFunc(tags, func(rev *cluster.Revision) bool {
+				return rev.Workspace == to || rev.Name == to
+			})
 		}
 	}
 	switch {
