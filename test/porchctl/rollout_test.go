@@ -182,7 +182,7 @@ var _ = Describe("A rollout", func() {
 		const rollout = "onFailure: Rollback, waves: [" + canaryWave +
 			"}, {name: rest, approval: Automatic, maxParallel: 50%}]"
 		w.apply("one", rollout)
-		w.await(progressing, "web-oslo-web has a health that cannot be read", "porch-health")
+		w.await(progressing, "web-oslo-web has a health that cannot be read", "may not read services")
 		Expect(w.running("oslo")).To(HaveEach(""))
 		t.Kubectl("patch", "repository", "oslo", "--type=merge", "-p",
 			`{"spec":{"health":{"object":{"kind":"ConfigMap"}}}}`)
