@@ -197,7 +197,7 @@ var _ = Describe("A rollout", func() {
 		w.release()
 		w.await(progressing, "web-oslo-web is not yet Healthy")
 		w.report("oslo", "up")
-		set := w.await(progressing, "web-lima-web is not yet Healthy")
+		set := w.await(progressing, "web-lima-web is not yet Healthy", "which has other content")
 		Expect(cluster.Managers[0].Kill(t.Ctx)).To(Succeed())
 		Expect(w.await(progressing).Status.Rollout).To(Equal(set.Status.Rollout))
 		w.report("lima", "down")
