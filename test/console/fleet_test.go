@@ -42,8 +42,9 @@ var _ = It("The fleet follows a rollout, which can be approved, paused, resumed 
 	Expect(t.TryKubectl(waves, "create", "--filename", "-")).Error().NotTo(HaveOccurred())
 	b.shows(canary, "1 of 1 done")
 	b.click(rest, "1 to approve")
-	b.shows(".group", "wave rest of the rollout web")
-	b.click(".group", "Approve 1")
+	const wave = `.group:has([data-name*="paris"])`
+	b.shows(wave, "wave rest of the rollout web")
+	b.click(wave, "Approve 1")
 	b.shows("#toast", "Approved paris.web")
 	b.press("gf")
 	b.shows(".rollout header", "Completed")
