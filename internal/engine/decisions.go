@@ -40,7 +40,9 @@ func (w *work) recordDecisions(ctx context.Context, to store.State) error {
 
 // recordClosing makes a rejection of a pull request that was closed, or whose branch was deleted.
 func (w *work) recordClosing(ctx context.Context) error {
-	rejection := store.Event{Action: store.ActionRejected, At: time.Now().UTC(), Message: "The proposal's branch was deleted"}
+	rejection := store.Event{
+		Action: store.ActionRejected, At: time.Now().UTC(), Message: "The proposal's branch was deleted",
+	}
 	if pull := w.pulling.pull; pull != nil {
 		if rejection.Message = "Closed " + pull.URL; pull.EndedBy.Login != "" {
 			rejection.User = w.hostUser().Name

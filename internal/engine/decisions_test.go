@@ -37,7 +37,8 @@ func (w *world) story(name string, known ...store.Event) (lines []string) {
 	w.Expect(err).NotTo(HaveOccurred())
 	for _, entry := range entries {
 		w.Expect(entry.At).NotTo(BeZero())
-		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s %s: %s", entry.User, entry.Action, entry.Message), ": "))
+		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s %s: %s", entry.User, entry.Action, entry.Message),
+			": "))
 	}
 	return lines
 }
@@ -76,7 +77,8 @@ func TestGitKeepsWhoDecidedAndWhy(t *testing.T) {
 			w.Expect(strings.Fields(w.bare.Git("log", "-1", "--format=%P", "main"))).To(HaveLen(parents))
 			w.Expect(w.bare.Git("log", "-1", "--format=%s", "main")).
 				To(Equal("Approving package revision app/1: 2 resources added; 2 other files"))
-			w.Expect(w.bare.Git("log", "--format=%B", "main")).NotTo(MatchRegexp(`Fixes #1| @cid|\nkpt:{"package":"other`))
+			w.Expect(w.bare.Git("log", "--format=%B", "main")).
+				NotTo(MatchRegexp(`Fixes #1| @cid|\nkpt:{"package":"other`))
 			w.bare.Git("gc", "--prune=now", "--quiet")
 			rebuilt := w.reopened("main")
 			w.Expect(rebuilt.story("v1")).To(HaveExactElements(HavePrefix("ann created: "), "ann edited: Update app",
@@ -100,7 +102,9 @@ func TestADecisionWithNoReasonAddsNoCommit(t *testing.T) {
 
 	files := w.files("v1")
 	files["a.txt"] = texts{"a.txt": "b"}.Files()["a.txt"]
-	w.Expect(w.engine.Edit(t.Context(), w.repo, w.get("v1"), engine.Push{Files: files, User: "ann", Decisions: d.known})).
+	w.Expect(w.engine.Edit(t.Context(), w.repo, w.get("v1"), engine.Push{
+		Files: files, User: "ann", Decisions: d.known,
+	})).
 		NotTo(BeZero())
 	w.Expect(w.story("v1")[2:]).To(HaveExactElements("ann proposed", "bob rejected", "ann edited: Update app"))
 }

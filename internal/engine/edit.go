@@ -32,7 +32,9 @@ func (e *Engine) Edit(ctx context.Context, repo Repository, draft store.Revision
 	if err := e.CheckEdit(draft, push.Files); err != nil {
 		return store.Revision{}, err
 	}
-	w := e.newWork(repo, Request{Key: draft.Key, Current: &draft, OnBehalfOf: push.OnBehalfOf, Decisions: push.Decisions})
+	w := e.newWork(repo, Request{
+		Key: draft.Key, Current: &draft, OnBehalfOf: push.OnBehalfOf, Decisions: push.Decisions,
+	})
 	update := store.Commit{Files: push.Files, Subject: "Update " + draft.Package, Note: store.Note{
 		Task: store.TaskRender,
 	}}

@@ -45,7 +45,9 @@ type revisions struct {
 }
 
 func (r revisions) all() []string {
-	return slices.DeleteFunc(append([]string{r.Revision}, r.Revisions...), func(named string) bool { return named == "" })
+	return slices.DeleteFunc(append([]string{r.Revision}, r.Revisions...), func(named string) bool {
+		return named == ""
+	})
 }
 
 // applied is empty while sync.revision is merely the target.
@@ -60,7 +62,9 @@ func (a *application) reports(*ResourceGroup) []report {
 	operation := a.Status.OperationState
 	target, lastSync := a.Status.Sync.all(), operation.SyncResult.all()
 	if a.Operation != nil || operation.Phase == "Running" || operation.Phase == "Terminating" {
-		return []report{{reason: progressing, commits: slices.Concat(lastSync, target), words: isApplying, unsure: true}}
+		return []report{
+			{reason: progressing, commits: slices.Concat(lastSync, target), words: isApplying, unsure: true},
+		}
 	}
 	var reports []report
 	for _, condition := range a.Status.Conditions {

@@ -137,7 +137,9 @@ func (e *expressions) amend(defaults reading) []report {
 		others = append(others, r)
 	}
 	if evaluate(e, failedField, e.FailedExpr, overObject.Holds) {
-		decisive = []report{{reason: failed, commits: others[len(others)-1].commits, words: "has failed, by failedExpr"}}
+		decisive = []report{
+			{reason: failed, commits: others[len(others)-1].commits, words: "has failed, by failedExpr"},
+		}
 	}
 	if evaluate(e, healthyField, e.HealthyExpr, overObject.Holds) {
 		decisive = append(decisive, report{reason: healthy, commits: applied, words: isHealthy})

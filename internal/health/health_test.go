@@ -121,18 +121,24 @@ func TestFlux(t *testing.T) {
 		{"suspended", kustomization("suspend: true, wait: true", "NEW", "NEW", earlier), healthy, false, "suspended"},
 		{"suspended before", kustomization("suspend: true", "OLD", "OLD", earlier), notSynced, false, ""},
 		{"an old failure", kustomization(wait, "NEW", "OLD", ready("False", "BuildFailed")), notSynced, false, "Build"},
-		{"no path", kustomization(wait, "OLD", "OLD", ready("False", "ArtifactFailed")), notSynced, false, "so it says"},
+		{"no path", kustomization(wait, "OLD", "OLD", ready("False", "ArtifactFailed")), notSynced, false,
+			"so it says"},
 		{"no source", kustomization(wait, "NEW", "NEW", ready("False", "ArtifactFailed")), notSynced, false, "path"},
-		{"depends", kustomization(wait, "OLD", "OLD", ready("False", "DependencyNotReady")), notSynced, false, "Depend"},
+		{"depends", kustomization(wait, "OLD", "OLD", ready("False", "DependencyNotReady")), notSynced, false,
+			"Depend"},
 		{"stalled", kustomization(wait, "OLD", "NEW", "{type: Stalled, status: 'True', message: bad CEL}"), failed,
 			false, "bad CEL"},
 	}
 	for _, reason := range []string{"DependencyNotReady", "HealthCheckCanceled"} {
-		rows = append(rows, row{reason, kustomization(wait, "OLD", "NEW", ready("False", reason)), progressing, false, ""})
+		rows = append(rows, row{
+			reason, kustomization(wait, "OLD", "NEW", ready("False", reason)), progressing, false, "",
+		})
 	}
 	for _, reason := range []string{"BuildFailed", "ReconciliationFailed", "HealthCheckFailed", "PruneFailed"} {
 		rows = append(rows,
-			row{reason, kustomization(wait, "OLD", "NEW", ready("False", reason)+retrying), failed, false, "so it says"})
+			row{
+				reason, kustomization(wait, "OLD", "NEW", ready("False", reason)+retrying), failed, false, "so it says",
+			})
 	}
 	run(t, flux(), rows)
 }
@@ -173,7 +179,8 @@ func TestArgoCD(t *testing.T) {
 		{"an error", app(out, "NEW", healthy, last("Error", "NEW")), failed, false, ""},
 		{"an old failure", app(out, "NEW", healthy, last(failed, "OLD"), trouble("SyncError")), notSynced, false, ""},
 		{"past an old failure", app(synced, "NEW", healthy, last(failed, "OLD")), healthy, false, ""},
-		{"an old error", app(synced, "NEW", healthy, last(failed, "OLD"), trouble("SyncError")), progressing, false, ""},
+		{"an old error", app(synced, "NEW", healthy, last(failed, "OLD"), trouble("SyncError")), progressing, false,
+			""},
 		{"comparison", app("Unknown", "NEW", healthy, trouble("ComparisonError")), failed, false, "no such path"},
 		{"invalid", app(synced, "NEW", healthy, trouble("InvalidSpecError")), failed, false, ""},
 		{"sync error", app(out, "NEW", healthy, trouble("SyncError")), failed, false, ""},
@@ -256,7 +263,8 @@ func TestMistakesAreNamed(t *testing.T) {
 		"healthyExpr: the result must be a bool":        configMap(commitInData, "'yes'", ""),
 		"failedExpr: the result must be a bool, not s":  configMap(commitInData, "", commitInData),
 		"healthyExpr: no such overload":                 configMap(commitInData, commitInData+" > 1", ""),
-		"cost limit":                                    configMap(commitInData, strings.Repeat(costly+".all(x, ", 6)+"x >= 0"+strings.Repeat(")", 6), ""),
+		"cost limit": configMap(commitInData,
+			strings.Repeat(costly+".all(x, ", 6)+"x >= 0"+strings.Repeat(")", 6), ""),
 	} {
 		g := NewWithT(t)
 		err := health.Check(repo)
@@ -304,7 +312,9 @@ func TestCommitStatuses(t *testing.T) {
 		{row{name: "two clusters", reason: failed}, []host.Status{good, status(two, host.Failure, "")}},
 		{row{name: "one is slow", reason: progressing}, []host.Status{good, status(two, host.Pending, "")}},
 	} {
-		t.Run(c.name, func(t *testing.T) { c.check(NewWithT(t), health.OfStatuses("kustomization/web/", c.newestFirst)) })
+		t.Run(c.name, func(t *testing.T) {
+			c.check(NewWithT(t), health.OfStatuses("kustomization/web/", c.newestFirst))
+		})
 	}
 	g := NewWithT(t)
 	g.Expect(health.OfStatuses("edge", []host.Status{status("edge", host.Success, "")}).Reason).To(Equal(healthy))

@@ -68,7 +68,9 @@ func (s *storage) charts(ctx context.Context, found lookup.Found, named metav1.O
 	}
 	origins := s.locator.OriginsFor(&porchv1alpha2.PackageRevision{
 		ObjectMeta: named,
-		Spec:       porchv1alpha2.PackageRevisionSpec{RepositoryName: found.Store.ID.Name, PackageName: found.Revision.Package},
+		Spec: porchv1alpha2.PackageRevisionSpec{
+			RepositoryName: found.Store.ID.Name, PackageName: found.Revision.Package,
+		},
 	}, s.locator.AskCluster(access.UserOf(ctx), named.Namespace))
 	reply := &porchv1alpha1.PackageRevisionCharts{ObjectMeta: named, Charts: []porchv1alpha1.ChartVersions{}}
 	for _, chart := range s.engine.NewerCharts(ctx, files, origins) {

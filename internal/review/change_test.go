@@ -183,7 +183,8 @@ func TestGitAppliesThePatch(t *testing.T) {
 	after := maps.Clone(before)
 	maps.Copy(after, texts{
 		"a b.txt": "1\n2\n", "ünï\u200b\"q.txt": "x\r\nz\r\n", "dir/empty": "", "wide.yaml": "\xff\xfeb\x00",
-		"bin": "\x00\x00\x00\x00" + web, "long": "first\n" + strings.Repeat("line\n", 20) + "last", "s.yaml": secret("x"),
+		"bin": "\x00\x00\x00\x00" + web, "long": "first\n" + strings.Repeat("line\n", 20) + "last",
+		"s.yaml": secret("x"),
 	}.Files())
 	after["run"] = content.File{Data: []byte("echo\n"), Mode: content.Executable}
 	after["link"] = content.File{Data: []byte("run"), Mode: content.Symlink}

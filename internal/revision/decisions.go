@@ -37,7 +37,9 @@ func TakeMessage(annotations map[string]string) (string, error) {
 func Decide(known []store.Event, from, to store.State, user, message string) []store.Event {
 	// An approval is of use only until it has been carried out, or withdrawn.
 	if !to.IsPublished() {
-		known = slices.DeleteFunc(slices.Clone(known), func(e store.Event) bool { return e.Action == store.ActionPublished })
+		known = slices.DeleteFunc(slices.Clone(known), func(e store.Event) bool {
+			return e.Action == store.ActionPublished
+		})
 	}
 	decision := store.Event{User: user, At: time.Now().UTC().Truncate(time.Millisecond), Message: message}
 	switch {

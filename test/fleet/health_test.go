@@ -54,7 +54,8 @@ var _ = Describe("Health", func() {
 		report := func(commit, status, reason string) {
 			Eventually(tryApply).WithArguments(fmt.Sprintf(`{%s, metadata: {name: app}, spec: {wait: true}, status: {
 				lastAppliedRevision: "main@sha1:%[2]s", lastAttemptedRevision: "main@sha1:%[2]s",
-				conditions: [{type: Ready, status: "%s", reason: %s}]}}`, kind, commit, status, reason)).Should(Succeed())
+				conditions: [{type: Ready, status: "%s", reason: %s}]}}`, kind, commit, status, reason)).
+				Should(Succeed())
 		}
 		blueprints := addBlueprints()
 		edge := t.AddRepository("edge", served)
@@ -144,8 +145,8 @@ var _ = Describe("Health", func() {
 		Expect(admin.MergePatch(t.Repository("edge"), `{"spec":{"health":{"commitExpr":"object.data.key",
 			"object":{"apiVersion":"v1","kind":"ConfigMap","name":"theirs","namespace":"kube-system"}}}}`)).
 			To(MatchError(ContainSubstring("need the right to get configmaps there")))
-		Expect(admin.MergePatch(t.Repository("edge"), `{"spec":{"health":{
-			"object":{"apiVersion":"argoproj.io/v1alpha1","kind":"Application","name":"edge","namespace":"argocd"}}}}`)).
+		Expect(admin.MergePatch(t.Repository("edge"), `{"spec":{"health":{"object":{
+			"apiVersion":"argoproj.io/v1alpha1","kind":"Application","name":"edge","namespace":"argocd"}}}}`)).
 			To(Succeed())
 	})
 
@@ -161,7 +162,8 @@ var _ = Describe("Health", func() {
 		})
 		post := func(commit string, verdict host.Verdict, description string) {
 			Expect(site.API().SetStatus(t.Ctx, "main", commit,
-				host.Status{Name: "kustomization/app/0a1b2c3d", Verdict: verdict, Description: description})).To(Succeed())
+				host.Status{Name: "kustomization/app/0a1b2c3d", Verdict: verdict, Description: description})).
+				To(Succeed())
 		}
 		blueprints := addBlueprints()
 		applyVariant("app", fromLatest, toEdge)

@@ -37,14 +37,16 @@ var _ = Describe("A reviewer", onBothAPIs(func(a api) {
 		Expect(author("init app --repository blueprints --workspace v1")).To(succeeds)
 		Expect(approver("approve", app)).To(failsSaying("propose it first"))
 		Expect(t.As("bob").TryKubectl("", "patch", a.resource(), app, "--type=merge", "-p",
-			`{"spec":{"packageMetadata":{"labels":{"a":"b"}}}}`)).Error().To(MatchError(ContainSubstring("only reviews")))
+			`{"spec":{"packageMetadata":{"labels":{"a":"b"}}}}`)).Error().
+			To(MatchError(ContainSubstring("only reviews")))
 		Expect(author("propose -m", "First\ntry", app)).To(succeeds)
 		Expect(approver("get --lifecycle proposed --name pp -o wide")).
 			To(ends(0, MatchRegexp(`PROPOSER +WAITING\n`+app+` .* ann +\d+s\n$`), ""))
 		Expect(approver("reject -m", strings.Repeat("long", 600), app)).To(failsSaying("limit"))
 		Expect(approver("reject -m", "Needs \x1b[2J limits", app)).To(succeeds)
 		Expect(a.field(app, ".status.lastDecision")).To(containAll("rejected", "bob", "limits"))
-		Eventually(t.As("bob").Kubectl).WithArguments("get", "events").Should(ContainSubstring("Rejected by bob: Needs"))
+		Eventually(t.As("bob").Kubectl).WithArguments("get", "events").
+			Should(ContainSubstring("Rejected by bob: Needs"))
 
 		Expect(authorPushes(app, settings("a"))).To(succeeds)
 		t.As("ann").Kubectl("annotate", a.resource(), app, "porch.kpt.dev/message=stale")

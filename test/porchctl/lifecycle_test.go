@@ -27,7 +27,8 @@ var _ = Describe("The lifecycle", onBothAPIs(func(a api) {
 		Expect(remote.Git("show", "drafts/app/v1:app/Kptfile")).
 			To(containAll("description: sample description", "- a\n", "site: https://example.com"))
 		Expect(porchctl("rpkg approve", app)).To(failsForApp(
-			"cannot change approval from Draft to Published; propose it first, with `porchctl rpkg propose " + app + "`"))
+			"cannot change approval from Draft to Published; propose it first, with `porchctl rpkg propose " + app +
+				"`"))
 		Expect(porchctl("rpkg reject", app)).To(failsForApp("cannot reject " + app + " with lifecycle 'Draft'"))
 		Expect(porchctl("rpkg propose-delete", app)).
 			To(failsForApp("can only propose published packages for deletion; package " + app + " is not published"))

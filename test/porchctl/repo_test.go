@@ -72,7 +72,8 @@ var _ = Describe("repo", func() {
 		})))
 		Expect(porchctl("repo ls")).
 			To(ends(0, MatchRegexp(`^NAME +TYPE +CONTENT +SYNC SCHEDULE +DEPLOYMENT +READY +ADDRESS +BRANCH +AGE`+
-				` +API +REASON\n%s +git +Package +0 3 \* \* \* +true +True +%s +live +\w+ +v1alpha1 *\n$`, name, remote.URL), ""))
+				` +API +REASON\n%s +git +Package +0 3 \* \* \* +true +True +%s +live +\w+ +v1alpha1 *\n$`, name,
+				remote.URL), ""))
 		Expect(porchctl("repo list -o name")).To(prints("repository.config.porch.kpt.dev/" + name))
 		Expect(porchctl("repo get -A --no-headers")).To(ends(0, MatchRegexp(`(?m)^%s +%s `, t.Namespace, name), ""))
 

@@ -68,7 +68,8 @@ spec:
 func store(api string) site {
 	GinkgoHelper()
 	s := site{api, t.NewRemote(api)}
-	porchctl(fmt.Sprintf("repo reg --create-branch --wait --name %s --v1alpha2=%t", api, api == "v1alpha2"), s.remote.URL)
+	porchctl(fmt.Sprintf("repo reg --create-branch --wait --name %s --v1alpha2=%t", api, api == "v1alpha2"),
+		s.remote.URL)
 	for _, pkg := range []string{"base", "doomed", "proposed", "busy"} {
 		porchctl("rpkg init --workspace v1 --repository "+api, pkg)
 	}

@@ -73,7 +73,8 @@ func publish(name string) {
 
 func settings(value string) map[string]string {
 	return map[string]string{
-		"settings.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\ndata:\n  value: " + value + "\n",
+		"settings.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\ndata:\n  value: " + value +
+			"\n",
 	}
 }
 

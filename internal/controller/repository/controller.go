@@ -140,7 +140,9 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	if err == nil {
 		status = withStalled(status, repository.Generation, nil)
 		err := r.report(ctx, repository, status, configv1alpha1.ReasonReady, "Repository Ready")
-		return ctrl.Result{RequeueAfter: r.pollPullRequests(ctx, repository, woken, r.nextWake(repository, status))}, err
+		return ctrl.Result{
+			RequeueAfter: r.pollPullRequests(ctx, repository, woken, r.nextWake(repository, status)),
+		}, err
 	}
 	if ctx.Err() != nil {
 		return ctrl.Result{}, nil

@@ -223,7 +223,8 @@ func (a v1alpha2API) convert(object *porchv1alpha2.PackageRevision) *Revision {
 	})
 	ready := revision.Condition(object, porchv1alpha2.ConditionReady)
 	switch {
-	case ready.Status != metav1.ConditionFalse || ready.Reason == porchv1alpha2.ReasonPending || pendingWork(object) != "":
+	case ready.Status != metav1.ConditionFalse || ready.Reason == porchv1alpha2.ReasonPending ||
+		pendingWork(object) != "":
 	case ready.Reason == porchv1alpha2.ReasonAwaitingMerge:
 		rev.AwaitingMerge = ready.Message
 	default:

@@ -41,8 +41,8 @@ func newUpdate(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "update NAME [URL]",
 		Short: "Change a repository's URL or credentials",
-		Long: `Changes a Repository, and waits for its sync. A new URL is accepted only if its remote has every revision, so copy
-the repository there first. Objects, labels and variants stay.
+		Long: `Changes a Repository, and waits for its sync. A new URL is accepted only if its remote has every
+revision, so copy the repository there first. Objects, labels and variants stay.
 
 New credentials go into a new Secret, which also gets the CA, client certificate and proxy of the old one. Once they
 work, the old Secret is deleted, if porchctl made it and no Repository uses it. --secret-ref "" means no credentials.`,

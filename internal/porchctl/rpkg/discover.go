@@ -90,7 +90,9 @@ func chartUpdates(
 	return cells
 }
 
-func upstreamUpdates(index *lineage.Index, revisions []*cluster.Revision, charts map[*cluster.Revision][]string) string {
+func upstreamUpdates(
+	index *lineage.Index, revisions []*cluster.Revision, charts map[*cluster.Revision][]string,
+) string {
 	rows := append(make([][]string, 0, 1+len(revisions)), []string{
 		revisionHeader, "UPSTREAM REPOSITORY", "UPSTREAM UPDATES",
 	})

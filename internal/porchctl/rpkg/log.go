@@ -21,8 +21,8 @@ func newLog(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "log REVISION",
 		Short: "Show who did what to a revision, when, and why",
-		Long: `Shows who created, edited, proposed, rejected and published a revision, oldest first. For the revision that
-follows the branch, it shows that for each published revision of the package.`,
+		Long: `Shows who created, edited, proposed, rejected and published a revision, oldest first. For the
+revision that follows the branch, it shows that for each published revision of the package.`,
 		Example: `  porchctl rpkg log deployments.shop.v2
   porchctl rpkg log deployments.shop.main -o json`,
 		Args:              needsRevision(1),

@@ -129,7 +129,8 @@ func parseSecret(secret *corev1.Secret) (store.Credentials, error) {
 	case credentials.Username != "" || credentials.Password != "":
 		problem = "it has no bearerToken, and username and password need the type " + string(corev1.SecretTypeBasicAuth)
 	case len(credentials.CA) == 0 && len(credentials.ClientCert) == 0 && credentials.Proxy == "":
-		problem = "it has none of the keys username, password, bearerToken, identity, ca.crt, tls.crt, proxy and githubAppID"
+		problem = "it has none of the keys username, password, bearerToken, identity, ca.crt, tls.crt, proxy " +
+			"and githubAppID"
 	}
 	if problem != "" {
 		return store.Credentials{}, fmt.Errorf("%w: cannot use Secret %q of type %s: %s", store.ErrAuth, secret.Name,

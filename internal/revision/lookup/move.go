@@ -151,8 +151,9 @@ func (l *Locator) recorded(
 			continue
 		}
 		revisions = append(revisions, store.Revision{
-			Key: key, State: store.State(object.Status.Lifecycle), OnBranch: key.Workspace == repository.Spec.Git.Branch,
-			Ref: lock.Git.Ref, Commit: cmp.Or(revision.PushedCommit(object), lock.Git.Commit), Tree: object.Status.Tree,
+			Key: key, State: store.State(object.Status.Lifecycle),
+			OnBranch: key.Workspace == repository.Spec.Git.Branch,
+			Ref:      lock.Git.Ref, Commit: cmp.Or(revision.PushedCommit(object), lock.Git.Commit), Tree: object.Status.Tree,
 		})
 	}
 	return revisions, nil

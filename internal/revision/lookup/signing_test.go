@@ -22,7 +22,9 @@ func TestSigningKeysAsUsersSaveThem(t *testing.T) {
 	} {
 		g := NewWithT(t)
 		parse := func(key, password string) error {
-			_, err := parseSigner(&corev1.Secret{Data: map[string][]byte{name: []byte(key), "password": []byte(password)}})
+			_, err := parseSigner(&corev1.Secret{
+				Data: map[string][]byte{name: []byte(key), "password": []byte(password)},
+			})
 			return err
 		}
 		private := string(key.Private)

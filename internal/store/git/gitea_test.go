@@ -57,7 +57,8 @@ func TestGitea(t *testing.T) {
 		f := openWith(t, "ssh://git@"+g.SSHAddr+"/owner/ssh.git", key(private)).
 			with(func(c *store.Config) { c.WriteRefused = func(context.Context) { told++ } })
 		f.Expect(g.Call(http.MethodPost, "repos/owner/ssh/keys",
-			fmt.Sprintf(`{"title":"reader","read_only":true,"key":%q}`, ssh.MarshalAuthorizedKey(public)))).To(Succeed())
+			fmt.Sprintf(`{"title":"reader","read_only":true,"key":%q}`, ssh.MarshalAuthorizedKey(public)))).
+			To(Succeed())
 		f.refresh()
 		f.Expect(f.try(creation("c", "w", store.Draft))).NotTo(Succeed())
 		f.Expect(told).To(Equal(1))

@@ -218,7 +218,8 @@ func (p *planner) publish(change *preparedChange, tip draftTip) error {
 	a := annotation{
 		Package: dir, Workspace: change.Workspace, Revision: strconv.Itoa(number), Branch: p.branch,
 		Tree:       tip.tree.String(),
-		ProposedBy: change.Approval.ProposedBy, ApprovedBy: change.Approval.ApprovedBy, Rollout: change.Approval.Rollout,
+		ProposedBy: change.Approval.ProposedBy, ApprovedBy: change.Approval.ApprovedBy,
+		Rollout: change.Approval.Rollout,
 		Authors: change.Approval.Authors, Findings: change.Approval.Accepted,
 	}
 	a.Message, a.Decisions = change.Approval.Message, change.Approval.Decisions

@@ -36,7 +36,8 @@ func TestNoPushPassesTheLimit(t *testing.T) {
 			f, taken := limited(t, limit)
 			publishes := make([]func() error, packages)
 			for i := range publishes {
-				publishes[i] = f.applying(transition(f.create(fmt.Sprint("p", i), "w", store.Proposed), store.Published))
+				publishes[i] = f.applying(transition(f.create(fmt.Sprint("p", i), "w", store.Proposed),
+					store.Published))
 			}
 			taken()
 			f.Expect(f.inOneBatch(publishes...)).To(HaveEach(Succeed()))

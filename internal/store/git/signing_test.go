@@ -74,7 +74,8 @@ func TestRepositoriesThatSharePushesKeepTheirOwnKeys(t *testing.T) {
 	for _, name := range []string{"east", "west"} {
 		keys[name] = gittest.SSHKey(t, "ed25519", owner.Email, "")
 		own := f.with(func(c *store.Config) { c.Name, c.Directory = name, name })
-		writes = append(writes, own.signedBy(signing.SSH(keys[name].Private, "")).applying(creation("a", "w", store.Published)))
+		writes = append(writes, own.signedBy(signing.SSH(keys[name].Private, "")).applying(creation("a", "w",
+			store.Published)))
 	}
 	f.Expect(f.inOneBatch(writes...)).To(HaveEach(Succeed()))
 	f.Expect(f.pushes()).To(Equal(1))

@@ -96,7 +96,9 @@ func (c *Client) Versions(ctx context.Context, request Request) (versions []stri
 }
 
 // visit runs one piece of work against a chart's repository, and words its failure.
-func (c *Client) visit(ctx context.Context, action string, request Request, work func(context.Context, session) error) error {
+func (c *Client) visit(
+	ctx context.Context, action string, request Request, work func(context.Context, session) error,
+) error {
 	if err := c.pulls.Acquire(ctx, 1); err != nil {
 		return err
 	}

@@ -19,7 +19,8 @@ import (
 // what an agent says of this Repository's commits.
 func (v *validator) checkHealth(ctx context.Context, old, object *configv1alpha1.Repository) error {
 	spec := object.Spec.Health
-	if spec == nil || spec.Object == nil || !spec.HasExpressions() || equality.Semantic.DeepEqual(old.Spec.Health, spec) {
+	if spec == nil || spec.Object == nil || !spec.HasExpressions() ||
+		equality.Semantic.DeepEqual(old.Spec.Health, spec) {
 		return nil
 	}
 	place := health.PlaceOf(object)

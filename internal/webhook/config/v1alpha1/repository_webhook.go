@@ -80,7 +80,9 @@ func (v *validator) ValidateDelete(ctx context.Context, object *configv1alpha1.R
 }
 
 // checkSecrets covers each new use of a Secret. A signature and a webhook's secret count as going to the Git host.
-func (v *validator) checkSecrets(ctx context.Context, namespace string, before, git *configv1alpha1.GitRepository) error {
+func (v *validator) checkSecrets(
+	ctx context.Context, namespace string, before, git *configv1alpha1.GitRepository,
+) error {
 	req, err := admission.RequestFromContext(ctx)
 	if err != nil {
 		return err
