@@ -81,7 +81,8 @@ GO_TEST = KUBEBUILDER_ASSETS="$(CURDIR)/bin" go test -vet=off -timeout 40m -p $$
 WITHOUT_RACE = $(addprefix github.com/porch-operator/porch/, \
   api/% cmd/% config hack/% internal/content internal/content/schema internal/generator/% internal/kpt internal/kpt/% \
   internal/expression internal/health internal/review internal/sandbox internal/yamldoc \
-  test/compat test/console test/fleet test/guides% test/helm test/hosts test/integration test/limits test/porchctl test/upgrade)
+  test/compat test/console test/fleet test/guides% test/helm test/hosts test/integration test/limits \
+  test/porchctl test/upgrade)
 PACKAGES = $(shell go list -e -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' $(TESTED))
 
 .PHONY: test

@@ -986,6 +986,8 @@ spec:
                 binaryExecutor or podExecutor'
               rule: has(self.goExecutor) || has(self.binaryExecutor) || has(self.podExecutor)
           status:
+            default:
+              observedGeneration: -1
             description: status says who has applied the spec.
             properties:
               apiServerObservedGeneration:
@@ -995,7 +997,7 @@ spec:
                 type: integer
               conditions:
                 description: conditions holds Ready, which is True while the spec
-                  is in force.
+                  is in force, and Stalled while it is not.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -1066,6 +1068,11 @@ spec:
               functionRunnerObservedGeneration:
                 description: functionRunnerObservedGeneration is the last generation
                   that a function runner applied.
+                format: int64
+                type: integer
+              observedGeneration:
+                description: observedGeneration is the generation that the conditions
+                  are about.
                 format: int64
                 type: integer
             type: object

@@ -40,6 +40,16 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.conditions[?(@.type=='Ready')].reason
+      name: Status
+      type: string
+    - jsonPath: .status.conditions[?(@.type=='Healthy')].reason
+      name: Healthy
+      type: string
+    - jsonPath: .status.conditions[?(@.type=='Ready')].message
+      name: Message
+      priority: 1
+      type: string
     name: v1alpha2
     schema:
       openAPIV3Schema:
@@ -70,7 +80,8 @@ spec:
               lifecycle:
                 description: |-
                   lifecycle is the wanted state. It moves one step at a time, between Draft, Proposed, Published and
-                  DeletionProposed. If the state changes in Git, this field follows.
+                  DeletionProposed. If the state changes in Git, this field follows. If a write leaves it out, it stays as it is.
+                  A new revision is then a Draft, unless Git has it already.
                 enum:
                 - Draft
                 - Proposed
@@ -126,8 +137,9 @@ spec:
                 minLength: 1
                 type: string
               source:
-                description: source gives the first content. It runs once and cannot
-                  be changed. A revision found in Git has none.
+                description: |-
+                  source gives the first content. It runs once and cannot be changed. A revision found in Git has none,
+                  until a manifest names it.
                 properties:
                   cloneFrom:
                     description: cloneFrom starts a package from another, and records
@@ -577,12 +589,13 @@ spec:
                 minLength: 1
                 type: string
             required:
-            - lifecycle
             - packageName
             - repository
             - workspaceName
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: status is what Git holds.
             properties:
               authors:
@@ -601,8 +614,9 @@ spec:
                   about, if a render failed on it or left it unchanged.
                 type: string
               conditions:
-                description: conditions holds Ready, Rendered and, if the Repository
-                  has validators, Validated.
+                description: |-
+                  conditions holds Ready, Rendered, Stalled after a failure and, if the Repository has validators, Validated.
+                  With its spec.health, the latest revision also has Healthy.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -713,6 +727,27 @@ spec:
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic
+              lastDecision:
+                description: lastDecision is the latest proposal or rejection, or
+                  an approval that came with a message.
+                properties:
+                  action:
+                    description: action is proposed, rejected or published.
+                    type: string
+                  message:
+                    description: message is the user's reason.
+                    type: string
+                  time:
+                    description: time is when.
+                    format: date-time
+                    type: string
+                  user:
+                    description: user made it.
+                    type: string
+                required:
+                - action
+                - time
+                type: object
               lastSubpackageOperationHash:
                 description: lastSubpackageOperationHash identifies the last spec.subpackageOperation
                   that was carried out.
@@ -818,6 +853,21 @@ spec:
               publishedBy:
                 description: publishedBy is the user who approved the revision.
                 type: string
+              pullRequest:
+                description: pullRequest is the one that publishes the revision, or
+                  takes it off the branch.
+                properties:
+                  number:
+                    description: number is the one that the host shows.
+                    format: int64
+                    type: integer
+                  url:
+                    description: url is its page.
+                    type: string
+                required:
+                - number
+                - url
+                type: object
               renderSteps:
                 description: renderSteps are the functions of the last render of an
                   unpublished revision, pass or fail.

@@ -38,6 +38,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=='Ready')].reason
       name: Reason
       type: string
+    - jsonPath: .status.conditions[?(@.type=='Healthy')].reason
+      name: Healthy
+      type: string
     - jsonPath: .status.conditions[?(@.type=='Ready')].message
       name: Message
       priority: 1
@@ -397,10 +400,13 @@ spec:
                 type: object
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: status says how far the downstream package has got.
             properties:
               conditions:
-                description: conditions holds Stalled, Ready and Injected.
+                description: conditions holds Stalled, Ready, Injected and, if the
+                  downstream Repository has spec.health, Healthy.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -519,6 +525,10 @@ spec:
                       description: openFindings counts the findings that keep it from
                         being proposed.
                       type: integer
+                    publishedAt:
+                      description: publishedAt is when it was published.
+                      format: date-time
+                      type: string
                     renderStatus:
                       description: renderStatus is the outcome of its last render,
                         in the shape that PackageRevisionResources gives it.
@@ -528,9 +538,24 @@ spec:
                       description: superseded says that the variant holds it back,
                         and that it cannot be proposed or published.
                       type: boolean
+                    tree:
+                      description: tree identifies its content, once it needs nothing
+                        but an approval.
+                      type: string
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic
+              notHealthySince:
+                description: |-
+                  notHealthySince is when the site last stopped being Healthy, or its health could first be read. A rollout's
+                  timeout counts from then, however the reason changes meanwhile.
+                format: date-time
+                type: string
+              notSyncedSince:
+                description: notSyncedSince is the same, for being either Synced or
+                  Healthy.
+                format: date-time
+                type: string
               observedGeneration:
                 description: observedGeneration is the generation last acted on.
                 format: int64
@@ -579,6 +604,9 @@ spec:
               upstream:
                 description: upstream names the PackageRevision that spec.upstream
                   selects.
+                type: string
+              upstreamTree:
+                description: upstreamTree identifies that revision's content.
                 type: string
             type: object
         type: object

@@ -71,6 +71,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=='Ready')].reason
       name: Status
       type: string
+    - jsonPath: .status.rollout.phase
+      name: Rollout
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -100,6 +103,157 @@ spec:
           spec:
             description: spec says which variants to make.
             properties:
+              rollout:
+                description: rollout takes each change to the sites in waves. Without
+                  it, they all get their drafts at once.
+                properties:
+                  onFailure:
+                    description: |-
+                      onFailure is Pause (the default), which leaves every site as it is, or Rollback, which returns the sites that
+                      were touched to the stable revision.
+                    enum:
+                    - Pause
+                    - Rollback
+                    type: string
+                  paused:
+                    description: paused keeps the rollout from drafting and publishing.
+                      A rollback still goes ahead.
+                    type: boolean
+                  timeout:
+                    description: timeout is how long a published site may take to
+                      get as far as its wave waits for. The default is 15m.
+                    maxLength: 32
+                    pattern: ^([0-9]{1,5}(\.[0-9]+)?(ms|s|m|h))+$
+                    type: string
+                  waves:
+                    description: waves run in order. A site belongs to the first that
+                      selects it.
+                    items:
+                      description: Wave is a group of sites that get a change together.
+                      properties:
+                        approval:
+                          description: approval is Manual (the default), or Automatic
+                            to publish the drafts that the Repository lets a rollout
+                            approve.
+                          enum:
+                          - Manual
+                          - Automatic
+                          type: string
+                        maxParallel:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: |-
+                            maxParallel bounds the sites that have their draft and are not done. It is a number, or a percentage of the
+                            wave, which is rounded down to no less than one. The default is all.
+                          pattern: ^(100|[1-9][0-9]?)%$
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: must be from 1 to 1000000
+                            rule: type(self) == string || (self >= 1 && self <= 1000000)
+                        name:
+                          description: name is also the value of the label config.porch.kpt.dev/wave
+                            on the wave's variants.
+                          maxLength: 63
+                          pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                          type: string
+                        repositorySelector:
+                          description: repositorySelector chooses sites by the labels
+                            of their Repository. Without it, the wave has all the
+                            rest.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        soak:
+                          description: soak is how long all of the wave's sites must
+                            stay that way before the next wave starts.
+                          maxLength: 32
+                          pattern: ^([0-9]{1,5}(\.[0-9]+)?(ms|s|m|h))+$
+                          type: string
+                        waitFor:
+                          description: waitFor is Healthy (the default), Synced or
+                            Published.
+                          enum:
+                          - Healthy
+                          - Synced
+                          - Published
+                          type: string
+                        window:
+                          description: window is when the wave may publish. The default
+                            is always.
+                          properties:
+                            duration:
+                              description: duration is how long it stays open.
+                              maxLength: 32
+                              pattern: ^([0-9]{1,5}(\.[0-9]+)?(ms|s|m|h))+$
+                              type: string
+                            schedule:
+                              description: schedule says when the window opens, in
+                                cron's five fields.
+                              maxLength: 253
+                              type: string
+                            timeZone:
+                              description: timeZone is that of the schedule, such
+                                as Europe/Oslo. The default is UTC.
+                              maxLength: 63
+                              type: string
+                          required:
+                          - duration
+                          - schedule
+                          type: object
+                      required:
+                      - name
+                      type: object
+                    maxItems: 25
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                required:
+                - waves
+                type: object
               targets:
                 description: targets say which variants to make. At least one is required.
                   If two give the same package, the last wins.
@@ -685,6 +839,33 @@ spec:
                               x-kubernetes-list-type: atomic
                           type: object
                       type: object
+                    upstream:
+                      description: upstream pins these sites to a revision of their
+                        own. Its repo and package default to those of spec.upstream.
+                      properties:
+                        latest:
+                          description: |-
+                            latest follows the published revision with the highest number or semantic version, and never goes back to a
+                            lower one. It leaves pre-releases out, and excludes workspaceName and revision.
+                          type: boolean
+                        package:
+                          description: package is the package's name. It is required.
+                          maxLength: 253
+                          type: string
+                        repo:
+                          description: repo names the Repository. It is required.
+                          maxLength: 253
+                          type: string
+                        revision:
+                          description: revision selects a published revision by its
+                            number, or the head of the branch by -1.
+                          type: integer
+                        workspaceName:
+                          description: workspaceName selects a revision by its workspace.
+                            The branch's name, such as main, follows the branch.
+                          maxLength: 253
+                          type: string
+                      type: object
                   type: object
                 maxItems: 10000
                 type: array
@@ -718,6 +899,8 @@ spec:
                 type: object
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: status counts the variants.
             properties:
               awaitingApproval:
@@ -726,8 +909,9 @@ spec:
                 format: int32
                 type: integer
               conditions:
-                description: conditions holds Stalled and Ready, which are about making
-                  the variants and not about their state, and Blocked.
+                description: |-
+                  conditions holds Stalled and Ready, which are about making the variants and not about their state, Blocked
+                  and RolledOut.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -809,6 +993,237 @@ spec:
                 description: ready counts those that are Ready.
                 format: int32
                 type: integer
+              rollout:
+                description: rollout says how far the waves have got.
+                properties:
+                  completedGeneration:
+                    description: |-
+                      completedGeneration is the set's generation when it last had nothing left to do. Whoever has changed the spec
+                      since is among the authors of the sites' drafts.
+                    format: int64
+                    type: integer
+                  failures:
+                    description: failures are the last revisions that failed, newest
+                      first. None is tried again until someone asks.
+                    items:
+                      description: RolloutFailure is a revision that was stopped.
+                      properties:
+                        message:
+                          description: message names the site and the cause.
+                          type: string
+                        name:
+                          description: name of the PackageRevision.
+                          type: string
+                        rollback:
+                          description: rollback says that its sites return to the
+                            stable revision.
+                          type: boolean
+                        time:
+                          description: time is when it was stopped.
+                          format: date-time
+                          type: string
+                        tree:
+                          description: tree identifies its content.
+                          type: string
+                      required:
+                      - message
+                      - name
+                      - time
+                      - tree
+                      type: object
+                    maxItems: 10
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  handledRetry:
+                    description: handledRetry is the last value of the annotation
+                      config.porch.kpt.dev/retry that was dealt with.
+                    type: string
+                  handledUndo:
+                    description: handledUndo is the last value of the annotation config.porch.kpt.dev/undo
+                      that was dealt with.
+                    type: string
+                  phase:
+                    description: phase is Progressing, Paused, Blocked, Failed, RollingBack,
+                      RolledBack or Completed.
+                    type: string
+                  pinned:
+                    description: pinned counts the sites that have their own upstream.
+                      No wave counts them, or waits for them.
+                    format: int32
+                    type: integer
+                  previous:
+                    description: previous was stable before that. Undoing a completed
+                      rollout returns to it.
+                    properties:
+                      name:
+                        description: name of the PackageRevision.
+                        type: string
+                      package:
+                        description: package is its package.
+                        type: string
+                      repo:
+                        description: repo names its Repository.
+                        type: string
+                      revision:
+                        description: revision is its number.
+                        type: integer
+                      tree:
+                        description: tree identifies its content.
+                        type: string
+                      workspaceName:
+                        description: workspaceName is its workspace.
+                        type: string
+                    required:
+                    - name
+                    - package
+                    - repo
+                    - tree
+                    - workspaceName
+                    type: object
+                  retriedAt:
+                    description: retriedAt is when the target was last tried again.
+                      A site that had failed by then gets a new timeout.
+                    format: date-time
+                    type: string
+                  stable:
+                    description: stable is the last revision that completed every
+                      wave. A rollback returns to it.
+                    properties:
+                      name:
+                        description: name of the PackageRevision.
+                        type: string
+                      package:
+                        description: package is its package.
+                        type: string
+                      repo:
+                        description: repo names its Repository.
+                        type: string
+                      revision:
+                        description: revision is its number.
+                        type: integer
+                      tree:
+                        description: tree identifies its content.
+                        type: string
+                      workspaceName:
+                        description: workspaceName is its workspace.
+                        type: string
+                    required:
+                    - name
+                    - package
+                    - repo
+                    - tree
+                    - workspaceName
+                    type: object
+                  target:
+                    description: target is the revision that spec.upstream selects.
+                    properties:
+                      name:
+                        description: name of the PackageRevision.
+                        type: string
+                      package:
+                        description: package is its package.
+                        type: string
+                      repo:
+                        description: repo names its Repository.
+                        type: string
+                      revision:
+                        description: revision is its number.
+                        type: integer
+                      tree:
+                        description: tree identifies its content.
+                        type: string
+                      workspaceName:
+                        description: workspaceName is its workspace.
+                        type: string
+                    required:
+                    - name
+                    - package
+                    - repo
+                    - tree
+                    - workspaceName
+                    type: object
+                  unassigned:
+                    description: unassigned counts the sites that no wave selects.
+                    format: int32
+                    type: integer
+                  waitingFor:
+                    description: waitingFor says what must happen next, and names
+                      the first few sites.
+                    type: string
+                  waves:
+                    description: waves count the sites by how far they have got with
+                      the target.
+                    items:
+                      description: WaveStatus counts a wave's sites.
+                      properties:
+                        awaitingApproval:
+                          description: awaitingApproval counts those whose draft is
+                            finished.
+                          format: int32
+                          type: integer
+                        completedAt:
+                          description: completedAt is when its soak ended.
+                          format: date-time
+                          type: string
+                        done:
+                          description: done counts those that have got as far as the
+                            wave waits for.
+                          format: int32
+                          type: integer
+                        failed:
+                          description: failed counts those that report a failure,
+                            or have run out of time.
+                          format: int32
+                          type: integer
+                        healthy:
+                          description: healthy counts those whose agent says that
+                            it is healthy.
+                          format: int32
+                          type: integer
+                        name:
+                          description: name of the wave.
+                          type: string
+                        phase:
+                          description: phase is Pending, Progressing, OutsideWindow,
+                            Soaking, Completed, Failed, RollingBack or RolledBack.
+                          type: string
+                        published:
+                          description: published counts those that have it on their
+                            branch.
+                          format: int32
+                          type: integer
+                        sites:
+                          description: sites is the number of the wave's sites.
+                          format: int32
+                          type: integer
+                        soakingSince:
+                          description: soakingSince is when all of its sites were
+                            done.
+                          format: date-time
+                          type: string
+                        started:
+                          description: started counts those that have been given the
+                            revision.
+                          format: int32
+                          type: integer
+                        startedAt:
+                          description: startedAt is when the wave started.
+                          format: date-time
+                          type: string
+                      required:
+                      - awaitingApproval
+                      - done
+                      - failed
+                      - healthy
+                      - name
+                      - phase
+                      - published
+                      - sites
+                      - started
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
               superseded:
                 description: superseded counts those that hold back a revision with
                   someone's edits.

@@ -43,3 +43,19 @@ rules:
   verbs:
   - get
   - list
+- apiGroups:
+  - porch.kpt.dev
+  resources:
+  - packagerevisionresources/log
+  - packagerevisionresources/charts
+  verbs:
+  - get
+- apiGroups:
+  - ""
+  - events.k8s.io
+  resources:
+  - events
+  verbs:
+  - get
+  - list
+  - watch

@@ -138,6 +138,7 @@ metadata:
     containerImage: ghcr.io/porch-operator/porch:v0.1.0
     description: Author, review, publish and upgrade kpt packages in Git, through
       the Kubernetes API.
+    olm.skipRange: <0.1.0
     operatorframework.io/suggested-namespace: porch-system
     operators.operatorframework.io/internal-objects: '["packagerevs.config.porch.kpt.dev"]'
     repository: https://github.com/porch-operator/porch
@@ -170,6 +171,10 @@ spec:
       - description: approval restricts who may publish.
         displayName: Approval
         path: approval
+      - description: automaticFrom lists the Repositories, in this namespace, whose
+          blueprints a rollout's automatic waves may publish here under this policy.
+        displayName: Automatic From
+        path: approval.automaticFrom
       - description: forbidSelfApproval refuses an approval from whoever wrote or
           proposed the draft, or proposed the deletion.
         displayName: Forbid Self Approval
@@ -200,12 +205,19 @@ spec:
       - description: git locates a repository of type git.
         displayName: Git
         path: git
+      - description: apiURL is the root of the provider's API.
+        displayName: Api URL
+        path: git.apiURL
       - description: author replaces the user as the author of commits.
         displayName: Author
         path: git.author
       - description: branch receives published packages.
         displayName: Branch
         path: git.branch
+      - description: committer replaces "Package Orchestration Service <porch@kpt.dev>"
+          as the committer of commits.
+        displayName: Committer
+        path: git.committer
       - description: createBranch creates the branch if it is missing.
         displayName: Create Branch
         path: git.createBranch
@@ -217,6 +229,31 @@ spec:
       - description: email is the address of author.
         displayName: Email
         path: git.email
+      - description: linearHistory gives each publish commit one parent.
+        displayName: Linear History
+        path: git.linearHistory
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+      - description: maxRefsPerPush bounds the refs that one push changes.
+        displayName: Max Refs Per Push
+        path: git.maxRefsPerPush
+      - description: mergeMethod is what an approval asks the host for.
+        displayName: Merge Method
+        path: git.mergeMethod
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:select:merge
+        - urn:alm:descriptor:com.tectonic.ui:select:squash
+        - urn:alm:descriptor:com.tectonic.ui:select:rebase
+      - description: provider is github, gitlab or gitea, which covers Forgejo.
+        displayName: Provider
+        path: git.provider
+      - description: publishBy is push, the default, or pullRequest, which needs a
+          provider.
+        displayName: Publish By
+        path: git.publishBy
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:select:push
+        - urn:alm:descriptor:com.tectonic.ui:select:pullRequest
       - description: repo is an http, https or ssh URL, with no password in it.
         displayName: Repo
         path: git.repo
@@ -227,6 +264,39 @@ spec:
         path: git.secretRef.name
         x-descriptors:
         - urn:alm:descriptor:io.kubernetes:Secret
+      - description: 'signingSecretRef names a Secret in this namespace whose key
+          signs every commit: identity for an SSH key, or git.asc for OpenPGP, with
+          password if the key has one.'
+        displayName: Signing Secret Ref
+        path: git.signingSecretRef
+      - description: webhookSecretRef names a Secret in this namespace whose key token
+          proves the host's webhooks.
+        displayName: Webhook Secret Ref
+        path: git.webhookSecretRef
+      - description: health says where a GitOps agent reports on the packages.
+        displayName: Health
+        path: health
+      - description: commitExpr is CEL over object, and gives the commit that the
+          agent has applied.
+        displayName: Commit Expr
+        path: health.commitExpr
+      - description: commitStatus is the start of the name of a status that an agent
+          posts on the Git host.
+        displayName: Commit Status
+        path: health.commitStatus
+      - description: commitStatusExpr gives commitStatus for each package, as CEL
+          over packageName and repositoryName.
+        displayName: Commit Status Expr
+        path: health.commitStatusExpr
+      - description: failedExpr says whether it has failed.
+        displayName: Failed Expr
+        path: health.failedExpr
+      - description: healthyExpr says whether what was applied works.
+        displayName: Healthy Expr
+        path: health.healthyExpr
+      - description: object is the agent's object in this cluster.
+        displayName: Object
+        path: health.object
       - description: oci locates a repository of type oci.
         displayName: Oci
         path: oci
@@ -257,7 +327,7 @@ spec:
         displayName: Type
         path: type
       statusDescriptors:
-      - description: conditions holds Ready.
+      - description: conditions holds HealthReadable if spec.health is set, and Ready.
         displayName: Conditions
         path: conditions
         x-descriptors:
@@ -265,6 +335,9 @@ spec:
       - description: gitCommitHash is the head of the branch at the last full sync.
         displayName: Git Commit Hash
         path: gitCommitHash
+      - description: gitRepo is the URL that the revisions are from.
+        displayName: Git Repo
+        path: gitRepo
       - description: lastFullSyncTime is the end of the last successful full sync.
         displayName: Last Full Sync Time
         path: lastFullSyncTime
@@ -369,11 +442,19 @@ spec:
         displayName: Workspace Name
         path: upstream.workspaceName
       statusDescriptors:
-      - description: conditions holds Stalled, Ready and Injected.
+      - description: conditions holds Stalled, Ready, Injected and, if the downstream
+          Repository has spec.health, Healthy.
         displayName: Conditions
         path: conditions
         x-descriptors:
         - urn:alm:descriptor:io.kubernetes.conditions
+      - description: notHealthySince is when the site last stopped being Healthy,
+          or its health could first be read.
+        displayName: Not Healthy Since
+        path: notHealthySince
+      - description: notSyncedSince is the same, for being either Synced or Healthy.
+        displayName: Not Synced Since
+        path: notSyncedSince
       - description: observedGeneration is the generation last acted on.
         displayName: Observed Generation
         path: observedGeneration
@@ -384,6 +465,9 @@ spec:
       - description: upstream names the PackageRevision that spec.upstream selects.
         displayName: Upstream
         path: upstream
+      - description: upstreamTree identifies that revision's content.
+        displayName: Upstream Tree
+        path: upstreamTree
       version: v1alpha1
     - description: PackageVariantSet is not served in this version; use v1alpha2.
       displayName: Package Variant Set
@@ -396,6 +480,29 @@ spec:
       kind: PackageVariantSet
       name: packagevariantsets.config.porch.kpt.dev
       specDescriptors:
+      - description: rollout takes each change to the sites in waves.
+        displayName: Rollout
+        path: rollout
+      - description: onFailure is Pause (the default), which leaves every site as
+          it is, or Rollback, which returns the sites that were touched to the stable
+          revision.
+        displayName: On Failure
+        path: rollout.onFailure
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:select:Pause
+        - urn:alm:descriptor:com.tectonic.ui:select:Rollback
+      - description: paused keeps the rollout from drafting and publishing.
+        displayName: Paused
+        path: rollout.paused
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+      - description: timeout is how long a published site may take to get as far as
+          its wave waits for.
+        displayName: Timeout
+        path: rollout.timeout
+      - description: waves run in order.
+        displayName: Waves
+        path: rollout.waves
       - description: targets say which variants to make.
         displayName: Targets
         path: targets
@@ -426,7 +533,7 @@ spec:
         displayName: Awaiting Approval
         path: awaitingApproval
       - description: conditions holds Stalled and Ready, which are about making the
-          variants and not about their state, and Blocked.
+          variants and not about their state, Blocked and RolledOut.
         displayName: Conditions
         path: conditions
         x-descriptors:
@@ -533,8 +640,8 @@ spec:
           if a render failed on it or left it unchanged.
         displayName: Checked Tree
         path: checkedTree
-      - description: conditions holds Ready, Rendered and, if the Repository has validators,
-          Validated.
+      - description: conditions holds Ready, Rendered, Stalled after a failure and,
+          if the Repository has validators, Validated.
         displayName: Conditions
         path: conditions
         x-descriptors:
@@ -668,7 +775,8 @@ spec:
           API applied.
         displayName: Api Server Observed Generation
         path: apiServerObservedGeneration
-      - description: conditions holds Ready, which is True while the spec is in force.
+      - description: conditions holds Ready, which is True while the spec is in force,
+          and Stalled while it is not.
         displayName: Conditions
         path: conditions
         x-descriptors:
@@ -684,6 +792,10 @@ spec:
           a function runner applied.
         displayName: Function Runner Observed Generation
         path: functionRunnerObservedGeneration
+      - description: observedGeneration is the generation that the conditions are
+          about.
+        displayName: Observed Generation
+        path: observedGeneration
       version: v1alpha1
   description: |
     Porch Operator keeps configuration packages in Git, and lets you draft, render, review, publish, clone and
@@ -842,8 +954,15 @@ spec:
           - update
           - watch
         - apiGroups:
+          - porch.kpt.dev
+          resources:
+          - packagerevisions/approval
+          verbs:
+          - patch
+        - apiGroups:
           - rbac.authorization.k8s.io
           resourceNames:
+          - porch-health
           - porch-injection
           resources:
           - clusterroles
@@ -863,6 +982,42 @@ spec:
           - ""
           resources:
           - configmaps
+          verbs:
+          - list
+          - watch
+        - apiGroups:
+          - ""
+          resources:
+          - configmaps
+          verbs:
+          - list
+          - watch
+        - apiGroups:
+          - kustomize.toolkit.fluxcd.io
+          resources:
+          - kustomizations
+          verbs:
+          - list
+          - watch
+        - apiGroups:
+          - argoproj.io
+          resources:
+          - applications
+          verbs:
+          - list
+          - watch
+        - apiGroups:
+          - configsync.gke.io
+          resources:
+          - rootsyncs
+          - reposyncs
+          verbs:
+          - list
+          - watch
+        - apiGroups:
+          - kpt.dev
+          resources:
+          - resourcegroups
           verbs:
           - list
           - watch
@@ -937,6 +1092,8 @@ spec:
                   name: api
                 - containerPort: 9443
                   name: webhooks
+                - containerPort: 9292
+                  name: receiver
                 - containerPort: 8081
                   name: health
                 - containerPort: 9464

@@ -41,3 +41,10 @@ rules:
   verbs:
   - get
   - list
+- apiGroups:
+  - porch.kpt.dev
+  resources:
+  - packagerevisionresources/log
+  - packagerevisionresources/charts
+  verbs:
+  - get

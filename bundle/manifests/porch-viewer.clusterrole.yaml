@@ -32,3 +32,10 @@ rules:
   verbs:
   - get
   - list
+- apiGroups:
+  - porch.kpt.dev
+  resources:
+  - packagerevisionresources/log
+  - packagerevisionresources/charts
+  verbs:
+  - get

@@ -73,6 +73,16 @@ spec:
                 description: approval restricts who may publish. By default anyone
                   who may update a PackageRevision can.
                 properties:
+                  automaticFrom:
+                    description: |-
+                      automaticFrom lists the Repositories, in this namespace, whose blueprints a rollout's automatic waves may
+                      publish here under this policy.
+                    items:
+                      maxLength: 63
+                      type: string
+                    maxItems: 100
+                    type: array
+                    x-kubernetes-list-type: set
                   forbidSelfApproval:
                     description: forbidSelfApproval refuses an approval from whoever
                       wrote or proposed the draft, or proposed the deletion.
@@ -204,6 +214,11 @@ spec:
               git:
                 description: git locates a repository of type git.
                 properties:
+                  apiURL:
+                    description: apiURL is the root of the provider's API. By default
+                      it is derived from repo.
+                    maxLength: 2048
+                    type: string
                   author:
                     description: author replaces the user as the author of commits.
                     maxLength: 256
@@ -218,6 +233,23 @@ spec:
                     x-kubernetes-validations:
                     - message: spec.git.branch is immutable
                       rule: self == oldSelf
+                  committer:
+                    description: committer replaces "Package Orchestration Service
+                      <porch@kpt.dev>" as the committer of commits.
+                    properties:
+                      email:
+                        description: email is what hosts match with an account, and
+                          with its keys.
+                        maxLength: 256
+                        minLength: 1
+                        type: string
+                      name:
+                        description: name is shown beside the address.
+                        maxLength: 256
+                        type: string
+                    required:
+                    - email
+                    type: object
                   createBranch:
                     description: createBranch creates the branch if it is missing.
                     type: boolean
@@ -230,20 +262,72 @@ spec:
                     description: email is the address of author.
                     maxLength: 256
                     type: string
+                  linearHistory:
+                    description: linearHistory gives each publish commit one parent.
+                    type: boolean
+                  maxRefsPerPush:
+                    description: maxRefsPerPush bounds the refs that one push changes.
+                      By default it is as many as the provider sends events for.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  mergeMethod:
+                    description: |-
+                      mergeMethod is what an approval asks the host for. The default is the first that the host allows of merge,
+                      squash and rebase.
+                    enum:
+                    - merge
+                    - squash
+                    - rebase
+                    type: string
+                  provider:
+                    description: provider is github, gitlab or gitea, which covers
+                      Forgejo. For the public hosts it is known from repo.
+                    maxLength: 63
+                    type: string
+                  publishBy:
+                    description: publishBy is push, the default, or pullRequest, which
+                      needs a provider.
+                    enum:
+                    - push
+                    - pullRequest
+                    type: string
                   repo:
-                    description: repo is an http, https or ssh URL, with no password
-                      in it. It cannot be changed, except to take one out.
+                    description: |-
+                      repo is an http, https or ssh URL, with no password in it. A new URL is used once its remote is seen to have
+                      every revision.
                     maxLength: 2048
                     type: string
-                    x-kubernetes-validations:
-                    - message: spec.git.repo is immutable
-                      rule: self == oldSelf || oldSelf.contains('@')
                   secretRef:
                     description: |-
                       secretRef names a Secret in this namespace, with the keys username and password (of type
                       kubernetes.io/basic-auth), bearerToken, or identity and known_hosts. It may add ca.crt, tls.crt and
                       tls.key, and proxy. Without it, access is anonymous. Whoever sets it must be allowed to get the Secret,
                       unless the Secret's annotation porch.kpt.dev/allowed-hosts lists the host.
+                    properties:
+                      name:
+                        description: name of the Secret. Empty means none.
+                        maxLength: 253
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  signingSecretRef:
+                    description: |-
+                      signingSecretRef names a Secret in this namespace whose key signs every commit: identity for an SSH key, or
+                      git.asc for OpenPGP, with password if the key has one.
+                    properties:
+                      name:
+                        description: name of the Secret. Empty means none.
+                        maxLength: 253
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  webhookSecretRef:
+                    description: |-
+                      webhookSecretRef names a Secret in this namespace whose key token proves the host's webhooks.
+                      Without it, none is accepted.
                     properties:
                       name:
                         description: name of the Secret. Empty means none.
@@ -261,6 +345,85 @@ spec:
                     == oldSelf.directory : (!has(self.directory) || self.directory
                     in ["", "/"]) && (!has(oldSelf.directory) || oldSelf.directory
                     in ["", "/"])'
+              health:
+                description: health says where a GitOps agent reports on the packages.
+                  Their latest revisions then get the condition Healthy.
+                properties:
+                  commitExpr:
+                    description: |-
+                      commitExpr is CEL over object, and gives the commit that the agent has applied. Like the next two, it has a
+                      default for Flux's Kustomization, Argo CD's Application, and Config Sync's RootSync and RepoSync.
+                    maxLength: 4096
+                    type: string
+                  commitStatus:
+                    description: commitStatus is the start of the name of a status
+                      that an agent posts on the Git host.
+                    maxLength: 255
+                    minLength: 1
+                    type: string
+                  commitStatusExpr:
+                    description: commitStatusExpr gives commitStatus for each package,
+                      as CEL over packageName and repositoryName.
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                  failedExpr:
+                    description: failedExpr says whether it has failed. It wins over
+                      healthyExpr.
+                    maxLength: 4096
+                    type: string
+                  healthyExpr:
+                    description: healthyExpr says whether what was applied works.
+                      Without it, another kind of object gets no further than Synced.
+                    maxLength: 4096
+                    type: string
+                  object:
+                    description: object is the agent's object in this cluster.
+                    properties:
+                      apiVersion:
+                        description: apiVersion is the object's group and version.
+                        maxLength: 317
+                        pattern: ^([^/]+/)?[^/]+$
+                        type: string
+                      kind:
+                        description: kind is the object's kind, which the ClusterRole
+                          porch-health must cover.
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                      name:
+                        description: name is that of one object for all packages.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      nameExpr:
+                        description: nameExpr gives a name for each package, as CEL
+                          over packageName and repositoryName.
+                        maxLength: 4096
+                        minLength: 1
+                        type: string
+                      namespace:
+                        description: |-
+                          namespace defaults to the Repository's, and for a RootSync to config-management-system. To use expressions of
+                          your own in another namespace, you must be allowed to get the kind there.
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - apiVersion
+                    - kind
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of name and nameExpr
+                      rule: has(self.name) != has(self.nameExpr)
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of object, commitStatus and commitStatusExpr
+                  rule: '[has(self.object), has(self.commitStatus), has(self.commitStatusExpr)].exists_one(set,
+                    set)'
+                - message: commitExpr, healthyExpr and failedExpr need object
+                  rule: has(self.object) || !(has(self.commitExpr) || has(self.healthyExpr)
+                    || has(self.failedExpr))
               oci:
                 description: oci locates a repository of type oci.
                 properties:
@@ -314,16 +477,19 @@ spec:
             x-kubernetes-validations:
             - message: spec.type is immutable
               rule: '!has(oldSelf.type) || (has(self.type) && self.type == oldSelf.type)'
-            - message: spec.git.repo is immutable
+            - message: spec.git cannot be removed, and its branch is immutable
               rule: has(self.git) || !has(oldSelf.git)
             - message: spec.oci.registry is immutable
               rule: has(self.oci) || !has(oldSelf.oci)
           status:
+            default:
+              observedGeneration: -1
             description: status is the outcome of the latest health check and full
               sync.
             properties:
               conditions:
-                description: conditions holds Ready.
+                description: conditions holds HealthReadable if spec.health is set,
+                  and Ready.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -385,6 +551,10 @@ spec:
               gitCommitHash:
                 description: gitCommitHash is the head of the branch at the last full
                   sync.
+                type: string
+              gitRepo:
+                description: gitRepo is the URL that the revisions are from. While
+                  spec.git.repo is another, neither is used.
                 type: string
               lastFullSyncTime:
                 description: lastFullSyncTime is the end of the last successful full

@@ -50,7 +50,10 @@ func (k *kustomization) reports(*ResourceGroup) []report {
 		// This comes before lastAttemptedRevision is set, so it is not that commit's failure.
 		return about(notSynced, "cannot get its source or its path", ready)
 	case slices.Contains([]string{"DependencyNotReady", "HealthCheckCanceled", "Progressing"}, ready.Reason):
-		return about(progressing, "is waiting", ready)
+		waiting := about(progressing, "is waiting", ready)
+		// Any new commit makes it wait for its dependencies, and says nothing against the one that it has applied.
+		waiting[0].unsure = ready.Reason == "DependencyNotReady" && attempted[0] == k.Status.LastAppliedRevision
+		return waiting
 	}
 	return about(failed, hasFailed, ready)
 }

@@ -126,6 +126,8 @@ func TestFlux(t *testing.T) {
 		{"no source", kustomization(wait, "NEW", "NEW", ready("False", "ArtifactFailed")), notSynced, false, "path"},
 		{"depends", kustomization(wait, "OLD", "OLD", ready("False", "DependencyNotReady")), notSynced, false,
 			"Depend"},
+		{"depends again", kustomization(wait, "NEW", "NEW", ready("False", "DependencyNotReady")), progressing, stands,
+			""},
 		{"stalled", kustomization(wait, "OLD", "NEW", "{type: Stalled, status: 'True', message: bad CEL}"), failed,
 			false, "bad CEL"},
 	}

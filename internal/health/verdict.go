@@ -143,8 +143,7 @@ func judge(reports []report, holds Holds, discreet bool) (Verdict, error) {
 		verdict.Message = "names no commit"
 	}
 	// Trouble that belongs to no commit, or to another, may be why this one is not applied.
-	if first := reports[0]; first.reason == failed || first.reason == notSynced ||
-		(first.detail != "" && !first.unsure) {
+	if first := reports[0]; first.reason == failed || first.reason == notSynced || first.detail != "" {
 		verdict.Message += ", and " + first.text(ours || !discreet)
 	}
 	return verdict, nil

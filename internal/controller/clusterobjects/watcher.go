@@ -121,7 +121,7 @@ func (r *Reader) Get(
 
 func (r *Reader) follow(ctx context.Context, key feedKey, match Match) (toolscache.Store, error) {
 	if key.kind.Group == "" && strings.EqualFold(key.kind.Kind, "Secret") {
-		return nil, unreadable(NotGranted, "Secrets are never injected or selected")
+		return nil, unreadable(NotGranted, "Secrets are never injected or selected, or read for health")
 	}
 	r.matches[key] = append(r.matches[key], match)
 	return r.watcher.subscribe(key, r.request, slices.Clone(r.matches[key])).await(ctx)

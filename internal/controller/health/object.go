@@ -41,9 +41,8 @@ func (p *pass) fromObject(ctx context.Context, name, tree string) (_ health.Verd
 }
 
 func (p *pass) get(ctx context.Context, kind schema.GroupVersionKind, name string) (*unstructured.Unstructured, error) {
-	object, err := p.objects.Get(ctx, kind, client.ObjectKey{
-		Namespace: health.PlaceOf(p.repository).Namespace, Name: name,
-	})
+	key := client.ObjectKey{Namespace: health.PlaceOf(p.repository).Namespace, Name: name}
+	object, err := p.objects.Get(ctx, kind, key)
 	switch unreadable, ok := errors.AsType[*clusterobjects.Unreadable](err); {
 	case !ok:
 		return object, err

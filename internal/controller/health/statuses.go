@@ -9,6 +9,7 @@ import (
 	"time"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/health"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
@@ -52,7 +53,7 @@ func (p *pass) fromStatuses(ctx context.Context, prefix string, rev lookup.Publi
 	if err != nil {
 		return health.Verdict{}, err
 	}
-	var statuses []host.Status
+	var statuses, latest []host.Status
 	for i, commit := range commits {
 		known := p.known(commit)
 		if known.asked.IsZero() || i == 0 || time.Since(known.changed) < overAfter || known.err != nil {
@@ -67,9 +68,16 @@ func (p *pass) fromStatuses(ctx context.Context, prefix string, rev lookup.Publi
 			// The stored verdict stands, and the pass is tried again.
 			return health.Verdict{}, known.err
 		}
-		statuses = append(statuses, known.statuses...)
+		if statuses = append(statuses, known.statuses...); i < latestCommits {
+			latest = statuses
+		}
 	}
-	return health.OfStatuses(prefix, statuses), nil
+	verdict := health.OfStatuses(prefix, statuses)
+	// The commits that are no longer asked about may have a failure, which an earlier success does not end.
+	if verdict.Reason == porchv1alpha2.ReasonHealthy && health.OfStatuses(prefix, latest).Unsure {
+		verdict.Unsure = true
+	}
+	return verdict, nil
 }
 
 // commitsOf returns those that an agent may report on, newest first. An earlier time at which the branch had the same

@@ -47,8 +47,8 @@ func shortOf(since *metav1.Time, healthy *metav1.Condition, reasons ...string) *
 
 func (d downstream) verdict(repository *configv1alpha1.Repository) (subject, reason, message string) {
 	subject = "Repository " + repository.Name
-	switch readable := meta.FindStatusCondition(repository.Status.Conditions,
-		configv1alpha1.RepositoryHealthReadable); {
+	readable := meta.FindStatusCondition(repository.Status.Conditions, configv1alpha1.RepositoryHealthReadable)
+	switch {
 	case readable == nil:
 		return subject, configv1alpha1.ReasonChecking, "spec.health is yet to be checked"
 	case readable.Status != metav1.ConditionTrue:

@@ -145,6 +145,6 @@ func FindingText(f porchv1alpha2.Finding) string {
 	if f.AcceptedBy != "" {
 		label += ", accepted by " + f.AcceptedBy
 	}
-	return label + ": " + finding.Finding{File: f.File, Resource: f.Resource, Field: f.Field,
-		Message: f.Message}.String()
+	found := finding.Finding{File: f.File, Resource: f.Resource, Field: f.Field, Message: f.Message}
+	return label + ": " + found.String()
 }

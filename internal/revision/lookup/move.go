@@ -153,7 +153,8 @@ func (l *Locator) recorded(
 		revisions = append(revisions, store.Revision{
 			Key: key, State: store.State(object.Status.Lifecycle),
 			OnBranch: key.Workspace == repository.Spec.Git.Branch,
-			Ref:      lock.Git.Ref, Commit: cmp.Or(revision.PushedCommit(object), lock.Git.Commit), Tree: object.Status.Tree,
+			Commit:   cmp.Or(revision.PushedCommit(object), lock.Git.Commit),
+			Ref:      lock.Git.Ref, Tree: object.Status.Tree,
 		})
 	}
 	return revisions, nil

@@ -138,8 +138,8 @@ func (r *Reconciler) reconcile(ctx context.Context, t target) (ctrl.Result, erro
 	if t.whole {
 		return ctrl.Result{}, r.syncAll(ctx, repo)
 	}
-	if err = r.settle(ctx, repo, r.Package(repo, t.pkg)); err == nil && repo.Policy.ByPullRequest &&
-		!object.Migrated() {
+	err = r.settle(ctx, repo, r.Package(repo, t.pkg))
+	if err == nil && repo.Policy.ByPullRequest && !object.Migrated() {
 		err = each(ctx, records, func(ctx context.Context, record *metastore.Record) error {
 			return r.followPullRequest(ctx, repo, record)
 		})

@@ -36,8 +36,8 @@ var _ lookup.V1alpha1 = &Reconciler{}
 
 // Current implements lookup.V1alpha1.
 func (r *Reconciler) Current(ctx context.Context, found *lookup.Found, key store.Key) (*store.Revision, error) {
-	entry, err := r.Catalog.Current(ctx, catalog.Repository{Repository: found.Store, Object: found.Repository}, key,
-		nil)
+	repo := catalog.Repository{Repository: found.Store, Object: found.Repository}
+	entry, err := r.Catalog.Current(ctx, repo, key, nil)
 	if err != nil || entry.Revision == nil {
 		return nil, err
 	}
