@@ -120,7 +120,8 @@ func (e *expressions) amend(defaults reading) []report {
 	if e.CommitExpr != "" {
 		applied = []string{evaluate(e, commitField, e.CommitExpr, overObject.Text)}
 	}
-	var decisive, others []report
+	var decisive []report
+	others := make([]report, 0, len(reports))
 	for _, r := range reports {
 		if e.CommitExpr != "" {
 			r.commits = applied

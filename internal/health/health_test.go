@@ -68,7 +68,7 @@ func (r row) check(g Gomega, verdict health.Verdict) {
 			g.Expect(next).To(Equal(earlier))
 		} else {
 			g.Expect(next.Reason).To(Equal(r.reason))
-			g.Expect(next.LastTransitionTime == earlier.LastTransitionTime).To(Equal(r.reason == reason))
+			g.Expect(next.LastTransitionTime.Equal(&earlier.LastTransitionTime)).To(Equal(r.reason == reason))
 		}
 	}
 }
@@ -131,18 +131,15 @@ func TestFlux(t *testing.T) {
 		{"stalled", kustomization(wait, "OLD", "NEW", "{type: Stalled, status: 'True', message: bad CEL}"), failed,
 			false, "bad CEL"},
 	}
+	run(t, flux(), rows)
 	for _, reason := range []string{"DependencyNotReady", "HealthCheckCanceled"} {
-		rows = append(rows, row{
-			reason, kustomization(wait, "OLD", "NEW", ready("False", reason)), progressing, false, "",
-		})
+		waiting := kustomization(wait, "OLD", "NEW", ready("False", reason))
+		run(t, flux(), []row{{reason, waiting, progressing, false, ""}})
 	}
 	for _, reason := range []string{"BuildFailed", "ReconciliationFailed", "HealthCheckFailed", "PruneFailed"} {
-		rows = append(rows,
-			row{
-				reason, kustomization(wait, "OLD", "NEW", ready("False", reason)+retrying), failed, false, "so it says",
-			})
+		failing := kustomization(wait, "OLD", "NEW", ready("False", reason)+retrying)
+		run(t, flux(), []row{{reason, failing, failed, false, "so it says"}})
 	}
-	run(t, flux(), rows)
 }
 
 func TestArgoCD(t *testing.T) {

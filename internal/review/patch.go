@@ -139,7 +139,7 @@ func (p *page) binary(data []byte) {
 	// A buffer takes every write.
 	_, _ = writer.Write(data)
 	_ = writer.Close()
-	fmt.Fprintf(p, "GIT binary patch\nliteral %d\n", len(data))
+	_, _ = fmt.Fprintf(p, "GIT binary patch\nliteral %d\n", len(data))
 	for line := range slices.Chunk(packed.Bytes(), bytesPerLine) {
 		// A letter gives the length.
 		p.WriteByte(base85[9+len(line)])

@@ -180,7 +180,8 @@ func TestAPatchHasNoSecretAndWritesNoMask(t *testing.T) {
 			g, change := NewWithT(t), review.Compare(c.before.Files(), c.after.Files(), review.Options{Raw: true})
 			patch := change.Patch(review.Style{})
 			g.Expect(patch).NotTo(MatchRegexp("sesame|hidden|GIT binary"))
-			g.Expect(len(change.Withheld()) == 0).To(Equal(c.applies))
+			whole := len(change.Withheld()) == 0
+			g.Expect(whole).To(Equal(c.applies))
 			work := gittest.Clone(t, gittest.Create(t, server, name))
 			write(t, work.Dir, c.before.Files())
 			apply := exec.Command("git", "apply")

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -37,11 +38,13 @@ func pick[T any](random *rand.Rand, options ...T) T { return options[random.IntN
 func newWitness(t *testing.T, seed uint64) *witness {
 	random := rand.New(rand.NewPCG(seed, 0))
 	spec := "{timeout: 100h, onFailure: " + pick(random, "Pause", "Rollback") + ", waves: ["
-	for i := range waveCount {
-		spec += fmt.Sprintf("{name: w%d, repositorySelector: {matchLabels: {wave: w%[1]d}}, soak: %s, "+
-			"maxParallel: %d, approval: %s},", i, soak, parallel, pick(random, "Automatic", "Automatic", "Manual"))
+	waves := make([]string, waveCount)
+	for i := range waves {
+		waves[i] = fmt.Sprintf("{name: w%d, repositorySelector: {matchLabels: {wave: w%[1]d}}, soak: %s, "+
+			"maxParallel: %d, approval: %s}", i, soak, parallel, pick(random, "Automatic", "Automatic", "Manual"))
 	}
-	w := &witness{newFleet(t, spec+"]}", 0, 1, 1, 1, 2, 2), map[string]bool{}, map[string]time.Time{}}
+	spec += strings.Join(waves, ",") + "]}"
+	w := &witness{newFleet(t, spec, 0, 1, 1, 1, 2, 2), map[string]bool{}, map[string]time.Time{}}
 	w.random = random
 	return w
 }

@@ -20,7 +20,7 @@ var (
 	milestones = factory.NewCounterVec(prometheus.CounterOpts{
 		Name: "porch_rollout_events_total",
 		Help: "Starts, completions, failures and rollbacks of rollouts, by the reason of their event.",
-	}, []string{"reason"})
+	}, []string{byReason})
 )
 
 // Rollout counts a milestone.

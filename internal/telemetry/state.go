@@ -27,14 +27,17 @@ import (
 
 const collectTimeout = 10 * time.Second
 
+// byReason is the label that has the reason of a condition.
+const byReason = "reason"
+
 var (
 	repositoriesDesc = prometheus.NewDesc("porch_repositories",
-		"Repositories of this shard, by the reason of Ready. Only its leader reports them.", []string{"reason"}, nil)
+		"Repositories of this shard, by the reason of Ready. Only its leader reports them.", []string{byReason}, nil)
 	registeredDesc = prometheus.NewDesc("porch_registered_repositories",
 		"Repositories of all shards. Only leaders report them.", nil, nil)
 	revisionsDesc = prometheus.NewDesc("porch_package_revisions",
 		"v1alpha2 PackageRevisions of this shard, by lifecycle and the reason of Ready. Only its leader reports them.",
-		[]string{"lifecycle", "reason"}, nil)
+		[]string{"lifecycle", byReason}, nil)
 )
 
 // ReportState adds the metrics that are read at each scrape. A process calls it once, before it serves them.

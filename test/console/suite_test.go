@@ -90,11 +90,9 @@ func command(user string, args ...string) *exec.Cmd {
 }
 
 // rpkg runs one of those commands as the administrator.
-func rpkg(args ...string) string {
+func rpkg(args ...string) {
 	GinkgoHelper()
-	out, err := command("", append([]string{"rpkg", "--namespace", t.Namespace}, args...)...).Output()
-	Expect(err).NotTo(HaveOccurred())
-	return string(out)
+	Expect(command("", append([]string{"rpkg", "--namespace", t.Namespace}, args...)...).Run()).To(Succeed())
 }
 
 // serve runs the console for the spec, by default in its namespace, and returns the address that it prints.

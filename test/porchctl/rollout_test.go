@@ -188,7 +188,8 @@ var _ = Describe("A rollout", func() {
 			`{"spec":{"health":{"object":{"kind":"ConfigMap"}}}}`)
 		for _, site := range []string{"oslo", "lima", "rome"} {
 			w.await(progressing, "web-"+site+"-web is not yet Healthy")
-			Expect(w.running("rome")[0] == "").To(Equal(site != "rome"))
+			reached := w.running("rome")[0] != ""
+			Expect(reached).To(Equal(site == "rome"))
 			w.report(site, "up")
 		}
 		w.await(completed)

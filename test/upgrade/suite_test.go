@@ -49,20 +49,19 @@ var _ = BeforeSuite(func() {
 	run("go", "build", "-ldflags=-s -w", "-buildvcs=false", "-o", "bin/", "./cmd", "./cmd/porchctl")
 })
 
-func run(program string, args ...string) string {
+func run(program string, args ...string) {
 	GinkgoHelper()
 	cmd := exec.Command(program, args...)
 	cmd.Dir = old
 	out, err := cmd.CombinedOutput()
 	Expect(err).NotTo(HaveOccurred(), "%s:\n%s", cmd, out)
-	return string(out)
 }
 
 // porchctl is the old one.
-func porchctl(line string, args ...string) string {
+func porchctl(line string, args ...string) {
 	GinkgoHelper()
 	args = append(args, "--kubeconfig", t.Cluster.Kubeconfig, "--namespace", t.Namespace)
-	return run(filepath.Join(old, "bin", "porchctl"), append(strings.Fields(line), args...)...)
+	run(filepath.Join(old, "bin", "porchctl"), append(strings.Fields(line), args...)...)
 }
 
 func publish(name string) {

@@ -79,14 +79,11 @@ var _ = DescribeTable("A rolling upgrade from "+released+" opens all that was st
 			ManagerProgram: filepath.Join(old, "bin", "cmd"), Manifests: os.DirFS(filepath.Join(old, "config")),
 		})
 		t = cluster.NewTenant()
-		var sites []site
-		var writers []*writer
+		sites := []site{store("v1alpha2"), store("v1alpha1")}
+		writers := make([]*writer, 0, len(sites)*len(cluster.Managers))
 		writing, stop := context.WithCancel(t.Ctx)
 		var stopped sync.WaitGroup
 		DeferCleanup(func() { stop(); stopped.Wait() })
-		for _, api := range []string{"v1alpha2", "v1alpha1"} {
-			sites = append(sites, store(api))
-		}
 		before := stored(sites)
 		for _, s := range sites {
 			for i, manager := range cluster.Managers {

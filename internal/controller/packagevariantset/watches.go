@@ -57,9 +57,10 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr ctrl.Manager) (er
 			}),
 		mgr.GetFieldIndexer().IndexField(ctx, &configv1alpha2.PackageVariantSet{}, setsByUpstream,
 			func(object client.Object) []string {
-				var keys []string
-				for _, upstream := range upstreams(object.(set)) {
-					keys = append(keys, lookup.PackageKey(upstream.Repo, upstream.Package))
+				all := upstreams(object.(set))
+				keys := make([]string, len(all))
+				for i, upstream := range all {
+					keys[i] = lookup.PackageKey(upstream.Repo, upstream.Package)
 				}
 				return keys
 			}))

@@ -69,7 +69,7 @@ func tiles() []tile {
 		{Key: "behind", Label: "Behind the blueprint", Tone: "warn", picks: func(d *deployment) bool {
 			return d.Newer != nil
 		}},
-		{Key: "open", Label: "Being changed", Tone: "info", picks: func(d *deployment) bool {
+		{Key: "open", Label: "Being changed", Tone: informs, picks: func(d *deployment) bool {
 			return len(d.Open) > 0
 		}},
 	}

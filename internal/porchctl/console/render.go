@@ -117,7 +117,7 @@ func toneOf(word any) string {
 	case "published", "healthy", "completed", "ready", "added":
 		return "good"
 	case "proposed", "progressing", "soaking", "synced", "image", "replicas":
-		return "info"
+		return informs
 	case "failed", "blocked", "deletionproposed", "removed", "rejected", "error", "deletion":
 		return "bad"
 	case "draft", "pending", "notsynced", "created", "edited", "info", "":
@@ -125,3 +125,6 @@ func toneOf(word any) string {
 	}
 	return "warn"
 }
+
+// informs is the tone of what is under way.
+const informs = "info"

@@ -104,9 +104,6 @@ func (v *visit) show(template, title string, body any) error {
 	return nil
 }
 
-// live reports whether the script is asking, for a page that someone is looking at.
-func (v *visit) live() bool { return v.Header.Get(stampHeader) != "" }
-
 // count reads a number that is not negative from the address.
 func (v *visit) count(name string) int {
 	n, _ := strconv.Atoi(v.FormValue(name))

@@ -41,7 +41,8 @@ package cannot be read, the rest is still searched, and the exit code is 1.`,
 		case len(result.Matches) == 0:
 			s.Notef("No resources found.")
 		default:
-			rows := [][]string{flags.row("NAMESPACE", "REVISION", "FILE", "RESOURCE")}
+			rows := make([][]string, 1, 1+len(result.Matches))
+			rows[0] = flags.row("NAMESPACE", "REVISION", "FILE", "RESOURCE")
 			if query.Image != "" {
 				rows[0] = append(rows[0], "IMAGE")
 			}
