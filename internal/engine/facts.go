@@ -15,11 +15,6 @@ import (
 	"github.com/porch-operator/porch/internal/store"
 )
 
-// rank orders the states by how far they are from a draft.
-func rank(state store.State) int {
-	return slices.Index([]store.State{store.Draft, store.Proposed, store.Published, store.DeletionProposed}, state)
-}
-
 func (w *work) publishes(to store.State) bool {
 	return !w.from.IsPublished() && to.IsPublished()
 }

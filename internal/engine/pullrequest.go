@@ -73,7 +73,7 @@ func (w *work) pushByPullRequest(ctx context.Context, to store.State) (Outcome, 
 		stop = store.Proposed
 	}
 	if w.pulling.head != nil {
-		if over, err := w.followHost(ctx, rank(to) < rank(w.from)); over || err != nil {
+		if over, err := w.followHost(ctx, rulebook.Rank(to) < rulebook.Rank(w.from)); over || err != nil {
 			return w.outcome, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/content/krm"
+	"github.com/porch-operator/porch/internal/engine/rulebook"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/kpt/render"
@@ -89,7 +90,7 @@ func (w *work) mustRender(known Verdict) bool {
 	case w.req.Render == RenderAlways:
 		return true
 	case known.Tree == "":
-		return w.req.Render >= RenderIfNew || len(w.commits) > 0 || rank(w.req.To) > rank(w.state())
+		return w.req.Render >= RenderIfNew || len(w.commits) > 0 || rulebook.Rank(w.req.To) > rulebook.Rank(w.state())
 	}
 	return known.Failure != nil && w.req.Render == RenderUnlessPassed
 }

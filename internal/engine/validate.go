@@ -39,7 +39,8 @@ type Validation struct {
 // every step forward that they have not passed as they are now.
 func (w *work) validate(ctx context.Context) error {
 	id, known, rendered := w.repo.Policy.ValidatorsID(), w.req.Validated, w.outcome.Verdict
-	forward := rank(w.req.To) > rank(w.state()) && (rendered.Failure == nil || w.policy().AllowUnready)
+	forward := rulebook.Rank(w.req.To) > rulebook.Rank(w.state()) &&
+		(rendered.Failure == nil || w.policy().AllowUnready)
 	switch {
 	case id == "":
 		return nil

@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/revision"
 )
 
@@ -70,7 +71,7 @@ func isFinal(reason string) bool { return reason == synced || reason == healthy 
 func Condition(reason, message string) metav1.Condition {
 	condition := metav1.Condition{
 		Type: porchv1alpha2.ConditionHealthy, Status: metav1.ConditionUnknown, Reason: reason,
-		Message: revision.Clip(message, revision.MaxMessage), LastTransitionTime: metav1.Now().Rfc3339Copy(),
+		Message: content.Clip(message, revision.MaxMessage), LastTransitionTime: metav1.Now().Rfc3339Copy(),
 	}
 	switch reason {
 	case healthy:
@@ -153,7 +154,7 @@ func (r report) text(withDetail bool) string {
 	if !withDetail || r.detail == "" {
 		return r.words
 	}
-	return r.words + ": " + revision.Clip(r.detail, maxDetail)
+	return r.words + ": " + content.Clip(r.detail, maxDetail)
 }
 
 // Words that the agents share.

@@ -5,6 +5,7 @@ package revision
 
 import (
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -20,13 +21,13 @@ const (
 func Findings(findings []store.Finding) (shown []porchv1alpha2.Finding) {
 	for _, found := range findings[:min(len(findings), maxFindings)] {
 		shown = append(shown, porchv1alpha2.Finding{
-			ID:         Clip(found.Key, maxNameText),
-			Kind:       Clip(string(found.Kind), maxNameText),
-			File:       Clip(found.File, maxFindingText),
-			Resource:   Clip(found.Resource, maxFindingText),
-			Field:      Clip(found.Field, maxFindingText),
-			Message:    Clip(found.Message, 2*maxFindingText),
-			AcceptedBy: Clip(found.AcceptedBy, maxNameText),
+			ID:         content.Clip(found.Key, maxNameText),
+			Kind:       content.Clip(string(found.Kind), maxNameText),
+			File:       content.Clip(found.File, maxFindingText),
+			Resource:   content.Clip(found.Resource, maxFindingText),
+			Field:      content.Clip(found.Field, maxFindingText),
+			Message:    content.Clip(found.Message, 2*maxFindingText),
+			AcceptedBy: content.Clip(found.AcceptedBy, maxNameText),
 		})
 	}
 	return shown
@@ -35,7 +36,7 @@ func Findings(findings []store.Finding) (shown []porchv1alpha2.Finding) {
 // Names returns the first names of users or files, as a status holds them.
 func Names(names []string) (shown []string) {
 	for _, name := range names[:min(len(names), maxNames)] {
-		shown = append(shown, Clip(name, maxNameText))
+		shown = append(shown, content.Clip(name, maxNameText))
 	}
 	return shown
 }

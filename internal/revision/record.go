@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -110,7 +111,7 @@ func SetCondition(
 		Type:               kind,
 		Status:             status,
 		Reason:             reason,
-		Message:            Clip(message, MaxMessage),
+		Message:            content.Clip(message, MaxMessage),
 		ObservedGeneration: object.Generation,
 	}
 	meta.SetStatusCondition(&object.Status.Conditions, condition)
@@ -129,12 +130,3 @@ func Condition(object *porchv1alpha2.PackageRevision, kind string) metav1.Condit
 
 // MaxMessage bounds the message of a condition.
 const MaxMessage = 8192
-
-// Clip bounds text that others wrote, so that it always fits in an object.
-func Clip(text string, limit int) string {
-	const ellipsis = "..."
-	if len(text) > limit {
-		text = text[:limit-len(ellipsis)] + ellipsis
-	}
-	return strings.ToValidUTF8(text, "?")
-}

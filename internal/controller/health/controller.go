@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/clusterobjects"
 	"github.com/porch-operator/porch/internal/controller/detach"
 	"github.com/porch-operator/porch/internal/controller/reconciling"
@@ -127,7 +128,7 @@ func (p *pass) readable(ctx context.Context) (metav1.Condition, error) {
 	}
 	if unreadable, ok := errors.AsType[*health.Unreadable](err); ok {
 		condition.Status, condition.Reason, err = metav1.ConditionFalse, unreadable.Reason, nil
-		condition.Message = revision.Clip(unreadable.Error(), revision.MaxMessage)
+		condition.Message = content.Clip(unreadable.Error(), revision.MaxMessage)
 	}
 	return condition, err
 }

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/engine/rulebook"
@@ -69,7 +70,7 @@ func (r *Reconciler) deleteRevision(ctx context.Context, p *pass) (err error) {
 
 func (r *Reconciler) keep(p *pass, why string) {
 	r.Recorder.Eventf(p.repository, p.object, corev1.EventTypeWarning, "RevisionKept", "Delete", "%s",
-		revision.Clip(fmt.Sprintf("%s stays in Git, and will be discovered again: %s", p.object.Name, why),
+		content.Clip(fmt.Sprintf("%s stays in Git, and will be discovered again: %s", p.object.Name, why),
 			objects.MaxEventNote))
 }
 

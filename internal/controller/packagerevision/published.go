@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/revision"
 )
@@ -48,5 +49,5 @@ func (r *Reconciler) reportLoss(p *pass) {
 	}
 	note := revision.Lost(p.object.Name, ref, revision.Commit(p.object))
 	r.Recorder.Eventf(p.repository, p.object, corev1.EventTypeWarning, objects.ReasonRevisionLost, "Sync", "%s",
-		revision.Clip(note, objects.MaxEventNote))
+		content.Clip(note, objects.MaxEventNote))
 }

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/reconciling"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/engine/rulebook"
@@ -76,11 +77,11 @@ func setRevision(status *porchv1alpha2.PackageRevisionStatus, p *pass) {
 	if !rev.OnBranch || rev.Tree != status.Tree {
 		status.SelfLock = newLocator(p.repo.Lock(rev))
 	} else if lock := status.SelfLock; lock != nil && lock.Git != nil {
-		lock.Git.Repo = revision.Clip(p.repo.URL, maxFunctionText)
+		lock.Git.Repo = content.Clip(p.repo.URL, maxFunctionText)
 	}
 	status.Lifecycle, status.Revision, status.Tree = porchv1alpha2.Lifecycle(rev.State), rev.Number, rev.Tree
 	status.Deployment, status.CreationSource = p.repo.Deployment, sourceName(p.object.Spec.Source)
-	status.PublishedBy, status.PublishedAt = revision.Clip(rev.PublishedBy, maxText), nil
+	status.PublishedBy, status.PublishedAt = content.Clip(rev.PublishedBy, maxText), nil
 	if !rev.PublishedAt.IsZero() {
 		status.PublishedAt = new(metav1.NewTime(rev.PublishedAt).Rfc3339Copy())
 	}
@@ -105,10 +106,10 @@ func setDescription(status *porchv1alpha2.PackageRevisionStatus, p *pass) {
 	status.PackageConditions = nil
 	for _, condition := range description.Conditions[:min(len(description.Conditions), maxConditions)] {
 		status.PackageConditions = append(status.PackageConditions, porchv1alpha2.PackageCondition{
-			Type:    revision.Clip(condition.Type, maxText),
-			Status:  revision.Clip(condition.Status, 16),
-			Reason:  revision.Clip(condition.Reason, 64),
-			Message: revision.Clip(condition.Message, maxText),
+			Type:    content.Clip(condition.Type, maxText),
+			Status:  content.Clip(condition.Status, 16),
+			Reason:  content.Clip(condition.Reason, 64),
+			Message: content.Clip(condition.Message, maxText),
 		})
 	}
 	status.Findings, status.OpenFindings = revision.Findings(description.Findings), description.OpenFindings
@@ -167,21 +168,21 @@ func setConflicts(status *porchv1alpha2.PackageRevisionStatus, report store.Merg
 	status.MergeConflicts, status.MergeConflictCount = nil, report.Total
 	for _, conflict := range report.Conflicts {
 		status.MergeConflicts = append(status.MergeConflicts, porchv1alpha2.MergeConflict{
-			File:     revision.Clip(conflict.File, maxText),
-			Resource: revision.Clip(conflict.Resource, maxText),
-			Field:    revision.Clip(conflict.Field, maxText),
-			Base:     revision.Clip(conflict.Base, maxText),
-			Local:    revision.Clip(conflict.Local, maxText),
-			Upstream: revision.Clip(conflict.Upstream, maxText),
+			File:     content.Clip(conflict.File, maxText),
+			Resource: content.Clip(conflict.Resource, maxText),
+			Field:    content.Clip(conflict.Field, maxText),
+			Base:     content.Clip(conflict.Base, maxText),
+			Local:    content.Clip(conflict.Local, maxText),
+			Upstream: content.Clip(conflict.Upstream, maxText),
 		})
 	}
 }
 
 func newLocator(lock kptfile.Lock) *porchv1alpha2.Locator {
 	return &porchv1alpha2.Locator{Type: "git", Git: &porchv1alpha2.GitLock{
-		Repo:      revision.Clip(store.RedactURL(lock.Repo), maxFunctionText),
-		Directory: revision.Clip(lock.Directory, maxFunctionText),
-		Ref:       revision.Clip(lock.Ref, maxFunctionText),
-		Commit:    revision.Clip(lock.Commit, maxShortText),
+		Repo:      content.Clip(store.RedactURL(lock.Repo), maxFunctionText),
+		Directory: content.Clip(lock.Directory, maxFunctionText),
+		Ref:       content.Clip(lock.Ref, maxFunctionText),
+		Commit:    content.Clip(lock.Commit, maxShortText),
 	}}
 }

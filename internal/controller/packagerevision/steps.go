@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/function"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
-	"github.com/porch-operator/porch/internal/revision"
 )
 
 // withValidators puts the Repository's validators after the pipeline's steps, in place of those of an earlier run.
@@ -34,11 +34,11 @@ func newSteps(steps []kptfile.Step) []porchv1alpha2.RenderStep {
 		results := newResults(step.Results, min(allowance, maxStepResults))
 		allowance -= len(results)
 		converted = append(converted, porchv1alpha2.RenderStep{
-			Name:           revision.Clip(step.Name, maxShortText),
-			Image:          revision.Clip(step.Image, maxText),
+			Name:           content.Clip(step.Name, maxShortText),
+			Image:          content.Clip(step.Image, maxText),
 			ExitCode:       step.ExitCode,
-			Stderr:         revision.Clip(step.Stderr, maxFunctionText),
-			ExecutionError: revision.Clip(step.ExecutionError, maxFunctionText),
+			Stderr:         content.Clip(step.Stderr, maxFunctionText),
+			ExecutionError: content.Clip(step.ExecutionError, maxFunctionText),
 			Results:        results,
 			ResultCount:    len(step.Results),
 		})
@@ -60,16 +60,16 @@ func newResults(results []function.Result, limit int) []porchv1alpha2.RenderResu
 	converted := slices.Grow([]porchv1alpha2.RenderResult(nil), len(results))
 	for _, result := range results {
 		entry := porchv1alpha2.RenderResult{
-			Message: revision.Clip(result.Message, maxText), Severity: revision.Clip(result.Severity, 16),
+			Message: content.Clip(result.Message, maxText), Severity: content.Clip(result.Severity, 16),
 		}
 		if result.File != nil {
-			entry.File = revision.Clip(result.File.Path, maxShortText)
+			entry.File = content.Clip(result.File.Path, maxShortText)
 		}
 		if ref := result.ResourceRef; ref != nil {
-			entry.Resource = revision.Clip(strings.Trim(ref.Kind+"/"+ref.Name, "/"), maxShortText)
+			entry.Resource = content.Clip(strings.Trim(ref.Kind+"/"+ref.Name, "/"), maxShortText)
 		}
 		if result.Field != nil {
-			entry.Field = revision.Clip(result.Field.Path, maxShortText)
+			entry.Field = content.Clip(result.Field.Path, maxShortText)
 		}
 		converted = append(converted, entry)
 	}

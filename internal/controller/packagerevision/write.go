@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/controller/reconciling"
 	"github.com/porch-operator/porch/internal/revision"
@@ -137,7 +138,7 @@ func follow(object *porchv1alpha2.PackageRevision, state store.State) {
 // notify marks changes with events. A revision that is found in Git as it should be makes none.
 func (r *Reconciler) notify(p *pass, object *porchv1alpha2.PackageRevision) {
 	event := func(kind, reason, note string) {
-		r.Recorder.Eventf(object, nil, kind, reason, "Reconcile", "%s", revision.Clip(note, objects.MaxEventNote))
+		r.Recorder.Eventf(object, nil, kind, reason, "Reconcile", "%s", content.Clip(note, objects.MaxEventNote))
 	}
 	before, after := &p.object.Status, &object.Status
 	// An event costs as much as a status write, so the steps before a publish make none.

@@ -14,6 +14,7 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
 	"github.com/porch-operator/porch/internal/controller/reconciling"
 	"github.com/porch-operator/porch/internal/revision"
@@ -140,7 +141,7 @@ func (o *open) awaitRejection(ctx context.Context, why string) error {
 
 // supersede keeps the revision from being proposed or published, until release.
 func (o *open) supersede(ctx context.Context, why string) error {
-	if why = revision.Clip(why, revision.MaxMessage); o.rev.Annotations[porchv1alpha2.SupersededAnnotation] != why {
+	if why = content.Clip(why, revision.MaxMessage); o.rev.Annotations[porchv1alpha2.SupersededAnnotation] != why {
 		err := o.pkg.Edit(ctx, o.rev, func(metadata *metav1.ObjectMeta) {
 			metav1.SetMetaDataAnnotation(metadata, porchv1alpha2.SupersededAnnotation, why)
 		})

@@ -20,6 +20,7 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	configv1alpha2 "github.com/porch-operator/porch/api/config/v1alpha2"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
 	"github.com/porch-operator/porch/internal/revision"
@@ -185,7 +186,7 @@ func (p *pass) retireDraft(ctx context.Context, pkg *revisions.Package, rev *rev
 	if err := p.orphan(ctx, pkg, rev); err != nil {
 		return err
 	}
-	note := revision.Clip(fmt.Sprintf("PackageVariant %s no longer wants %s, which is kept for the edits by %s",
+	note := content.Clip(fmt.Sprintf("PackageVariant %s no longer wants %s, which is kept for the edits by %s",
 		p.variant.Name, rev.Name, strings.Join(people, ", ")), objects.MaxEventNote)
 	// The variant is often about to go, so the revision gets the event too.
 	for _, regarding := range []runtime.Object{p.variant, pkg.Reference(rev)} {

@@ -16,6 +16,7 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
 	"github.com/porch-operator/porch/internal/controller/reconciling"
@@ -92,7 +93,7 @@ func StalledCondition(reason, message string) metav1.Condition {
 // SetConditions sets the conditions of a variant or a set, at a generation.
 func SetConditions(into *[]metav1.Condition, generation int64, conditions ...metav1.Condition) {
 	for _, condition := range conditions {
-		condition.ObservedGeneration, condition.Message = generation, revision.Clip(condition.Message,
+		condition.ObservedGeneration, condition.Message = generation, content.Clip(condition.Message,
 			revision.MaxMessage)
 		meta.SetStatusCondition(into, condition)
 	}
@@ -133,12 +134,12 @@ func (p *pass) conclude(ctx context.Context, passErr error) (ctrl.Result, error)
 }
 
 func (p *pass) event(kind, reason, note string) {
-	p.Recorder.Eventf(p.variant, nil, kind, reason, "Reconcile", "%s", revision.Clip(note, objects.MaxEventNote))
+	p.Recorder.Eventf(p.variant, nil, kind, reason, "Reconcile", "%s", content.Clip(note, objects.MaxEventNote))
 }
 
 // describeTarget fills in what a target's content says.
 func describeTarget(target *configv1alpha1.DownstreamTarget, rev *revisions.Revision, description engine.Description) {
-	clip := func(text string) string { return revision.Clip(text, maxText) }
+	clip := func(text string) string { return content.Clip(text, maxText) }
 	target.MergeConflictCount, target.OpenFindings = description.Merge.Total, description.OpenFindings
 	for _, c := range description.Merge.Conflicts[:min(len(description.Merge.Conflicts), maxConflicts)] {
 		target.MergeConflicts = append(target.MergeConflicts, porchv1alpha2.MergeConflict{
@@ -149,7 +150,7 @@ func describeTarget(target *configv1alpha1.DownstreamTarget, rev *revisions.Revi
 	render := &target.RenderStatus
 	if rev.RenderFailure != "" {
 		// The Kptfile's steps may be those of an earlier render.
-		render.Err, render.Result.ExitCode = revision.Clip(rev.RenderFailure, revision.MaxMessage), 1
+		render.Err, render.Result.ExitCode = content.Clip(rev.RenderFailure, revision.MaxMessage), 1
 		return
 	}
 	for _, step := range description.Steps[:min(len(description.Steps), maxSteps)] {
@@ -163,10 +164,10 @@ func describeTarget(target *configv1alpha1.DownstreamTarget, rev *revisions.Revi
 
 func newResultItem(result function.Result) porchv1alpha1.ResultItem {
 	item := porchv1alpha1.ResultItem{
-		Message: revision.Clip(result.Message, maxText), Severity: revision.Clip(result.Severity, maxText),
+		Message: content.Clip(result.Message, maxText), Severity: content.Clip(result.Severity, maxText),
 	}
 	if result.File != nil {
-		item.File = &porchv1alpha1.File{Path: revision.Clip(result.File.Path, maxText), Index: result.File.Index}
+		item.File = &porchv1alpha1.File{Path: content.Clip(result.File.Path, maxText), Index: result.File.Index}
 	}
 	return item
 }

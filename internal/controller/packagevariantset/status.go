@@ -18,6 +18,7 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	configv1alpha2 "github.com/porch-operator/porch/api/config/v1alpha2"
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/controller/packagevariant"
 	"github.com/porch-operator/porch/internal/revision"
@@ -83,7 +84,7 @@ func (p *pass) rolloutStatus(problem string) *rollout.Status {
 			status.Phase = configv1alpha2.RolloutBlocked
 		}
 	}
-	status.WaitingFor = revision.Clip(status.WaitingFor, revision.MaxMessage)
+	status.WaitingFor = content.Clip(status.WaitingFor, revision.MaxMessage)
 	return status
 }
 
@@ -105,7 +106,7 @@ func setRolledOut(status *configv1alpha2.PackageVariantSetStatus) {
 // announce marks what a write has changed.
 func (p *pass) announce(written set) {
 	record := func(kind, reason, note string) {
-		p.Recorder.Eventf(written, nil, kind, reason, "Reconcile", "%s", revision.Clip(note, objects.MaxEventNote))
+		p.Recorder.Eventf(written, nil, kind, reason, "Reconcile", "%s", content.Clip(note, objects.MaxEventNote))
 	}
 	if len(p.problems) > 0 && !meta.IsStatusConditionFalse(p.set.Status.Conditions, configv1alpha1.ConditionReady) {
 		record(corev1.EventTypeWarning, p.reason, firstFew(p.problems))

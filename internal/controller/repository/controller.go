@@ -30,6 +30,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/detach"
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/controller/reconciling"
@@ -278,7 +279,7 @@ func (r *Reconciler) report(
 		Type:               configv1alpha1.RepositoryReady,
 		Status:             metav1.ConditionFalse,
 		Reason:             reason,
-		Message:            revision.Clip(message, revision.MaxMessage),
+		Message:            content.Clip(message, revision.MaxMessage),
 		ObservedGeneration: repository.Generation,
 	}
 	if reason == configv1alpha1.ReasonReady {
@@ -319,7 +320,7 @@ func (r *Reconciler) report(
 
 func (r *Reconciler) warn(repository *configv1alpha1.Repository, reason, note string) {
 	r.Recorder.Eventf(repository, nil, corev1.EventTypeWarning, reason, "Sync", "%s",
-		revision.Clip(note, objects.MaxEventNote))
+		content.Clip(note, objects.MaxEventNote))
 }
 
 func readyReason(repository *configv1alpha1.Repository) string {

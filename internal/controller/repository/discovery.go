@@ -24,6 +24,7 @@ import (
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/revision"
@@ -81,7 +82,7 @@ func (r *Reconciler) discoverAll(
 	status.PackageCount, status.SkippedRefCount, status.SkippedRefs = len(usable), len(listing.Skipped), nil
 	for _, skipped := range listing.Skipped[:min(len(listing.Skipped), maxSkippedRefs)] {
 		status.SkippedRefs = append(status.SkippedRefs, configv1alpha1.SkippedRef{
-			Ref: revision.Clip(skipped.Ref, maxSkippedText), Reason: revision.Clip(skipped.Reason, maxSkippedText),
+			Ref: content.Clip(skipped.Ref, maxSkippedText), Reason: content.Clip(skipped.Reason, maxSkippedText),
 		})
 	}
 	if !repository.Migrated() {

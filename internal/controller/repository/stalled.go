@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/reconciling"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
@@ -38,7 +39,7 @@ func withStalled(
 		was != nil && was.Reason == trouble.Reason && time.Since(was.LastTransitionTime.Time) > lastingAfter
 	revision.SetStalled(&status.Conditions, metav1.Condition{
 		Status: metav1.ConditionFalse, Reason: trouble.Reason, ObservedGeneration: generation,
-		Message: revision.Clip(trouble.Error(), revision.MaxMessage),
+		Message: content.Clip(trouble.Error(), revision.MaxMessage),
 	}, lasting)
 	return status
 }

@@ -139,11 +139,15 @@ func DecideMovedTag(who Actor, policy Policy) *Refusal {
 	return approver(who, Facts{}, policy)
 }
 
+var order = []store.State{store.Draft, store.Proposed, store.Published, store.DeletionProposed}
+
+// Rank says how far a state is from a draft.
+func Rank(state store.State) int { return slices.Index(order, state) }
+
 // Path returns the states that a revision passes on its way to another, the last included.
 func Path(from, to store.State) []store.State {
-	order := []store.State{store.Draft, store.Proposed, store.Published, store.DeletionProposed}
-	if first, last := slices.Index(order, from)+1, slices.Index(order, to); first < last {
-		return order[first : last+1]
+	if first, last := Rank(from)+1, Rank(to); first < last {
+		return slices.Clone(order[first : last+1])
 	}
 	return []store.State{to}
 }

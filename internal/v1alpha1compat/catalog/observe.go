@@ -81,7 +81,7 @@ func (r Repository) agrees(rec *metastore.Record, s sighting) bool {
 		return false
 	}
 	// A merge reaches the branch before the tag that names its approver.
-	if rev.OnBranch && r.Policy.ByPullRequest && seen.Status.PublishedBy != revision.Clip(rev.PublishedBy, maxText) {
+	if rev.OnBranch && r.Policy.ByPullRequest && seen.Status.PublishedBy != content.Clip(rev.PublishedBy, maxText) {
 		return false
 	}
 	return seen.State == rev.State && seen.Tree == rev.Tree && seen.Latest == s.latest &&
@@ -110,7 +110,7 @@ func (r Repository) observe(ctx context.Context, s sighting, into *metastore.Rec
 	lock := r.Lock(rev)
 	seen.Status.SelfLock = &porchv1alpha1.Locator{Type: "git", Git: (*porchv1alpha1.GitLock)(&lock)}
 	seen.Status.Deployment = r.Deployment
-	seen.Status.PublishedBy, seen.Status.PublishedAt = revision.Clip(rev.PublishedBy, maxText),
+	seen.Status.PublishedBy, seen.Status.PublishedAt = content.Clip(rev.PublishedBy, maxText),
 		metav1.NewTime(rev.PublishedAt).Rfc3339Copy()
 	if rev.State.IsPublished() {
 		into.Decisions = nil
@@ -139,15 +139,15 @@ func Summarize(description engine.Description) metastore.Seen {
 	}}
 	if lock := summary.Upstream; lock != nil {
 		seen.Status.UpstreamLock = &porchv1alpha1.Locator{Type: "git", Git: &porchv1alpha1.GitLock{
-			Repo: revision.Clip(store.RedactURL(lock.Repo), maxText), Directory: revision.Clip(lock.Directory, maxText),
-			Ref: revision.Clip(lock.Ref, maxText), Commit: revision.Clip(lock.Commit, maxText),
+			Repo: content.Clip(store.RedactURL(lock.Repo), maxText), Directory: content.Clip(lock.Directory, maxText),
+			Ref: content.Clip(lock.Ref, maxText), Commit: content.Clip(lock.Commit, maxText),
 		}}
 	}
 	for _, gate := range summary.Gates {
 		seen.Gates = append(seen.Gates, porchv1alpha1.ReadinessGate{ConditionType: gate})
 	}
 	for _, condition := range summary.Conditions {
-		condition.Message = revision.Clip(condition.Message, maxText)
+		condition.Message = content.Clip(condition.Message, maxText)
 		seen.Status.Conditions = append(seen.Status.Conditions, porchv1alpha1.Condition(condition))
 	}
 	if summary.Labels != nil || summary.Annotations != nil {
@@ -180,7 +180,7 @@ func setDraft(status *porchv1alpha1.PackageRevisionStatus, description engine.De
 		for _, text := range []*string{
 			&conflict.File, &conflict.Resource, &conflict.Field, &conflict.Base, &conflict.Local, &conflict.Upstream,
 		} {
-			*text = revision.Clip(*text, maxText)
+			*text = content.Clip(*text, maxText)
 		}
 		status.MergeConflicts = append(status.MergeConflicts, porchv1alpha1.MergeConflict(conflict))
 	}

@@ -11,6 +11,7 @@ import (
 
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
@@ -65,5 +66,5 @@ func (c *Catalog) warn(repo Repository, about *metastore.Record, reason, note st
 		Namespace: about.Key.Namespace, Name: about.Key.Name,
 	}
 	c.Recorder.Eventf(repo.Object, related, corev1.EventTypeWarning, reason, "Sync", "%s",
-		revision.Clip(note, objects.MaxEventNote))
+		content.Clip(note, objects.MaxEventNote))
 }

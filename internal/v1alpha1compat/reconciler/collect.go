@@ -12,9 +12,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/engine/rulebook"
-	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
@@ -125,5 +125,5 @@ func (r *Reconciler) deleteOrphan(ctx context.Context, repo catalog.Repository, 
 
 func (r *Reconciler) warn(repo catalog.Repository, reason, note string) {
 	r.Recorder.Eventf(repo.Object, nil, corev1.EventTypeWarning, reason, "Sync", "%s",
-		revision.Clip(note, objects.MaxEventNote))
+		content.Clip(note, objects.MaxEventNote))
 }
