@@ -15,6 +15,7 @@ import (
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	api "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/sandbox"
+	"github.com/porch-operator/porch/internal/sandbox/gitserver"
 	"github.com/porch-operator/porch/test/harness"
 )
 
@@ -42,6 +43,41 @@ var _ = Describe("With two replicas and upstream's lenient flags", Ordered, Cont
 	It("logs the reconcilers, and warns of a flag that has no effect", func() {
 		Expect(pair.Logs()).
 			To(containAll("repositories", "packagerevisions", "ignored", "--packagerevisions.render-requeue-delay"))
+	})
+
+	It("tells of a push that either replica was refused, and follows a move on both", func() {
+		remote, next := t.AddRepository("repo"), t.NewRemote("next")
+		t.Draft(name, harness.Init())
+		for replica := range 2 {
+			remote.Intercept(func(next http.Handler) http.Handler {
+				return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+					if gitserver.IsPush(r) {
+						w.WriteHeader(http.StatusForbidden)
+					} else {
+						next.ServeHTTP(w, r)
+					}
+				})
+			})
+			Expect(through(replica).Push(name, files{"a.txt": "a"})).To(failWith("403"))
+			t.AwaitRepository("repo", configv1alpha1.ReasonNotWritable)
+			remote.Intercept(nil)
+			t.AwaitRepository("repo", configv1alpha1.ReasonReady)
+		}
+
+		refs := remote.Refs()
+		Expect(t.MergePatch(t.Repository("repo"), fmt.Sprintf(`{"spec":{"git":{"repo":%q}}}`, next.URL))).To(Succeed())
+		t.AwaitRepository("repo", configv1alpha1.ReasonError)
+		for replica := range 2 {
+			Expect(through(replica).Push(name, files{"a.txt": "a"})).To(failWith("spec.git.repo"))
+		}
+		remote.Git("push", "--mirror", next.URL)
+		t.AwaitRepository("repo", configv1alpha1.ReasonReady)
+		for replica := range 2 {
+			Expect(through(replica).Push(name, files{"a.txt": fmt.Sprint(replica)})).To(Succeed())
+			t.Ready(name)
+		}
+		Expect(next.Git("show", "drafts/app/v1:app/a.txt")).To(Equal("1"))
+		Expect(remote.Refs()).To(Equal(refs))
 	})
 
 	It("reads a write through either replica at once (rule 7)", func() {

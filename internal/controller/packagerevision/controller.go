@@ -193,6 +193,10 @@ func (r *Reconciler) findRevision(ctx context.Context, p *pass) (err error) {
 		if _, err := p.repo.EnsureBranch(ctx); err != nil {
 			return err
 		}
+		// That may have fetched a backup that was just restored.
+		if p.revision, err = p.repo.Find(ctx, revision.NameOf(object).Key); err != nil || p.revision != nil {
+			return err
+		}
 		p.silent = true
 		// A package that leaves the branch by its pull request is not lost.
 		if object.Status.PullRequest == nil || object.Status.Revision != store.Unnumbered {
