@@ -95,8 +95,9 @@ else
 endif
 
 .PHONY: bench
-bench: kube-tools ## Measure the product from outside, and print one table. LABEL filters the rows.
-	KUBEBUILDER_ASSETS="$(CURDIR)/bin" go test -tags bench -count 1 -timeout 0 ./test/bench -v -ginkgo.label-filter='$(LABEL)'
+bench: kube-tools ## Measure the product from outside, RUNS times, and fail on a missed goal. LABEL filters the rows.
+	KUBEBUILDER_ASSETS="$(CURDIR)/bin" go test -tags bench,kustomize_disable_go_plugin_support -count 1 -timeout 0 \
+	  ./test/bench -v -runs=$(or $(RUNS),3) -ginkgo.label-filter='$(LABEL)'
 
 .PHONY: soak
 soak: kube-tools ## Run the model test with FAULTS faults, chosen by SEED.

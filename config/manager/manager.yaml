@@ -104,6 +104,8 @@ spec:
           requests:
             cpu: 100m
             memory: 256Mi
+            # The Git cache. A pod that takes more than it requests is the first to go when the node's disk fills.
+            ephemeral-storage: 2Gi
           limits:
             memory: 2Gi
         terminationMessagePolicy: FallbackToLogsOnError

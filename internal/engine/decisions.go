@@ -91,10 +91,16 @@ func (w *work) explain(ctx context.Context, approval *store.Approval) error {
 	}
 	before, after, err := w.publication(ctx)
 	// A merge has put the content on the branch already.
-	if err == nil && w.pulling.landing == nil {
-		approval.Summary = review.Headline(before, after)
+	if err != nil || w.pulling.landing != nil {
+		return err
 	}
-	return err
+	_, done, err := parsing(ctx, before, after)
+	if err != nil {
+		return err
+	}
+	defer done()
+	approval.Summary = review.Headline(before, after)
+	return nil
 }
 
 // publication returns what the branch has of the package, and what would replace that.
@@ -121,7 +127,7 @@ func (r Repository) Story(ctx context.Context, rev store.Revision, known []store
 		if revisions, err = r.Revisions(ctx, rev.Package); err != nil {
 			return nil, err
 		}
-		revisions = slices.DeleteFunc(revisions, func(other store.Revision) bool {
+		revisions = slices.DeleteFunc(slices.Clone(revisions), func(other store.Revision) bool {
 			return other.OnBranch || !other.State.IsPublished()
 		})
 		slices.SortFunc(revisions, func(a, b store.Revision) int {

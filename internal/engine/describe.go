@@ -10,6 +10,7 @@ import (
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
+	"github.com/porch-operator/porch/internal/memory"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -37,11 +38,11 @@ type Description struct {
 
 // Describe reads a revision. It never writes.
 func (r Repository) Describe(ctx context.Context, rev store.Revision) (Description, error) {
-	files, err := r.Files(ctx, rev)
+	outline, err := r.Outline(ctx, rev)
 	if err != nil {
 		return Description{}, err
 	}
-	description := describeFiles(files)
+	description := describeOutline(outline)
 	if rev.State.IsPublished() {
 		return description, nil
 	}
@@ -51,8 +52,8 @@ func (r Repository) Describe(ctx context.Context, rev store.Revision) (Descripti
 	}
 	description.setTrail(t)
 	onBranch, err := r.OnBranch(ctx, rev.Package)
-	if description.BranchTree = onBranch.Tree; err == nil {
-		description.Outdated, err = r.erased(ctx, rev.Package, t.Base, onBranch.Tree, files)
+	if description.BranchTree = onBranch.Tree; err == nil && overtaken(t.Base, onBranch.Tree) {
+		description.Outdated, err = r.erasedBy(ctx, rev, t.Base, onBranch.Tree)
 	}
 	// A package on the branch that can never be read stops the publication, and not the draft.
 	if AsRefusal(err) != nil {
@@ -61,10 +62,25 @@ func (r Repository) Describe(ctx context.Context, rev store.Revision) (Descripti
 	return description, err
 }
 
+// erasedBy is erased for a stored draft. A sync describes those too, outside of any other work.
+func (r Repository) erasedBy(ctx context.Context, draft store.Revision, base, onBranch string) ([]string, error) {
+	ctx, end := memory.Begin(ctx, r.ID.Namespace)
+	defer end()
+	files, err := r.Files(ctx, draft)
+	if err != nil {
+		return nil, err
+	}
+	return r.erased(ctx, draft.Package, base, onBranch, files)
+}
+
 func describeFiles(files content.Files) Description {
-	description := Description{Size: files.Size()}
-	description.Summary, description.KptfileError = kptfile.Summarize(files[krm.KptfileName].Data)
-	for path := range files {
+	return describeOutline(store.Outline{Paths: files.Paths(), Size: files.Size(), Kptfile: files[krm.KptfileName].Data})
+}
+
+func describeOutline(outline store.Outline) Description {
+	description := Description{Size: outline.Size}
+	description.Summary, description.KptfileError = kptfile.Summarize(outline.Kptfile)
+	for _, path := range outline.Paths {
 		if dir, ok := strings.CutSuffix(path, "/"+krm.KptfileName); ok {
 			description.Subpackages = append(description.Subpackages, dir)
 		}

@@ -97,6 +97,11 @@ func (w *work) handEdit(ctx context.Context, commit store.Commit, user string) e
 	if err := w.edit(ctx, change{Commit: commit}, user); err != nil {
 		return err
 	}
+	_, done, err := parsing(ctx, before, commit.Files)
+	if err != nil {
+		return err
+	}
+	defer done()
 	w.trail.closeSettled(merge.NewEdit(before, commit.Files))
 	return nil
 }

@@ -16,9 +16,9 @@ import (
 )
 
 // erased returns the files that have changed on the branch since the base, and that a draft does not have as they
-// are there. A package that has left the branch has nothing to lose.
+// are there.
 func (r Repository) erased(ctx context.Context, pkg, base, onBranch string, draft content.Files) ([]string, error) {
-	if onBranch == "" || onBranch == base {
+	if !overtaken(base, onBranch) {
 		return nil, nil
 	}
 	seen, err := r.baseFiles(ctx, pkg, base)
@@ -32,6 +32,11 @@ func (r Repository) erased(ctx context.Context, pkg, base, onBranch string, draf
 	return slices.DeleteFunc(union(seen.Paths(), newer.Paths()...), func(path string) bool {
 		return sameFile(path, seen, newer) || sameFile(path, draft, newer)
 	}), nil
+}
+
+// overtaken is false for a package that has left the branch, which has nothing to lose.
+func overtaken(base, onBranch string) bool {
+	return onBranch != "" && onBranch != base
 }
 
 // baseFiles takes a base that Git no longer has for an empty one, so that every difference counts as unseen.

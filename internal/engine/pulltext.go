@@ -69,6 +69,11 @@ func (w *work) pullText(ctx context.Context) (host.Text, error) {
 	if err != nil {
 		return host.Text{}, err
 	}
+	_, done, err := parsing(ctx, before, after)
+	if err != nil {
+		return host.Text{}, err
+	}
+	defer done()
 	section("Proposed by", w.req.Approval.ProposedBy)
 	if t := w.trail; t != nil {
 		section("Why", lastOf(t.decisions, store.ActionProposed).Message)

@@ -83,6 +83,11 @@ func (w *work) mergeNewer(ctx context.Context, subject, onBranch string) error {
 	if err != nil {
 		return fmt.Errorf("reading the package on the branch: %w", err)
 	}
+	ctx, done, err := parsing(ctx, base, draft, newer)
+	if err != nil {
+		return err
+	}
+	defer done()
 	files, conflicts, err := merge.Rebase(base, draft, newer)
 	if err != nil {
 		return invalid(err)

@@ -115,7 +115,7 @@ func saysRendered(files content.Files) bool {
 }
 
 func (e *Engine) runPipeline(ctx context.Context, files content.Files, deployment bool) (render.Rendering, error) {
-	ctx, release, err := e.renders.Acquire(ctx, files.Size())
+	ctx, release, err := e.rendering(ctx, files)
 	if err != nil {
 		return render.Rendering{}, err
 	}

@@ -72,7 +72,7 @@ func (r Repository) Find(ctx context.Context, key store.Key) (*store.Revision, e
 	revisions, err := r.Revisions(ctx, key.Package)
 	for i := range revisions {
 		if revisions[i].Key == key {
-			return &revisions[i], nil
+			return new(revisions[i]), nil
 		}
 	}
 	return nil, err

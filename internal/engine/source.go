@@ -6,12 +6,14 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/kpt"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
+	"github.com/porch-operator/porch/internal/memory"
 	"github.com/porch-operator/porch/internal/store"
 )
 
@@ -62,6 +64,11 @@ func (w *work) clone(ctx context.Context, upstream Upstream) (change, error) {
 		return change{}, err
 	}
 	w.inheritFromUpstream(from)
+	_, done, err := parsing(ctx, from.files)
+	if err != nil {
+		return change{}, err
+	}
+	defer done()
 	files, err := kpt.Clone(from.files, kpt.CloneOptions{
 		Name: w.req.Package, Upstream: from.lock, Deployment: w.repo.Deployment,
 	})
@@ -142,6 +149,11 @@ func (w *work) cloneSubpackage(
 	if err != nil {
 		return change{}, err
 	}
+	_, done, err := parsing(ctx, from.files)
+	if err != nil {
+		return change{}, err
+	}
+	defer done()
 	files, err := kpt.CloneSubpackage(parent, dir, from.files, from.lock)
 	return newChange(fmt.Sprintf("Clone subpackage %s from %s", dir, from), files), invalid(err)
 }
@@ -158,7 +170,8 @@ func (w *work) upstream(ctx context.Context, upstream Upstream) (origin, error) 
 		}
 		return origin{files: files, lock: lock}, nil
 	case upstream.Chart != nil:
-		return w.importChart(ctx, *upstream.Chart)
+		from, err := w.importChart(ctx, *upstream.Chart)
+		return from, cmp.Or(err, memory.Load(ctx, from.files.Size()))
 	}
 	return origin{}, refuse(Invalid, "cloneFrom needs upstreamRef, git or helm")
 }
@@ -174,10 +187,10 @@ func (w *work) published(ctx context.Context, role, name string) (origin, error)
 
 func read(ctx context.Context, role, name string, repo Repository, rev store.Revision) (origin, error) {
 	if !rev.State.IsPublished() {
-		return origin{}, refuse(Invalid, "%s %q must be published, and is %s", role, name, rev.State)
+		return origin{}, unapproved("%s %q must be published, and is %s", role, name, rev.State)
 	}
 	if rev.MovedFrom != "" {
-		return origin{}, refuse(Invalid, "%s %q cannot be used: its tag was moved with git, and nobody has accepted "+
+		return origin{}, unapproved("%s %q cannot be used: its tag was moved with git, and nobody has accepted "+
 			"the new content; see its status.findings", role, name)
 	}
 	files, err := repo.Files(ctx, rev)
@@ -185,6 +198,17 @@ func read(ctx context.Context, role, name string, repo Repository, rev store.Rev
 		return origin{}, fmt.Errorf("%s %q: %w", role, name, err)
 	}
 	return origin{files: files, lock: repo.Lock(rev), repo: repo, rev: rev}, nil
+}
+
+// ErrUnapproved matches the refusal of a source that someone may still approve.
+var ErrUnapproved = errors.New("the source is not approved")
+
+type unapprovedError struct{ error }
+
+func (unapprovedError) Is(target error) bool { return target == ErrUnapproved }
+
+func unapproved(format string, args ...any) error {
+	return invalid(unapprovedError{fmt.Errorf(format, args...)})
 }
 
 // invalid marks an error of package kpt, which depends on nothing but its input.

@@ -29,6 +29,11 @@ func (w *work) upgrade(ctx context.Context, upgrade Upgrade) (change, error) {
 		w.trail.Base = local.rev.Tree
 	}
 	options.Deployment = w.repo.Deployment
+	ctx, done, err := w.engine.rendering(ctx, options.Base, options.Local, options.Upstream)
+	if err != nil {
+		return change{}, err
+	}
+	defer done()
 	files, conflicts, err := merge.Upgrade(ctx, w.engine.options.Renderer, options)
 	w.relocked = err == nil && kptfile.SameButUpstream(local.files, files)
 	if err = cmp.Or(ctx.Err(), mergeFailure(err)); err != nil {
@@ -56,6 +61,11 @@ func (w *work) upgradeSubpackage(
 	if err != nil {
 		return change{}, err
 	}
+	ctx, done, err := w.engine.rendering(ctx, options.Base, parent, options.Upstream)
+	if err != nil {
+		return change{}, err
+	}
+	defer done()
 	files, conflicts, err := merge.UpgradeSubpackage(ctx, w.engine.options.Renderer, parent, dir, options)
 	subject := fmt.Sprintf("Upgrade subpackage %s to %s", dir, options.Lock.Ref)
 	return mergeChange(subject, files, conflicts, upgrade.contested()), cmp.Or(ctx.Err(), mergeFailure(err))

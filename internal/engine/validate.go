@@ -54,7 +54,7 @@ func (w *work) validate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ctx, release, err := w.engine.renders.Acquire(ctx, files.Size())
+	ctx, release, err := w.engine.rendering(ctx, files)
 	if err != nil {
 		return err
 	}

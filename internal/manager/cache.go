@@ -8,20 +8,29 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 )
 
-func cacheOptions() cache.Options {
-	return cache.Options{
+// cacheOptions gives a named shard only its own revisions. The default one serves the API, which is about all.
+func cacheOptions(shard string) cache.Options {
+	options := cache.Options{
 		DefaultTransform: cache.TransformStripManagedFields(),
 		ByObject:         map[client.Object]cache.ByObject{&corev1.Secret{}: {Transform: nameOnly}},
 	}
+	if shard != "" {
+		options.ByObject[&porchv1alpha2.PackageRevision{}] = cache.ByObject{
+			Label: labels.SelectorFromSet(labels.Set{configv1alpha1.ShardLabel: shard}),
+		}
+	}
+	return options
 }
 
 // nameOnly drops the rest of a Secret's metadata, where kubectl apply keeps a copy of its data.

@@ -42,6 +42,7 @@ func (p *parts) addContentServer(ctx context.Context) error {
 		Locator:     p.locator,
 		Engine:      p.engine,
 		Limits:      p.limits,
+		Budget:      p.budget,
 		Extension:   extension,
 	})
 	if err != nil {

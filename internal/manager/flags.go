@@ -18,6 +18,7 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/controller/repository"
+	"github.com/porch-operator/porch/internal/memory"
 	"github.com/porch-operator/porch/internal/store/egress"
 	"github.com/porch-operator/porch/internal/store/git"
 )
@@ -46,6 +47,7 @@ type settings struct {
 	revisionWorkers        int
 	renders                int
 	limits                 content.Limits
+	memoryBytes            int64
 	allowUnreadyPublish    bool
 	allowDirectPublication bool
 	functions              functionSettings
@@ -145,6 +147,8 @@ func (s *settings) addRevisionFlags(flags *flag.FlagSet) {
 	flags.IntVar(&s.renders, "packagerevisions.max-concurrent-renders", 20, "Renders at once, or 0 for no limit.")
 	flags.Int64Var(&s.limits.Bytes, "max-package-bytes", content.DefaultLimits.Bytes,
 		"Total size of a package's files.")
+	flags.Int64Var(&s.memoryBytes, "memory-budget-bytes", memory.DefaultBytes,
+		"Memory for the packages that are being read, merged or rendered, and for the index of Git objects.")
 	flags.IntVar(&s.limits.Files, "max-package-files", content.DefaultLimits.Files, "Number of files in a package.")
 	flags.BoolVar(&s.allowUnreadyPublish, "allow-unready-publish", false,
 		"Let a revision be published after a failed render, or with an unmet gate.")
@@ -184,6 +188,7 @@ func (s *settings) checkPositive() error {
 		"repositories.sync-stale-timeout":            int64(s.repositories.SyncTimeout),
 		"packagerevisions.max-concurrent-reconciles": int64(s.revisionWorkers),
 		"max-package-bytes":                          s.limits.Bytes,
+		"memory-budget-bytes":                        s.memoryBytes,
 		"max-package-files":                          int64(s.limits.Files),
 	} {
 		if value <= 0 {

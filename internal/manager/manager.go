@@ -33,6 +33,7 @@ import (
 	configv1alpha2 "github.com/porch-operator/porch/api/config/v1alpha2"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/memory"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store/git"
@@ -85,17 +86,18 @@ func Main(ctx context.Context, args []string) error {
 }
 
 func run(ctx context.Context, s *settings) error {
-	mgr, err := newManager(s)
+	budget := memory.NewBudget(s.memoryBytes)
+	mgr, err := newManager(s, budget)
 	if err != nil {
 		return err
 	}
-	s.cache.Observer = telemetry.Git
+	s.cache.Observer, s.cache.Indexed = telemetry.Git, budget.CountIndex
 	cache, err := git.NewCache(s.cache)
 	if err != nil {
 		return fmt.Errorf("preparing the Git cache: %w", err)
 	}
 	defer cache.Shutdown()
-	p := &parts{settings: s, mgr: mgr}
+	p := &parts{settings: s, mgr: mgr, budget: budget}
 	if err := p.buildEngine(cache); err != nil {
 		return err
 	}
@@ -118,7 +120,7 @@ func run(ctx context.Context, s *settings) error {
 	return mgr.Start(ctx)
 }
 
-func newManager(s *settings) (ctrl.Manager, error) {
+func newManager(s *settings, budget *memory.Budget) (ctrl.Manager, error) {
 	config, err := clientcmd.BuildConfigFromFlags("", s.kubeconfig)
 	if err != nil {
 		return nil, fmt.Errorf("finding the cluster: %w", err)
@@ -140,7 +142,8 @@ func newManager(s *settings) (ctrl.Manager, error) {
 	})
 	return ctrl.NewManager(config, ctrl.Options{
 		Scheme:                        scheme,
-		Cache:                         cacheOptions(),
+		BaseContext:                   func() context.Context { return memory.With(context.Background(), budget) },
+		Cache:                         cacheOptions(s.shard),
 		Client:                        client.Options{FieldOwner: revision.FieldManager},
 		WebhookServer:                 telemetry.Webhooks{Server: webhooks},
 		Metrics:                       metricsserver.Options{BindAddress: s.metricsAddress},
@@ -158,6 +161,7 @@ func newManager(s *settings) (ctrl.Manager, error) {
 type parts struct {
 	*settings
 	mgr     ctrl.Manager
+	budget  *memory.Budget
 	locator *lookup.Locator
 	engine  *engine.Engine
 }

@@ -24,6 +24,7 @@ import (
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/memory"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
@@ -55,8 +56,9 @@ type page struct {
 	// Later pages take them from the cache.
 	objects map[store.ID][]porchv1alpha2.PackageRevision
 
-	list porchv1alpha1.PackageRevisionResourcesList
-	size int64
+	list contentList
+	// size is that of all items, and largest that of one.
+	size, largest int64
 }
 
 // List implements rest.Lister. A repository or a package that cannot be read is left out, with a warning.
@@ -80,6 +82,24 @@ func (s *storage) List(ctx context.Context, options *metainternal.ListOptions) (
 		if p.list.Continue != "" {
 			break
 		}
+	}
+	return p.reply(ctx)
+}
+
+// reply loads no file that the client's form leaves out. Room is taken now, while a refusal can still be sent.
+func (p *page) reply(ctx context.Context) (runtime.Object, error) {
+	var err error
+	switch wantedForm(ctx) {
+	case metadataOnly, table:
+	case whole:
+		err = memory.Load(ctx, p.largest)
+	case wholeTable:
+		if err = memory.Load(ctx, p.size); err == nil {
+			err = p.list.fill(ctx)
+		}
+	}
+	if err != nil {
+		return nil, statusError("", err)
 	}
 	return &p.list, nil
 }
@@ -147,12 +167,12 @@ func (s *storage) listRepository(ctx context.Context, repository *configv1alpha1
 		if at.Namespace == p.after.Namespace && at.Repository == p.after.Repository && at.Name <= p.after.Name {
 			continue
 		}
-		files, err := entry.Store.Files(ctx, entry.Revision)
+		outline, err := entry.Store.Outline(ctx, entry.Revision)
 		if err != nil {
 			warning.AddWarning(ctx, "", fmt.Sprintf("%s/%s is left out: %q", repository.Namespace, entry.name, err))
 			continue
 		}
-		if !p.selector.matchesContent(files) {
+		if !p.selector.matchesKptfile(outline.Kptfile) {
 			continue
 		}
 		if p.limit > 0 && (int64(len(p.list.Items)) == p.limit || p.size >= pageBytes) {
@@ -160,11 +180,14 @@ func (s *storage) listRepository(ctx context.Context, repository *configv1alpha1
 			p.list.Continue = base64.RawURLEncoding.EncodeToString(token)
 			return err
 		}
-		if p.size += files.Size(); p.limit <= 0 && p.size > listBytes {
+		p.size, p.largest, p.after = p.size+outline.Size, max(p.largest, outline.Size), at
+		if p.limit <= 0 && p.size > listBytes {
 			return apierrors.NewRequestEntityTooLargeError(fmt.Sprintf(
 				"the list holds more than %d bytes; page it with limit, or narrow it with a selector", listBytes))
 		}
-		p.list.Items, p.after = append(p.list.Items, *newObject(entry.name, entry.Found, files)), at
+		item := newObject(entry.name, entry.Found, nil)
+		item.Spec.ResourcePaths = outline.Paths
+		p.list.Items, p.list.entries = append(p.list.Items, *item), append(p.list.entries, entry)
 	}
 	return ctx.Err()
 }

@@ -18,8 +18,6 @@ import (
 	"k8s.io/apiserver/pkg/endpoints/request"
 
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
-	"github.com/porch-operator/porch/internal/content"
-	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/store"
@@ -138,11 +136,11 @@ func (s Selector) matchesRevision(id store.ID, rev store.Revision, objectLabels 
 	return matches(s.fields, values) && s.labels.Matches(objectLabels)
 }
 
-func (s Selector) matchesContent(files content.Files) bool {
+func (s Selector) matchesKptfile(text []byte) bool {
 	if len(s.kptfileLabels) == 0 {
 		return true
 	}
-	summary, err := kptfile.Summarize(files[krm.KptfileName].Data)
+	summary, err := kptfile.Summarize(text)
 	return err == nil && matches(s.kptfileLabels, summary.Labels)
 }
 

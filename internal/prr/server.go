@@ -29,6 +29,7 @@ import (
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/memory"
 	"github.com/porch-operator/porch/internal/prr/generated"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 )
@@ -47,6 +48,7 @@ type Options struct {
 	Locator *lookup.Locator
 	Engine  *engine.Engine
 	Limits  content.Limits
+	Budget  *memory.Budget
 	// Extension may be nil.
 	Extension Extension
 }
@@ -118,7 +120,9 @@ func newConfig(options Options, scheme *runtime.Scheme, codecs serializer.CodecF
 	config := genericserver.NewConfig(codecs)
 	config.EffectiveVersion = compatibility.DefaultBuildEffectiveVersion()
 	config.EnableProfiling = false
-	config.BuildHandlerChainFunc = handlerChain
+	config.BuildHandlerChainFunc = func(api http.Handler, config *genericserver.Config) http.Handler {
+		return handlerChain(withinBudget(api, options.Budget, codecs), config)
+	}
 	if provider, tracingOn := otel.GetTracerProvider().(tracing.TracerProvider); tracingOn {
 		config.TracerProvider = provider
 	}

@@ -24,11 +24,15 @@ import (
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/memory"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 )
 
-const kind = "PackageRevisionResources"
+const (
+	kind              = "PackageRevisionResources"
+	retryAfterSeconds = 2
+)
 
 var resource = porchv1alpha1.SchemeGroupVersion.WithResource("packagerevisionresources").GroupResource()
 
@@ -109,6 +113,8 @@ func StatusError(of schema.GroupResource, name string, err error) error {
 	switch {
 	case errors.Is(err, lookup.ErrNotFound):
 		return NewStatus(of, name, http.StatusNotFound, metav1.StatusReasonNotFound, err)
+	case errors.Is(err, memory.ErrBusy):
+		return apierrors.NewTooManyRequests(err.Error(), retryAfterSeconds)
 	case errors.Is(err, store.ErrConflict):
 		return Modified(of, name)
 	case errors.Is(err, content.ErrTooLarge):

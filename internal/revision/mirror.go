@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 )
@@ -27,6 +28,14 @@ const (
 func Label(object *porchv1alpha2.PackageRevision, latest bool) {
 	metav1.SetMetaDataLabel(&object.ObjectMeta, porchv1alpha2.RepositoryLabel, object.Spec.RepositoryName)
 	metav1.SetMetaDataLabel(&object.ObjectMeta, porchv1alpha2.LatestRevisionLabel, strconv.FormatBool(latest))
+}
+
+// LabelShard gives an object its Repository's shard, which watches only what has that label.
+func LabelShard(object *metav1.ObjectMeta, repository *configv1alpha1.Repository) {
+	delete(object.Labels, configv1alpha1.ShardLabel)
+	if shard := repository.Labels[configv1alpha1.ShardLabel]; shard != "" {
+		metav1.SetMetaDataLabel(object, configv1alpha1.ShardLabel, shard)
+	}
 }
 
 // Mirror copies a Kptfile's metadata into the object's spec and labels.

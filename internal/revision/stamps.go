@@ -12,6 +12,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 )
 
@@ -77,7 +78,7 @@ func Metadata(object *porchv1alpha2.PackageRevision) porchv1alpha2.PackageMetada
 // IsManagedLabel reports whether the controller keeps the label.
 func IsManagedLabel(key string) bool {
 	return key == porchv1alpha2.RepositoryLabel || key == porchv1alpha2.LatestRevisionLabel ||
-		strings.HasPrefix(key, porchv1alpha2.KptfileLabelPrefix)
+		key == configv1alpha1.ShardLabel || strings.HasPrefix(key, porchv1alpha2.KptfileLabelPrefix)
 }
 
 // PendingOperation returns spec.subpackageOperation if it is yet to be carried out.

@@ -80,7 +80,7 @@ func manifests(folder fs.FS) ([]*unstructured.Unstructured, error) {
 
 // installPorch applies config/default, and runs the managers in place of its pods.
 func (s *Sandbox) installPorch(ctx context.Context, o Options) error {
-	for i := range o.Replicas {
+	for i := range o.Replicas + len(o.Shards) {
 		if err := s.addManager(i, o); err != nil {
 			return err
 		}

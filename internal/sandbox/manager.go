@@ -34,7 +34,7 @@ type Manager struct {
 	CacheDir string
 
 	sandbox               *Sandbox
-	name, program         string
+	name, program, shard  string
 	args                  []string
 	api, webhooks, health port
 	receiver              port
@@ -75,6 +75,10 @@ func (s *Sandbox) addManager(index int, o Options) error {
 		"--leader-election-namespace=" + namespace,
 		"--repositories.cache-directory=" + m.CacheDir,
 	}, o.ManagerArgs...)
+	if index >= o.Replicas {
+		m.shard = o.Shards[index-o.Replicas]
+		m.args = append(m.args, "--shard="+m.shard)
+	}
 	s.Managers = append(s.Managers, m)
 	return os.MkdirAll(m.CacheDir, 0o700)
 }

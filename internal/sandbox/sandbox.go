@@ -29,6 +29,8 @@ type Options struct {
 	Dir string
 	// Replicas is the number of managers, by default 1. More turn on leader election.
 	Replicas int
+	// Shards names further managers, which follow the replicas in Managers and get no requests.
+	Shards []string
 	// ManagerProgram is the path of a manager to run in place of a copy of this program.
 	ManagerProgram string
 	// Manifests is the config folder of ManagerProgram, if that is another release's.

@@ -45,7 +45,7 @@ func (s *Sandbox) forward(ctx context.Context, client net.Conn, turn int, target
 	defer func() { _ = client.Close() }()
 	for i := range s.Managers {
 		m := s.Managers[(turn+i)%len(s.Managers)]
-		if !m.ready.Load() {
+		if !m.ready.Load() || m.shard != "" {
 			continue
 		}
 		if server, err := target(m).dial(ctx); err == nil {

@@ -36,7 +36,7 @@ type Repository interface {
 	Writer
 }
 
-// Reader reads from a snapshot, and waits for the network only if there is none yet.
+// Reader reads from a snapshot. It waits for the network only if there is none yet, or for content that no revision has.
 type Reader interface {
 	HeadReader
 	// Refresh brings the snapshot up to the remote's state at some time after the call began.
@@ -45,12 +45,16 @@ type Reader interface {
 	// List returns every revision.
 	List(ctx context.Context) (Listing, error)
 	// Revisions returns the revisions of one package, one for each workspace, at a cost that follows their number.
+	// The slice is shared, and must not be changed.
 	Revisions(ctx context.Context, pkg string) ([]Revision, error)
 	// OnBranch returns what the branch has in a package's directory.
 	OnBranch(ctx context.Context, pkg string) (BranchPackage, error)
 	// Files returns the content of a revision. Past the limits, it fails with content.ErrTooLarge.
-	// Given only a Package and a Commit, it reads any commit that the cache holds, and else fails with ErrNotFound.
+	// Given only a Package and a Commit, it reads any commit of the snapshot's refs, and else fails with ErrNotFound.
+	// It waits for room in the context's memory budget.
 	Files(ctx context.Context, rev Revision) (content.Files, error)
+	// Outline is Files without their bytes, and needs no room.
+	Outline(ctx context.Context, rev Revision) (Outline, error)
 	// History returns the commits of a draft or proposal that the branch does not have, newest first.
 	// If the branch has them all, it goes back to the last that has an annotation.
 	History(ctx context.Context, rev Revision) ([]LogEntry, error)
@@ -82,6 +86,13 @@ type Writer interface {
 	Delete(ctx context.Context, rev Revision, approval Approval) error
 	// DropMarks removes the branches that propose to take a package off the branch, where it has left.
 	DropMarks(ctx context.Context) error
+}
+
+// Outline is what can be said of a package without loading it.
+type Outline struct {
+	Paths   []string
+	Size    int64
+	Kptfile []byte
 }
 
 // BranchPackage is a package's directory on the branch.

@@ -13,12 +13,9 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	corev1 "k8s.io/api/core/v1"
 
-	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	api "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/test/harness"
-	"github.com/porch-operator/porch/test/harness/giteatest"
 )
 
 const (
@@ -26,13 +23,11 @@ const (
 	blueprint = "blueprints.seeded-0.w1"
 )
 
-// burst clones, proposes and publishes packages in the Repository "sites", and compares that with the floor.
-func burst(t *harness.Tenant) string {
-	t.Register("blueprints", seed(t, "blueprints", 1, 1))
-	least := measureFloors(t, t.Draft("blueprints.model.v1", harness.CloneOf(blueprint)), burstSize, len(lifecycles))
+// burst clones, proposes and publishes packages in the Repository "sites".
+func burst(t *harness.Tenant) time.Duration {
 	tr := track(t)
 	name := func(i int) string { return fmt.Sprintf("sites.app-%d.v1", i) }
-	return least.against(timed(func() {
+	return timed(func() {
 		for _, lifecycle := range lifecycles {
 			each(burstSize, func(i int) error {
 				if lifecycle == api.LifecycleDraft {
@@ -44,7 +39,7 @@ func burst(t *harness.Tenant) string {
 				tr.reach(name(i), lifecycle)
 			}
 		}
-	}))
+	})
 }
 
 func median(count int, measure func(i int) time.Duration) time.Duration {
@@ -57,8 +52,10 @@ func median(count int, measure func(i int) time.Duration) time.Duration {
 }
 
 var _ = Describe("Writing", func() {
-	DescribeTable("a burst", func(work, goal string, delay time.Duration) {
+	DescribeTable("a burst", func(work string, g goal, delay time.Duration) {
 		t := newTenant()
+		t.Register("blueprints", seed(t, "blueprints", 1, 1))
+		least := measureFloor(t, t.Draft("blueprints.model.v1", harness.CloneOf(blueprint)), burstSize, len(lifecycles))
 		remote := t.AddRepository("sites", harness.Deployment)
 		remote.Intercept(func(next http.Handler) http.Handler {
 			return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -66,28 +63,14 @@ var _ = Describe("Writing", func() {
 				next.ServeHTTP(w, r)
 			})
 		})
-		pushes, result := remote.Pushes(), burst(t)
-		report(work, goal, "%s, %d pushes", result, remote.Pushes()-pushes)
+		before := remote.Pushes()
+		reportAgainstFloor(work, g, burst(t), least)
+		pushes := remote.Pushes() - before
+		report(work+": pushes", goal{60, "pushes"}, float64(pushes), "%d", pushes)
 	},
-		Entry("on loopback", Label("burst"), "Burst of 200 packages", "3 x, 60 pushes", time.Duration(0)),
-		Entry("with a delay", Label("delay"), "Burst, 50 ms added to each Git request", "", 50*time.Millisecond),
+		Entry("on loopback", Label("burst"), "Burst of 200 packages", times(2), time.Duration(0)),
+		Entry("with a delay", Label("delay"), "Burst, 50 ms added to each Git request", noGoal, 50*time.Millisecond),
 	)
-
-	It("a burst against Gitea", Label("gitea"), func() {
-		gitea := giteatest.Start(GinkgoTB())
-		url, err := gitea.Create("sites")
-		Expect(err).NotTo(HaveOccurred())
-		t := newTenant()
-		Expect(t.Client.Create(t.Ctx, &corev1.Secret{ObjectMeta: t.Meta("auth"), Type: corev1.SecretTypeBasicAuth,
-			StringData: map[string]string{
-				"username": giteatest.User, "password": giteatest.Password, "ca.crt": string(gitea.CA),
-			},
-		})).To(Succeed())
-		t.Register("sites", harness.Remote{URL: url}, harness.Deployment, func(repo *configv1alpha1.Repository) {
-			repo.Spec.Git.SecretRef.Name = "auth"
-		})
-		report("Burst against Gitea, over HTTPS", "", "%s", burst(t))
-	})
 
 	It("a content push", Label("push"), func() {
 		const name = "repo.app.v1"
@@ -103,6 +86,6 @@ var _ = Describe("Writing", func() {
 				tr.until(func() bool { return tr.ready[name].request == update.ResourceVersion })
 			})
 		})
-		report("Content push until Ready, two builtins", "150 ms", "median %d ms", took.Milliseconds())
+		report("Content push until Ready, two builtins", seconds(0.15), took.Seconds(), "%d ms", took.Milliseconds())
 	})
 })

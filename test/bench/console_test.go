@@ -53,15 +53,15 @@ func startConsole(t *harness.Tenant) func(path string) string {
 
 // measureConsole reports on the pages for a fleet of newReviewedFleet.
 func measureConsole(t *harness.Tenant, size int) {
-	const goal = "3 x for 200"
+	g := goalIf(size == 200, times(3))
 	var fetch func(string) string
 	whole := And(ContainSubstring(">%d revisions<", size), Not(ContainSubstring("data-loading")))
 	first := timed(func() {
 		fetch = startConsole(t)
 		Eventually(fetch, patience, time.Millisecond).WithArguments("/inbox").Should(whole)
 	})
-	report(fmt.Sprintf("Console, %d sites: from the start to the first whole inbox", size), "",
-		"%.2f s", first.Seconds())
+	report(fmt.Sprintf("Console, %d sites: from the start to the first whole inbox", size), noGoal,
+		first.Seconds(), "%.2f s", first.Seconds())
 
 	pages := []struct {
 		name  string
@@ -73,9 +73,9 @@ func measureConsole(t *harness.Tenant, size int) {
 	edits := 0
 	for _, page := range pages {
 		name := fmt.Sprintf("Console, %d sites: the %s page", size, page.name)
-		besideKubectl(t, name, goal, func() { page.check(fetch("/" + page.name)) })
+		besideKubectl(t, name, g, func() { page.check(fetch("/" + page.name)) })
 		// A change makes the console list the revisions again. The time includes making it, and hearing of it.
-		besideKubectl(t, name+", after a change", goal, func() {
+		besideKubectl(t, name+", after a change", g, func() {
 			edits++
 			label := fmt.Sprintf(`{"metadata":{"annotations":{"bench":"%d"}}}`, edits)
 			seen := fetch("/news")

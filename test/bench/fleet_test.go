@@ -29,6 +29,8 @@ type fleet struct {
 	tracker    *tracker
 	blueprints harness.Remote
 	sites      []harness.Remote
+	// extraBytes is how large the blueprint is, beside its ten small files.
+	extraBytes int
 }
 
 func siteName(i int) string { return fmt.Sprint("site-", i) }
@@ -38,7 +40,11 @@ func siteRevision(i, number int) string {
 }
 
 func newFleet(size int) *fleet {
-	f := &fleet{Tenant: newTenant()}
+	return newFleetOf(newTenant(), size, 0)
+}
+
+func newFleetOf(t *harness.Tenant, size, extraBytes int) *fleet {
+	f := &fleet{Tenant: t, extraBytes: extraBytes}
 	f.blueprints = f.AddRepository("blueprints")
 	f.release(1)
 	for i := range size {
@@ -63,6 +69,11 @@ func (f *fleet) release(version int) {
 	files := map[string]string{}
 	for name, text := range packageFiles("app", version) {
 		files["app/"+name] = text
+	}
+	if f.extraBytes > 0 {
+		for name, text := range workloads("app", f.extraBytes, version) {
+			files["app/"+name] = text
+		}
 	}
 	files["app/cm1.yaml"] = strings.Replace(files["app/cm1.yaml"], "data:\n  value",
 		"  annotations:\n    kpt.dev/config-injection: required\ndata:\n  value", 1)
@@ -152,7 +163,7 @@ func (f *fleet) measure(phase string, work func()) {
 	By(phase)
 	took, size := timed(work), float64(len(f.sites))
 	writes, pushes := f.costs()
-	report(fmt.Sprintf("Fleet of %d sites: %s", len(f.sites), phase), "60 s for 200",
+	report(fmt.Sprintf("Fleet of %d sites: %s", len(f.sites), phase), seconds(60), took.Seconds(),
 		"%.1f s; a site takes %.0f ms, %.1f API writes, %.1f pushes",
 		took.Seconds(), float64(took.Milliseconds())/size, (writes-writesBefore)/size, (pushes-pushesBefore)/size)
 }
@@ -176,7 +187,7 @@ var _ = DescribeTable("A fleet", Label("fleet"), func(size int) {
 			ContainSubstring("app 2"), ContainSubstring("local: %s\n",
 				siteName(i)), ContainSubstring(`value: "for %s"`, siteName(i))))
 	}
-	report(fmt.Sprintf("Fleet of %d sites: the manager's memory", size), "", "%d MiB", residentMiB(f.Tenant))
+	reportMemory(f.Tenant, fmt.Sprintf("Fleet of %d sites: the manager's memory", size), noGoal)
 },
 	Entry("of 20 sites", Label("fleet-20"), 20),
 	Entry("of 200 sites", Label("fleet-200"), 200),

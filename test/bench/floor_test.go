@@ -27,40 +27,31 @@ const floorGroup = "bench.example.com"
 // lifecycles are the steps of a burst.
 var lifecycles = []api.Lifecycle{api.LifecycleDraft, api.LifecycleProposed, api.LifecyclePublished}
 
-// floors are what the API server alone needs: a spec write and a status write for each object and step, on a kind that
-// nothing reconciles. The goals go by the first. The second shows how much of the gap the size of an object explains.
-type floors struct {
-	bare, fullSize time.Duration
+func reportAgainstFloor(work string, g goal, took, least time.Duration) {
+	report(work, g, ratio(took, least), "%.1f s, %.2f x the floor of %.1f s", took.Seconds(), ratio(took, least),
+		least.Seconds())
 }
 
-func (f floors) against(took time.Duration) string {
-	return fmt.Sprintf("%.1f s, %.2f x the floor of %.1f s (%.2f x the %.1f s at full size)",
-		took.Seconds(), float64(took)/float64(f.bare), f.bare.Seconds(), float64(took)/float64(f.fullSize),
-		f.fullSize.Seconds())
-}
-
-// measureFloors takes the second floor with the schema of PackageRevision, and copies of a real one.
-func measureFloors(t *harness.Tenant, model *api.PackageRevision, objects, steps int) floors {
+// measureFloor is what the API server alone needs: a spec write and a status write for each object and step, on a kind
+// that nothing reconciles. It has the schema of PackageRevision, and its objects are copies of a real one.
+func measureFloor(t *harness.Tenant, model *api.PackageRevision, objects, steps int) time.Duration {
 	Expect(apiextensionsv1.AddToScheme(t.Cluster.Scheme)).To(Succeed())
 	revisions := &apiextensionsv1.CustomResourceDefinition{}
 	Expect(t.Client.Get(t.Ctx, client.ObjectKey{Name: "packagerevisions.porch.kpt.dev"}, revisions)).To(Succeed())
-	anything := &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}
 
 	model = model.DeepCopy()
 	model.ObjectMeta = metav1.ObjectMeta{Labels: model.Labels, Annotations: model.Annotations}
 	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(model)
 	Expect(err).NotTo(HaveOccurred())
-	return floors{
-		bare: floor(t, define(t, "Bare", "bares", anything, &unstructured.Unstructured{}), objects, steps),
-		fullSize: floor(t, define(t, "Full", "fulls", revisions.Spec.Versions[0].Schema.OpenAPIV3Schema,
-			&unstructured.Unstructured{Object: content}), objects, steps),
-	}
+	schema := revisions.Spec.Versions[0].Schema.OpenAPIV3Schema
+	return floor(t, define(t, schema, &unstructured.Unstructured{Object: content}), objects, steps)
 }
 
 // define adds a kind, and makes the model one of its objects.
 func define(
-	t *harness.Tenant, kind, plural string, schema *apiextensionsv1.JSONSchemaProps, model *unstructured.Unstructured,
+	t *harness.Tenant, schema *apiextensionsv1.JSONSchemaProps, model *unstructured.Unstructured,
 ) *unstructured.Unstructured {
+	const kind, plural = "Floor", "floors"
 	Expect(t.Client.Create(t.Ctx, &apiextensionsv1.CustomResourceDefinition{
 		ObjectMeta: metav1.ObjectMeta{Name: plural + "." + floorGroup},
 		Spec: apiextensionsv1.CustomResourceDefinitionSpec{

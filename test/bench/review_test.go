@@ -84,21 +84,25 @@ func newReviewedFleet(size int) *harness.Tenant {
 }
 
 // besideKubectl reports the median time of some work, and that of listing the namespace's revisions.
-func besideKubectl(t *harness.Tenant, name, goal string, work func()) {
+func besideKubectl(t *harness.Tenant, name string, g goal, work func()) {
 	// The first run of each builds a program, or fills a cache of discovery.
-	times := func(run func()) time.Duration {
+	warm := func(run func()) time.Duration {
 		run()
 		return median(5, func(int) time.Duration { return timed(run) })
 	}
-	took, listing := times(work), times(func() { t.Kubectl("get", "rpkg") })
-	report(name, goal, "%.2f s, %.1f x the %.2f s of kubectl get rpkg",
-		took.Seconds(), float64(took)/float64(listing), listing.Seconds())
+	took, listing := warm(work), warm(func() { t.Kubectl("get", "rpkg") })
+	figure := ratio(took, listing)
+	if g == seconds(g.limit) {
+		figure = took.Seconds()
+	}
+	report(name, g, figure, "%.2f s, %.1f x the %.2f s of kubectl get rpkg",
+		took.Seconds(), ratio(took, listing), listing.Seconds())
 }
 
 var _ = Describe("Review", Label("review"), func() {
 	DescribeTable("a grouped diff, and the console", Label("console"), func(size int) {
 		t := newReviewedFleet(size)
-		besideKubectl(t, fmt.Sprintf("Grouped diff of %d sites", size), "5 s for 200", func() {
+		besideKubectl(t, fmt.Sprintf("Grouped diff of %d sites", size), seconds(5), func() {
 			shown := porchctl(t, "rpkg", "diff", "--selector", api.RepositoryLabel)
 			Expect(shown).To(HavePrefix("%d revisions, with 1 distinct change\n", size))
 			Expect(strings.Count(shown, "\n")).To(BeNumerically("<", 40))
@@ -115,7 +119,7 @@ var _ = Describe("Review", Label("review"), func() {
 		Expect(t.Client.Create(t.Ctx, t.NewRepository("large", remote.URL))).To(Succeed())
 		tr.reachCount(2 * packages)
 		awaitIdle(t)
-		besideKubectl(t, fmt.Sprintf("Search of %d packages", packages), "5 s for 1,000", func() {
+		besideKubectl(t, fmt.Sprintf("Search of %d packages", packages), seconds(5), func() {
 			found := porchctl(t, "rpkg", "find", "--expr", `object.data.value.endsWith(" 1")`)
 			Expect(strings.Count(found, "cm0.yaml")).To(Equal(packages))
 		})

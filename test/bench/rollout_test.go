@@ -108,8 +108,8 @@ var _ = DescribeTable("A rollout", Label("rollout"), func(size int) {
 	for _, site := range f.sites {
 		Expect(site.Git("show", "app/v3:app/cm0.yaml")).To(ContainSubstring("app 3"))
 	}
-	report(fmt.Sprintf("Rollout to %d sites in four automatic waves", size), "1.3 × no waves, for 200",
-		"%.1f s, %.2f × the %.1f s with no waves", inWaves.Seconds(), inWaves.Seconds()/atOnce.Seconds(),
+	report(fmt.Sprintf("Rollout to %d sites in four automatic waves", size), goalIf(size == 200, times(1.3)),
+		ratio(inWaves, atOnce), "%.1f s, %.2f x the %.1f s with no waves", inWaves.Seconds(), ratio(inWaves, atOnce),
 		atOnce.Seconds())
 
 	f.setWaves(configv1alpha2.ApprovalManual)
@@ -121,9 +121,8 @@ var _ = DescribeTable("A rollout", Label("rollout"), func(size int) {
 	// This is the time that is measured, and no wait for something.
 	time.Sleep(waiting)
 	writes, pushes := f.costs()
-	report(fmt.Sprintf("Rollout to %d sites, waiting for %s", size, waiting), "no writes",
-		"%.0f API writes, %.0f pushes",
-		writes-writesBefore, pushes-pushesBefore)
+	report(fmt.Sprintf("Rollout to %d sites, waiting for %s", size, waiting), goal{0, "writes"},
+		writes-writesBefore+pushes-pushesBefore, "%.0f API writes, %.0f pushes", writes-writesBefore, pushes-pushesBefore)
 },
 	Entry("to 8 sites", Label("rollout-8"), 8),
 	Entry("to 200 sites", Label("rollout-200"), 200),

@@ -7,44 +7,16 @@ package bench_test
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"strconv"
-	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	api "github.com/porch-operator/porch/api/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/sandbox"
 	"github.com/porch-operator/porch/test/harness"
 )
-
-// inspect returns a column of ps for the manager.
-func inspect(t *harness.Tenant, column string) string {
-	pid, err := os.ReadFile(filepath.Join(filepath.Dir(t.Cluster.Kubeconfig), "manager.pid"))
-	Expect(err).NotTo(HaveOccurred())
-	out, err := exec.Command("ps", "-o", column+"=", "-p", strings.TrimSpace(string(pid))).Output()
-	Expect(err).NotTo(HaveOccurred())
-	return strings.TrimSpace(string(out))
-}
-
-func residentMiB(t *harness.Tenant) int {
-	kib, err := strconv.Atoi(inspect(t, "rss"))
-	Expect(err).NotTo(HaveOccurred())
-	return kib >> 10
-}
-
-// awaitIdle waits until the manager's processor time stands still.
-func awaitIdle(t *harness.Tenant) {
-	var last string
-	Eventually(func() bool {
-		before := last
-		last = inspect(t, "time")
-		return last == before
-	}, patience, 3*time.Second).Should(BeTrue())
-}
 
 // publishTimes gives the median time to propose and publish one package, in each of two repositories.
 // They take turns, so that both meet the same background work.
@@ -77,29 +49,29 @@ func listingTime(remote harness.Remote) time.Duration {
 }
 
 var _ = Describe("Scale", func() {
-	DescribeTable("one large repository", func(packages int, publishGoal, memoryGoal string) {
+	DescribeTable("one large repository", func(packages int, listings int, memoryGoal goal) {
 		tags, revisions := packages*tagsPerPackage, packages*(tagsPerPackage+1)
 		t := newTenant()
 		remote := seed(t, "large", packages, tagsPerPackage)
 		other := t.Cluster.NewTenant()
 		other.Register("model", seed(other, "model", 1, 1))
-		least, tr := measureFloors(other, other.Ready("model.seeded-0.w1"), revisions, 1), track(t)
+		least, tr := measureFloor(other, other.Ready("model.seeded-0.w1"), revisions, 1), track(t)
 
 		By("syncing")
 		took := timed(func() {
 			Expect(t.Client.Create(t.Ctx, t.NewRepository("large", remote.URL))).To(Succeed())
 			tr.reachCount(revisions)
 		})
-		report(fmt.Sprintf("Cold sync of %d revisions", revisions), "2 x", "%s", least.against(took))
-		report("Memory after that sync", memoryGoal, "%d MiB", residentMiB(t))
+		reportAgainstFloor(fmt.Sprintf("Cold sync of %d revisions", revisions), times(1.3), took, least)
+		reportMemory(t, fmt.Sprintf("Memory after the sync of %d", revisions), memoryGoal)
 
 		By("publishing")
 		t.AddRepository("empty")
 		large, empty := publishTimes(t, tr, "large", "empty")
-		report(fmt.Sprintf("Propose and publish among %d tags", tags), publishGoal,
-			"%d ms, %.2f x the %d ms in an empty one; one listing takes %d ms",
-			large.Milliseconds(), float64(large)/float64(empty), empty.Milliseconds(),
-			listingTime(remote).Milliseconds())
+		allowed := time.Duration(listings) * listingTime(remote)
+		report(fmt.Sprintf("Propose and publish among %d tags", tags), times(1.5), ratio(large-allowed, empty),
+			"%d ms; less %d ms of listings, %.2f x the %d ms in an empty one",
+			large.Milliseconds(), allowed.Milliseconds(), ratio(large-allowed, empty), empty.Milliseconds())
 
 		By("syncing again, and restarting")
 		writes, pushes := tr.writeCount(), remote.Pushes()
@@ -109,18 +81,19 @@ var _ = Describe("Scale", func() {
 			t.Sync("large")
 		})
 		awaitIdle(t)
-		report("Resync, then restart", "no write, no push", "%.1f s and %.1f s, %d writes, %d pushes",
-			resync.Seconds(), restart.Seconds(), tr.writeCount()-writes, remote.Pushes()-pushes)
-		report("Memory after that restart", memoryGoal, "%d MiB", residentMiB(t))
+		writes, pushes = tr.writeCount()-writes, remote.Pushes()-pushes
+		report(fmt.Sprintf("Resync of %d, then restart", revisions), goal{0, "writes"}, float64(writes+pushes),
+			"%.1f s and %.1f s, %d writes, %d pushes", resync.Seconds(), restart.Seconds(), writes, pushes)
+		reportMemory(t, fmt.Sprintf("Memory after the restart with %d", revisions), memoryGoal)
 	},
-		Entry("of 1,200 revisions", Label("1200"), 200, "1.5 x", ""),
-		Entry("of 12,000 revisions", Label("12000"), 2000, "1.5 x, plus listings", "300 MiB"),
+		Entry("of 1,200 revisions", Label("1200"), 200, 0, noGoal),
+		Entry("of 12,000 revisions", Label("12000"), 2000, 2, mib(300)),
 	)
 
 	It("many repositories", Label("repositories"), func() {
 		const count = 500
 		t := newTenant()
-		report("Memory when idle", "100 MiB", "%d MiB", residentMiB(t))
+		reportMemory(t, "Memory when idle", mib(100))
 		urls := make([]string, count)
 		for i := range urls {
 			urls[i] = seed(t, fmt.Sprint("repo-", i), 2, 2).URL
@@ -132,7 +105,46 @@ var _ = Describe("Scale", func() {
 			})
 			tr.reachCount(count * 6)
 		})
-		report("Memory with 500 repositories of 6 revisions", "500 MiB", "%d MiB, synced in %.1f s",
-			residentMiB(t), took.Seconds())
+		report("Sync of 500 repositories of 6 revisions", noGoal, took.Seconds(), "%.1f s", took.Seconds())
+		reportMemory(t, "Memory with those", mib(500))
+	})
+
+	It("one package with many revisions", Label("revisions"), func() {
+		cost := func(versions int) time.Duration {
+			t := newTenant()
+			remote, tr := seed(t, "long", 1, versions), track(t)
+			// The first Repository also pays for what the manager does only once.
+			t.Register("first", seed(t, "first", 1, 1))
+			awaitIdle(t)
+			before := processorTime(t)
+			t.Register("long", remote)
+			tr.reachCount(versions + 3)
+			awaitIdle(t)
+			return processorTime(t) - before
+		}
+		few, many := cost(50), cost(500)
+		report("Registering one package with 500 revisions", times(11), ratio(many, few),
+			"%.2f s of processor time, %.1f x the %.2f s of 50", many.Seconds(), ratio(many, few), few.Seconds())
+	})
+
+	It("four shards", Label("shards"), func() {
+		const packages = 500
+		shards := []string{"a", "b", "c", "d"}
+		revisions := len(shards) * packages * (tagsPerPackage + 1)
+		t := newTenantWith(sandbox.Options{Shards: shards})
+		tr, idle := track(t), memoryOf(t.Cluster.Managers[1], "VmRSS")
+		for _, shard := range shards {
+			repository := t.NewRepository(shard, seed(t, shard, packages, tagsPerPackage).URL)
+			repository.Labels = map[string]string{configv1alpha1.ShardLabel: shard}
+			Expect(t.Client.Create(t.Ctx, repository)).To(Succeed())
+		}
+		tr.reachCount(revisions)
+		var largest float64
+		for _, m := range t.Cluster.Managers[1:] {
+			largest = max(largest, memoryOf(m, "VmRSS"))
+		}
+		report(fmt.Sprintf("Memory of the largest of four shards, with %d revisions", revisions), noGoal, largest,
+			"%.0f MiB, from %.0f MiB when idle", largest, idle)
+		reportMemory(t, "Memory of the main Deployment beside them", noGoal)
 	})
 })

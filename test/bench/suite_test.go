@@ -4,14 +4,14 @@
 //go:build bench
 
 // Package bench_test measures the product from outside, through the Kubernetes API, and prints one table.
-// It fails only if the work does; a missed goal is for the reader to see.
+// It fails if the median of the runs misses a goal.
 package bench_test
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"testing"
-	"text/tabwriter"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -30,13 +30,10 @@ const (
 	patience    = 20 * time.Minute
 )
 
-type row struct{ work, result, goal string }
+var runs = flag.Int("runs", 3, "how often to measure each thing")
 
-var (
-	rows []row
-	// manager is the real program, since the test's own code would count as its memory.
-	manager string
-)
+// manager is the real program, since the test's own code would count as its memory.
+var manager string
 
 var _ = BeforeSuite(func() {
 	var err error
@@ -48,11 +45,10 @@ var _ = BeforeSuite(func() {
 func TestMain(m *testing.M) {
 	sandbox.Reexec()
 	code := m.Run()
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
-	for _, r := range append([]row{{"\nWORK", "RESULT", "GOAL"}}, rows...) {
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\n", r.work, r.result, r.goal)
+	if missed := printTable(os.Stdout); missed > 0 {
+		fmt.Printf("\nFAIL: %d goal(s) missed\n", missed)
+		code = 1
 	}
-	_ = table.Flush()
 	os.Exit(code)
 }
 
@@ -60,20 +56,20 @@ func TestBench(t *testing.T) {
 	RegisterFailHandler(Fail)
 	suite, reporter := GinkgoConfiguration()
 	// One seed keeps the rows in one order.
-	suite.RandomSeed, suite.Timeout = 1, 2*time.Hour
+	suite.RandomSeed, suite.Timeout, suite.MustPassRepeatedly = 1, 6*time.Hour, *runs
 	RunSpecs(t, "Benchmarks", suite, reporter)
-}
-
-func report(work, goal, format string, args ...any) {
-	rows = append(rows, row{work, fmt.Sprintf(format, args...), goal})
 }
 
 // newTenant starts a sandbox of its own, so that no measurement carries another's objects.
 // PORCH_PPROF is an address at which its manager serves profiles.
 func newTenant() *harness.Tenant {
-	options := sandbox.Options{ManagerProgram: manager}
-	if address := os.Getenv("PORCH_PPROF"); address != "" {
-		options.ManagerArgs = []string{"--pprof-bind-address=" + address}
+	return newTenantWith(sandbox.Options{})
+}
+
+func newTenantWith(options sandbox.Options) *harness.Tenant {
+	options.ManagerProgram = manager
+	if address := os.Getenv("PORCH_PPROF"); address != "" && options.Shards == nil {
+		options.ManagerArgs = append(options.ManagerArgs, "--pprof-bind-address="+address)
 	}
 	cluster := harness.StartUntuned(options)
 	cluster.Config.QPS, cluster.Config.ContentType = -1, runtime.ContentTypeJSON

@@ -40,7 +40,7 @@ var _ = Describe("Sharing", func() {
 			longest = max(longest, wait)
 			return wait
 		})
-		report("New draft until Ready, beside 24 looping scripts", "2 s",
+		report("New draft until Ready, beside 24 looping scripts", seconds(2), took.Seconds(),
 			"median %d ms, longest %d ms", took.Milliseconds(), longest.Milliseconds())
 	})
 })

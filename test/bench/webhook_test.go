@@ -45,7 +45,7 @@ var _ = Describe("Noticing", func() {
 			longest = max(longest, wait)
 			return wait
 		})
-		report("A webhook, until the pushed package is Ready", "2 s",
+		report("A webhook, until the pushed package is Ready", seconds(2), took.Seconds(),
 			"median %d ms, longest %d ms", took.Milliseconds(), longest.Milliseconds())
 	})
 })

@@ -39,6 +39,20 @@ func Own(object *porchv1alpha2.PackageRevision, repository *configv1alpha1.Repos
 		owners = append(owners, owner)
 	}
 	object.OwnerReferences = owners
+	revision.LabelShard(&object.ObjectMeta, repository)
+}
+
+// SendToShard shows an object to the shard of its Repository, unless that sees it already.
+func SendToShard(
+	ctx context.Context, writer client.Writer, object metav1.ObjectMeta, repository *configv1alpha1.Repository,
+) error {
+	if object.Labels[configv1alpha1.ShardLabel] == repository.Labels[configv1alpha1.ShardLabel] {
+		return nil
+	}
+	before := &porchv1alpha2.PackageRevision{ObjectMeta: object}
+	sent := before.DeepCopy()
+	revision.LabelShard(&sent.ObjectMeta, repository)
+	return client.IgnoreNotFound(writer.Patch(ctx, sent, client.MergeFrom(before)))
 }
 
 // Owned reports whether the object has its Repository as an owner.

@@ -23,6 +23,7 @@ import (
 	"github.com/porch-operator/porch/internal/controller/objects"
 	"github.com/porch-operator/porch/internal/controller/reconciling"
 	"github.com/porch-operator/porch/internal/engine"
+	"github.com/porch-operator/porch/internal/memory"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
@@ -54,9 +55,13 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	if err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	if ours, err := r.Locator.OwnsNamed(ctx, object.Namespace, object.Spec.RepositoryName); !ours || err != nil {
+	if ours, err := r.Locator.OwnsNamed(ctx, object.Namespace, object.Spec.RepositoryName); err != nil {
 		return ctrl.Result{}, err
+	} else if !ours {
+		return ctrl.Result{}, r.sendToShard(ctx, object)
 	}
+	ctx, end := memory.Begin(ctx, req.Namespace)
+	defer end()
 	p := &pass{object: object}
 	if object.DeletionTimestamp.IsZero() {
 		err = r.sync(ctx, p)
@@ -78,6 +83,8 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	result, resultErr := reconciling.Result(classify(err), r.write(ctx, p, err))
 	if resultErr == nil && p.awaiting(err) != nil {
 		result.RequeueAfter = p.askAgain()
+	} else if resultErr == nil && r.Locator.Shard != "" && p.lacksUpstream(err) {
+		result.RequeueAfter = lookAtOtherShards
 	}
 	return result, resultErr
 }

@@ -25,6 +25,7 @@ import (
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
 	"github.com/porch-operator/porch/internal/controller/reconciling"
 	"github.com/porch-operator/porch/internal/kpt/render"
+	"github.com/porch-operator/porch/internal/memory"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 )
 
@@ -53,14 +54,14 @@ type Reconciler struct {
 
 	variants *reconciling.Own[configv1alpha1.PackageVariant, *configv1alpha1.PackageVariant]
 	granted  *clusterobjects.Watcher
-	// memories maps a request to its *memory.
+	// memories maps a request to its *recollection.
 	memories sync.Map
 	// foreground holds the UIDs of the variants that were seen to be deleted in the foreground.
 	foreground sync.Map
 }
 
-// memory is what one pass over a variant leaves for the next. Losing it costs at most a commit.
-type memory struct {
+// recollection is what one pass over a variant leaves for the next. Losing it costs at most a commit.
+type recollection struct {
 	// pushed counts the pushes, of the inputs in pushedFor, that have not settled the draft.
 	pushed    int
 	pushedFor string
@@ -69,7 +70,7 @@ type memory struct {
 // pass is one reconcile of one variant.
 type pass struct {
 	*Reconciler
-	*memory
+	*recollection
 	variant *configv1alpha1.PackageVariant
 	// status starts as the stored one, and each step replaces what it has seen.
 	status   configv1alpha1.PackageVariantStatus
@@ -84,8 +85,10 @@ type pass struct {
 
 // Reconcile implements reconcile.Reconciler.
 func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
-	remembered, _ := r.memories.LoadOrStore(req, &memory{})
-	p := &pass{Reconciler: r, memory: remembered.(*memory), objects: r.granted.Reader(req)}
+	ctx, end := memory.Begin(ctx, req.Namespace)
+	defer end()
+	remembered, _ := r.memories.LoadOrStore(req, &recollection{})
+	p := &pass{Reconciler: r, recollection: remembered.(*recollection), objects: r.granted.Reader(req)}
 	var err error
 	p.variant, err = r.variants.Get(ctx, req.NamespacedName)
 	if apierrors.IsNotFound(err) {

@@ -13,6 +13,7 @@ import (
 	"github.com/porch-operator/porch/internal/controller/packagevariant/revisions"
 	"github.com/porch-operator/porch/internal/kpt/kptfile"
 	"github.com/porch-operator/porch/internal/kpt/variant"
+	"github.com/porch-operator/porch/internal/memory"
 )
 
 // maxPushes ends the game with a pipeline that never leaves the variant's changes as they were.
@@ -35,6 +36,11 @@ func (p *pass) apply(
 	// A reworded message is not worth a new revision.
 	edits.KeepMessages = !editable(rev)
 
+	_, done, err := memory.Parse(ctx, files.Size())
+	if err != nil {
+		return nil, nil, err
+	}
+	defer done()
 	changed, err := edits.Apply(files)
 	if in.err == nil && err != nil {
 		return nil, nil, failed("%s: %v", rev.Name, err)
@@ -61,8 +67,16 @@ func (p *pass) plan(ctx context.Context, rev *revisions.Revision, files content.
 	}
 	// A function may edit what the variant sets. Setting it again would then make commits and drafts without end.
 	rendering, err := p.preview(ctx, changed)
-	if err != nil || (rendering.Failure == nil && variant.Undone(files, changed, rendering.Files)) {
+	if err != nil {
 		return nil, err
+	}
+	_, done, err := memory.Parse(ctx, files.Size(), changed.Size(), rendering.Files.Size())
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	if rendering.Failure == nil && variant.Undone(files, changed, rendering.Files) {
+		return nil, nil
 	}
 	return planned, nil
 }

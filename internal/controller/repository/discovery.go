@@ -4,7 +4,9 @@
 package repository
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -12,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -39,6 +42,7 @@ const (
 	sightingWorkers = 1
 	// rediscoverAfter lets a client see an object go, before a revision that stayed in Git gets a new one.
 	rediscoverAfter = 5 * time.Second
+	claimAgain      = 500 * time.Millisecond
 
 	// The bounds of status.skippedRefs.
 	maxSkippedRefs = 100
@@ -53,6 +57,9 @@ func (r *Reconciler) discoverAll(
 	ctx context.Context, repository *configv1alpha1.Repository, repo engine.Repository,
 	status *configv1alpha1.RepositoryStatus,
 ) error {
+	if err := r.claimObjects(ctx, repository); err != nil {
+		return err
+	}
 	if err := r.renameWorkspaces(ctx, repository, repo); err != nil {
 		return err
 	}
@@ -98,6 +105,26 @@ func (r *Reconciler) discoverAll(
 		return err
 	}
 	return r.discardStrays(ctx, repository, usable)
+}
+
+// claimObjects returns once this shard sees all of a Repository's objects, so that none gets a twin.
+func (r *Reconciler) claimObjects(ctx context.Context, repository *configv1alpha1.Repository) error {
+	return wait.PollUntilContextCancel(ctx, claimAgain, true, func(ctx context.Context) (bool, error) {
+		unseen, err := r.Locator.Unseen(ctx, repository)
+		if err != nil || len(unseen) == 0 {
+			return true, err
+		}
+		now := &configv1alpha1.Repository{}
+		if err := r.Get(ctx, client.ObjectKeyFromObject(repository), now); err != nil || !r.Locator.Owns(now) {
+			return true, cmp.Or(err, errors.New("the Repository has moved to another shard"))
+		}
+		group, ctx := errgroup.WithContext(ctx)
+		group.SetLimit(discoveryWorkers)
+		for _, object := range unseen {
+			group.Go(func() error { return objects.SendToShard(ctx, r.Client, object.ObjectMeta, now) })
+		}
+		return false, group.Wait()
+	})
 }
 
 // discardStrays deletes the objects that were made by hand, without a source, for revisions that Git does not have.
@@ -259,6 +286,10 @@ func (r *Reconciler) reconcileSighting(ctx context.Context, seen sighting) (ctrl
 	repo, err := r.Locator.Open(repository)
 	if err != nil {
 		return ctrl.Result{}, err
+	}
+	// A Repository that has just come from another shard may have objects that this one is yet to see.
+	if _, checked := r.memories.Load(client.ObjectKeyFromObject(repository)); !checked && r.Locator.Shard != "" {
+		return ctrl.Result{RequeueAfter: claimAgain}, nil
 	}
 	return ctrl.Result{}, r.discover(ctx, repository, repo, seen.key)
 }

@@ -49,7 +49,7 @@ func AwaitedRepository(name string) string { return "repository/" + name }
 // AwaitedSecret is a key of ByAwaited.
 func AwaitedSecret(name string) string { return "secret/" + name }
 
-// Revisions returns cached objects, which the caller must not change.
+// Revisions returns cached objects, which the caller must not change. A named shard has only its own.
 func (l *Locator) Revisions(
 	ctx context.Context, namespace string, index Index, key string,
 ) ([]porchv1alpha2.PackageRevision, error) {
@@ -59,25 +59,29 @@ func (l *Locator) Revisions(
 	return list.Items, err
 }
 
+type revisionObject = *porchv1alpha2.PackageRevision
+
+func packageKeys(o revisionObject) []string {
+	return []string{PackageKey(o.Spec.RepositoryName, o.Spec.PackageName)}
+}
+
+var indexKeys = map[Index]func(revisionObject) []string{
+	ByRepository: func(o revisionObject) []string { return []string{o.Spec.RepositoryName} },
+	ByName:       func(o revisionObject) []string { return []string{revision.NameOf(o).String()} },
+	ByPackage:    packageKeys,
+	ByLatest: func(o revisionObject) []string {
+		if o.Labels[porchv1alpha2.LatestRevisionLabel] != "true" {
+			return nil
+		}
+		return packageKeys(o)
+	},
+	ByUpstream: upstreams,
+	ByAwaited:  awaited,
+}
+
 // AddIndexes registers the indexes that a Locator needs.
 func AddIndexes(ctx context.Context, indexer client.FieldIndexer) error {
-	type revisionObject = *porchv1alpha2.PackageRevision
-	packageKey := func(o revisionObject) []string {
-		return []string{PackageKey(o.Spec.RepositoryName, o.Spec.PackageName)}
-	}
-	for index, keys := range map[Index]func(revisionObject) []string{
-		ByRepository: func(o revisionObject) []string { return []string{o.Spec.RepositoryName} },
-		ByName:       func(o revisionObject) []string { return []string{revision.NameOf(o).String()} },
-		ByPackage:    packageKey,
-		ByLatest: func(o revisionObject) []string {
-			if o.Labels[porchv1alpha2.LatestRevisionLabel] != "true" {
-				return nil
-			}
-			return packageKey(o)
-		},
-		ByUpstream: upstreams,
-		ByAwaited:  awaited,
-	} {
+	for index, keys := range indexKeys {
 		if err := addIndex(ctx, indexer, &porchv1alpha2.PackageRevision{}, string(index), keys); err != nil {
 			return err
 		}

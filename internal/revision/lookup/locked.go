@@ -126,7 +126,8 @@ func (l *Locator) namesakes(ctx context.Context, namespace string, lock kptfile.
 	}
 	blueprints := func(r *configv1alpha1.Repository) bool { return !r.Spec.Deployment }
 	return slices.DeleteFunc(placesOf(lock, preferring(all.Items, blueprints)), func(place lockedPlace) bool {
-		objects, _ := l.Revisions(ctx, namespace, ByPackage, PackageKey(place.repository.Name, place.pkg))
+		name := place.repository.Name
+		objects, _ := l.InAnyShard(ctx, namespace, name, ByPackage, PackageKey(name, place.pkg))
 		recorded := l.V1alpha1 != nil &&
 			len(l.V1alpha1.Sources(client.ObjectKeyFromObject(place.repository), place.pkg)) > 0
 		return !Working(place.repository) || (len(objects) == 0 && !recorded)

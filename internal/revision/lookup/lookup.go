@@ -124,26 +124,30 @@ func Current(
 func (l *Locator) object(
 	ctx context.Context, namespace, name string,
 ) (*porchv1alpha2.PackageRevision, revision.Name, error) {
-	candidates := []string{name}
-	aliases, err := l.Revisions(ctx, namespace, ByName, name)
-	if err != nil {
+	object, err := l.liveObject(ctx, namespace, name)
+	if object != nil {
+		return object, revision.NameOf(object), nil
+	} else if err != nil {
 		return nil, revision.Name{}, err
-	}
-	for i := range aliases {
-		candidates = append(candidates, aliases[i].Name)
-	}
-	for _, candidate := range candidates {
-		object := &porchv1alpha2.PackageRevision{}
-		err := l.Live.Get(ctx, client.ObjectKey{Namespace: namespace, Name: candidate}, object)
-		if err == nil {
-			return object, revision.NameOf(object), nil
-		} else if !apierrors.IsNotFound(err) {
-			return nil, revision.Name{}, err
-		}
 	}
 	id, err := revision.ParseName(name)
 	if err != nil {
-		err = fmt.Errorf("package revision %q %w: %w", name, ErrNotFound, err)
+		return nil, id, fmt.Errorf("package revision %q %w: %w", name, ErrNotFound, err)
 	}
-	return nil, id, err
+	aliases, err := l.InAnyShard(ctx, namespace, id.Repository, ByName, name)
+	for i := 0; i < len(aliases) && object == nil && err == nil; i++ {
+		object, err = l.liveObject(ctx, namespace, aliases[i].Name)
+	}
+	if object != nil {
+		id = revision.NameOf(object)
+	}
+	return object, id, err
+}
+
+func (l *Locator) liveObject(ctx context.Context, namespace, name string) (*porchv1alpha2.PackageRevision, error) {
+	object := &porchv1alpha2.PackageRevision{}
+	if err := l.Live.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, object); err != nil {
+		return nil, client.IgnoreNotFound(err)
+	}
+	return object, nil
 }

@@ -5,12 +5,17 @@ package lookup
 
 import (
 	"context"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
+	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 )
+
+const repositoryField = "spec.repository"
 
 // Owns reports whether this shard reconciles the Repository and its revisions. Any shard may read them.
 func (l *Locator) Owns(repository *configv1alpha1.Repository) bool {
@@ -25,4 +30,51 @@ func (l *Locator) OwnsNamed(ctx context.Context, namespace, name string) (bool, 
 		err = l.Live.Get(ctx, key, repository)
 	}
 	return l.Owns(repository), client.IgnoreNotFound(err)
+}
+
+// listPage bounds the objects of other shards that are in memory at once.
+const listPage = 500
+
+// InAnyShard is Revisions for a question that may be about another shard's objects, which a named shard has to put to
+// the API server. The repository narrows that, and may be empty.
+func (l *Locator) InAnyShard(
+	ctx context.Context, namespace, repository string, index Index, key string,
+) (found []porchv1alpha2.PackageRevision, _ error) {
+	if l.Shard == "" {
+		return l.Revisions(ctx, namespace, index, key)
+	}
+	narrowed := client.MatchingFields{}
+	if repository != "" {
+		narrowed[repositoryField] = repository
+	}
+	for next := ""; ; {
+		var page porchv1alpha2.PackageRevisionList
+		err := l.Live.List(ctx, &page, client.InNamespace(namespace), narrowed, client.Limit(listPage),
+			client.Continue(next))
+		for i := range page.Items {
+			if slices.Contains(indexKeys[index](&page.Items[i]), key) {
+				found = append(found, page.Items[i])
+			}
+		}
+		if next = page.Continue; err != nil || next == "" {
+			return found, err
+		}
+	}
+}
+
+// Unseen returns the metadata of a Repository's objects that this shard does not have in its cache yet.
+func (l *Locator) Unseen(
+	ctx context.Context, repository *configv1alpha1.Repository,
+) ([]metav1.PartialObjectMetadata, error) {
+	if l.Shard == "" {
+		return nil, nil
+	}
+	var all metav1.PartialObjectMetadataList
+	all.SetGroupVersionKind(porchv1alpha2.SchemeGroupVersion.WithKind("PackageRevisionList"))
+	err := l.Live.List(ctx, &all, client.InNamespace(repository.Namespace),
+		client.MatchingFields{repositoryField: repository.Name})
+	return slices.DeleteFunc(all.Items, func(object metav1.PartialObjectMetadata) bool {
+		return l.Cache.Get(ctx, client.ObjectKeyFromObject(&object), &porchv1alpha2.PackageRevision{},
+			client.UnsafeDisableDeepCopy) == nil
+	}), err
 }

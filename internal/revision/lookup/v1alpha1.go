@@ -68,7 +68,7 @@ func (l *Locator) unmigrated(ctx context.Context, found *Found, key store.Key) (
 func (l *Locator) Dependents(ctx context.Context, namespace string, names ...string) ([]string, error) {
 	var dependents []string
 	for _, name := range names {
-		objects, err := l.Revisions(ctx, namespace, ByUpstream, name)
+		objects, err := l.InAnyShard(ctx, namespace, "", ByUpstream, name)
 		if err != nil {
 			return nil, fmt.Errorf("looking for dependents: %w", err)
 		}

@@ -108,10 +108,16 @@ func (s *Server) Create(name string) (string, error) {
 		return "", fmt.Errorf("%q cannot name a repository", name)
 	}
 	dir := filepath.Join(s.Root, name+".git")
-	cmd := exec.Command("git", "init", "--quiet", "--bare", "--template=", "--initial-branch=main", dir)
-	cmd.Env = Environment()
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("create repository %q: %w: %s", name, err, out)
+	for _, args := range [][]string{
+		{"init", "--quiet", "--bare", "--template=", "--initial-branch=main", dir},
+		// The usual hosts serve filters.
+		{"config", "--file", filepath.Join(dir, "config"), "uploadpack.allowFilter", "true"},
+	} {
+		cmd := exec.Command("git", args...)
+		cmd.Env = Environment()
+		if out, err := cmd.CombinedOutput(); err != nil {
+			return "", fmt.Errorf("create repository %q: %w: %s", name, err, out)
+		}
 	}
 	return s.URL + "/" + name + ".git", os.MkdirAll(filepath.Join(dir, "hooks"), 0o750)
 }

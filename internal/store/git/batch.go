@@ -5,7 +5,6 @@ package git
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/porch-operator/porch/internal/store"
@@ -103,7 +102,7 @@ func (r *remote) newBatch(requests []*request, atomic bool) (*batch, error) {
 		b.limit = tighter(b.limit, req.view.pushLimit)
 	}
 	for _, req := range requests {
-		if b.full {
+		if b.full || !b.before.scope.covers(req.view.place) {
 			b.postponed = append(b.postponed, req)
 		} else if err := b.add(req); err != nil {
 			return nil, err
@@ -115,7 +114,7 @@ func (r *remote) newBatch(requests []*request, atomic bool) (*batch, error) {
 func (b *batch) add(req *request) error {
 	p := &planner{view: req.view, remote: b.remote, state: b.after, atomic: b.atomic, made: objects.NewOverlay(b.made)}
 	c := &plannedChange{request: req}
-	if c.err = req.plan(p); errors.Is(c.err, objects.ErrDamaged) {
+	if _, c.err = intact(b.after, func(*snapshot) (bool, error) { return true, req.plan(p) }); isDamage(c.err) {
 		return c.err
 	}
 	if c.err != nil {

@@ -90,12 +90,12 @@ type treeChange struct {
 // changedOnBranch finds the packages that differ on the branch. It enters only the directories that do.
 func (v view) changedOnBranch(before, after *snapshot) (map[string]treeChange, error) {
 	// The earlier snapshot's own objects are lost if the cache was rebuilt.
-	earlier := *before
+	earlier := &snapshot{refs: before.refs, objects: before.objects}
 	if before.disk != after.disk && after.disk.Has(before.refs[v.branchRef()]) {
 		earlier.objects = after.objects
 	}
 	w := &branchWalk{before: earlier.objects, after: after.objects, found: map[string]treeChange{}}
-	old, err := v.top(&earlier)
+	old, err := v.top(earlier)
 	if err != nil {
 		return w.found, err
 	}

@@ -59,22 +59,26 @@ type Options struct {
 	Attempts int
 	// CloneHosts are all that Fetch reaches for a remote that is not registered. Empty allows all but link-local ones.
 	CloneHosts egress.Hosts
+	// Indexed hears by how many bytes the index of objects grows or shrinks. It may be nil.
+	Indexed func(bytes int64)
 	// Observer hears of each exchange with a server. It is called from many goroutines, and must not block.
 	Observer func(Exchange)
 }
 
 // Cache implements store.Opener.
 type Cache struct {
-	root       string
-	limits     content.Limits
-	attempts   int
-	observer   func(Exchange)
-	timeouts   wire.Timeouts
-	diskSlack  int64
-	memory     *objects.Memory
-	folders    atomic.Int64
-	cloneHosts egress.Hosts
-	gates      connect.Gates
+	root      string
+	limits    content.Limits
+	attempts  int
+	observer  func(Exchange)
+	timeouts  wire.Timeouts
+	diskSlack int64
+	// shortHistory is a field for the tests.
+	shortHistory int
+	memory       *objects.Memory
+	folders      atomic.Int64
+	cloneHosts   egress.Hosts
+	gates        connect.Gates
 	// fetches serve the registered remotes. Clones have a lane of their own, so that slow ones hold up no writer.
 	fetches, clones lane
 
@@ -127,7 +131,7 @@ func NewCache(opts Options) (*Cache, error) {
 		remotes: map[remoteKey]*remote{},
 		opened:  map[store.ID]*remote{},
 	}
-	c.cloneHosts = opts.CloneHosts
+	c.cloneHosts, c.memory.Indexed, c.shortHistory = opts.CloneHosts, opts.Indexed, shortHistory
 	c.ctx, c.cancel = context.WithCancelCause(context.Background())
 	return c, nil
 }
@@ -168,7 +172,7 @@ func (c *Cache) Open(config store.Config) (store.Repository, error) {
 	if c.ctx.Err() != nil {
 		return nil, errClosed
 	}
-	if last := c.opened[config.ID]; config.Paused != nil && last != nil && last.current.Load() != nil {
+	if last := c.opened[config.ID]; config.Paused != nil && last != nil && last.hasLoaded(v.place) {
 		return newRepository(v, last, config), nil
 	} else if config.Paused != nil {
 		// No Secret has such a name, so no other Repository shares the remote, and these credentials.

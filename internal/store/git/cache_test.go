@@ -154,7 +154,7 @@ func TestCutRepliesChangeNothing(t *testing.T) {
 	f.refresh()
 	f.Expect(f.list().Revisions).To(HaveLen(4))
 	f.Expect(filepath.Glob(filepath.Join(f.cache.root, "*", "pack-*"))).
-		To(HaveLen(1), "small packs after the first become loose objects")
+		To(HaveLen(2), "small packs after the first load's commits and files become loose objects")
 }
 
 func TestDeletedWorkLeavesTheDisk(t *testing.T) {

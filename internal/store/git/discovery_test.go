@@ -93,9 +93,10 @@ func TestDirectoriesShareARemote(t *testing.T) {
 	requests := f.server.Requests(repoName)
 	f.Expect(east.summary()).To(ConsistOf("web w 1 Published", "web main -1 Published"))
 	f.Expect(eastern.summary()).To(ConsistOf("dns w 0 Draft"))
-	f.Expect(in("west").summary()).To(BeEmpty())
 	f.Expect(east.repo.Revisions(t.Context(), "../eastern/dns")).To(BeEmpty())
 	f.Expect(f.server.Requests(repoName)).To(Equal(requests))
+	f.Expect(in("west").summary()).To(BeEmpty())
+	f.Expect(f.server.Requests(repoName)).To(Equal(requests+1), "a new directory costs a listing, and no download")
 }
 
 func TestSubscribers(t *testing.T) {

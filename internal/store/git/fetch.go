@@ -98,7 +98,11 @@ func (f *oneFetch) read(ctx context.Context, directory, ref string) (content.Fil
 	if tree.IsZero() {
 		return nil, "", fmt.Errorf("directory %q at %q: %w", directory, ref, store.ErrNotFound)
 	}
-	files, err := objects.ReadFiles(f.disk, tree, f.cache.limits)
+	survey, err := objects.NewSurvey(f.disk, tree, f.cache.limits)
+	if err != nil {
+		return nil, "", err
+	}
+	files, err := load(ctx, survey)
 	return files, commit.Hash.String(), err
 }
 
@@ -115,7 +119,7 @@ func (f *oneFetch) fetch(ctx context.Context, directory, ref string) (hash, erro
 	}
 	tips := slices.Collect(maps.Values(session.Refs))
 	advertised := slices.Contains(tips, target)
-	if !advertised && !session.ServesAnyCommit() {
+	if !advertised && !session.ServesAnyObject() {
 		return target, f.cache.download(ctx, f.cache.clones, session, wire.FetchRequest{Want: tips}, f.disk)
 	}
 	err = f.cache.download(ctx, f.cache.clones, session, wire.FetchRequest{Want: []hash{target}, Shallow: true}, f.disk)

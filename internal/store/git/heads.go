@@ -18,7 +18,7 @@ import (
 )
 
 func (r *repository) Heads(ctx context.Context) ([]store.HeadRef, error) {
-	return read(ctx, r.remote, func(s *snapshot) (heads []store.HeadRef, _ error) {
+	return read(ctx, r, func(s *snapshot) (heads []store.HeadRef, _ error) {
 		packages := map[string]bool{}
 		for name := range s.refs {
 			ref, ok := parseRefName(name)
@@ -51,7 +51,7 @@ func (v view) headRef(rev store.Revision) store.HeadRef {
 }
 
 func (r *repository) Head(ctx context.Context, seen store.Revision) (store.Head, error) {
-	return read(ctx, r.remote, func(s *snapshot) (store.Head, error) {
+	return read(ctx, r, func(s *snapshot) (store.Head, error) {
 		rev, err := r.find(s, seen.Key)
 		if err != nil {
 			return store.Head{}, err
@@ -166,7 +166,7 @@ func differOutside(from objects.Reader, a, b hash, dir string) (bool, error) {
 }
 
 func (r *repository) Landing(ctx context.Context, pkg, commit string) (store.Landing, error) {
-	return read(ctx, r.remote, func(s *snapshot) (landing store.Landing, _ error) {
+	return read(ctx, r, func(s *snapshot) (landing store.Landing, _ error) {
 		at, onBranch := plumbing.NewHash(commit), false
 		r.consult(func(log *branchLog) { onBranch = log.commits[at] })
 		if !onBranch || !s.disk.Has(at) {
@@ -185,9 +185,14 @@ func (r *repository) Landing(ctx context.Context, pkg, commit string) (store.Lan
 }
 
 func (r *repository) Trials(ctx context.Context, pkg, prefix string) ([]store.Trial, error) {
-	return read(ctx, r.remote, func(s *snapshot) (trials []store.Trial, _ error) {
+	return read(ctx, r, func(s *snapshot) (trials []store.Trial, _ error) {
+		isTrial := func(name string) bool { return strings.HasPrefix(name, headsPrefix+prefix) }
+		if err := r.fetchOthers(ctx, s, isTrial); err != nil {
+			return nil, err
+		}
 		for name, commit := range s.refs {
-			if !strings.HasPrefix(name, headsPrefix+prefix) {
+			// One that could not be fetched has left the queue.
+			if !isTrial(name) || !s.disk.Has(commit) {
 				continue
 			}
 			tree, err := treeAt(s.disk, commit, r.dir(pkg))

@@ -195,3 +195,10 @@ func (l *branchLog) entry(from objects.Reader, commit *object.Commit, dir, works
 	}
 	return entry, nil
 }
+
+func withParents(commits []*object.Commit) (all []hash) {
+	for _, commit := range commits {
+		all = append(append(all, commit.Hash), commit.ParentHashes...)
+	}
+	return all
+}

@@ -15,12 +15,16 @@ import (
 )
 
 func (r *repository) TreeAt(ctx context.Context, pkg, commit string) (string, error) {
-	return read(ctx, r.remote, func(s *snapshot) (string, error) {
+	return read(ctx, r, func(*snapshot) (string, error) {
 		at := plumbing.NewHash(commit)
 		if !plumbing.IsHash(commit) {
 			at = r.complete(commit)
 		}
-		if s.disk.Has(at) {
+		s, held, err := r.hasCommit(ctx, at)
+		if err != nil {
+			return "", err
+		}
+		if held {
 			// An agent that follows an annotated tag may name that.
 			if found, err := objects.Peel(s.disk, at); err != nil {
 				return "", err
@@ -50,7 +54,7 @@ func (v view) complete(start string) (found hash) {
 }
 
 func (r *repository) LatestCommits(ctx context.Context, pkg, tree string, limit int) ([]store.Dated, error) {
-	return read(ctx, r.remote, func(s *snapshot) (commits []store.Dated, _ error) {
+	return read(ctx, r, func(s *snapshot) (commits []store.Dated, _ error) {
 		for at := s.refs[r.branchRef()]; len(commits) < limit && s.disk.Has(at); {
 			commit, err := objects.ReadCommit(s.disk, at)
 			if err != nil {

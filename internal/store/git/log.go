@@ -75,19 +75,32 @@ func (v view) sourceOf(s *snapshot, rev store.Revision) (a annotation, tip hash,
 }
 
 func (r *repository) Log(ctx context.Context, rev store.Revision) ([]store.Event, error) {
-	return read(ctx, r.remote, func(s *snapshot) ([]store.Event, error) {
+	return read(ctx, r, func(s *snapshot) ([]store.Event, error) {
 		a, tip, err := r.sourceOf(s, rev)
 		events := a.Log
 		if err == nil && !tip.IsZero() {
-			events, err = draftEvents(s.disk, tip, refName{dir: r.dir(rev.Package), suffix: rev.Workspace})
+			events, err = storedEvents(s.disk, tip, refName{dir: r.dir(rev.Package), suffix: rev.Workspace})
+		}
+		if err != nil {
+			return nil, err
 		}
 		if events = append(events, a.Decisions...); rev.State.IsPublished() {
 			events = append(events, store.Event{
 				Action: store.ActionPublished, User: rev.PublishedBy, At: rev.PublishedAt, Message: rev.Message,
 			})
 		}
-		return events, err
+		return events, nil
 	})
+}
+
+func storedEvents(disk *objects.Store, tip hash, name refName) ([]store.Event, error) {
+	if disk.Partial() {
+		commits, err := draftCommits(disk, tip, name)
+		if err = cmp.Or(err, gatherPackage(disk, name.dir, withParents(commits)...)); err != nil {
+			return nil, err
+		}
+	}
+	return draftEvents(disk, tip, name)
 }
 
 func draftEvents(from objects.Reader, tip hash, name refName) (events []store.Event, _ error) {

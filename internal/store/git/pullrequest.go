@@ -156,7 +156,7 @@ func (v view) newlyApproved(before, after *snapshot, pkg string, current []revis
 }
 
 func (r *repository) DropMarks(ctx context.Context) error {
-	stale, err := read(ctx, r.remote, r.staleMarks)
+	stale, err := read(ctx, r, r.staleMarks)
 	if err != nil || len(stale) == 0 {
 		return err
 	}

@@ -38,6 +38,7 @@ type remote struct {
 	mu          sync.Mutex
 	credentials credentialSource
 	views       map[store.ID]view
+	scope       scope
 	logs        map[string]*branchLog
 	working     bool
 	// wanted is the refresh that has not begun, and refreshing the one that has.
@@ -65,7 +66,7 @@ func newRemote(c *Cache, key remoteKey) (*remote, error) {
 func (r *remote) attach(id store.ID, v view, credentials credentialSource) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.views[id], r.credentials = v, credentials
+	r.views[id], r.credentials, r.scope = v, credentials, r.scope.with(v.place)
 }
 
 // detach closes the remote if that was its last user.
@@ -93,6 +94,12 @@ func (r *remote) login() credentialSource {
 	return r.credentials
 }
 
+func (r *remote) wantedScope() scope {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.scope
+}
+
 // open is only for the worker.
 func (r *remote) open(service wire.Service) (*wire.Session, error) {
 	r.asked.Store(new(time.Now()))
@@ -107,21 +114,27 @@ func remoteError(action, url string, err error) error {
 	return fmt.Errorf("%s %s: %w", action, store.RedactURL(url), err)
 }
 
-// snapshot waits only for the first load.
-func (r *remote) snapshot(ctx context.Context) (*snapshot, error) {
-	if s := r.current.Load(); s != nil {
-		return s, context.Cause(r.ctx)
-	}
+func (r *remote) hasLoaded(p place) bool {
+	s := r.current.Load()
+	return s != nil && s.scope.covers(p)
+}
+
+// snapshot waits only for the first load of a place.
+func (r *remote) snapshot(ctx context.Context, of place) (*snapshot, error) {
 	r.mu.Lock()
 	load := r.refreshing
 	r.mu.Unlock()
-	var err error
-	if load == nil {
-		err = r.refresh(ctx)
-	} else {
-		err = r.await(ctx, load)
+	if !r.hasLoaded(of) && load != nil {
+		if err := r.await(ctx, load); err != nil {
+			return nil, err
+		}
 	}
-	return r.current.Load(), err
+	if !r.hasLoaded(of) {
+		if err := r.refresh(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return r.current.Load(), context.Cause(r.ctx)
 }
 
 func (r *remote) refresh(ctx context.Context) error {
@@ -236,7 +249,9 @@ func (r *remote) install(after *snapshot) {
 	views := maps.Clone(r.views)
 	r.mu.Unlock()
 	for id, v := range views {
-		r.cache.Announce(id, v.changedKeys(before, after, refs))
+		if before.scope.covers(v.place) {
+			r.cache.Announce(id, v.changedKeys(before, after, refs))
+		}
 	}
 	if after.disk.Damaged() {
 		r.unreported = before

@@ -57,22 +57,37 @@ func (r *repository) submit(ctx context.Context, size int64, plan func(*planner)
 }
 
 // read runs a query on the snapshot. If the cache turns out to be damaged, it has it rebuilt and asks again.
-func read[T any](ctx context.Context, r *remote, query func(*snapshot) (T, error)) (T, error) {
+func read[T any](ctx context.Context, r *repository, query func(*snapshot) (T, error)) (T, error) {
 	var none T
-	s, err := r.snapshot(ctx)
+	s, err := r.remote.snapshot(ctx, r.place)
 	if err != nil {
 		return none, err
 	}
-	result, err := query(s)
-	if lost := errors.Is(err, store.ErrNotFound) && s.disk.Damaged(); !lost && !errors.Is(err, objects.ErrDamaged) {
+	result, err := intact(s, query)
+	if lost := errors.Is(err, store.ErrNotFound) && s.disk.Damaged(); !lost && !isDamage(err) {
 		return result, err
 	}
-	if r.current.Load().disk == s.disk {
-		if err := r.refresh(ctx); err != nil {
+	if r.remote.current.Load().disk == s.disk {
+		if err := r.remote.refresh(ctx); err != nil {
 			return none, err
 		}
 	}
-	return query(r.current.Load())
+	return intact(r.remote.current.Load(), query)
+}
+
+// intact fails a query during which a read failed, since some take an unreadable object for an absent one.
+func intact[T any](s *snapshot, query func(*snapshot) (T, error)) (T, error) {
+	failures := s.disk.Failures()
+	result, err := query(s)
+	if !isDamage(err) && s.disk.Failures() != failures {
+		var none T
+		return none, objects.ErrDamaged
+	}
+	return result, err
+}
+
+func isDamage(err error) bool {
+	return errors.Is(err, objects.ErrDamaged)
 }
 
 func (r *repository) Refresh(ctx context.Context) error {
@@ -93,7 +108,7 @@ func (r *repository) CheckWrite(ctx context.Context) error {
 
 func (r *repository) Includes(ctx context.Context, tip, commit string) (bool, error) {
 	wanted := plumbing.NewHash(commit)
-	return read(ctx, r.remote, func(s *snapshot) (found bool, err error) {
+	return read(ctx, r, func(s *snapshot) (found bool, err error) {
 		err = r.remote.withLog(r.branchRef(), func(log *branchLog) error {
 			commits, err := log.beyond(s.disk, plumbing.NewHash(tip))
 			found = log.commits[wanted] ||
@@ -105,7 +120,7 @@ func (r *repository) Includes(ctx context.Context, tip, commit string) (bool, er
 }
 
 func (r *repository) EnsureBranch(ctx context.Context) (string, error) {
-	s, err := r.remote.snapshot(ctx)
+	s, err := r.remote.snapshot(ctx, r.place)
 	if err != nil {
 		return "", err
 	}
@@ -131,7 +146,7 @@ func (r *repository) EnsureBranch(ctx context.Context) (string, error) {
 }
 
 func (r *repository) List(ctx context.Context) (store.Listing, error) {
-	return read(ctx, r.remote, func(s *snapshot) (store.Listing, error) {
+	return read(ctx, r, func(s *snapshot) (store.Listing, error) {
 		listing, err := r.list(s)
 		if err != nil {
 			return store.Listing{}, err
@@ -140,14 +155,30 @@ func (r *repository) List(ctx context.Context) (store.Listing, error) {
 	})
 }
 
+// manyRefs is where working a package's revisions out for each of them would begin to show.
+const manyRefs = 16
+
+type historyKey struct {
+	place
+	byPullRequest bool
+	pkg           string
+}
+
 func (r *repository) Revisions(ctx context.Context, pkg string) ([]store.Revision, error) {
-	return read(ctx, r.remote, func(s *snapshot) ([]store.Revision, error) {
+	return read(ctx, r, func(s *snapshot) ([]store.Revision, error) {
+		key := historyKey{r.place, r.byPullRequest, pkg}
+		if known, ok := s.histories.Load(key); ok {
+			return known.([]store.Revision), nil
+		}
 		found, err := r.revisions(s, pkg)
 		if err != nil {
 			return nil, err
 		}
 		revs := exported(found)
-		return revs, r.addPublications(revs)
+		if err = r.addPublications(revs); err == nil && len(revs) > manyRefs && !s.disk.Damaged() {
+			s.histories.Store(key, revs)
+		}
+		return revs, err
 	})
 }
 
@@ -168,7 +199,7 @@ func (r *repository) addPublications(revs []store.Revision) error {
 }
 
 func (r *repository) OnBranch(ctx context.Context, pkg string) (store.BranchPackage, error) {
-	return read(ctx, r.remote, func(s *snapshot) (store.BranchPackage, error) {
+	return read(ctx, r, func(s *snapshot) (store.BranchPackage, error) {
 		tree, err := r.replacedTree(s, pkg)
 		if err != nil {
 			return store.BranchPackage{}, err
@@ -189,35 +220,8 @@ func (r *repository) OnBranch(ctx context.Context, pkg string) (store.BranchPack
 	})
 }
 
-func (r *repository) Files(ctx context.Context, rev store.Revision) (content.Files, error) {
-	return read(ctx, r.remote, func(s *snapshot) (content.Files, error) {
-		tree, err := r.treeOf(s, rev)
-		if err != nil {
-			return nil, err
-		}
-		files, err := objects.ReadFiles(s.disk, tree, r.remote.cache.limits)
-		if err != nil {
-			return nil, fmt.Errorf("read package %q: %w", rev.Package, err)
-		}
-		return files, nil
-	})
-}
-
-// treeOf falls back on the commit, so that a package can be read at a commit that no revision has any more.
-func (r *repository) treeOf(s *snapshot, rev store.Revision) (hash, error) {
-	if tree := plumbing.NewHash(rev.Tree); s.disk.Has(tree) {
-		return tree, nil
-	}
-	if commit := plumbing.NewHash(rev.Commit); rev.Tree == "" && s.disk.Has(commit) {
-		if tree, err := treeAt(s.disk, commit, r.dir(rev.Package)); err != nil || !tree.IsZero() {
-			return tree, err
-		}
-	}
-	return hash{}, fmt.Errorf("package %q at commit %s: %w", rev.Package, rev.Commit, store.ErrNotFound)
-}
-
 func (r *repository) History(ctx context.Context, rev store.Revision) ([]store.LogEntry, error) {
-	return read(ctx, r.remote, func(s *snapshot) (entries []store.LogEntry, err error) {
+	return read(ctx, r, func(s *snapshot) (entries []store.LogEntry, err error) {
 		tip := plumbing.NewHash(rev.Commit)
 		if !s.disk.Has(tip) {
 			return nil, fmt.Errorf("commit %s: %w", rev.Commit, store.ErrNotFound)
@@ -226,6 +230,9 @@ func (r *repository) History(ctx context.Context, rev store.Revision) ([]store.L
 			commits, err := log.beyond(s.disk, tip)
 			if err == nil && len(commits) == 0 && !rev.State.IsPublished() {
 				commits, err = sinceOurs(s.disk, tip, refName{dir: r.dir(rev.Package), suffix: rev.Workspace})
+			}
+			if err == nil {
+				err = gatherPackage(s.disk, r.dir(rev.Package), withParents(commits)...)
 			}
 			entries = make([]store.LogEntry, len(commits))
 			for i := 0; i < len(commits) && err == nil; i++ {
@@ -254,7 +261,7 @@ func (r *repository) Apply(ctx context.Context, change store.Change) (store.Revi
 	if err != nil || !rev.OnBranch {
 		return rev, err
 	}
-	return read(ctx, r.remote, func(*snapshot) (store.Revision, error) {
+	return read(ctx, r, func(*snapshot) (store.Revision, error) {
 		revs := []store.Revision{rev}
 		err := r.addPublications(revs)
 		return revs[0], err

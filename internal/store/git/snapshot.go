@@ -9,8 +9,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
+
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/store/git/objects"
 )
@@ -18,6 +20,10 @@ import (
 // snapshot is the refs of a remote at one time. It does not change once readers can see it.
 type snapshot struct {
 	refs map[string]hash
+	// scope says which of the refs have their objects on disk.
+	scope scope
+	// histories keeps the revisions of packages that have many, by historyKey.
+	histories sync.Map
 	// packages indexes the drafts, proposals and tags by package directory. Snapshots share the slices.
 	packages map[string][]*packageRef
 	// retired has the names of the refs that keep a deleted tag's number.
@@ -60,7 +66,7 @@ func newSnapshot(disk *objects.Store) *snapshot {
 func (s *snapshot) fork() *snapshot {
 	return &snapshot{
 		refs: maps.Clone(s.refs), packages: maps.Clone(s.packages), retired: maps.Clone(s.retired),
-		disk: s.disk, objects: s.objects,
+		scope: s.scope, disk: s.disk, objects: s.objects,
 	}
 }
 
@@ -89,12 +95,14 @@ func (s *snapshot) set(name string, target hash) error {
 		s.retired[name] = true
 	}
 	parsed, ok := parseRefName(name)
-	if !ok || parsed.state == store.DeletionProposed {
+	if !ok || parsed.state == store.DeletionProposed || !s.scope.wants(name) {
 		return nil
 	}
-	refs := slices.DeleteFunc(slices.Clone(s.packages[parsed.dir]), func(r *packageRef) bool {
-		return r.refName == parsed
-	})
+	// Clipping makes the append copy the slice.
+	refs := slices.Clip(s.packages[parsed.dir])
+	if i := slices.IndexFunc(refs, func(r *packageRef) bool { return r.refName == parsed }); i >= 0 {
+		refs = slices.Delete(slices.Clone(refs), i, i+1)
+	}
 	if !target.IsZero() {
 		ref := &packageRef{refName: parsed, workspace: parsed.suffix}
 		if err := ref.read(s.objects, target); errors.Is(err, objects.ErrDamaged) {

@@ -40,13 +40,22 @@ func (r *remote) advanceOrRebuild() error {
 	s := r.current.Load()
 	if s != nil && !s.disk.Damaged() && !s.disk.Bloated(r.cache.diskSlack) {
 		// Damage may also come to light while the changes are reported.
-		if err := r.advance(s); !s.disk.Damaged() {
+		if err := r.advance(s, true); !s.disk.Damaged() && !errors.Is(err, wire.ErrNotServed) {
 			return err
 		}
 	}
-	// Readers keep the old snapshot until the new one is whole.
+	err := r.rebuild(true)
+	if errors.Is(err, wire.ErrNotServed) {
+		// The server has filters, and then does not serve what they left out.
+		return r.rebuild(false)
+	}
+	return err
+}
+
+// rebuild leaves readers the old snapshot until the new one is whole.
+func (r *remote) rebuild(mayFilter bool) error {
 	empty := newSnapshot(r.cache.newStore())
-	err := r.advance(empty)
+	err := r.advance(empty, mayFilter)
 	if err != nil {
 		empty.disk.Remove()
 	}
@@ -54,34 +63,43 @@ func (r *remote) advanceOrRebuild() error {
 }
 
 // advance fetches and indexes the refs that differ from those of a snapshot, and installs the result.
-func (r *remote) advance(from *snapshot) error {
+func (r *remote) advance(from *snapshot, mayFilter bool) error {
 	session, err := r.open(wire.UploadPack)
 	if err != nil {
 		return err
 	}
 	defer session.Close()
-	changed := changedRefs(from.refs, session.Refs)
-	if len(changed) == 0 && from == r.current.Load() {
+	changed, wanted := changedRefs(from.refs, session.Refs), r.wantedScope()
+	wider := wanted.widerThan(from.scope)
+	if len(changed) == 0 && !wider && from == r.current.Load() {
 		return nil
 	}
-	request := wire.FetchRequest{Have: from.haves(changed)}
-	for _, name := range changed {
-		if target := session.Refs[name]; !target.IsZero() && !from.disk.Has(target) {
-			request.Want = append(request.Want, target)
+	for name, target := range from.refs {
+		if wider && target == session.Refs[name] && wanted.wants(name) && !from.scope.wants(name) {
+			changed = append(changed, name)
 		}
 	}
-	if err := r.cache.download(r.ctx, r.cache.fetches, session, request, from.disk); err != nil {
+	next := from.fork()
+	next.scope = wanted
+	step := fetchStep{remote: r, from: from, next: next, refs: session.Refs, mayFilter: mayFilter}
+	step.names = slices.DeleteFunc(slices.Clone(changed), func(name string) bool {
+		return session.Refs[name].IsZero() || !wanted.wants(name)
+	})
+	if err := step.fetchRefs(session, from.haves(changed)); err != nil {
 		return err
 	}
 	slices.SortFunc(changed, func(a, b string) int {
 		return cmp.Compare(from.disk.Position(session.Refs[a]), from.disk.Position(session.Refs[b]))
 	})
-	next := from.fork()
 	for _, name := range changed {
 		if err := next.set(name, session.Refs[name]); err != nil {
 			return err
 		}
 	}
+	if err := step.fetchFiles(); err != nil {
+		return err
+	}
+	next.disk.Settle()
 	r.install(next)
 	return nil
 }
@@ -102,7 +120,9 @@ func (s *snapshot) haves(changed []string) []hash {
 			ordinary = append(ordinary, target)
 		}
 	}
-	haves := slices.Concat(moved[:min(len(moved), maxHaves/2)], ordinary, drafts)
+	lacking := func(tip hash) bool { return !s.disk.Has(tip) }
+	moved = slices.DeleteFunc(moved, lacking)
+	haves := slices.DeleteFunc(slices.Concat(moved[:min(len(moved), maxHaves/2)], ordinary, drafts), lacking)
 	return distinct(haves[:min(len(haves), maxHaves)])
 }
 
@@ -137,7 +157,7 @@ func (c *Cache) download(
 	}
 	for _, want := range request.Want {
 		if !into.Has(want) {
-			return fmt.Errorf("the Git server did not send %s", want)
+			return fmt.Errorf("%w: it did not send %s", wire.ErrNotServed, want)
 		}
 	}
 	return nil

@@ -42,7 +42,7 @@ func (t *task) parameters() *json.RawMessage {
 }
 
 func (r *repository) Creation(ctx context.Context, rev store.Revision) (store.Note, error) {
-	return read(ctx, r.remote, func(s *snapshot) (store.Note, error) {
+	return read(ctx, r, func(s *snapshot) (store.Note, error) {
 		if rev.OnBranch {
 			return store.Note{}, nil
 		}

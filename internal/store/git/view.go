@@ -15,8 +15,7 @@ import (
 
 // view is a branch and a directory, through which a snapshot's refs read as revisions.
 type view struct {
-	branch        string
-	directory     string
+	place
 	createBranch  bool
 	branchSeen    bool
 	byPullRequest bool
@@ -32,7 +31,7 @@ type view struct {
 
 func newView(config store.Config) (view, error) {
 	v := view{
-		branch: config.Branch, directory: strings.Trim(config.Directory, "/"), author: config.Author,
+		place: place{config.Branch, strings.Trim(config.Directory, "/")}, author: config.Author,
 		createBranch: config.CreateBranch, branchSeen: config.BranchSeen, byPullRequest: config.ByPullRequest,
 		committer: defaultCommitter, linear: config.LinearHistory, pushLimit: config.PushLimit,
 	}
@@ -51,22 +50,6 @@ func newView(config store.Config) (view, error) {
 		return v, nil
 	}
 	return v, checkName("directory", v.directory)
-}
-
-func (v view) branchRef() string {
-	return headsPrefix + v.branch
-}
-
-func (v view) dir(pkg string) string {
-	return join(v.directory, pkg)
-}
-
-// packageAt is the inverse of dir. The view's own directory gives the empty package.
-func (v view) packageAt(dir string) (pkg string, inside bool) {
-	if dir == v.directory {
-		return "", true
-	}
-	return strings.CutPrefix(dir, v.dir(""))
 }
 
 // revision is a store.Revision with the refs behind it.

@@ -111,7 +111,7 @@ func answerAll(changes []*plannedChange) {
 
 // connect opens a session for pushing, and makes sure that the snapshot is no older than its listing.
 func (w *writer) connect() (*wire.Session, error) {
-	if s := w.current.Load(); s == nil || s.disk.Damaged() {
+	if s := w.current.Load(); s == nil || s.disk.Damaged() || w.wantedScope().widerThan(s.scope) {
 		if err := w.sync(); err != nil {
 			return nil, err
 		}

@@ -1,7 +1,7 @@
 // Copyright 2026 The Porch Operator Authors.
 // SPDX-License-Identifier: Apache-2.0
 
-// Package turns shares renders and workers between namespaces, so that one with slow work delays mostly itself.
+// Package turns shares memory, renders and workers between namespaces, so that one with slow work delays mostly itself.
 package turns
 
 import (
@@ -27,13 +27,12 @@ func Namespace(ctx context.Context) string {
 // Queue is a weighted semaphore. What comes free goes to the namespace that holds least, and among equals to the one
 // that has waited longest. A namespace's own requests keep their order.
 type Queue struct {
+	mu sync.Mutex
 	// share is the most that one namespace may hold.
 	capacity, share int64
-
-	mu    sync.Mutex
-	held  int64
-	clock uint64
-	lines map[string]*line
+	held            int64
+	clock           uint64
+	lines           map[string]*line
 }
 
 // line is one namespace, for as long as it holds or waits.
@@ -52,18 +51,32 @@ type ticket struct {
 }
 
 // NewQueue returns a queue of which one namespace may hold all, while no other asks.
-func NewQueue(capacity int64) *Queue { return newQueue(capacity, capacity) }
-
-func newQueue(capacity, share int64) *Queue {
-	return &Queue{capacity: capacity, share: share, lines: map[string]*line{}}
+func NewQueue(capacity int64) *Queue {
+	return &Queue{capacity: capacity, share: capacity, lines: map[string]*line{}}
 }
 
-// Acquire waits for the turn of the context's namespace. A weight past the capacity counts as all of it.
+// Resize sets the capacity, and the share of it that one namespace may hold. What is held stays so.
+func (q *Queue) Resize(capacity, share int64) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.capacity, q.share = capacity, share
+	q.grant()
+}
+
+// Acquire waits for the turn of the context's namespace. A weight past the share counts as all of it.
 func (q *Queue) Acquire(ctx context.Context, weight int64) (release func(), _ error) {
-	return q.await(ctx, q.join(Namespace(ctx), weight))
+	return q.await(ctx, q.join(Namespace(ctx), weight, false))
 }
 
-func (q *Queue) join(namespace string, weight int64) *ticket {
+// Exchange is Acquire for work that has begun, and needs more than it holds. It gives that up, since two that each
+// waited for the other's would wait for ever, and goes to the front of its namespace's line.
+func (q *Queue) Exchange(ctx context.Context, giveUp func(), weight int64) (release func(), _ error) {
+	t := q.join(Namespace(ctx), weight, true)
+	giveUp()
+	return q.await(ctx, t)
+}
+
+func (q *Queue) join(namespace string, weight int64, first bool) *ticket {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	own := q.lines[namespace]
@@ -72,8 +85,12 @@ func (q *Queue) join(namespace string, weight int64) *ticket {
 		own = &line{namespace: namespace, since: q.clock}
 		q.lines[namespace] = own
 	}
-	t := &ticket{line: own, weight: min(max(weight, 1), q.share), granted: make(chan struct{})}
-	own.waiting = append(own.waiting, t)
+	t := &ticket{line: own, weight: max(weight, 1), granted: make(chan struct{})}
+	if first {
+		own.waiting = slices.Insert(own.waiting, 0, t)
+	} else {
+		own.waiting = append(own.waiting, t)
+	}
 	q.grant()
 	return t
 }
@@ -117,7 +134,8 @@ func (q *Queue) leave(t *ticket) {
 
 // grant lets nothing pass a request whose turn it is, or a heavy one would wait for ever.
 func (q *Queue) grant() {
-	for t := q.next(); t != nil && t.weight <= q.capacity-q.held; t = q.next() {
+	for t := q.next(); t != nil && min(t.weight, q.share) <= q.capacity-q.held; t = q.next() {
+		t.weight = min(t.weight, q.share)
 		q.held += t.weight
 		t.line.held += t.weight
 		t.line.waiting = t.line.waiting[1:]
@@ -128,7 +146,7 @@ func (q *Queue) grant() {
 func (q *Queue) next() *ticket {
 	var first *line
 	for _, l := range q.lines {
-		if len(l.waiting) == 0 || l.waiting[0].weight > q.share-l.held {
+		if len(l.waiting) == 0 || min(l.waiting[0].weight, q.share) > q.share-l.held {
 			continue
 		}
 		if first == nil || cmp.Or(cmp.Compare(l.held, first.held), cmp.Compare(l.since, first.since)) < 0 {

@@ -8,19 +8,6 @@ import (
 	"context"
 	"math"
 	"time"
-
-	"golang.org/x/sync/semaphore"
-)
-
-// A render takes many times its package's size in memory, whether it runs or waits.
-const (
-	// Packages past largeBytes share maxLargeBytes, and one that is larger than that waits until it is the only one.
-	largeBytes    = 1 << 20
-	maxLargeBytes = 16 << 20
-	// waitingBytes bounds the other packages that wait without a slot. Any past that keep theirs.
-	waitingBytes = 32 << 20
-	// namespaceBytes bounds those that one namespace has begun, so that it cannot use up waitingBytes.
-	namespaceBytes = waitingBytes / 4
 )
 
 // yieldAfter is how long a render keeps its slot while its function runs elsewhere.
@@ -29,18 +16,12 @@ const yieldAfter = time.Second
 // Slots bound the renders that run at once. One that waits for a worker, or long for a function outside the process,
 // gives its slot up meanwhile, so that a looping script or a slow pod delays only those who need it.
 type Slots struct {
-	running, large, small *Queue
-	waiting               *semaphore.Weighted
+	running *Queue
 }
 
 // NewSlots allows count renders at once, or any number if that is 0.
 func NewSlots(count int) *Slots {
-	return &Slots{
-		running: NewQueue(cmp.Or(int64(max(count, 0)), math.MaxInt64)),
-		large:   NewQueue(maxLargeBytes),
-		small:   newQueue(math.MaxInt64, namespaceBytes),
-		waiting: semaphore.NewWeighted(waitingBytes),
-	}
+	return &Slots{running: NewQueue(cmp.Or(int64(max(count, 0)), math.MaxInt64))}
 }
 
 type slotKey struct{}
@@ -48,31 +29,20 @@ type slotKey struct{}
 // slot belongs to one render, whose steps run one at a time.
 type slot struct {
 	*Slots
-	// waitingBytes is 0 for a large package, since those have a bound of their own.
-	waitingBytes int64
 	// release is nil while the slot is given up.
 	release func()
 }
 
 // Acquire waits for a slot. The render must use the context that it returns.
-func (s *Slots) Acquire(ctx context.Context, packageBytes int64) (_ context.Context, release func(), _ error) {
-	own, memory := &slot{Slots: s, waitingBytes: packageBytes}, s.small
-	if packageBytes > largeBytes {
-		own.waitingBytes, memory = 0, s.large
-	}
-	releaseMemory, err := memory.Acquire(ctx, packageBytes)
-	if err != nil {
-		return nil, nil, err
-	}
+func (s *Slots) Acquire(ctx context.Context) (_ context.Context, release func(), err error) {
+	own := &slot{Slots: s}
 	if own.release, err = s.running.Acquire(ctx, 1); err != nil {
-		releaseMemory()
 		return nil, nil, err
 	}
 	return context.WithValue(ctx, slotKey{}, own), func() {
 		if own.release != nil {
 			own.release()
 		}
-		releaseMemory()
 	}, nil
 }
 
@@ -84,19 +54,16 @@ func yield(ctx context.Context, after time.Duration) (resume func() error) {
 	if !ok || own.release == nil {
 		return func() error { return nil }
 	}
-	yielded := make(chan bool, 1)
+	yielded := make(chan struct{})
 	timer := time.AfterFunc(after, func() {
-		fits := own.waiting.TryAcquire(own.waitingBytes)
-		if fits {
-			own.release()
-		}
-		yielded <- fits
+		own.release()
+		close(yielded)
 	})
 	return func() (err error) {
-		if timer.Stop() || !<-yielded {
+		if timer.Stop() {
 			return nil
 		}
-		defer own.waiting.Release(own.waitingBytes)
+		<-yielded
 		own.release, err = own.running.Acquire(ctx, 1)
 		return err
 	}
@@ -105,7 +72,7 @@ func yield(ctx context.Context, after time.Duration) (resume func() error) {
 // Do calls work in its namespace's turn, and fails only if the context ends. A render that must wait for the turn
 // gives its slot up at once.
 func (q *Queue) Do(ctx context.Context, work func()) (err error) {
-	t, patience := q.join(Namespace(ctx), 1), yieldAfter
+	t, patience := q.join(Namespace(ctx), 1, false), yieldAfter
 	if !t.isGranted() {
 		patience = 0
 	}

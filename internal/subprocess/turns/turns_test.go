@@ -77,11 +77,11 @@ func TestAHeavyRequestIsNotPassedUntilItIsCancelled(t *testing.T) {
 }
 
 // hog starts renders whose jobs never end, and returns how many have begun.
-func hog(ctx context.Context, slots *Slots, workers *Queue, count int, packageBytes int64) (begun int64) {
+func hog(ctx context.Context, slots *Slots, workers *Queue, count int) (begun int64) {
 	var started atomic.Int64
 	for range count {
 		go func() {
-			if ctx, release, err := slots.Acquire(ctx, packageBytes); err == nil {
+			if ctx, release, err := slots.Acquire(ctx); err == nil {
 				defer release()
 				started.Add(1)
 				_ = workers.Do(ctx, func() { <-ctx.Done() })
@@ -93,60 +93,39 @@ func hog(ctx context.Context, slots *Slots, workers *Queue, count int, packageBy
 }
 
 func TestARenderHoldsNoSlotWhileItWaitsForAWorker(t *testing.T) {
-	for name, c := range map[string]struct{ packageBytes, begun int64 }{
-		"small packages":                          {1 << 10, 100},
-		"more than may wait, of one namespace":    {largeBytes, namespaceBytes / largeBytes},
-		"large packages, which share their bound": {maxLargeBytes / 4, 4},
-	} {
-		t.Run(name, func(t *testing.T) {
-			inBubble(t, func(ctx context.Context, g Gomega) {
-				slots, workers := NewSlots(3), NewQueue(2)
-				hogs, cancel := context.WithCancel(For(ctx, "hog"))
-				g.Expect(hog(hogs, slots, workers, 100, c.packageBytes)).To(Equal(c.begun))
-				g.Expect(slots.running.inUse()).To(BeEquivalentTo(2), "only those that have a worker")
+	inBubble(t, func(ctx context.Context, g Gomega) {
+		slots, workers := NewSlots(3), NewQueue(2)
+		hogs, cancel := context.WithCancel(For(ctx, "hog"))
+		g.Expect(hog(hogs, slots, workers, 100)).To(BeEquivalentTo(100))
+		g.Expect(slots.running.inUse()).To(BeEquivalentTo(2), "only those that have a worker")
 
-				began := time.Now()
-				_, release, err := slots.Acquire(For(ctx, "other"), largeBytes)
-				g.Expect(err).NotTo(HaveOccurred())
-				g.Expect(time.Since(began)).To(BeZero())
-				release()
+		began := time.Now()
+		_, release, err := slots.Acquire(For(ctx, "other"))
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(time.Since(began)).To(BeZero())
+		release()
 
-				cancel()
-				for _, queue := range []*Queue{workers, slots.running, slots.small, slots.large} {
-					g.Expect(queue.inUse()).To(BeZero())
-				}
-				g.Expect(slots.waiting.TryAcquire(waitingBytes)).To(BeTrue())
-			})
-		})
-	}
+		cancel()
+		g.Expect(workers.inUse()).To(BeZero())
+		g.Expect(slots.running.inUse()).To(BeZero())
+	})
 }
 
-func TestOnlyARenderThatWaitsLongAndFitsGivesUpItsSlot(t *testing.T) {
-	for name, c := range map[string]struct {
-		wait time.Duration
-		// others are the bytes that wait already, and held the slots in use during the wait.
-		others, held int64
-	}{
-		"a short wait":     {wait: yieldAfter / 2, held: 1},
-		"a long wait":      {wait: 2 * yieldAfter, others: waitingBytes - 1},
-		"no room for more": {wait: 2 * yieldAfter, others: waitingBytes, held: 1},
-	} {
-		t.Run(name, func(t *testing.T) {
-			inBubble(t, func(ctx context.Context, g Gomega) {
-				slots := NewSlots(1)
-				g.Expect(slots.waiting.TryAcquire(c.others)).To(BeTrue())
-				ctx, release, err := slots.Acquire(ctx, 1)
-				g.Expect(err).NotTo(HaveOccurred())
-				for range 2 {
-					resume := Yield(ctx)
-					time.Sleep(c.wait)
-					g.Expect(slots.running.inUse()).To(Equal(c.held))
-					g.Expect(resume()).To(Succeed())
-					g.Expect(slots.running.inUse()).To(BeEquivalentTo(1))
-				}
-				release()
-				g.Expect(slots.running.inUse()).To(BeZero())
-			})
+func TestOnlyARenderThatWaitsLongGivesUpItsSlot(t *testing.T) {
+	for wait, held := range map[time.Duration]int64{yieldAfter / 2: 1, 2 * yieldAfter: 0} {
+		inBubble(t, func(ctx context.Context, g Gomega) {
+			slots := NewSlots(1)
+			ctx, release, err := slots.Acquire(ctx)
+			g.Expect(err).NotTo(HaveOccurred())
+			for range 2 {
+				resume := Yield(ctx)
+				time.Sleep(wait)
+				g.Expect(slots.running.inUse()).To(Equal(held))
+				g.Expect(resume()).To(Succeed())
+				g.Expect(slots.running.inUse()).To(BeEquivalentTo(1))
+			}
+			release()
+			g.Expect(slots.running.inUse()).To(BeZero())
 		})
 	}
 }
@@ -155,9 +134,9 @@ func TestACancelledRenderDoesNotReleaseAnothersSlot(t *testing.T) {
 	inBubble(t, func(ctx context.Context, g Gomega) {
 		slots := NewSlots(1)
 		first, cancel := context.WithCancel(ctx)
-		first, release, _ := slots.Acquire(first, 1)
+		first, release, _ := slots.Acquire(first)
 		resume := Yield(first)
-		g.Expect(slots.Acquire(ctx, 1)).Error().NotTo(HaveOccurred())
+		g.Expect(slots.Acquire(ctx)).Error().NotTo(HaveOccurred())
 		cancel()
 		g.Expect(resume()).To(MatchError(context.Canceled))
 		release()

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/porch-operator/porch/internal/memory"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
@@ -22,6 +23,8 @@ func (r *Reconciler) followPullRequest(ctx context.Context, repo catalog.Reposit
 	if err != nil || entry.Revision == nil || !entry.Revision.HasHead() {
 		return err
 	}
+	ctx, end := memory.Begin(ctx, repo.ID.Namespace)
+	defer end()
 	plan, err := r.Engine.Plan(ctx, repo.Repository, entry.Request(), nil)
 	if err != nil {
 		return err

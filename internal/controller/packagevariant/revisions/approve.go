@@ -14,6 +14,7 @@ import (
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/engine"
 	"github.com/porch-operator/porch/internal/engine/rulebook"
+	"github.com/porch-operator/porch/internal/memory"
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/apis"
 	"github.com/porch-operator/porch/internal/revision/lookup"
@@ -44,6 +45,8 @@ func (p *Package) Check(ctx context.Context, judge Judge, rev *Revision, by revi
 	if !rev.describes(stored) || stored.State.IsPublished() {
 		return nil, p.behind()
 	}
+	ctx, end := memory.Begin(ctx, rev.Namespace)
+	defer end()
 	subject := apis.Draft{Metadata: metav1.ObjectMeta{Namespace: rev.Namespace}, Name: p.NameOf(rev.Workspace)}
 	return judge.CheckApproval(ctx, p.git, engine.Request{
 		Key: key, Current: stored, Origins: p.catalog.locator.Origins(subject.V1alpha2()),

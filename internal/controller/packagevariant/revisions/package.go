@@ -60,7 +60,7 @@ func (p *Package) find(workspace string) *Revision {
 func (p *Package) stored(ctx context.Context, upToDate func([]store.Revision) bool) ([]store.Revision, error) {
 	read := func() ([]store.Revision, error) {
 		found, err := p.git.Revisions(ctx, p.Name)
-		return slices.DeleteFunc(found, func(rev store.Revision) bool {
+		return slices.DeleteFunc(slices.Clone(found), func(rev store.Revision) bool {
 			return p.NameOf(rev.Workspace).Check() != nil
 		}), err
 	}

@@ -89,15 +89,36 @@ func (o *Overlay) Adopt(c Content, earlier Hash) error {
 	return nil
 }
 
-// ReadFiles returns the files below a tree. It reads none until it knows that all are within the limits.
-func ReadFiles(r Reader, root Hash, limits content.Limits) (content.Files, error) {
-	s := &survey{reader: r, limits: limits, found: map[string]Entry{}}
-	if err := s.walk(root, "", 0); err != nil {
-		return nil, err
-	}
-	files := make(content.Files, len(s.found))
-	for name, e := range s.found {
-		data, err := r.Read(e.Hash)
+// Survey is the files below a tree, before any is read.
+type Survey struct {
+	Bytes int64
+
+	reader Reader
+	limits content.Limits
+	found  map[string]Entry
+	dirs   int
+}
+
+// NewSurvey fails unless the files are within the limits.
+func NewSurvey(r Reader, root Hash, limits content.Limits) (*Survey, error) {
+	s := &Survey{reader: r, limits: limits, found: map[string]Entry{}}
+	return s, s.walk(root, "", 0)
+}
+
+// Paths returns the paths in order.
+func (s *Survey) Paths() []string {
+	return slices.Sorted(maps.Keys(s.found))
+}
+
+// Read returns those of the named files that exist.
+func (s *Survey) Read(names ...string) (content.Files, error) {
+	files := make(content.Files, len(names))
+	for _, name := range names {
+		e, exists := s.found[name]
+		if !exists {
+			continue
+		}
+		data, err := s.reader.Read(e.Hash)
 		if err != nil {
 			return nil, err
 		}
@@ -112,16 +133,7 @@ func ReadFiles(r Reader, root Hash, limits content.Limits) (content.Files, error
 	return files, nil
 }
 
-// survey finds the files of a package, and their size.
-type survey struct {
-	reader Reader
-	limits content.Limits
-	found  map[string]Entry
-	bytes  int64
-	dirs   int
-}
-
-func (s *survey) walk(hash Hash, prefix string, depth int) error {
+func (s *Survey) walk(hash Hash, prefix string, depth int) error {
 	if depth > MaxDepth {
 		return content.CheckPath(prefix)
 	}
@@ -151,7 +163,7 @@ func (s *survey) walk(hash Hash, prefix string, depth int) error {
 	return nil
 }
 
-func (s *survey) add(name string, e Entry) error {
+func (s *Survey) add(name string, e Entry) error {
 	if err := content.CheckPath(name); err != nil {
 		return err
 	}
@@ -163,8 +175,8 @@ func (s *survey) add(name string, e Entry) error {
 		return err
 	}
 	s.found[name] = e
-	s.bytes += size
-	if err := s.limits.CheckTotals(len(s.found), s.bytes); err != nil {
+	s.Bytes += size
+	if err := s.limits.CheckTotals(len(s.found), s.Bytes); err != nil {
 		return fmt.Errorf("%w, counting up to %q", err, name)
 	}
 	return nil

@@ -16,15 +16,15 @@ import (
 )
 
 const (
-	// A pack within both limits is stored as loose objects, unless it is the first: a new store must be small.
+	// A pack within both limits is stored as loose objects, once the store is settled: a new one must be small.
 	looseCount = 100
 	looseBytes = 4 << 20
 	// maxDeltaDepth is Git's own limit.
 	maxDeltaDepth = 4095
+	maxKeptBytes  = 4 << 10
 )
 
 // AddPack stores the objects of the pack that write produces: all of them, or on any failure none.
-// Only one call may run at a time.
 func (s *Store) AddPack(ctx context.Context, write func(io.Writer) error) error {
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return err
@@ -47,9 +47,11 @@ func (s *Store) AddPack(ctx context.Context, write func(io.Writer) error) error 
 	if err != nil {
 		return fmt.Errorf("read the pack: %w", err)
 	}
+	s.adding.Lock()
+	defer s.adding.Unlock()
 	entries = slices.DeleteFunc(entries, func(e *entry) bool { return s.Has(e.hash) })
 	size := looseSize(entries)
-	small := s.Size() > 0 && len(entries) <= looseCount && size <= looseBytes
+	small := s.isSettled() && len(entries) <= looseCount && size <= looseBytes
 	if small {
 		err = s.explode(s.newPack(file), entries)
 	} else {
@@ -63,14 +65,22 @@ func (s *Store) AddPack(ctx context.Context, write func(io.Writer) error) error 
 	return nil
 }
 
+func (s *Store) isSettled() bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.settled
+}
+
 func (s *Store) publish(entries []*entry, diskBytes int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.index) == 0 {
-		s.firstBytes = diskBytes
-	} else {
+	if s.settled {
 		s.laterBytes += diskBytes
+	} else {
+		s.firstBytes += diskBytes
 	}
+	s.counted += len(entries)
+	s.memory.countIndex(len(entries))
 	for _, e := range entries {
 		s.index[e.hash] = e
 	}
@@ -153,8 +163,11 @@ func (x *indexer) scan(name string) error {
 		x.byHash[header.Reference] = append(x.byHash[header.Reference], e)
 	default:
 		hasher := plumbing.NewHasher(e.kind, e.size)
-		_, _, err := x.scanner.NextObject(hasher)
-		e.hash = hasher.Sum()
+		kept := x.keeper(e)
+		_, _, err := x.scanner.NextObject(io.MultiWriter(hasher, kept))
+		if e.hash = hasher.Sum(); err == nil {
+			kept.keep()
+		}
 		return err
 	}
 	var head deltaHead
@@ -177,23 +190,57 @@ func (x *indexer) resolve(ctx context.Context, e *entry, base *body, depth int64
 		return errors.New("a chain of deltas is too long")
 	}
 	// Every base on the way down is held at once, so the deeper ones get less room.
-	b, err := x.expand(e, base, spillBytes/depth)
-	if err != nil {
-		return err
+	data, inMemory := x.store.memory.get(e)
+	b := &body{data: data}
+	if !inMemory {
+		var err error
+		if b, err = x.expand(e, base, spillBytes/depth); err != nil {
+			return err
+		}
 	}
 	defer b.discard()
 	for _, delta := range deltas {
 		delta.kind, delta.base = e.kind, e
 		hasher := plumbing.NewHasher(delta.kind, delta.size)
-		if err := x.write(cancelWriter{ctx, hasher}, delta, b); err != nil {
+		kept := x.keeper(delta)
+		if err := x.write(cancelWriter{ctx, io.MultiWriter(hasher, kept)}, delta, b); err != nil {
 			return err
 		}
 		delta.hash = hasher.Sum()
+		kept.keep()
 		if err := x.resolve(ctx, delta, b, depth+1); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// keeper puts a commit into memory while it passes, since the walk of the history is about to read every one.
+type keeper struct {
+	memory *Memory
+	// entry is nil if the object is not worth keeping.
+	entry *entry
+	data  []byte
+}
+
+func (x *indexer) keeper(e *entry) *keeper {
+	if e.kind != plumbing.CommitObject || e.size > maxKeptBytes {
+		return &keeper{}
+	}
+	return &keeper{memory: x.store.memory, entry: e, data: make([]byte, 0, e.size)}
+}
+
+func (k *keeper) Write(data []byte) (int, error) {
+	if k.entry != nil {
+		k.data = append(k.data, data[:min(len(data), cap(k.data)-len(k.data))]...)
+	}
+	return len(data), nil
+}
+
+func (k *keeper) keep() {
+	if k.entry != nil && int64(len(k.data)) == k.entry.size {
+		k.memory.put(k.entry, k.data)
+	}
 }
 
 // cancelWriter ends a delta with its context, since a few bytes can describe terabytes.

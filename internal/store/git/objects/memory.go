@@ -9,13 +9,19 @@ import (
 	"k8s.io/utils/lru"
 )
 
-// entryOverhead is about what the cache spends on an object beside its bytes.
-const entryOverhead = 200
+const (
+	// entryOverhead is about what the cache spends on an object beside its bytes.
+	entryOverhead = 200
+	// indexedBytes is about what each object on disk takes in its store's index.
+	indexedBytes = 150
+)
 
 // Memory is one budget for the recently read objects of many stores.
 // Its keys are a store's own entries and not hashes, so no store can reach the objects of another.
 type Memory struct {
 	budget int64
+	// Indexed, if it is set before the first use, hears by how many bytes the stores' indexes grow or shrink.
+	Indexed func(bytes int64)
 
 	mu     sync.Mutex
 	used   int64
@@ -36,6 +42,12 @@ func (m *Memory) Used() int64 {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.used
+}
+
+func (m *Memory) countIndex(objects int) {
+	if m.Indexed != nil && objects != 0 {
+		m.Indexed(int64(objects) * indexedBytes)
+	}
 }
 
 func (m *Memory) get(e *entry) ([]byte, bool) {

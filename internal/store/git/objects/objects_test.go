@@ -61,7 +61,9 @@ func TestGraftIsLikeBuildingTheWholeTree(t *testing.T) {
 		root, err := change.Graft(base.Root, dir, build(inner).Root)
 		g.Expect(root, err).To(Equal(build(want).Root))
 		g.Expect(addPack(t, s, change.Pack())).To(Succeed())
-		g.Expect(ReadFiles(s, root, content.DefaultLimits)).To(Satisfy(want.Equal))
+		survey, err := NewSurvey(s, root, content.DefaultLimits)
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(survey.Read(survey.Paths()...)).To(Satisfy(want.Equal))
 	}
 }
 

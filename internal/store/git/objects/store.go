@@ -39,11 +39,20 @@ type Store struct {
 	dir     string
 	memory  *Memory
 	damaged atomic.Bool
+	// failures counts the reads that failed.
+	failures atomic.Int64
+	// source is nil unless the store is partial.
+	source atomic.Pointer[Source]
 
-	mu    sync.RWMutex
-	index map[Hash]*entry
-	// firstBytes is the disk that the first pack took, and laterBytes that of all others.
+	// adding is held while the objects of a pack join the index.
+	adding sync.Mutex
+	mu     sync.RWMutex
+	index  map[Hash]*entry
+	// firstBytes is the disk that the packs before Settle took, and laterBytes that of all others.
 	firstBytes, laterBytes int64
+	settled                bool
+	// counted is how many entries of the index the Memory was told of.
+	counted int
 }
 
 // entry says where an object is. It does not change once it is in the index.
@@ -68,11 +77,20 @@ func NewStore(dir string, memory *Memory) *Store {
 func (s *Store) Remove() {
 	// What cannot be removed now goes with the whole cache, at the next start.
 	_ = os.RemoveAll(s.dir)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.memory.countIndex(-s.counted)
+	s.counted = 0
 }
 
 // Damaged reports whether a read has failed, so that the store should be replaced.
 func (s *Store) Damaged() bool {
 	return s.damaged.Load()
+}
+
+// Failures grows with each read that fails, so that a caller can tell whether an answer rests on one.
+func (s *Store) Failures() int64 {
+	return s.failures.Load()
 }
 
 // MarkDamaged records that the store lacks objects which it should have.
@@ -101,7 +119,21 @@ func (s *Store) Size() int64 {
 	return s.firstBytes + s.laterBytes
 }
 
-// Bloated reports whether what came after the first pack takes more disk than both that pack and slack.
+// Len is the number of objects.
+func (s *Store) Len() int {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return len(s.index)
+}
+
+// Settle says that the store has all that a new one would.
+func (s *Store) Settle() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.settled = len(s.index) > 0
+}
+
+// Bloated reports whether what came after Settle takes more disk than both the rest and slack.
 // Nothing is ever removed from a store, so by then a new one would be smaller.
 func (s *Store) Bloated(slack int64) bool {
 	s.mu.RLock()
@@ -111,18 +143,18 @@ func (s *Store) Bloated(slack int64) bool {
 
 // Stat implements Reader.
 func (s *Store) Stat(hash Hash) (plumbing.ObjectType, int64, error) {
-	e := s.find(hash)
-	if e == nil {
-		return plumbing.InvalidObject, 0, s.damage(hash, plumbing.ErrObjectNotFound)
+	e, err := s.need(hash)
+	if err != nil {
+		return plumbing.InvalidObject, 0, s.damage(hash, err)
 	}
 	return e.kind, e.size, nil
 }
 
 // Read implements Reader.
 func (s *Store) Read(hash Hash) ([]byte, error) {
-	e := s.find(hash)
-	if e == nil {
-		return nil, s.damage(hash, plumbing.ErrObjectNotFound)
+	e, err := s.need(hash)
+	if err != nil {
+		return nil, s.damage(hash, err)
 	}
 	if data, ok := s.memory.get(e); ok {
 		return data, nil
@@ -148,6 +180,7 @@ func (s *Store) find(hash Hash) *entry {
 
 func (s *Store) damage(hash Hash, cause error) error {
 	s.MarkDamaged()
+	s.failures.Add(1)
 	return fmt.Errorf("%w: object %s: %w", ErrDamaged, hash, cause)
 }
 

@@ -67,12 +67,12 @@ func (c *Client) connectHTTP(
 	return conn, nil
 }
 
-func (h *httpConnection) advertisement(ctx context.Context) (io.Reader, error) {
+func (h *httpConnection) advertisement(ctx context.Context, version int) (io.Reader, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, h.base+"/info/refs?service="+string(h.service), nil)
 	if err != nil {
 		return nil, err
 	}
-	response, err := h.do(request)
+	response, err := h.do(request, version)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func (h *httpConnection) advertisement(ctx context.Context) (io.Reader, error) {
 	return response.Body, nil
 }
 
-func (h *httpConnection) exchange(ctx context.Context, body io.Reader, size int64) (io.Reader, error) {
+func (h *httpConnection) exchange(ctx context.Context, version int, body io.Reader, size int64) (io.Reader, error) {
 	h.close()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.base+"/"+string(h.service), body)
 	if err != nil {
@@ -94,7 +94,7 @@ func (h *httpConnection) exchange(ctx context.Context, body io.Reader, size int6
 	request.ContentLength = size
 	request.Header.Set("Content-Type", h.contentType("request"))
 	request.Header.Set("Accept", h.contentType("result"))
-	response, err := h.do(request)
+	response, err := h.do(request, version)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +105,10 @@ func (h *httpConnection) contentType(part string) string {
 	return "application/x-" + string(h.service) + "-" + part
 }
 
-func (h *httpConnection) do(request *http.Request) (*http.Response, error) {
+func (h *httpConnection) do(request *http.Request, version int) (*http.Response, error) {
+	if version == 2 {
+		request.Header.Set("Git-Protocol", askForVersion2)
+	}
 	request.Header.Set("User-Agent", agent)
 	request.Header.Set("Cache-Control", "no-cache")
 	h.authorize(request)
@@ -125,7 +128,7 @@ func (h *httpConnection) do(request *http.Request) (*http.Response, error) {
 	if denied && h.onlyUser() && !h.challenged && request.Body == nil {
 		h.close()
 		h.challenged = true
-		return h.do(request)
+		return h.do(request, version)
 	}
 	if response.StatusCode != http.StatusOK {
 		return nil, h.statusError(response)

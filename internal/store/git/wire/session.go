@@ -1,7 +1,7 @@
 // Copyright 2026 The Porch Operator Authors.
 // SPDX-License-Identifier: Apache-2.0
 
-// Package wire speaks version 0 of Git's smart protocol, over HTTP and SSH.
+// Package wire speaks Git's smart protocol, over HTTP and SSH: version 0, and version 2 for objects that no ref names.
 //
 // It uses go-git's framing and not its transports, which read the machine's SSH configuration, have no deadline
 // on the handshake, and take a push with no report for a success.
@@ -44,6 +44,7 @@ const (
 	// maxListingBytes is room for a million refs.
 	maxListingBytes = 128 << 20
 	sideband64k     = "side-band-64k"
+	askForVersion2  = "version=2"
 )
 
 // Timeouts bound the calls to a server.
@@ -97,8 +98,8 @@ func (c *Client) Close() {
 
 // connection carries one advertisement, and then at most one request.
 type connection interface {
-	advertisement(ctx context.Context) (io.Reader, error)
-	exchange(ctx context.Context, request io.Reader, size int64) (io.Reader, error)
+	advertisement(ctx context.Context, version int) (io.Reader, error)
+	exchange(ctx context.Context, version int, request io.Reader, size int64) (io.Reader, error)
 	// explain adds what else the server said to a failure.
 	explain(err error) error
 	close()
@@ -110,19 +111,38 @@ type Session struct {
 	Refs map[string]plumbing.Hash
 
 	capabilities []string
-	conn         connection
-	gate         connect.Gate
-	secrets      secrets
-	timeouts     Timeouts
-	ctx          context.Context
-	cancel       context.CancelCauseFunc
+	// version is the protocol's: the one to ask for, and after the listing, the one that the server speaks.
+	version  int
+	conn     connection
+	gate     connect.Gate
+	secrets  secrets
+	timeouts Timeouts
+	ctx      context.Context
+	cancel   context.CancelCauseFunc
 }
 
 // Open connects and lists the refs. The session ends with ctx or with Close. Credentials may be nil.
 func (c *Client) Open(
 	ctx context.Context, service Service, credentials func(context.Context) (store.Credentials, error),
 ) (*Session, error) {
-	s := &Session{Refs: make(map[string]plumbing.Hash, c.listed.Load()), timeouts: c.timeouts}
+	s, err := c.begin(ctx, &Session{Refs: make(map[string]plumbing.Hash, c.listed.Load())}, service, credentials)
+	if err == nil {
+		c.listed.Store(int64(len(s.Refs)))
+	}
+	return s, err
+}
+
+// OpenForObjects is Open for a Fetch that needs no Refs. Version 2 lists none, and serves any object.
+func (c *Client) OpenForObjects(
+	ctx context.Context, credentials func(context.Context) (store.Credentials, error),
+) (*Session, error) {
+	return c.begin(ctx, &Session{Refs: map[string]plumbing.Hash{}, version: 2}, UploadPack, credentials)
+}
+
+func (c *Client) begin(
+	ctx context.Context, s *Session, service Service, credentials func(context.Context) (store.Credentials, error),
+) (*Session, error) {
+	s.timeouts = c.timeouts
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
 	defer s.limit(c.timeouts.Listing, "the Git server did not list its refs within").Stop()
 	if err := s.open(c, service, credentials); err != nil {
@@ -130,7 +150,6 @@ func (c *Client) Open(
 		s.Close()
 		return nil, err
 	}
-	c.listed.Store(int64(len(s.Refs)))
 	return s, nil
 }
 
@@ -165,7 +184,7 @@ func (s *Session) list(c *Client, service Service, creds store.Credentials, gate
 	if err != nil {
 		return err
 	}
-	listing, err := s.conn.advertisement(s.ctx)
+	listing, err := s.conn.advertisement(s.ctx, s.version)
 	if err != nil {
 		return err
 	}
@@ -206,8 +225,8 @@ func (s *Session) explain(err error) error {
 
 // readRefs fails unless it sees the end of the list, since a part would read as refs that are gone.
 func (s *Session) readRefs(r io.Reader) error {
-	lines := pktline.NewScanner(r)
-	for lines.Scan() {
+	lines, asked := pktline.NewScanner(r), s.version
+	for s.version = 0; lines.Scan(); {
 		line := strings.TrimSuffix(string(lines.Bytes()), "\n")
 		switch {
 		case line == "":
@@ -215,6 +234,12 @@ func (s *Session) readRefs(r io.Reader) error {
 		case strings.HasPrefix(line, "# service="):
 			// A flush follows this banner.
 			lines.Scan()
+		case line == "version 2" && asked == 2:
+			s.version = asked
+		case s.version == 2:
+			if features, ok := strings.CutPrefix(line, "fetch="); ok {
+				s.capabilities = strings.Fields(features)
+			}
 		case strings.HasPrefix(line, "version "), strings.HasPrefix(line, "shallow "):
 		default:
 			if err := s.addRef(line); err != nil {
@@ -271,7 +296,7 @@ func (s *Session) transfer(request io.Reader, size int, read func(*bufio.Reader)
 	defer s.limit(s.timeouts.Transfer, "the transfer took more than").Stop()
 	silence := s.limit(s.timeouts.Silence, "the Git server was silent for")
 	defer silence.Stop()
-	reply, err := s.conn.exchange(s.ctx, watched{request, silence, s.timeouts.Silence}, int64(size))
+	reply, err := s.conn.exchange(s.ctx, s.version, watched{request, silence, s.timeouts.Silence}, int64(size))
 	if err == nil {
 		err = read(bufio.NewReader(watched{reply, silence, s.timeouts.Silence}))
 	}

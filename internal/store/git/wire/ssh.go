@@ -162,10 +162,14 @@ func handshake(conn net.Conn, addr, user string, signer ssh.Signer, hosts *known
 	return nil, err
 }
 
-func (s *sshConnection) advertisement(context.Context) (io.Reader, error) {
+func (s *sshConnection) advertisement(_ context.Context, version int) (io.Reader, error) {
 	session, err := s.client.NewSession()
 	if err != nil {
 		return nil, err
+	}
+	if version == 2 {
+		// A server that refuses the variable answers in version 0.
+		_ = session.Setenv("GIT_PROTOCOL", askForVersion2)
 	}
 	session.Stderr = &s.stderr
 	if s.stdin, err = session.StdinPipe(); err != nil {
@@ -181,7 +185,7 @@ func (s *sshConnection) advertisement(context.Context) (io.Reader, error) {
 	return s.stdout, nil
 }
 
-func (s *sshConnection) exchange(_ context.Context, request io.Reader, _ int64) (io.Reader, error) {
+func (s *sshConnection) exchange(_ context.Context, _ int, request io.Reader, _ int64) (io.Reader, error) {
 	// If the server stops reading, its reply says why.
 	_, _ = io.Copy(s.stdin, request)
 	_ = s.stdin.Close()

@@ -21,63 +21,8 @@ import (
 
 const maxReportBytes = 8 << 20
 
-// FetchRequest asks for a pack.
-type FetchRequest struct {
-	Want []plumbing.Hash
-	// Have names objects that the client holds with all that they reach.
-	Have []plumbing.Hash
-	// Shallow leaves out the history, if the server can.
-	Shallow bool
-}
-
-// ServesAnyCommit reports whether Fetch may want a commit at which no ref points.
-func (s *Session) ServesAnyCommit() bool {
-	return s.can("allow-reachable-sha1-in-want")
-}
-
-// Fetch writes a pack. It negotiates in one round, so the pack may repeat objects that the client has.
-func (s *Session) Fetch(request FetchRequest, pack io.Writer) error {
-	var lines []string
-	capabilities := " " + s.ask("multi_ack_detailed", sideband64k, "ofs-delta", "no-progress", "shallow")
-	for _, hash := range request.Want {
-		lines, capabilities = append(lines, "want "+hash.String()+capabilities+"\n"), ""
-	}
-	if request.Shallow && s.can("shallow") {
-		lines = append(lines, "deepen 1\n")
-	}
-	lines = append(lines, pktline.FlushString)
-	for _, hash := range request.Have {
-		lines = append(lines, "have "+hash.String()+"\n")
-	}
-	var body bytes.Buffer
-	if err := pktline.NewEncoder(&body).EncodeString(append(lines, "done\n")...); err != nil {
-		return err
-	}
-	return s.transfer(&body, body.Len(), func(reply *bufio.Reader) error {
-		if err := skipNegotiation(reply); err != nil {
-			return err
-		}
-		_, err := io.Copy(pack, s.demultiplex(reply, &heard{}))
-		return err
-	})
-}
-
-// skipNegotiation reads up to the pack, past acknowledgements that have no use after a single round.
-func skipNegotiation(reply *bufio.Reader) error {
-	lines := pktline.NewScanner(reply)
-	for {
-		next, err := reply.Peek(5)
-		if err == nil && (string(next[:4]) == "PACK" || next[4] <= byte(sideband.ErrorMessage)) {
-			return nil
-		}
-		if !lines.Scan() {
-			return endOf(lines)
-		}
-	}
-}
-
 func (s *Session) demultiplex(reply io.Reader, words *heard) io.Reader {
-	if !s.can(sideband64k) {
+	if !s.can(sideband64k) && s.version != 2 {
 		return reply
 	}
 	return &bands{lines: pktline.NewScanner(reply), words: words}

@@ -99,9 +99,11 @@ func (s *stamper) Handle(ctx context.Context, req admission.Request) admission.R
 // stampEarly tells an object that waits for its Repository from one whose Repository went before its first pass.
 func (s *stamper) stampEarly(ctx context.Context, object *porchv1alpha2.PackageRevision, namespace string) {
 	key := client.ObjectKey{Namespace: namespace, Name: object.Spec.RepositoryName}
-	if s.Locator.Cache.Get(ctx, key, &configv1alpha1.Repository{}, client.UnsafeDisableDeepCopy) != nil {
+	repository := &configv1alpha1.Repository{}
+	if s.Locator.Cache.Get(ctx, key, repository, client.UnsafeDisableDeepCopy) != nil {
 		revision.Stamp(object, porchv1alpha2.AwaitsRepositoryAnnotation, "true")
 	}
+	revision.LabelShard(&object.ObjectMeta, repository)
 }
 
 // stamp handles a user's write. For a create, old is empty.
