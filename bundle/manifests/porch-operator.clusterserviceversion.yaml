@@ -1110,6 +1110,7 @@ spec:
                     memory: 2Gi
                   requests:
                     cpu: 100m
+                    ephemeral-storage: 2Gi
                     memory: 256Mi
                 securityContext:
                   allowPrivilegeEscalation: false

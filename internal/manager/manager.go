@@ -42,6 +42,7 @@ import (
 	repositorywebhook "github.com/porch-operator/porch/internal/webhook/config/v1alpha1"
 	"github.com/porch-operator/porch/internal/webhook/config/variants"
 	revisionwebhook "github.com/porch-operator/porch/internal/webhook/porch/v1alpha2"
+	"github.com/porch-operator/porch/internal/yamldoc"
 )
 
 const (
@@ -50,6 +51,8 @@ const (
 	flushTimeout    = 3 * time.Second
 	// gcPercent is below Go's 100 because most of the heap is caches, which would otherwise take twice their size.
 	gcPercent = 65
+	// parseCacheBytes holds a blueprint of a few MiB in two versions, beside the sites that are being worked on.
+	parseCacheBytes = 24 << 20
 )
 
 // Main runs the operator until the context ends.
@@ -86,6 +89,7 @@ func Main(ctx context.Context, args []string) error {
 }
 
 func run(ctx context.Context, s *settings) error {
+	yamldoc.ShareParses(parseCacheBytes)
 	budget := memory.NewBudget(s.memoryBytes)
 	mgr, err := newManager(s, budget)
 	if err != nil {

@@ -35,8 +35,8 @@ type part struct {
 // NewBudget returns a budget of that many bytes.
 func NewBudget(bytes int64) *Budget {
 	newPart := func(factor int64) part { return part{factor, turns.NewQueue(1), turns.NewQueue(1)} }
-	// A few versions of the files, or their encoded copies; and a tree of YAML nodes, with its edits.
-	b := &Budget{total: bytes, reconciling: newPart(6), serving: newPart(6), parsing: newPart(24)}
+	// A few versions of the files, or their encoded copies; and a tree of YAML nodes.
+	b := &Budget{total: bytes, reconciling: newPart(6), serving: newPart(6), parsing: newPart(12)}
 	b.CountIndex(0)
 	return b
 }

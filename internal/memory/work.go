@@ -111,7 +111,8 @@ func Parse(ctx context.Context, packageBytes ...int64) (_ context.Context, done 
 	}
 	w, _ := ctx.Value(workKey{}).(*work)
 	done, err := w.await(ctx, func(ctx context.Context) (func(), error) {
-		return budget.parsing.queueFor(largest).Acquire(ctx, total*budget.parsing.factor)
+		// A function gets a copy of one package, and returns another.
+		return budget.parsing.queueFor(largest).Acquire(ctx, (total+2*largest)*budget.parsing.factor)
 	})
 	if err != nil {
 		return nil, nil, err

@@ -158,6 +158,13 @@ func (f *File) decode(text string) (*yaml.Node, error) {
 	if f.isJSON() {
 		return decodeJSON(text)
 	}
+	if cache := sharedParses.Load(); cache != nil {
+		return cache.decode(text)
+	}
+	return decodeYAML(text)
+}
+
+func decodeYAML(text string) (*yaml.Node, error) {
 	// The parser misplaces comments when lines end in CRLF.
 	decoder := yaml.NewDecoder(strings.NewReader(strings.ReplaceAll(text, crlf, lf)))
 	var doc, next yaml.Node

@@ -19,11 +19,10 @@ import (
 	configv1alpha1 "github.com/porch-operator/porch/api/config/v1alpha1"
 	"github.com/porch-operator/porch/test/harness"
 	"github.com/porch-operator/porch/test/harness/giteatest"
-	"github.com/porch-operator/porch/test/harness/gittest"
 )
 
 // replay makes a burst's ref changes again with plain git, in a new repository, and with one push for each step.
-func replay(gitea *giteatest.Server, from string) time.Duration {
+func replay(gitea *giteatest.Server, from string, scratch harness.Remote) time.Duration {
 	ca := filepath.Join(GinkgoT().TempDir(), "ca.crt")
 	Expect(os.WriteFile(ca, gitea.CA, 0o600)).To(Succeed())
 	withLogin := func(address string) string {
@@ -34,15 +33,15 @@ func replay(gitea *giteatest.Server, from string) time.Duration {
 	}
 	to, err := gitea.Create("replayed")
 	Expect(err).NotTo(HaveOccurred())
-	work := gittest.Anywhere(GinkgoTB())
-	work.Git("-c", "http.sslCAInfo="+ca, "clone", "--quiet", "--bare", withLogin(from), ".")
+	work := scratch.Clone()
+	work.Git("-c", "http.sslCAInfo="+ca, "fetch", "--quiet", withLogin(from), "main:refs/burst/main", "refs/tags/*:refs/tags/*")
 	push := func(refspecs ...string) {
 		work.Git(append([]string{"-c", "http.sslCAInfo=" + ca, "push", "--quiet", "--atomic", withLogin(to)},
 			refspecs...)...)
 	}
-	push(work.Git("rev-list", "--max-parents=0", "main") + ":refs/heads/main")
+	push(work.Git("rev-list", "--max-parents=0", "refs/burst/main") + ":refs/heads/main")
 
-	steps := [3][]string{2: {"main:refs/heads/main"}}
+	steps := [3][]string{2: {"refs/burst/main:refs/heads/main"}}
 	for i := range burstSize {
 		tag := fmt.Sprintf("refs/tags/app-%d/v1", i)
 		draft, proposal := fmt.Sprintf(":refs/heads/drafts/app-%d/v1", i), fmt.Sprintf(":refs/heads/proposed/app-%d/v1", i)
@@ -73,7 +72,7 @@ var _ = It("A burst against Gitea", Label("gitea"), func() {
 		repo.Spec.Git.SecretRef.Name = "auth"
 	})
 	took := burst(t)
-	plain := replay(gitea, address)
+	plain := replay(gitea, address, t.NewRemote("scratch"))
 	report("Burst against Gitea, over HTTPS", times(1.2), ratio(took, plain), "%.1f s, %.2f x the %.1f s of plain git",
 		took.Seconds(), ratio(took, plain), plain.Seconds())
 })

@@ -80,6 +80,7 @@ func upgradeLargeFleet(size int, managerArgs ...string) (time.Duration, float64)
 		f.reach(2, api.LifecycleDraft)
 	})
 	Expect(f.sites[0].Git("show", "drafts/app/packagevariant-2:app/workloads-0.yaml")).To(ContainSubstring(":1.2.0"))
+	defer func() { Expect(f.Cluster.Managers[0].Stop(f.Ctx)).To(Succeed()) }()
 	return took / time.Duration(size), peakMiB(f.Tenant)
 }
 

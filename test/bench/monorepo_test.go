@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -65,48 +66,62 @@ func seedMonorepo(t *harness.Tenant) harness.Remote {
 	return remote
 }
 
-type countingWriter struct {
-	http.ResponseWriter
-	sent *atomic.Int64
+// link counts what a Git server sends, and can make it a distant one.
+type link struct {
+	sent atomic.Int64
+	slow atomic.Bool
 }
 
-func (w countingWriter) Write(data []byte) (int, error) {
-	w.sent.Add(int64(len(data)))
+const linkDelay, linkBytesPerSecond = 20 * time.Millisecond, 100_000_000 / 8
+
+type linkWriter struct {
+	http.ResponseWriter
+	*link
+}
+
+func (w linkWriter) Write(data []byte) (int, error) {
+	if w.sent.Add(int64(len(data))); w.slow.Load() {
+		time.Sleep(time.Duration(len(data)) * time.Second / linkBytesPerSecond)
+	}
 	return w.ResponseWriter.Write(data)
+}
+
+func (l *link) wrap(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if l.slow.Load() {
+			time.Sleep(linkDelay)
+		}
+		next.ServeHTTP(linkWriter{w, l}, r)
+	})
 }
 
 var _ = It("A monorepo", Label("monorepo"), func() {
 	admin := newTenant()
-	remote := seedMonorepo(admin)
-	var sent atomic.Int64
-	remote.Intercept(func(next http.Handler) http.Handler {
-		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			next.ServeHTTP(countingWriter{w, &sent}, r)
-		})
-	})
-	awaitQuiet()
-	clone := timed(func() {
-		gittest.Anywhere(GinkgoTB()).Git("clone", "--quiet", "--depth=1", "--single-branch", remote.URL, ".")
-	})
-	cloned := sent.Swap(0)
+	remote, wire := seedMonorepo(admin), &link{}
+	remote.Intercept(wire.wrap)
 	for _, host := range []struct {
-		name, filters string
-		g             goal
-	}{{"with filters", "true", times(1)}, {"without filters", "false", noGoal}} {
-		remote.Git("config", "uploadpack.allowFilter", host.filters)
-		t := admin.Cluster.NewTenant()
+		name          string
+		slow, filters bool
+	}{{"on loopback", false, true}, {"at 100 Mbit/s and 20 ms", true, true}, {"without filters", false, false}} {
+		remote.Git("config", "uploadpack.allowFilter", fmt.Sprint(host.filters))
+		wire.slow.Store(host.slow)
+		t, into := admin.Cluster.NewTenant(), GinkgoT().TempDir()
 		tr := track(t)
 		awaitQuiet()
+		clone := timed(func() {
+			gittest.Anywhere(GinkgoTB()).Git("clone", "--quiet", "--depth=1", "--single-branch", remote.URL, into)
+		})
+		cloned := wire.sent.Swap(0)
 		took := timed(func() {
 			Expect(t.Client.Create(t.Ctx, t.NewRepository("monorepo", remote.URL, func(r *configv1alpha1.Repository) {
 				r.Spec.Git.Directory = "deploy"
 			}))).To(Succeed())
 			tr.reachCount(monorepoPackages * (monorepoVersions + 1))
 		})
-		fetched := sent.Swap(0)
-		report("Monorepo "+host.name+": until all are Ready", host.g, ratio(took, clone),
+		fetched := wire.sent.Swap(0)
+		report("Monorepo "+host.name+": until all are Ready", times(1), ratio(took, clone),
 			"%.2f s, %.2f x the %.2f s of git clone --depth 1", took.Seconds(), ratio(took, clone), clone.Seconds())
-		report("Monorepo "+host.name+": download", host.g, ratio(fetched, cloned),
+		report("Monorepo "+host.name+": download", times(1), ratio(fetched, cloned),
 			"%.1f MiB, %.2f x its %.1f MiB", ratio(fetched, 1<<20), ratio(fetched, cloned), ratio(cloned, 1<<20))
 	}
 })

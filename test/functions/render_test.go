@@ -304,8 +304,9 @@ var _ = Describe("A FunctionConfig", func() {
 	DescribeTable("says why it is not in force", func(namespace string, s spec, reason, message string) {
 		awaitStatus(newConfig(namespace, s),
 			And(HaveField("Error", ContainSubstring(message)), HaveField("ControllerObservedGeneration", BeZero()),
-				HaveField("Conditions",
-					ConsistOf(And(HaveField("Status", metav1.ConditionFalse), HaveField("Reason", reason))))))
+				HaveField("Conditions", And(HaveEach(HaveField("Reason", reason)), ConsistOf(
+					And(HaveField("Type", "Ready"), HaveField("Status", metav1.ConditionFalse)),
+					And(HaveField("Type", "Stalled"), HaveField("Status", metav1.ConditionTrue)))))))
 	},
 		Entry("in another namespace", "default", spec{Image: "a", PodExecutor: &inPods{}},
 			"WrongNamespace", podNamespace),

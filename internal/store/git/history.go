@@ -88,18 +88,24 @@ func (l *branchLog) extend(disk *objects.Store, head hash) error {
 		if l.commits[next] || commits[next] || !disk.Has(next) {
 			continue
 		}
+		parents, annotated, err := objects.Skim(disk, next, annotationPrefix)
+		if err != nil {
+			return err
+		}
+		if commits[next], todo = true, append(todo, parents...); !annotated {
+			continue
+		}
 		commit, err := objects.ReadCommit(disk, next)
 		if err != nil {
 			return err
 		}
-		commits[next] = true
 		for dir, a := range annotations(commit.Message) {
 			number, _ := strconv.Atoi(a.Revision)
 			entry := logged{
 				commit: next, committed: commit.Committer.When, number: number, publication: publicationOf(commit, a),
 				workspace: a.Workspace, branch: a.Branch, tree: plumbing.NewHash(a.Tree),
 			}
-			if parents := commit.ParentHashes; a.Proposal != "" {
+			if a.Proposal != "" {
 				entry.draft = plumbing.NewHash(a.Proposal)
 			} else if len(parents) > 0 {
 				entry.draft = parents[len(parents)-1]
@@ -112,7 +118,6 @@ func (l *branchLog) extend(disk *objects.Store, head hash) error {
 				published = append(published, publishCommit{dir, entry})
 			}
 		}
-		todo = append(todo, commit.ParentHashes...)
 	}
 	switch {
 	case l.head.IsZero():

@@ -73,9 +73,12 @@ func TestLatestGoesBySemanticVersion(t *testing.T) {
 
 func TestLatestNeverGoesBack(t *testing.T) {
 	g := NewWithT(t)
+	const url = "https://example.com/blueprints.git"
 	upstream := &Upstream{Stored: stored("second", 2), latest: true, pkg: &Package{}}
+	upstream.pkg.Repository = &configv1alpha1.Repository{}
+	upstream.pkg.Repository.Spec.Git = &configv1alpha1.GitRepository{Repo: url}
 	for _, ref := range []string{"app/v3", "app/10", "app/v2.1.0"} {
-		g.Expect(upstream.Differs(t.Context(), nil, &kptfile.Lock{Directory: "/app", Ref: ref})).
+		g.Expect(upstream.Differs(t.Context(), nil, &kptfile.Lock{Repo: url, Directory: "/app", Ref: ref})).
 			Error().To(MatchError(ErrWentBack))
 	}
 	g.Expect(upstream.Differs(t.Context(), nil, &kptfile.Lock{Directory: "/app", Ref: "app/v1.9.0"})).To(BeTrue())

@@ -4,6 +4,7 @@
 package objects
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 
@@ -15,6 +16,21 @@ import (
 func ReadCommit(r Reader, hash Hash) (*object.Commit, error) {
 	commit := &object.Commit{}
 	return commit, decode(r, hash, plumbing.CommitObject, commit)
+}
+
+// Skim returns a commit's parents, and whether it holds some text. That is far quicker than to decode it.
+func Skim(r Reader, hash Hash, text string) (parents []Hash, found bool, _ error) {
+	data, err := readStructure(r, hash, plumbing.CommitObject)
+	// The parents follow the tree, which is the first line.
+	_, rest, _ := bytes.Cut(data, []byte("\n"))
+	for line := range bytes.Lines(rest) {
+		parent, isParent := bytes.CutPrefix(line, []byte("parent "))
+		if !isParent {
+			break
+		}
+		parents = append(parents, plumbing.NewHash(string(bytes.TrimSpace(parent))))
+	}
+	return parents, bytes.Contains(data, []byte(text)), err
 }
 
 // Peel follows annotated tags to a commit. It returns nil if they lead to something else.
