@@ -4,14 +4,18 @@
 package prr
 
 import (
+	"compress/gzip"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
+	"net/http"
 	"strings"
 
+	"github.com/klauspost/compress/gzhttp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/apiserver/pkg/registry/rest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/yaml"
@@ -26,6 +30,20 @@ type contentList struct {
 }
 
 var _ rest.ResourceStreamer = &contentList{}
+
+// compressingLists does for a stream what the library does for every other large reply.
+func compressingLists(api http.Handler) http.Handler {
+	compressing, _ := gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.BestSpeed), gzhttp.EnableZstd(false)) // both are valid
+	lists := compressing(api)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		info, _ := request.RequestInfoFrom(r.Context())
+		if info != nil && info.Verb == "list" && info.Resource == resource.Resource && wantedForm(r.Context()) == whole {
+			lists.ServeHTTP(w, r)
+		} else {
+			api.ServeHTTP(w, r)
+		}
+	})
+}
 
 func (e entry) load(ctx context.Context) (*porchv1alpha1.PackageRevisionResources, error) {
 	files, err := e.Store.Files(ctx, e.Revision)

@@ -49,7 +49,8 @@ var _ = Describe("A Secret", func() {
 		secret, alice := addPassword("push"), t.As("alice", "porch-author")
 		own, other := t.NewRemote("own"), t.NewRemote("other")
 		for _, remote := range []harness.Remote{own, other} {
-			plant(remote, "main", files{"app/Kptfile": kptfile("app")}, "refs/heads/main")
+			// The same commit in both would let an upgrade read it from the registered one.
+			plant(remote, "main", files{"app/Kptfile": kptfile("app"), "README.md": remote.URL}, "refs/heads/main")
 			remote.Intercept(gittest.BasicAuth("porch", "push"))
 		}
 		t.Register("repo", own, withSecret)

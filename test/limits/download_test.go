@@ -63,7 +63,8 @@ var _ = Describe("A download", func() {
 		remote.Intercept(server)
 		Expect(t.Client.Create(t.Ctx, t.NewRepository("large", remote.URL))).To(Succeed())
 		Expect(t.AwaitRepository("large", configv1alpha1.ReasonError).Status.Conditions).
-			To(ConsistOf(HaveField("Message", ContainSubstring(phrase))))
+			To(And(HaveEach(HaveField("Message", ContainSubstring(phrase))),
+				ConsistOf(HaveField("Type", "Ready"), HaveField("Type", "Stalled"))))
 
 		remote.Intercept(nil)
 		t.Kubectl("annotate", "repository", "large", configv1alpha1.RunOnceAtAnnotation+"=now")

@@ -32,6 +32,10 @@ var _ = Describe("Readers", func() {
 			"/apis/porch.kpt.dev/v1alpha1/namespaces/", t.Namespace, "/packagerevisionresources", path), nil)
 		Expect(err).NotTo(HaveOccurred())
 		request.Header.Set("Accept", accept)
+		if path == "" {
+			// Compressed, the whole list would fit into the connection's buffers.
+			request.Header.Set("Accept-Encoding", "identity")
+		}
 		response, err := client.Do(request)
 		Expect(err).NotTo(HaveOccurred())
 		return response
@@ -64,6 +68,7 @@ var _ = Describe("Readers", func() {
 				Eventually(func() (int64, error) {
 					response := get("?limit=500", "application/json")
 					defer func() { _ = response.Body.Close() }()
+					Expect(response.Uncompressed).To(Equal(response.StatusCode == http.StatusOK))
 					return io.Copy(io.Discard, response.Body)
 				}).Should(BeNumerically(">", 2*packageBytes))
 				return nil

@@ -49,7 +49,8 @@ func TestPorchctl(test *testing.T) {
 
 var _ = BeforeSuite(func() {
 	bin = GinkgoT().TempDir()
-	install := exec.Command("go", "install", "./cmd/porchctl")
+	// The manager is this test program, which has no version either.
+	install := exec.Command("go", "install", "-buildvcs=false", "./cmd/porchctl")
 	install.Dir, install.Env = checkout, append(os.Environ(), "GOBIN="+bin)
 	install.Stdout, install.Stderr = GinkgoWriter, GinkgoWriter
 	Expect(install.Start()).To(Succeed())

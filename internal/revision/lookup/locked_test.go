@@ -50,11 +50,16 @@ func TestALockedCommitWithoutARevisionComesFromTheCache(t *testing.T) {
 	repo, err := locator.Open(&repository)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(repo.Refresh(t.Context())).To(Succeed())
-	requests := server.Requests("blueprints")
+	read := func() {
+		files, err := origins{locator: locator}.Locked(t.Context(), kptfile.Lock{
+			Repo: url, Directory: "web", Ref: "catalog/web/v1", Commit: old,
+		})
+		g.Expect(files["Kptfile"].Data, err).To(BeEquivalentTo("old"))
+	}
 
-	files, err := origins{locator: locator}.Locked(t.Context(), kptfile.Lock{
-		Repo: url, Directory: "web", Ref: "catalog/web/v1", Commit: old,
-	})
-	g.Expect(files["Kptfile"].Data, err).To(BeEquivalentTo("old"))
+	// The first read brings the files that the filter left out.
+	read()
+	requests := server.Requests("blueprints")
+	read()
 	g.Expect(server.Requests("blueprints")).To(Equal(requests))
 }

@@ -163,7 +163,7 @@ func branchOfDraft(from *objects.Store, tip hash, name refName) string {
 // none of ours, it returns the tip alone.
 func sinceOurs(from objects.Reader, tip hash, name refName) (commits []*object.Commit, _ error) {
 	// A shallow remote lacks the parents of its oldest commits.
-	for len(commits) < maxPlainCommits && has(from, tip) {
+	for len(commits) < maxPlainCommits && from.Has(tip) {
 		commit, err := objects.ReadCommit(from, tip)
 		if err != nil {
 			return nil, err
@@ -177,9 +177,4 @@ func sinceOurs(from objects.Reader, tip hash, name refName) (commits []*object.C
 		tip = commit.ParentHashes[0]
 	}
 	return commits[:min(len(commits), 1)], nil
-}
-
-func has(from objects.Reader, id hash) bool {
-	_, _, err := from.Stat(id)
-	return err == nil
 }

@@ -26,10 +26,7 @@ const (
 
 // AddPack stores the objects of the pack that write produces: all of them, or on any failure none.
 func (s *Store) AddPack(ctx context.Context, write func(io.Writer) error) error {
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(s.dir, "pack-")
+	file, err := s.createPack()
 	if err != nil {
 		return err
 	}
@@ -49,6 +46,9 @@ func (s *Store) AddPack(ctx context.Context, write func(io.Writer) error) error 
 	}
 	s.adding.Lock()
 	defer s.adding.Unlock()
+	if s.removed {
+		return errRemoved
+	}
 	entries = slices.DeleteFunc(entries, func(e *entry) bool { return s.Has(e.hash) })
 	size := looseSize(entries)
 	small := s.isSettled() && len(entries) <= looseCount && size <= looseBytes
@@ -63,6 +63,21 @@ func (s *Store) AddPack(ctx context.Context, write func(io.Writer) error) error 
 	keep = !small
 	s.publish(entries, size)
 	return nil
+}
+
+// errRemoved is for a reader of an old snapshot, who then turns to the new one.
+var errRemoved = fmt.Errorf("%w: it has been replaced", ErrDamaged)
+
+func (s *Store) createPack() (*os.File, error) {
+	s.adding.Lock()
+	defer s.adding.Unlock()
+	if s.removed {
+		return nil, errRemoved
+	}
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+		return nil, err
+	}
+	return os.CreateTemp(s.dir, "pack-")
 }
 
 func (s *Store) isSettled() bool {

@@ -30,6 +30,12 @@ func NewOverlay(below Reader) *Overlay {
 	return &Overlay{below: below, made: map[Hash]made{}}
 }
 
+// Has implements Reader.
+func (o *Overlay) Has(hash Hash) bool {
+	_, made := o.made[hash]
+	return made || o.below.Has(hash)
+}
+
 // Stat implements Reader.
 func (o *Overlay) Stat(hash Hash) (plumbing.ObjectType, int64, error) {
 	if m, ok := o.made[hash]; ok {

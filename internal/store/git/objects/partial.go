@@ -67,6 +67,8 @@ type scout struct {
 	lacking map[Hash]bool
 }
 
+func (s scout) Has(hash Hash) bool { return s.store.Has(hash) }
+
 func (s scout) Stat(hash Hash) (plumbing.ObjectType, int64, error) {
 	if !s.store.Has(hash) {
 		s.lacking[hash] = true

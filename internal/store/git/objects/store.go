@@ -28,6 +28,8 @@ type Hash = plumbing.Hash
 
 // Reader gives objects by hash.
 type Reader interface {
+	// Has never fetches, and takes no absence for damage.
+	Has(hash Hash) bool
 	// Stat does not read the object's bytes.
 	Stat(hash Hash) (kind plumbing.ObjectType, size int64, err error)
 	// Read returns bytes that are shared, and must not be changed.
@@ -44,8 +46,10 @@ type Store struct {
 	// source is nil unless the store is partial.
 	source atomic.Pointer[Source]
 
-	// adding is held while the objects of a pack join the index.
-	adding sync.Mutex
+	// adding is held while the folder gains a file, and guards removed.
+	adding  sync.Mutex
+	removed bool
+
 	mu     sync.RWMutex
 	index  map[Hash]*entry
 	// firstBytes is the disk that the packs before Settle took, and laterBytes that of all others.
@@ -75,6 +79,9 @@ func NewStore(dir string, memory *Memory) *Store {
 
 // Remove deletes the store's folder.
 func (s *Store) Remove() {
+	s.adding.Lock()
+	defer s.adding.Unlock()
+	s.removed = true
 	// What cannot be removed now goes with the whole cache, at the next start.
 	_ = os.RemoveAll(s.dir)
 	s.mu.Lock()
