@@ -42,7 +42,8 @@ func memoryOf(m *sandbox.Manager, field string) float64 {
 
 func reportMemory(t *harness.Tenant, work string, g goal) {
 	resident := memoryOf(t.Cluster.Managers[0], "VmRSS")
-	report(work, g, resident, "%.0f MiB", resident)
+	report(work, g, resident, "%.0f MiB, of which %.0f are the program's file", resident,
+		memoryOf(t.Cluster.Managers[0], "RssFile"))
 }
 
 func peakMiB(t *harness.Tenant) float64 {

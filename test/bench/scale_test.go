@@ -7,6 +7,7 @@ package bench_test
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -99,13 +100,16 @@ var _ = Describe("Scale", func() {
 			urls[i] = seed(t, fmt.Sprint("repo-", i), 2, 2).URL
 		}
 		tr := track(t)
+		waits := make([]time.Duration, count)
 		took := timed(func() {
-			each(count, func(i int) error {
-				return t.Client.Create(t.Ctx, t.NewRepository(fmt.Sprint("repo-", i), urls[i]))
+			each(count, func(i int) (err error) {
+				waits[i] = timed(func() { err = t.Client.Create(t.Ctx, t.NewRepository(fmt.Sprint("repo-", i), urls[i])) })
+				return err
 			})
 			tr.reachCount(count * 6)
 		})
-		report("Sync of 500 repositories of 6 revisions", noGoal, took.Seconds(), "%.1f s", took.Seconds())
+		report("Sync of 500 repositories of 6 revisions", noGoal, took.Seconds(),
+			"%.1f s; the slowest registration took %.1f s", took.Seconds(), slices.Max(waits).Seconds())
 		reportMemory(t, "Memory with those", mib(500))
 	})
 

@@ -38,6 +38,7 @@ import (
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/subprocess/turns"
 	"github.com/porch-operator/porch/internal/telemetry"
 )
 
@@ -59,8 +60,9 @@ type Reconciler struct {
 	Recorder events.EventRecorder
 	Options  Options
 
-	own   *reconciling.Own[configv1alpha1.Repository, *configv1alpha1.Repository]
-	syncs *semaphore.Weighted
+	own     *reconciling.Own[configv1alpha1.Repository, *configv1alpha1.Repository]
+	syncs   *semaphore.Weighted
+	creates *turns.Queue
 	// memories maps a Repository's key to its memory.
 	memories sync.Map
 	// polls maps it to the time at which its pull requests are due to be listed.
@@ -76,6 +78,7 @@ type Reconciler struct {
 func (r *Reconciler) SetupWithManager(mgr ctrl.Manager) error {
 	r.own = reconciling.NewOwn[configv1alpha1.Repository](mgr)
 	r.syncs = semaphore.NewWeighted(int64(r.Options.MaxConcurrentSyncs))
+	r.creates = turns.NewQueue(discoveryWorkers)
 	backoff := func() workqueue.TypedRateLimiter[ctrl.Request] {
 		return workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](500*time.Millisecond, 30*time.Second)
 	}

@@ -33,10 +33,12 @@ import (
 	"github.com/porch-operator/porch/internal/revision"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/subprocess/turns"
 )
 
 const (
-	// discoveryWorkers bounds the creates that one sync has in flight.
+	// discoveryWorkers bounds the creates of all syncs together. More would only queue in the API server, ahead of the
+	// reads that our webhooks need to answer in time.
 	discoveryWorkers = 16
 	// sightingWorkers are few, so that the branch's revisions take little from the publishes that make them.
 	sightingWorkers = 1
@@ -186,7 +188,12 @@ func (r *Reconciler) discover(
 	if err != nil {
 		return err
 	}
+	release, err := r.creates.Acquire(turns.For(ctx, repository.Namespace), 1)
+	if err != nil {
+		return err
+	}
 	err = r.Create(ctx, object)
+	release()
 	switch holder := (&porchv1alpha2.PackageRevision{}); {
 	case apierrors.IsAlreadyExists(err):
 		if r.Get(ctx, client.ObjectKeyFromObject(object), holder) == nil && revision.NameOf(holder) != name {

@@ -50,8 +50,8 @@ type Store struct {
 	adding  sync.Mutex
 	removed bool
 
-	mu     sync.RWMutex
-	index  map[Hash]*entry
+	mu    sync.RWMutex
+	index map[Hash]*entry
 	// firstBytes is the disk that the packs before Settle took, and laterBytes that of all others.
 	firstBytes, laterBytes int64
 	settled                bool
