@@ -52,7 +52,7 @@ const (
 	// gcPercent is below Go's 100 because most of the heap is caches, which would otherwise take twice their size.
 	gcPercent = 65
 	// parseCacheBytes holds a blueprint of a few MiB in two versions, beside the sites that are being worked on.
-	parseCacheBytes = 24 << 20
+	parseCacheBytes = 32 << 20
 )
 
 // Main runs the operator until the context ends.

@@ -99,6 +99,9 @@ type Options struct {
 	Rendered bool
 	// Paths, if there are any, are the only files and folders to cover.
 	Paths []string
+
+	// changesOnly leaves out the fields and notes of what is added or removed.
+	changesOnly bool
 }
 
 var modeNames = map[content.Mode]string{
@@ -149,7 +152,7 @@ func compare(before, after content.Files, options Options) Change {
 			file.Role = Input
 		}
 	}
-	c.Resources = matchResources(sides)
+	c.Resources = matchResources(sides, options.changesOnly)
 	c.narrow(options)
 	c.HidesSecrets = slices.ContainsFunc(c.Files, func(file File) bool { return file.hides })
 	c.Files = slices.DeleteFunc(c.Files, File.unchanged)

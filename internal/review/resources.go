@@ -113,7 +113,7 @@ func (f *File) readResources(sides [2]*side) (whole bool) {
 	return whole
 }
 
-func matchResources(sides [2]*side) []Resource {
+func matchResources(sides [2]*side, changesOnly bool) []Resource {
 	before, after := sides[0].resources, sides[1].resources
 	byID := map[krm.ID][]*located{}
 	for _, old := range before {
@@ -135,12 +135,16 @@ func matchResources(sides [2]*side) []Resource {
 	}
 	changed := []Resource{}
 	for _, old := range before {
-		if old.twin == nil {
+		if old.twin == nil && changesOnly {
+			changed = append(changed, identify(old, nil))
+		} else if old.twin == nil {
 			changed = append(changed, describe(old, nil, &schemas))
 		}
 	}
 	for _, current := range after {
-		if r := describe(current.twin, current, &schemas); len(r.Fields)+len(r.Notes) > 0 {
+		if current.twin == nil && changesOnly {
+			changed = append(changed, identify(nil, current))
+		} else if r := describe(current.twin, current, &schemas); len(r.Fields)+len(r.Notes) > 0 {
 			changed = append(changed, r)
 		}
 	}
@@ -156,15 +160,21 @@ func sortResources(resources []Resource) {
 	})
 }
 
-// describe takes nil for the side that lacks the resource.
-func describe(old, current *located, schemas *schema.Set) Resource {
+// identify takes nil for the side that lacks the resource.
+func identify(old, current *located) Resource {
 	known := cmp.Or(current, old)
-	r := Resource{
+	return Resource{
 		Action: actionOf(old != nil, current != nil), Group: known.id.Group, Kind: known.id.Kind,
 		Namespace: known.id.Namespace, Name: known.id.Name, File: known.file,
+		Applied: known.applied || (old != nil && old.applied),
 	}
+}
+
+// describe is identify, with what changes.
+func describe(old, current *located, schemas *schema.Set) Resource {
+	r, known := identify(old, current), cmp.Or(current, old)
 	old, current = cmp.Or(old, &located{file: known.file}), cmp.Or(current, &located{})
-	if r.Applied = old.applied || current.applied; old.file != known.file {
+	if old.file != known.file {
 		r.MovedFrom = old.file
 	}
 	w := fieldDiff{id: known.id, fields: []Field{}}

@@ -117,7 +117,7 @@ func (c Change) Totals() string {
 // Headline is Totals after the images that change, for the subject of a commit.
 func Headline(before, after content.Files) string {
 	// No value but an image gets into it, so there is nothing to hide.
-	c := compare(before, after, Options{ShowSecrets: true, Raw: true})
+	c := compare(before, after, Options{ShowSecrets: true, Raw: true, changesOnly: true})
 	var images []string
 	for _, r := range c.Resources {
 		for _, note := range r.Notes {

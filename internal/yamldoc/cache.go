@@ -38,7 +38,7 @@ func newParseCache(bytes int) *parseCache {
 	return &parseCache{half: bytes / 2, recent: map[textID]flatDocument{}}
 }
 
-// flatDocument is nodes in the order of the text, at a sixth of their size and with nothing for the collector to scan.
+// flatDocument is nodes in the order of the text, at a tenth of their size and with nothing for the collector to scan.
 type flatDocument struct {
 	nodes int
 	data  string
@@ -55,7 +55,7 @@ func (c *parseCache) decode(text string) (*yaml.Node, error) {
 	}
 	doc, err := decodeYAML(text)
 	if err == nil && !Any(doc, func(n *yaml.Node) bool { return n.Anchor != "" }) {
-		flat := flatDocument{nodesIn(doc), string(appendFlat(make([]byte, 0, 3*len(text)), doc))}
+		flat := flatDocument{nodesIn(doc), string(appendFlat(make([]byte, 0, 2*len(text)), doc))}
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.put(id, flat)
@@ -83,13 +83,35 @@ func (c *parseCache) put(id textID, flat flatDocument) {
 	c.recent[id] = flat
 }
 
-func appendFlat(out []byte, n *yaml.Node) []byte {
-	for _, number := range [...]int{int(n.Kind), int(n.Style), n.Line, n.Column, len(n.Content)} {
+// usualNodes are nearly all nodes, apart from their place and their content. A flat node starts with its index here, or
+// with one past the end, and then has all its fields.
+var usualNodes = []yaml.Node{
+	{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString},
+	{Kind: yaml.MappingNode, Tag: yaml.NodeTagMap},
+	{Kind: yaml.SequenceNode, Tag: yaml.NodeTagSeq},
+	{Kind: yaml.ScalarNode, Tag: yaml.NodeTagInt},
+}
+
+func appendNumbers(out []byte, numbers ...int) []byte {
+	for _, number := range numbers {
 		out = binary.AppendUvarint(out, uint64(number))
 	}
-	for _, text := range [...]string{n.Tag, n.Value, n.HeadComment, n.LineComment, n.FootComment} {
-		out = appendText(out, text)
+	return out
+}
+
+func appendFlat(out []byte, n *yaml.Node) []byte {
+	plain := n.Style == 0 && n.HeadComment == "" && n.LineComment == "" && n.FootComment == ""
+	usual := 0
+	for usual < len(usualNodes) && (!plain || usualNodes[usual].Kind != n.Kind || usualNodes[usual].Tag != n.Tag) {
+		usual++
 	}
+	if out = appendNumbers(out, usual); usual == len(usualNodes) {
+		out = appendNumbers(out, int(n.Kind), int(n.Style))
+		for _, text := range [...]string{n.Tag, n.HeadComment, n.LineComment, n.FootComment} {
+			out = appendText(out, text)
+		}
+	}
+	out = appendText(appendNumbers(out, n.Line, n.Column, len(n.Content)), n.Value)
 	for _, child := range n.Content {
 		out = appendFlat(out, child)
 	}
@@ -101,35 +123,47 @@ func (f flatDocument) inflate() *yaml.Node {
 	return r.node()
 }
 
-// inflater holds what is left to read, and the memory that is left to fill.
+// inflater reads a flat document into memory that was allocated at once.
 type inflater struct {
 	data     string
 	nodes    []yaml.Node
 	children []*yaml.Node
+	// These say how much of each is used.
+	read, filled, linked int
 }
 
 func (r *inflater) node() *yaml.Node {
-	n := &r.nodes[0]
-	r.nodes = r.nodes[1:]
-	n.Kind, n.Style, n.Line, n.Column = yaml.Kind(r.number()), yaml.Style(r.number()), r.number(), r.number()
-	if count := r.number(); count > 0 {
-		n.Content, r.children = r.children[:count:count], r.children[count:]
+	n := &r.nodes[r.filled]
+	r.filled++
+	if usual := r.number(); usual < len(usualNodes) {
+		n.Kind, n.Tag = usualNodes[usual].Kind, usualNodes[usual].Tag
+	} else {
+		n.Kind, n.Style = yaml.Kind(r.number()), yaml.Style(r.number())
+		n.Tag, n.HeadComment, n.LineComment, n.FootComment = r.text(), r.text(), r.text(), r.text()
 	}
-	n.Tag, n.Value, n.HeadComment, n.LineComment, n.FootComment = r.text(), r.text(), r.text(), r.text(), r.text()
+	n.Line, n.Column = r.number(), r.number()
+	if start, end := r.linked, r.linked+r.number(); end > start {
+		n.Content, r.linked = r.children[start:end:end], end
+	}
+	n.Value = r.text()
 	for i := range n.Content {
 		n.Content[i] = r.node()
 	}
 	return n
 }
 
-func (r *inflater) number() int {
-	value, size := binary.Uvarint([]byte(r.data[:min(len(r.data), binary.MaxVarintLen64)]))
-	r.data = r.data[size:]
-	return int(value)
+func (r *inflater) number() (value int) {
+	for shift := 0; ; shift += 7 {
+		next := r.data[r.read]
+		r.read++
+		if value |= int(next&0x7f) << shift; next < 0x80 {
+			return value
+		}
+	}
 }
 
-func (r *inflater) text() (text string) {
+func (r *inflater) text() string {
 	size := r.number()
-	text, r.data = r.data[:size], r.data[size:]
-	return text
+	r.read += size
+	return r.data[r.read-size : r.read]
 }

@@ -8,6 +8,7 @@ package bench_test
 import (
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"time"
 
@@ -69,8 +70,8 @@ func workloads(name string, bytes, version int) map[string]string {
 }
 
 // upgradeLargeFleet returns the time for each site's upgrade, and the manager's peak in its whole life.
-func upgradeLargeFleet(size int, managerArgs ...string) (time.Duration, float64) {
-	f := newFleetOf(newTenantWith(sandbox.Options{ManagerArgs: managerArgs}), size, 800<<10)
+func upgradeLargeFleet(size int, options sandbox.Options) (time.Duration, float64) {
+	f := newFleetOf(newTenantWith(options), size, 800<<10)
 	f.createSet()
 	f.reach(1, api.LifecycleDraft)
 	f.publish(1)
@@ -108,13 +109,16 @@ func readAtOnce(t *harness.Tenant, clients int, limit string, atLeast int64) {
 
 var _ = Describe("Memory", func() {
 	DescribeTable("sites that upgrade a large package", func(size int) {
-		unbounded, unboundedPeak := upgradeLargeFleet(size/4, "--memory-budget-bytes=1000000000000")
-		took, peak := upgradeLargeFleet(size)
+		took, peak := upgradeLargeFleet(size, sandbox.Options{})
 		work := fmt.Sprintf("%d sites upgrade 0.8 MiB", size)
-		report(work+": peak memory", mib(512), peak, "%.0f MiB; %d sites with no budget take %.0f MiB", peak, size/4,
-			unboundedPeak)
-		report(work+": time for a site", noGoal, ratio(took, unbounded), "%d ms, %.2f x the %d ms with no budget",
-			took.Milliseconds(), ratio(took, unbounded), unbounded.Milliseconds())
+		report(work, mib(512), peak, "%.0f MiB at the peak, %d ms for a site", peak, took.Milliseconds())
+		// A build without the budget has not the memory for as many.
+		if program := os.Getenv("PORCH_BASELINE"); program != "" {
+			before, peakBefore := upgradeLargeFleet(size/4, sandbox.Options{ManagerProgram: program})
+			report(work+": time for a site", times(1), ratio(took, before),
+				"%.2f x the baseline's %d ms; its %d sites peak at %.0f MiB", ratio(took, before), before.Milliseconds(),
+				size/4, peakBefore)
+		}
 	},
 		Entry("40", Label("large-40"), 40),
 		Entry("200", Label("large-200"), 200),

@@ -8,6 +8,7 @@
 package bench_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -67,7 +68,7 @@ func newTenant() *harness.Tenant {
 }
 
 func newTenantWith(options sandbox.Options) *harness.Tenant {
-	options.ManagerProgram = manager
+	options.ManagerProgram = cmp.Or(options.ManagerProgram, manager)
 	if address := os.Getenv("PORCH_PPROF"); address != "" && options.Shards == nil {
 		options.ManagerArgs = append(options.ManagerArgs, "--pprof-bind-address="+address)
 	}
