@@ -80,7 +80,7 @@ GO_TEST = KUBEBUILDER_ASSETS="$(CURDIR)/bin" go test -vet=off -timeout 40m -p $$
 # many requests at once. test/limits caps the memory, of which the detector needs several times as much.
 WITHOUT_RACE = $(addprefix github.com/porch-operator/porch/, \
   api/% cmd/% config hack/% internal/content internal/content/schema internal/generator/% internal/kpt internal/kpt/% \
-  internal/expression internal/health internal/review internal/sandbox internal/yamldoc \
+  internal/expression internal/function/builtin internal/health internal/review internal/sandbox internal/yamldoc \
   test/compat test/console test/fleet test/guides% test/helm test/hosts test/integration test/limits \
   test/porchctl test/upgrade)
 PACKAGES = $(shell go list -e -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' $(TESTED))

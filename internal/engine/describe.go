@@ -74,7 +74,9 @@ func (r Repository) erasedBy(ctx context.Context, draft store.Revision, base, on
 }
 
 func describeFiles(files content.Files) Description {
-	return describeOutline(store.Outline{Paths: files.Paths(), Size: files.Size(), Kptfile: files[krm.KptfileName].Data})
+	return describeOutline(store.Outline{
+		Paths: files.Paths(), Size: files.Size(), Kptfile: files[krm.KptfileName].Data,
+	})
 }
 
 func describeOutline(outline store.Outline) Description {

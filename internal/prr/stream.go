@@ -33,11 +33,13 @@ var _ rest.ResourceStreamer = &contentList{}
 
 // compressingLists does for a stream what the library does for every other large reply.
 func compressingLists(api http.Handler) http.Handler {
-	compressing, _ := gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.BestSpeed), gzhttp.EnableZstd(false)) // both are valid
+	// It fails only on an invalid option.
+	compressing, _ := gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.BestSpeed), gzhttp.EnableZstd(false))
 	lists := compressing(api)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		info, _ := request.RequestInfoFrom(r.Context())
-		if info != nil && info.Verb == "list" && info.Resource == resource.Resource && wantedForm(r.Context()) == whole {
+		ours := info != nil && info.Verb == "list" && info.Resource == resource.Resource
+		if ours && wantedForm(r.Context()) == whole {
 			lists.ServeHTTP(w, r)
 		} else {
 			api.ServeHTTP(w, r)

@@ -36,7 +36,7 @@ type Repository interface {
 	Writer
 }
 
-// Reader reads from a snapshot. It waits for the network only if there is none yet, or for content that no revision has.
+// Reader reads from a snapshot. It waits for the network only if there is none yet, or for older content.
 type Reader interface {
 	HeadReader
 	// Refresh brings the snapshot up to the remote's state at some time after the call began.

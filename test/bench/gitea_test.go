@@ -34,17 +34,18 @@ func replay(gitea *giteatest.Server, from string, scratch harness.Remote) time.D
 	to, err := gitea.Create("replayed")
 	Expect(err).NotTo(HaveOccurred())
 	work := scratch.Clone()
-	work.Git("-c", "http.sslCAInfo="+ca, "fetch", "--quiet", withLogin(from), "main:refs/burst/main", "refs/tags/*:refs/tags/*")
+	work.Git("config", "http.sslCAInfo", ca)
+	work.Git("fetch", "--quiet", withLogin(from), "main:refs/burst/main", "refs/tags/*:refs/tags/*")
 	push := func(refspecs ...string) {
-		work.Git(append([]string{"-c", "http.sslCAInfo=" + ca, "push", "--quiet", "--atomic", withLogin(to)},
-			refspecs...)...)
+		work.Git(append([]string{"push", "--quiet", "--atomic", withLogin(to)}, refspecs...)...)
 	}
 	push(work.Git("rev-list", "--max-parents=0", "refs/burst/main") + ":refs/heads/main")
 
 	steps := [3][]string{2: {"refs/burst/main:refs/heads/main"}}
 	for i := range burstSize {
 		tag := fmt.Sprintf("refs/tags/app-%d/v1", i)
-		draft, proposal := fmt.Sprintf(":refs/heads/drafts/app-%d/v1", i), fmt.Sprintf(":refs/heads/proposed/app-%d/v1", i)
+		draft := fmt.Sprintf(":refs/heads/drafts/app-%d/v1", i)
+		proposal := fmt.Sprintf(":refs/heads/proposed/app-%d/v1", i)
 		steps[0] = append(steps[0], tag+"^2"+draft)
 		steps[1] = append(steps[1], tag+"^2"+proposal, draft)
 		steps[2] = append(steps[2], tag+":"+tag, proposal)

@@ -93,7 +93,8 @@ func readAtOnce(t *harness.Tenant, clients int, limit string, atLeast int64) {
 	for range clients {
 		all.Go(func() error {
 			body, err := server.RESTClient().Get().Param("limit", limit).
-				AbsPath("/apis/porch.kpt.dev/v1alpha1/namespaces", t.Namespace, "packagerevisionresources").Stream(t.Ctx)
+				AbsPath("/apis/porch.kpt.dev/v1alpha1/namespaces", t.Namespace, "packagerevisionresources").
+				Stream(t.Ctx)
 			if err != nil {
 				return err
 			}
@@ -116,8 +117,8 @@ var _ = Describe("Memory", func() {
 		if program := os.Getenv("PORCH_BASELINE"); program != "" {
 			before, peakBefore := upgradeLargeFleet(size/4, sandbox.Options{ManagerProgram: program})
 			report(work+": time for a site", times(1), ratio(took, before),
-				"%.2f x the baseline's %d ms; its %d sites peak at %.0f MiB", ratio(took, before), before.Milliseconds(),
-				size/4, peakBefore)
+				"%.2f x the baseline's %d ms; its %d sites peak at %.0f MiB", ratio(took, before),
+				before.Milliseconds(), size/4, peakBefore)
 		}
 	},
 		Entry("40", Label("large-40"), 40),

@@ -39,8 +39,8 @@ func seedMonorepo(t *harness.Tenant) harness.Remote {
 	}
 	commit := func(ref string, mark int) {
 		subject := fmt.Sprintf("Change %d: %x", mark, noise(16))
-		fmt.Fprintf(&stream, "commit %s\nmark :%d\ncommitter Seed <seed@example.com> %d +0000\ndata %d\n%s\n", ref, mark,
-			1_700_000_000+mark, len(subject), subject)
+		fmt.Fprintf(&stream, "commit %s\nmark :%d\ncommitter Seed <seed@example.com> %d +0000\ndata %d\n%s\n",
+			ref, mark, 1_700_000_000+mark, len(subject), subject)
 	}
 	const between = commits / (monorepoPackages * monorepoVersions)
 	for i := 1; i <= commits; i++ {

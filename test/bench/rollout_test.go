@@ -122,7 +122,8 @@ var _ = DescribeTable("A rollout", Label("rollout"), func(size int) {
 	time.Sleep(waiting)
 	writes, pushes := f.costs()
 	report(fmt.Sprintf("Rollout to %d sites, waiting for %s", size, waiting), goal{0, "writes"},
-		writes-writesBefore+pushes-pushesBefore, "%.0f API writes, %.0f pushes", writes-writesBefore, pushes-pushesBefore)
+		writes-writesBefore+pushes-pushesBefore, "%.0f API writes, %.0f pushes",
+		writes-writesBefore, pushes-pushesBefore)
 },
 	Entry("to 8 sites", Label("rollout-8"), 8),
 	Entry("to 200 sites", Label("rollout-200"), 200),

@@ -103,7 +103,8 @@ var _ = Describe("Scale", func() {
 		waits := make([]time.Duration, count)
 		took := timed(func() {
 			each(count, func(i int) (err error) {
-				waits[i] = timed(func() { err = t.Client.Create(t.Ctx, t.NewRepository(fmt.Sprint("repo-", i), urls[i])) })
+				repository := t.NewRepository(fmt.Sprint("repo-", i), urls[i])
+				waits[i] = timed(func() { err = t.Client.Create(t.Ctx, repository) })
 				return err
 			})
 			tr.reachCount(count * 6)

@@ -84,7 +84,7 @@ func TestAMonorepoGivesTheSameAnswersFromLess(t *testing.T) {
 			f.Expect(f.get("app", mainBranch).PublishedBy).To(Equal("bob"), "its tag is gone")
 			f.Expect(f.holds("feature")).To(BeFalse())
 			f.Expect(f.holds("src/v1")).To(BeFalse())
-			for _, other := range []string{"main:src", "main:src/0/main.go", "main:deploy/README.md", "main~50^{tree}"} {
+			for _, other := range []string{"main:src", "main:src/0/main.go", "main:deploy/README.md", "main~50:"} {
 				f.Expect(f.holds(other)).To(Equal(!c.filtered), other)
 			}
 
