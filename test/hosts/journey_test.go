@@ -39,10 +39,17 @@ func journey(s *site) {
 
 	By("rejecting what the host closes, and closing what is rejected")
 	const v4 = "repo.app.four"
+	// On a starved machine, Gitea's queue can take longer than Porch waits for it.
+	settle := func() {
+		if s.Settle != nil {
+			Expect(s.Settle()).To(Succeed())
+		}
+	}
 	first := s.propose(v4, v3)
 	Expect(s.Close(first.Number)).To(Succeed())
 	s.hear()
 	s.await(v4, is(draft), HaveField("PullRequest", BeZero()))
+	settle()
 	second := s.ask(v4, proposed)
 	Expect(second.Number).To(Equal(first.Number + 1))
 	Expect(s.api.Ask(s.bob, v4, draft)).To(Succeed())
@@ -50,6 +57,7 @@ func journey(s *site) {
 	Expect(s.onHost(second).State).To(Equal(host.Closed))
 
 	By("merging what is approved")
+	settle()
 	third := s.ask(v4, proposed)
 	Expect(s.api.Ask(s.bob, v4, published)).To(Succeed())
 	s.await(v4, publishedAs(4, "bob"))

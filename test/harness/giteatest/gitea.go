@@ -174,6 +174,11 @@ func run(t testing.TB, program, dir, account string) func(args ...string) *exec.
 	return command
 }
 
+// Settle returns once Gitea has done what it put off, such as closing the pull requests of a deleted branch.
+func (s *Server) Settle() error {
+	return s.command("manager", "flush-queues").Run()
+}
+
 // TokenOf returns a token with the scope write:repository. It makes the user, with Password, if there is none.
 func (s *Server) TokenOf(t testing.TB, name string) string {
 	s.mu.Lock()

@@ -26,7 +26,7 @@ func OnGitea(t testing.TB, server *giteatest.Server) *Repo {
 	t.Helper()
 	name := strings.ToLower(rand.Text())
 	person := &giteaOwner{server: server, repo: "repos/" + Owner + "/" + name}
-	r := &Repo{Person: person, Provider: host.Gitea, Token: server.TokenOf(t, Account), t: t}
+	r := &Repo{Person: person, Provider: host.Gitea, Token: server.TokenOf(t, Account), Settle: server.Settle, t: t}
 	_, err := server.Create(name)
 	if err = errors.Join(err, server.Call(http.MethodPut, person.repo+"/collaborators/"+Account,
 		`{"permission":"write"}`)); err != nil {

@@ -69,6 +69,8 @@ type Repo struct {
 	Provider string
 	// URL and Token are for Porch.
 	URL, Token string
+	// Settle, unless it is nil, waits for the work that the host has queued.
+	Settle func() error
 
 	t testing.TB
 	// directURL passes no interceptor, and cloneURL logs the Person in.
