@@ -43,14 +43,14 @@ func (opener) Open(context.Context, string, string, host.Text) (host.PullRequest
 }
 
 func TestGiteaGetsTimeToForgetADeletedBranch(t *testing.T) {
-	for provider, waits := range map[string]bool{host.Gitea: true, host.GitHub: false} {
+	for provider, wait := range map[string]time.Duration{host.Gitea: 6 * time.Second, host.GitHub: 0} {
 		synctest.Test(t, func(t *testing.T) {
 			g, tracker, began := NewWithT(t), host.Track(opener{provider: provider}), time.Now()
 			tracker.Learn(host.Branches{Head: "again", Base: "main"}, host.PullRequest{State: host.Closed})
 			g.Expect(tracker.Open(t.Context(), "other", "main", host.Text{})).To(HaveField("State", host.Open))
 			g.Expect(time.Since(began)).To(BeZero())
 			g.Expect(tracker.Open(t.Context(), "again", "main", host.Text{})).To(HaveField("State", host.Open))
-			g.Expect(time.Since(began) > 0).To(Equal(waits), provider)
+			g.Expect(time.Since(began)).To(Equal(wait), provider)
 		})
 	}
 }
