@@ -67,18 +67,16 @@ type Options struct {
 
 // Cache implements store.Opener.
 type Cache struct {
-	root      string
-	limits    content.Limits
-	attempts  int
-	observer  func(Exchange)
-	timeouts  wire.Timeouts
-	diskSlack int64
-	// shortHistory is a field for the tests.
-	shortHistory int
-	memory       *objects.Memory
-	folders      atomic.Int64
-	cloneHosts   egress.Hosts
-	gates        connect.Gates
+	root       string
+	limits     content.Limits
+	attempts   int
+	observer   func(Exchange)
+	timeouts   wire.Timeouts
+	diskSlack  int64
+	memory     *objects.Memory
+	folders    atomic.Int64
+	cloneHosts egress.Hosts
+	gates      connect.Gates
 	// fetches serve the registered remotes. Clones have a lane of their own, so that slow ones hold up no writer.
 	fetches, clones lane
 
@@ -131,7 +129,7 @@ func NewCache(opts Options) (*Cache, error) {
 		remotes: map[remoteKey]*remote{},
 		opened:  map[store.ID]*remote{},
 	}
-	c.cloneHosts, c.memory.Indexed, c.shortHistory = opts.CloneHosts, opts.Indexed, shortHistory
+	c.cloneHosts, c.memory.Indexed = opts.CloneHosts, opts.Indexed
 	c.ctx, c.cancel = context.WithCancelCause(context.Background())
 	return c, nil
 }

@@ -68,7 +68,7 @@ func (f fetchStep) fetchFirst(listing *wire.Session, tips []hash) error {
 	}
 	source := f.sourceFor(disk)
 	atRoot := !slices.ContainsFunc(f.next.scope.places, func(p place) bool { return p.directory != "" })
-	if atRoot && disk.Len() <= f.cache.shortHistory+commitsPerRef*len(tips) {
+	if atRoot && disk.Len() <= shortHistory+commitsPerRef*len(tips) {
 		return source(tips, objects.WithEverything)
 	}
 	disk.SetSource(source)

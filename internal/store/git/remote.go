@@ -121,6 +121,9 @@ func (r *remote) hasLoaded(p place) bool {
 
 // snapshot waits only for the first load of a place.
 func (r *remote) snapshot(ctx context.Context, of place) (*snapshot, error) {
+	if r.hasLoaded(of) {
+		return r.current.Load(), context.Cause(r.ctx)
+	}
 	r.mu.Lock()
 	load := r.refreshing
 	r.mu.Unlock()
