@@ -106,13 +106,14 @@ var _ = Describe("A proposal gets one pull request and one tag", func() {
 
 		It("if the managers die once the host has opened it, and once it has merged, on "+string(version), func() {
 			run := newPullRequestRun(hosttest.OnGitHub(GinkgoTB()).Repo, version)
-			var deaths atomic.Int32
+			var deaths, restarts atomic.Int32
 			run.afterWrites(func(request *http.Request) {
 				defer GinkgoRecover()
 				if !slices.Contains([]string{"pulls", "merge"}, path.Base(request.URL.Path)) {
 					return
 				}
 				deaths.Add(1)
+				defer restarts.Add(1)
 				// Either may have sent it.
 				var killing sync.WaitGroup
 				for _, m := range cluster.Managers {
@@ -124,6 +125,8 @@ var _ = Describe("A proposal gets one pull request and one tag", func() {
 				killing.Wait()
 			})
 			run.publish()
+			// One manager can finish the work while the other is starting, and the spec's end would cut that short.
+			Eventually(restarts.Load, recovery).Should(BeEquivalentTo(2))
 			Expect(deaths.Load()).To(BeEquivalentTo(2))
 		})
 	}
