@@ -12,6 +12,7 @@ import (
 	"net"
 	"os"
 	"strconv"
+	"syscall"
 
 	"github.com/porch-operator/porch/internal/sandbox/gitserver"
 )
@@ -41,6 +42,9 @@ func (p port) reserve() (io.Closer, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A process that was forked meanwhile would keep the port in use until it had started its program.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	listener, err := net.Listen("tcp", p.addr())
 	if err == nil {
 		err = listener.Close()
@@ -79,7 +83,7 @@ func (s *Sandbox) keepPort(p port) error {
 	return err
 }
 
-// gitPort is the same at every start, because a Repository's URL cannot change.
+// gitPort is the same at every start, because Repositories name it.
 func (s *Sandbox) gitPort() (p port, err error) {
 	saved, err := os.ReadFile(s.dir.path(gitPortFile))
 	if errors.Is(err, fs.ErrNotExist) {
