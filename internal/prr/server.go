@@ -121,7 +121,7 @@ func newConfig(options Options, scheme *runtime.Scheme, codecs serializer.CodecF
 	config.EffectiveVersion = compatibility.DefaultBuildEffectiveVersion()
 	config.EnableProfiling = false
 	config.BuildHandlerChainFunc = func(api http.Handler, config *genericserver.Config) http.Handler {
-		return handlerChain(withinBudget(compressingLists(api), options.Budget, codecs), config)
+		return droppingStalled(handlerChain(withinBudget(compressingLists(api), options.Budget, codecs), config))
 	}
 	if provider, tracingOn := otel.GetTracerProvider().(tracing.TracerProvider); tracingOn {
 		config.TracerProvider = provider

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -87,10 +88,25 @@ var _ = Describe("Readers", func() {
 		Expect(small.Kind).To(Equal("PackageRevisionResourcesList"))
 		Expect(small.Items).To(ConsistOf(HaveField("Spec.Resources", HaveKeyWithValue("a.txt", "a: <b>\n"))))
 
+		By("losing its room to the next")
+		Expect(len(read("/repo.large-0.main", "application/json"))).To(BeNumerically(">", packageBytes))
+		_, err := io.Copy(io.Discard, stalled.Body)
+		Expect(err).To(HaveOccurred())
+
+		By("one that reads slowly, and so keeps its room")
+		slow := get("", "application/json")
+		defer func() { _ = slow.Body.Close() }()
+		go func() {
+			for range time.Tick(100 * time.Millisecond) {
+				if _, err := io.CopyN(io.Discard, slow.Body, 128<<10); err != nil {
+					return
+				}
+			}
+		}()
 		refused := get("/repo.large-0.main", "application/json")
 		defer func() { _ = refused.Body.Close() }()
 		Expect(refused).To(And(HaveHTTPStatus(http.StatusTooManyRequests), HaveHTTPHeaderWithValue("Retry-After", "2")))
-		Expect(stalled.Body.Close()).To(Succeed())
+		Expect(slow.Body.Close()).To(Succeed())
 		Expect(t.Files("repo.large-0.main")["data.txt"]).To(HaveLen(packageBytes))
 	})
 })
