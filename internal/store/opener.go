@@ -99,4 +99,6 @@ type Credentials struct {
 	// Account stands for the login within a namespace, without giving it away, and stays the same when a token is
 	// renewed. Source names the Secrets that were read, and Version changes with each edit of one.
 	Account, Source, Version string
+	// Refused, unless it is nil, hears that a server did not take the token. It must not block.
+	Refused func()
 }

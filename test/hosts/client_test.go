@@ -70,16 +70,27 @@ var _ = Describe("Porch as the host's client", func() {
 		Expect(s.Calls("^POST /api")).To(BeEmpty())
 	})
 
-	It("logs in as a GitHub App, also after its first token has ended", func() {
-		on := hosttest.OnGitHub(GinkgoTB())
-		key := on.InstallApp(4 * time.Second)
+	asApp := func(on *hosttest.GitHub, tokenLifetime time.Duration) *site {
+		GinkgoHelper()
 		Expect(t.Client.Create(t.Ctx, &corev1.Secret{ObjectMeta: t.Meta("app"), StringData: files{
 			"githubAppID": fmt.Sprintln(hosttest.AppID), "githubAppInstallationOwner": hosttest.Owner,
-			"githubAppPrivateKey": "\ufeff" + string(key),
+			"githubAppPrivateKey": "\ufeff" + string(on.InstallApp(tokenLifetime)),
 		}})).To(Succeed())
-		s := newSite(on.Repo, harness.V1alpha2, func(repo *configv1alpha1.Repository) {
+		return newSite(on.Repo, harness.V1alpha2, func(repo *configv1alpha1.Repository) {
 			repo.Spec.Git.SecretRef.Name = "app"
 		})
+	}
+
+	It("replaces a GitHub App's token that the host has revoked", func() {
+		on := hosttest.OnGitHub(GinkgoTB())
+		s := asApp(on, time.Hour)
+		on.Revoke()
+		s.propose(v1, "")
+		Expect(s.Calls("access_tokens")).To(HaveLen(2))
+	})
+
+	It("logs in as a GitHub App, also after its first token has ended", func() {
+		s := asApp(hosttest.OnGitHub(GinkgoTB()), 4*time.Second)
 		pull := s.propose(v1, "")
 		// Nothing but the polls asks for these, and sees the merge.
 		Eventually(s.Calls).WithArguments("access_tokens").Should(HaveLen(3))

@@ -63,10 +63,9 @@ func (l *Locator) remote(namespace, url, api, secretName string, useCABundle boo
 			}
 		}
 		if isApp(secret) {
-			credentials.Password, err = l.appToken(ctx, secret, url, api, credentials)
-			credentials.Username, credentials.BearerToken = "x-access-token", ""
+			return l.appLogin(ctx, secret, url, api, credentials)
 		}
-		return credentials, err
+		return credentials, nil
 	}}
 }
 

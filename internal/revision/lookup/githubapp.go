@@ -29,10 +29,10 @@ func isApp(secret *corev1.Secret) bool {
 	return len(secret.Data[appIDKey])+len(secret.Data[appPrivateKey]) > 0
 }
 
-// appToken returns the token of a Secret's GitHub App.
-func (l *Locator) appToken(
+// appLogin adds the token of a Secret's GitHub App.
+func (l *Locator) appLogin(
 	ctx context.Context, secret *corev1.Secret, url, api string, rest store.Credentials,
-) (string, error) {
+) (store.Credentials, error) {
 	app := github.App{Owner: word(secret, appOwnerKey), PrivateKey: file(secret, appPrivateKey)}
 	// What is no number stays 0.
 	app.ID, _ = strconv.ParseInt(word(secret, appIDKey), 10, 64)
@@ -49,7 +49,7 @@ func (l *Locator) appToken(
 	case err != nil:
 		problem = fmt.Sprintf("check %s and the URL: %v", appBaseURLKey, err)
 	default:
-		return l.hosts.AppToken(ctx, app, address.API, rest)
+		return l.hosts.AppLogin(ctx, app, address.API, rest)
 	}
-	return "", fmt.Errorf("%w: cannot use Secret %q: %s", store.ErrAuth, secret.Name, problem)
+	return rest, fmt.Errorf("%w: cannot use Secret %q: %s", store.ErrAuth, secret.Name, problem)
 }

@@ -84,6 +84,7 @@ type Gate struct {
 	place   string
 	// anonymous calls have no login to lock, so only rate limits hold them back.
 	anonymous bool
+	refused   func()
 }
 
 // For returns the gate of a credential on a server. A place is what the server may refuse on its own, such as
@@ -105,7 +106,7 @@ func (g *Gates) For(server, place string, creds store.Credentials) Gate {
 		a.proven, a.shared, a.failing, a.places = false, refusals{}, map[string]bool{}, map[string]*refusals{}
 	}
 	g.accounts[key], a.used, a.versions[creds.Source] = a, now, creds.Version
-	return Gate{g, a, creds.Source + " " + place, creds.Account == ""}
+	return Gate{g, a, creds.Source + " " + place, creds.Account == "", creds.Refused}
 }
 
 // Enter fails if the call must not be made yet. Otherwise Leave should follow.
@@ -173,6 +174,9 @@ func (g Gate) Leave(err error) error {
 		a.places[g.place], a.shared = &refusals{}, refusals{}
 		clear(a.failing)
 		return nil
+	}
+	if g.refused != nil {
+		g.refused()
 	}
 	err = fmt.Errorf("%w; tried less and less often, and at once when the Secret changes", err)
 	a.places[g.place], a.failing[g.place] = cmp.Or(a.places[g.place], &refusals{}), true

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
@@ -33,30 +34,44 @@ type Tokens struct {
 	token string
 	// From renew on, each use tries for a new token. Until end, the old one serves if that fails.
 	renew, end time.Time
+	// refused says that the host did not take the token. Each token has its own, so a late word spoils no later one.
+	refused *atomic.Bool
 }
 
 // NewTokens makes no request.
 func NewTokens(app App, transport *host.Transport) *Tokens {
-	return &Tokens{app: app, transport: transport, turn: semaphore.NewWeighted(1)}
+	return &Tokens{app: app, transport: transport, turn: semaphore.NewWeighted(1), refused: &atomic.Bool{}}
 }
 
-// Token renews one that is past half of its life, which leaves the longest transfer time to end.
-func (t *Tokens) Token(ctx context.Context) (string, error) {
+// LogIn adds the token to the rest of a Secret's credentials.
+func (t *Tokens) LogIn(ctx context.Context, creds store.Credentials) (store.Credentials, error) {
 	if err := t.turn.Acquire(ctx, 1); err != nil {
-		return "", err
+		return creds, err
 	}
 	defer t.turn.Release(1)
-	if time.Now().Before(t.renew) {
-		return t.token, nil
+	if err := t.refresh(ctx); err != nil {
+		return creds, err
 	}
-	issued, err := t.issue(ctx)
-	if err != nil && time.Now().After(t.end) {
-		return "", err
-	} else if err == nil {
+	refused := t.refused
+	creds.Username, creds.Password, creds.BearerToken = "x-access-token", t.token, ""
+	creds.Refused = func() { refused.Store(true) }
+	return creds, nil
+}
+
+// refresh renews a token that was refused, or is past half of its life, which leaves the longest transfer time to end.
+func (t *Tokens) refresh(ctx context.Context) error {
+	if time.Now().Before(t.renew) && !t.refused.Load() {
+		return nil
+	}
+	switch issued, err := t.issue(ctx); {
+	case err == nil:
 		life := time.Until(issued.GetExpiresAt().Time)
 		t.token, t.renew, t.end = issued.GetToken(), time.Now().Add(life/2), time.Now().Add(life*9/10)
+		t.refused = &atomic.Bool{}
+	case time.Now().After(t.end):
+		return err
 	}
-	return t.token, nil
+	return nil
 }
 
 func (t *Tokens) issue(ctx context.Context) (*github.InstallationToken, error) {

@@ -86,8 +86,10 @@ func (p *Pool) release(id store.ID) {
 	}
 }
 
-// AppToken returns a GitHub App's token, from the API at an address. The credentials are the rest of its Secret.
-func (p *Pool) AppToken(ctx context.Context, app github.App, api string, creds store.Credentials) (string, error) {
+// AppLogin adds a GitHub App's token, from the API at an address, to the credentials that are the rest of its Secret.
+func (p *Pool) AppLogin(
+	ctx context.Context, app github.App, api string, creds store.Credentials,
+) (store.Credentials, error) {
 	p.mu.Lock()
 	if p.apps == nil {
 		p.apps = cache.NewExpiring()
@@ -96,13 +98,14 @@ func (p *Pool) AppToken(ctx context.Context, app github.App, api string, creds s
 	tokens, known := p.apps.Get(id)
 	if !known {
 		// The App has limits of its own, apart from its installation's.
-		creds.Account += " app"
+		own := creds
+		own.Account += " app"
 		tokens = github.NewTokens(app, &host.Transport{
 			Address: host.Address{Provider: host.GitHub, API: api}, Gates: &p.gates,
-			Credentials: func(context.Context) (store.Credentials, error) { return creds, nil },
+			Credentials: func(context.Context) (store.Credentials, error) { return own, nil },
 		})
 		p.apps.Set(id, tokens, appLifetime)
 	}
 	p.mu.Unlock()
-	return tokens.(*github.Tokens).Token(ctx)
+	return tokens.(*github.Tokens).LogIn(ctx, creds)
 }

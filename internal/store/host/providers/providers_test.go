@@ -23,7 +23,8 @@ func TestAnAppsTokenIsKeptAndRenewed(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	app := github.App{ID: hosttest.AppID, Installation: hosttest.InstallationID, PrivateKey: on.InstallApp(time.Hour)}
 	token := func(version string) (string, error) {
-		return pool.AppToken(t.Context(), app, address.API, store.Credentials{Account: "app", Version: version})
+		creds, err := pool.AppLogin(t.Context(), app, address.API, store.Credentials{Account: "app", Version: version})
+		return creds.Password, err
 	}
 	first, err := token("1")
 	g.Expect(err).NotTo(HaveOccurred())
