@@ -6,7 +6,6 @@ package host
 import (
 	"context"
 	"errors"
-	"maps"
 	"sync"
 	"time"
 
@@ -20,10 +19,6 @@ const (
 	shortestPause = 3 * time.Second
 	longestPause  = 5 * time.Minute
 )
-
-// giteaLag covers the queue in which Gitea handles a deleted branch. It then closes every pull request from a branch of
-// that name, also one that was opened meanwhile.
-const giteaLag = 6 * time.Second
 
 // Pause is how long to wait before asking a host again about something that has stood still since then.
 func Pause(since time.Time) time.Duration {
@@ -46,8 +41,6 @@ type Tracker struct {
 	posted map[Branches]map[string]Status
 	// paced has those whose pull request waits for a rate limit, and so has not been opened.
 	paced map[Branches]bool
-	// closed has when we last heard of a closed one, for as long as giteaLag. Its branch is deleted next.
-	closed map[Branches]time.Time
 }
 
 // Branches are the two ends of a pull request.
@@ -60,7 +53,7 @@ func Track(api Host) *Tracker {
 	return &Tracker{
 		Host: api, listing: semaphore.NewWeighted(1), merging: semaphore.NewWeighted(1),
 		open: map[Branches]PullRequest{}, seen: map[string]map[Branches]string{},
-		posted: map[Branches]map[string]Status{}, paced: map[Branches]bool{}, closed: map[Branches]time.Time{},
+		posted: map[Branches]map[string]Status{}, paced: map[Branches]bool{},
 	}
 }
 
@@ -139,16 +132,6 @@ func (t *Tracker) Find(ctx context.Context, between Branches, fresh bool) (*Pull
 
 // Open is that of the Host, and notes whether a rate limit held it back.
 func (t *Tracker) Open(ctx context.Context, head, base string, text Text) (PullRequest, error) {
-	t.mu.Lock()
-	wait := giteaLag - time.Since(t.closed[Branches{head, base}])
-	t.mu.Unlock()
-	if wait > 0 && t.Provider() == Gitea {
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return PullRequest{}, ctx.Err()
-		}
-	}
 	pull, err := t.Host.Open(ctx, head, base, text)
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -176,8 +159,6 @@ func (t *Tracker) Learn(between Branches, pull PullRequest) {
 	} else {
 		delete(t.open, between)
 		delete(t.posted, between)
-		maps.DeleteFunc(t.closed, func(_ Branches, at time.Time) bool { return time.Since(at) > giteaLag })
-		t.closed[between] = time.Now()
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"code.gitea.io/sdk/gitea"
 
@@ -24,12 +25,13 @@ const (
 
 type api struct {
 	host.Address
-	http *http.Client
+	http  *http.Client
+	ended endings
 }
 
 // New makes no request.
 func New(transport *host.Transport) host.Host {
-	return &api{transport.Address, transport.Client()}
+	return &api{transport.Address, transport.Client(), endings{at: map[string]time.Time{}}}
 }
 
 // client is made for each call, since the library keeps the context in it.
@@ -111,6 +113,7 @@ func (a *api) LastPullRequest(ctx context.Context, head, base string) (last *hos
 	err = a.each(ctx, gitea.StateAll, func(pull host.PullRequest) bool {
 		if pull.Head == head && pull.Base == base {
 			last = &pull
+			a.ended.note(pull)
 		}
 		return last != nil
 	})
@@ -128,10 +131,15 @@ func (a *api) PullRequest(ctx context.Context, number int64) (host.PullRequest, 
 	if err != nil {
 		return host.PullRequest{}, err
 	}
-	return convert(from), nil
+	pull := convert(from)
+	a.ended.note(pull)
+	return pull, nil
 }
 
 func (a *api) Open(ctx context.Context, head, base string, text host.Text) (host.PullRequest, error) {
+	if err := a.ended.await(ctx, head); err != nil {
+		return host.PullRequest{}, err
+	}
 	from, _, err := a.client(ctx).CreatePullRequest(a.Owner(), a.Name(), gitea.CreatePullRequestOption{
 		Head: head, Base: base, Title: text.Title, Body: text.Body,
 	})
