@@ -139,6 +139,6 @@ func (w *world) crashAt(write int32, limit store.PushLimit, byHost bool) (crashe
 	reach(req)
 	w.Expect(w.get("one")).To(And(HaveField("Number", 1), HaveField("Tree", tree), HaveField("PublishedBy", approver)),
 		note)
-	w.Expect(on.Refs("refs/")).To(ConsistOf("heads/main", "tags/app/v1", "pull/1/head"), note)
+	w.Expect(on.Refs("refs/")).To(ConsistOf("heads/main", "tags/app/v1", "porch/retired/app/v1", "pull/1/head"), note)
 	return crashed
 }

@@ -53,7 +53,8 @@ func (r pullRequestRun) publish() {
 	r.reach("repo.app.one", api.LifecycleProposed)
 	Expect(r.reach("repo.app.one", api.LifecyclePublished)).To(And(HaveField("Revision", 1),
 		HaveField("PublishedBy", Not(HavePrefix(r.on.Provider)))))
-	Eventually(r.on.Refs).WithArguments("refs/").Should(ConsistOf("heads/main", "tags/app/v1", "pull/1/head"))
+	Eventually(r.on.Refs).WithArguments("refs/").
+		Should(ConsistOf("heads/main", "tags/app/v1", "porch/retired/app/v1", "pull/1/head"))
 }
 
 func (r pullRequestRun) takeOffTheBranch() {
@@ -65,7 +66,7 @@ func (r pullRequestRun) takeOffTheBranch() {
 		return err
 	}, recovery).Should(MatchError(ContainSubstring("not found")))
 	Eventually(r.on.Refs).WithArguments("refs/").
-		Should(ConsistOf("heads/main", "tags/app/v1", "pull/1/head", "pull/2/head"))
+		Should(ConsistOf("heads/main", "tags/app/v1", "porch/retired/app/v1", "pull/1/head", "pull/2/head"))
 	Expect(r.on.Clone().Git("ls-files")).To(Equal("README.md"))
 }
 

@@ -125,7 +125,7 @@ func (b *batch) add(req *request) error {
 		b.postponed = append(b.postponed, req)
 		return nil
 	}
-	if b.atomic && b.limit.Refs > 0 && len(p.updates) > b.limit.Refs {
+	if b.atomic && b.limit.Refs > 0 && !fits(b.limit, &plannedChange{updates: p.updates}) {
 		// It is the batch's first change, and has to go in stages, for which it is planned with more care.
 		b.atomic = false
 		return b.add(req)

@@ -40,18 +40,18 @@ func (lostBranchError) Unwrap() error {
 	return store.ErrNoBranch
 }
 
-// top returns the view's directory at the head of the branch.
-func (v view) top(s *snapshot) (hash, error) {
-	root, err := rootOf(s.objects, s.refs[v.branchRef()])
+// top returns the place's directory at the head of the branch.
+func (p place) top(from objects.Reader, refs map[string]hash) (hash, error) {
+	root, err := rootOf(from, refs[p.branchRef()])
 	if err != nil {
 		return hash{}, err
 	}
-	return objects.Descend(s.objects, root, v.directory)
+	return objects.Descend(from, root, p.directory)
 }
 
 // branchTree returns a package's tree on the branch, or the zero hash if it is absent or inside another package.
 func (v view) branchTree(s *snapshot, pkg string) (hash, error) {
-	at, err := v.top(s)
+	at, err := v.top(s.objects, s.refs)
 	if err != nil || strings.Count(pkg, "/") >= objects.MaxDepth {
 		return hash{}, err
 	}
@@ -67,7 +67,7 @@ func (v view) branchTree(s *snapshot, pkg string) (hash, error) {
 
 // replacedTree returns the package's tree that a publication would replace, even if it is inside another package.
 func (v view) replacedTree(s *snapshot, pkg string) (hash, error) {
-	top, err := v.top(s)
+	top, err := v.top(s.objects, s.refs)
 	if err != nil {
 		return hash{}, err
 	}
@@ -95,11 +95,11 @@ func (v view) changedOnBranch(before, after *snapshot) (map[string]treeChange, e
 		earlier.objects = after.objects
 	}
 	w := &branchWalk{before: earlier.objects, after: after.objects, found: map[string]treeChange{}}
-	old, err := v.top(earlier)
+	old, err := v.top(earlier.objects, earlier.refs)
 	if err != nil {
 		return w.found, err
 	}
-	current, err := v.top(after)
+	current, err := v.top(after.objects, after.refs)
 	if err != nil {
 		return w.found, err
 	}

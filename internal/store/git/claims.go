@@ -12,11 +12,12 @@ import (
 
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/store/git/objects"
+	"github.com/porch-operator/porch/internal/store/git/wire"
 )
 
 // This file checks a ref against the branch's history, which remembers what a ref alone can lose.
 
-// retiredPrefix holds a ref for a deleted tag that no publish commit records, so that its number stays taken.
+// retiredPrefix holds a ref for a number that no publish commit records, so that it stays taken without its tag.
 const retiredPrefix = "refs/porch/retired/"
 
 // consult lends the branch's log to a question. A log that cannot be read knows nothing: the damage is reported by
@@ -92,10 +93,8 @@ func (p *planner) nextNumber(dir string, onBranch hash, key store.Key, tip draft
 	if highest == 0 && onBranch.IsZero() {
 		return 1
 	}
-	for name := range p.state.retired {
-		if suffix, ok := strings.CutPrefix(name, retiredPrefix+dir+"/"); ok {
-			highest = max(highest, tagNumber(suffix))
-		}
+	for _, number := range p.retiredNumbers(dir) {
+		highest = max(highest, number)
 	}
 	p.consult(func(log *branchLog) {
 		// A server that is not atomic may have taken this very publish commit, and then refused its tag.
@@ -123,9 +122,35 @@ func (p *planner) retire(tag *packageRef) {
 		return other.number > tag.number
 	})
 	p.consult(func(log *branchLog) { recorded = recorded || len(log.published[tag.dir][tag.number]) > 0 })
-	if name := retiredPrefix + join(tag.dir, tagSuffix(tag.number)); !recorded && p.state.refs[name].IsZero() {
+	if name := retiredName(tag.dir, tag.number); !recorded && p.state.refs[name].IsZero() {
 		p.move(name, tag.commit)
 	}
+}
+
+// keepNumber does that beforehand for a merge's tag, which someone may delete with git. One ref serves the package.
+func (p *planner) keepNumber(dir string, number int, commit hash) {
+	earlier := p.retiredNumbers(dir)
+	if slices.ContainsFunc(earlier, func(other int) bool { return other >= number }) {
+		return
+	}
+	// It goes after the tag, so that a tag which is refused uses no number up.
+	p.updates = append(p.updates, update{wire.Update{Name: retiredName(dir, number), New: commit}, deleteRefs})
+	for _, other := range earlier {
+		p.move(retiredName(dir, other), hash{})
+	}
+}
+
+func retiredName(dir string, number int) string {
+	return retiredPrefix + join(dir, tagSuffix(number))
+}
+
+func (p *planner) retiredNumbers(dir string) (numbers []int) {
+	for name := range p.state.retired {
+		if suffix, ok := strings.CutPrefix(name, retiredPrefix+dir+"/"); ok && tagNumber(suffix) > 0 {
+			numbers = append(numbers, tagNumber(suffix))
+		}
+	}
+	return numbers
 }
 
 // lostBranch reports whether the branch is missing, and has been there: we have seen it, or a tag was made for it.

@@ -5,7 +5,6 @@ package git
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/porch-operator/porch/internal/store/git/objects"
@@ -101,15 +100,8 @@ func (f fetchStep) fetchTrees() error {
 	if !disk.Partial() {
 		return nil
 	}
-	top := func(r objects.Reader, p place) (hash, error) {
-		root, err := rootOf(r, f.refs[p.branchRef()])
-		if err != nil {
-			return hash{}, err
-		}
-		return objects.Descend(r, root, p.directory)
-	}
 	err := objects.Gather(disk, f.next.scope.places, func(r objects.Reader, p place) error {
-		_, err := top(r, p)
+		_, err := p.top(r, f.refs)
 		return err
 	})
 	if err != nil {
@@ -118,7 +110,7 @@ func (f fetchStep) fetchTrees() error {
 	var tops []hash
 	for _, p := range f.next.scope.places {
 		// A branch that cannot be read is reported by its listing.
-		if tree, _ := top(disk, p); !disk.Has(tree) || !f.from.scope.covers(p) {
+		if tree, _ := p.top(disk, f.refs); !disk.Has(tree) || !f.from.scope.covers(p) {
 			tops = append(tops, tree)
 		}
 	}
@@ -179,18 +171,13 @@ func gatherPackage(disk *objects.Store, dir string, commits ...hash) error {
 
 // fetchOthers gets the commits of refs outside the scope, for the few questions that are about them.
 func (r *repository) fetchOthers(ctx context.Context, s *snapshot, chosen func(name string) bool) error {
-	lacking := func(refs map[string]hash) []hash {
-		return s.lacks(refs, slices.DeleteFunc(slices.Collect(maps.Keys(refs)), func(name string) bool {
-			return !chosen(name) || s.scope.wants(name)
-		}))
-	}
-	if r.paused != nil || len(lacking(s.refs)) == 0 {
+	if r.paused != nil || len(s.lacksOthers(s.refs, chosen)) == 0 {
 		return nil
 	}
 	session, err := r.remote.client.Open(ctx, wire.UploadPack, r.remote.login())
 	if err == nil {
 		defer session.Close()
-		request := wire.FetchRequest{Want: lacking(session.Refs), Have: s.haves(nil)}
+		request := wire.FetchRequest{Want: s.lacksOthers(session.Refs, chosen), Have: s.haves(nil)}
 		if s.disk.Partial() {
 			request.Filter = wire.NoTrees
 		}
@@ -202,22 +189,16 @@ func (r *repository) fetchOthers(ctx context.Context, s *snapshot, chosen func(n
 // hasCommit looks on the branch as it is by now, and then on the refs outside the scope.
 func (r *repository) hasCommit(ctx context.Context, commit hash) (*snapshot, bool, error) {
 	s := r.remote.current.Load()
-	if commit.IsZero() || s.disk.Has(commit) || r.paused != nil {
+	all := func(string) bool { return true }
+	if commit.IsZero() || s.disk.Has(commit) || r.paused != nil || len(s.lacksOthers(s.refs, all)) == 0 {
 		return s, s.disk.Has(commit), nil
-	}
-	beyond := false
-	for name, target := range s.refs {
-		beyond = beyond || (!s.disk.Has(target) && !s.scope.wants(name))
-	}
-	if !beyond {
-		return s, false, nil
 	}
 	if err := r.Refresh(ctx); err != nil {
 		return s, false, err
 	}
 	var err error
 	if s = r.remote.current.Load(); !s.disk.Has(commit) {
-		err = r.fetchOthers(ctx, s, func(string) bool { return true })
+		err = r.fetchOthers(ctx, s, all)
 	}
 	return s, s.disk.Has(commit), err
 }

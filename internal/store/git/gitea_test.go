@@ -9,11 +9,13 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/go-git/go-git/v5/plumbing"
 	. "github.com/onsi/gomega"
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/store/git/objects"
 	"github.com/porch-operator/porch/test/harness/giteatest"
 )
 
@@ -48,6 +50,7 @@ func TestGitea(t *testing.T) {
 			f.Expect(g.Create(name)).Error().NotTo(HaveOccurred())
 			f.Expect(openWith(t, url, c.wrong).repo.Refresh(t.Context())).To(MatchError(store.ErrAuth))
 			checkLifecycle(g, f, "repos/owner/"+name)
+			checkFiltered(f)
 		})
 	}
 	t.Run("signed branch", func(t *testing.T) { checkSignedBranch(t, g, password(giteatest.Password)) })
@@ -98,4 +101,15 @@ func checkLifecycle(g *giteatest.Server, f *fixture, api string) {
 
 	f.Expect(other.delete(other.apply(transition(published, store.DeletionProposed)))).To(Succeed())
 	f.Expect(g.Call(http.MethodGet, api+"/git/refs/tags/a/v1", "")).To(MatchError(ContainSubstring("404")))
+}
+
+func checkFiltered(f *fixture) {
+	f = f.with(func(c *store.Config) { c.Directory = "deploy" })
+	published := f.create("app", "one", store.Published)
+	fresh := f.withCache(Options{})
+	f.Expect(fresh.read(fresh.get("app", "one"))).To(Equal(f.read(published)))
+	disk := fresh.remote().current.Load().disk
+	root := must(rootOf(disk, plumbing.NewHash(published.Commit)))(f)
+	beside := must(objects.ReadTree(disk, root))(f).Find("b").Dir()
+	f.Expect([]bool{beside.IsZero(), disk.Has(beside)}).To(HaveEach(BeFalse()))
 }

@@ -94,20 +94,14 @@ func (r *repository) Log(ctx context.Context, rev store.Revision) ([]store.Event
 }
 
 func storedEvents(disk *objects.Store, tip hash, name refName) ([]store.Event, error) {
-	if disk.Partial() {
-		commits, err := draftCommits(disk, tip, name)
-		if err = cmp.Or(err, gatherPackage(disk, name.dir, withParents(commits)...)); err != nil {
-			return nil, err
-		}
-	}
-	return draftEvents(disk, tip, name)
-}
-
-func draftEvents(from objects.Reader, tip hash, name refName) (events []store.Event, _ error) {
-	commits, err := draftCommits(from, tip, name)
-	if err != nil {
+	commits, err := draftCommits(disk, tip, name)
+	if err = cmp.Or(err, gatherPackage(disk, name.dir, withParents(commits)...)); err != nil {
 		return nil, err
 	}
+	return draftEvents(disk, commits, name)
+}
+
+func draftEvents(from objects.Reader, commits []*object.Commit, name refName) (events []store.Event, _ error) {
 	var before hash
 	for i, commit := range slices.Backward(commits) {
 		tree, err := packageTree(from, commit.TreeHash, name.dir)
@@ -149,7 +143,11 @@ func (p *planner) summarize(a *annotation, tip hash) (err error) {
 	if a.Created, a.Origin, err = createdBy(p.made, tip, name); err != nil {
 		return err
 	}
-	if a.Log, err = draftEvents(p.made, tip, name); len(a.Log) > maxSummarized {
+	commits, err := draftCommits(p.made, tip, name)
+	if err != nil {
+		return err
+	}
+	if a.Log, err = draftEvents(p.made, commits, name); len(a.Log) > maxSummarized {
 		end := len(a.Log) - maxSummarized + 2
 		a.Log = slices.Replace(a.Log, 1, end, store.Event{
 			Action: store.ActionOmitted, At: a.Log[1].At, Message: fmt.Sprintf("%d entries", end-1),

@@ -78,6 +78,9 @@ func (p *planner) apply(change *preparedChange) error {
 	case current == nil && change.Workspace == p.branch:
 		return invalid("the workspace %q is the name of the repository's branch", change.Workspace)
 	case current != nil && current.State.IsPublished():
+		if current.Unfinished && current.ref.merged {
+			p.keepNumber(current.ref.dir, current.Number, current.ref.commit)
+		}
 		p.remove(current.leftovers...)
 		if p.byPullRequest && current.OnBranch && change.To == store.DeletionProposed {
 			return p.proposeRemoval(current.Revision, change.Change)
@@ -109,8 +112,10 @@ func (p *planner) apply(change *preparedChange) error {
 		return err
 	}
 	if change.To.IsPublished() {
+		err := p.publish(change, tip)
+		// These go last, since they show that a publication in stages is unfinished.
 		p.remove(branches...)
-		return p.publish(change, tip)
+		return err
 	}
 	if p.byPullRequest && change.To == store.Proposed {
 		branches = p.keepProposal(current, refName{kept, dir, change.Workspace}, tip.commit, branches)

@@ -110,6 +110,7 @@ func (p *planner) tagMerge(change store.Change, number int, tree hash, message s
 	if err := p.create(name, tag); err != nil {
 		return err
 	}
+	p.keepNumber(dir, number, merged)
 	return p.mark(store.Revision{Key: change.Key, Number: number, Commit: change.Merged}, change.To)
 }
 

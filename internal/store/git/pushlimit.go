@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/porch-operator/porch/internal/store"
-	"github.com/porch-operator/porch/internal/store/git/wire"
 )
 
 // tighter keeps to two limits, since Repositories share pushes.
@@ -22,14 +21,17 @@ func tighter(a, b store.PushLimit) store.PushLimit {
 	return store.PushLimit{Refs: lower(a.Refs, b.Refs), Tags: lower(a.Tags, b.Tags)}
 }
 
-func fits(limit store.PushLimit, updates []wire.Update) bool {
-	tags := 0
-	for _, u := range updates {
+// fits counts branches and tags, since hosts have events and limits for no other ref.
+func fits(limit store.PushLimit, changes ...*plannedChange) bool {
+	var branches, tags int
+	for _, u := range commands(changes, moveBranch, writeRefs, deleteRefs) {
 		if strings.HasPrefix(u.Name, tagsPrefix) {
 			tags++
+		} else if strings.HasPrefix(u.Name, headsPrefix) {
+			branches++
 		}
 	}
-	return (limit.Refs == 0 || len(updates) <= limit.Refs) && (limit.Tags == 0 || tags <= limit.Tags)
+	return (limit.Refs == 0 || branches+tags <= limit.Refs) && (limit.Tags == 0 || tags <= limit.Tags)
 }
 
 // overflows reports whether a change must wait for the next push. The first of a batch never does.
@@ -37,6 +39,5 @@ func (b *batch) overflows(updates []update) bool {
 	if b.limit == (store.PushLimit{}) || len(b.changes) == 0 {
 		return false
 	}
-	with := append(slices.Clip(b.changes), &plannedChange{updates: updates})
-	return !fits(b.limit, commands(with, moveBranch, writeRefs, deleteRefs))
+	return !fits(b.limit, append(slices.Clip(b.changes), &plannedChange{updates: updates})...)
 }

@@ -4,6 +4,7 @@
 package git
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -79,4 +80,11 @@ func (s *snapshot) lacks(refs map[string]hash, names []string) (targets []hash) 
 		}
 	}
 	return targets
+}
+
+// lacksOthers is lacks for chosen refs outside the scope.
+func (s *snapshot) lacksOthers(refs map[string]hash, chosen func(name string) bool) []hash {
+	return s.lacks(refs, slices.DeleteFunc(slices.Collect(maps.Keys(refs)), func(name string) bool {
+		return !chosen(name) || s.scope.wants(name)
+	}))
 }

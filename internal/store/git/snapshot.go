@@ -26,7 +26,7 @@ type snapshot struct {
 	histories sync.Map
 	// packages indexes the drafts, proposals and tags by package directory. Snapshots share the slices.
 	packages map[string][]*packageRef
-	// retired has the names of the refs that keep a deleted tag's number.
+	// retired has the names of the refs that keep a number.
 	retired map[string]bool
 	disk    *objects.Store
 	// objects is disk, or an overlay on it with the objects of a push that are not there yet.
