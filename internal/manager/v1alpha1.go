@@ -61,6 +61,9 @@ func (p *parts) addV1alpha1(ctx context.Context) (prr.Extension, error) {
 		Store: records, Mirror: metastore.NewMirror(records), Locator: p.locator, Engine: p.engine, Client: live,
 		Recorder: p.mgr.GetEventRecorder(revision.FieldManager),
 	}
+	if p.shard != "" {
+		revisions.Mirror.HoldOnly(func(repository metastore.Key) bool { return p.locator.MayOwn(ctx, repository) })
+	}
 	upkeep := &reconciler.Reconciler{Catalog: revisions}
 	p.locator.V1alpha1 = upkeep
 	if p.runs(reconcilerRepositories) {

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apiserver/pkg/registry/rest"
 
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
-	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/revision/access"
 	"github.com/porch-operator/porch/internal/revision/lookup"
 )
@@ -66,12 +65,8 @@ func (s *storage) charts(ctx context.Context, found lookup.Found, named metav1.O
 	if err != nil {
 		return nil, err
 	}
-	origins := s.locator.OriginsFor(&porchv1alpha2.PackageRevision{
-		ObjectMeta: named,
-		Spec: porchv1alpha2.PackageRevisionSpec{
-			RepositoryName: found.Store.ID.Name, PackageName: found.Revision.Package,
-		},
-	}, s.locator.AskCluster(access.UserOf(ctx), named.Namespace))
+	mayGet := s.locator.AskCluster(access.UserOf(ctx), named.Namespace)
+	origins := s.locator.OriginsFor(found.Store.ID, found.Revision.Package, mayGet)
 	reply := &porchv1alpha1.PackageRevisionCharts{ObjectMeta: named, Charts: []porchv1alpha1.ChartVersions{}}
 	for _, chart := range s.engine.NewerCharts(ctx, files, origins) {
 		versions := porchv1alpha1.ChartVersions{

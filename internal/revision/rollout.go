@@ -10,7 +10,10 @@ import (
 )
 
 // Rollout is an approval by the automatic wave of a set, which moves a package to an upstream revision.
-type Rollout struct{ Set, Upstream string }
+type Rollout struct {
+	Set      string `json:"set"`
+	Upstream string `json:"upstream"`
+}
 
 // RolloutOf reads ApprovedByRolloutAnnotation. It is zero if that is missing.
 func RolloutOf(annotations map[string]string) Rollout {

@@ -76,6 +76,14 @@ func requestSpecs() {
 		oci := api.Task{Type: api.TaskTypeClone, Clone: &api.CloneTask{
 			Upstream: api.UpstreamPackage{Oci: &api.OciPackage{Image: "image"}},
 		}}
+		fromGit := func(url, ref, subpackage string) api.Task {
+			return api.Task{Type: api.TaskTypeClone, Clone: &api.CloneTask{
+				Upstream:      api.UpstreamPackage{Git: &api.GitPackage{Repo: url, Directory: "base", Ref: ref}},
+				SubpackageDir: subpackage,
+			}}
+		}
+		adding := get("repo.site.one")
+		adding.Spec.Tasks = append(adding.Spec.Tasks, fromGit(remote.URL, "v9", "db"))
 		stale, unversioned := get("repo.base.work"), get("repo.base.work")
 		label("repo.base.work", "changed", "yes")
 		unversioned.ResourceVersion = ""
@@ -103,6 +111,9 @@ func requestSpecs() {
 			{creating(newDraft("repo.app.one", oci)), invalid, "OCI"},
 			{creating(newDraft("repo.app.one", api.Task{Type: api.TaskTypeEdit})), invalid, "sourceRef"},
 			{creating(newDraft("repo.app.one", cloneOf("repo.missing.one"))), notFound, `"repo.missing.one" not found`},
+			{creating(newDraft("repo.app.one", fromGit(remote.URL, "v9", ""))), badRequest, "cannot find git reference"},
+			{creating(newDraft("repo.app.one", fromGit(remote.URL+"-gone", "v1", ""))), badRequest, "-gone"},
+			{t.Client.Update(t.Ctx, adding), badRequest, "cannot find git reference"},
 			{creating(newDraft("repo.base.work")), conflict, "package revision workspaceNames must be unique"},
 			{creating(newDraft("repo.base.two")), conflict, `package "base" already exists in repository "repo"`},
 			{creating(newDraft("repo.site.two", cloneOf("repo.base.one"))), conflict,
@@ -241,6 +252,14 @@ func requestSpecs() {
 		Expect(names()).To(BeEmpty())
 		remote.Hook("pre-receive", "exit 0")
 		Expect(create("repo.app.one").Labels).To(BeEmpty())
+	})
+
+	// The garbage collector would take a 404 for a deletion, and remove all that the revision owns.
+	It("finds a revision that is without a record for a moment", func() {
+		addRepository("repo")
+		uid := create("repo.app.one").UID
+		Expect(t.Client.Delete(t.Ctx, &packageRevs()[0])).To(Succeed())
+		Expect(get("repo.app.one").UID).To(Equal(uid))
 	})
 
 	It("clones and upgrades a subpackage of a draft", func() {

@@ -52,6 +52,18 @@ var _ = Describe("A shard", Ordered, ContinueOnFailure, func() {
 		Expect(refNames(remote)).To(ConsistOf("refs/heads/main", "refs/tags/app/v1", "refs/tags/app/v2"))
 	})
 
+	It("takes over v1alpha1 revisions, and carries their labels to v1alpha2", func() {
+		const name = "repo.app.v1"
+		t.AddRepository("repo", harness.NotMigrated)
+		harness.V1alpha1.Draft(t, name, "", files{"a.txt": "a"})
+		t.Kubectl("label", "packagerevisions.v1alpha1.porch.kpt.dev", name, "tier=web")
+		Expect(t.MergePatch(t.Repository("repo"), fmt.Sprintf(
+			`{"metadata":{"labels":{%q:"one"},"annotations":{%q:"true"}}}`,
+			configv1alpha1.ShardLabel, configv1alpha1.MigrationAnnotation))).To(Succeed())
+		Expect(t.Ready(name).Labels).
+			To(And(HaveKeyWithValue("tier", "web"), HaveKeyWithValue(configv1alpha1.ShardLabel, "one")))
+	})
+
 	It("clones what another shard publishes later, also by its derived name", func() {
 		t.AddRepository("blueprints")
 		t.AddRepository("site", inShard)

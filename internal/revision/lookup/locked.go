@@ -129,7 +129,7 @@ func (l *Locator) namesakes(ctx context.Context, namespace string, lock kptfile.
 		name := place.repository.Name
 		objects, _ := l.InAnyShard(ctx, namespace, name, ByPackage, PackageKey(name, place.pkg))
 		recorded := l.V1alpha1 != nil &&
-			len(l.V1alpha1.Sources(client.ObjectKeyFromObject(place.repository), place.pkg)) > 0
+			len(l.V1alpha1.Sources(ctx, client.ObjectKeyFromObject(place.repository), place.pkg)) > 0
 		return !Working(place.repository) || (len(objects) == 0 && !recorded)
 	})
 }

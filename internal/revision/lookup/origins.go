@@ -21,12 +21,13 @@ import (
 
 // Origins finds the packages that an object's source and subpackage operation name.
 func (l *Locator) Origins(object *porchv1alpha2.PackageRevision) engine.Origins {
-	return l.OriginsFor(object, granted(object))
+	repository := store.ID{Namespace: object.Namespace, Name: object.Spec.RepositoryName}
+	return l.OriginsFor(repository, object.Spec.PackageName, granted(object))
 }
 
-// OriginsFor is Origins for a user who is at hand, and so has left no stamp on the object.
-func (l *Locator) OriginsFor(object *porchv1alpha2.PackageRevision, mayGet MayGet) engine.Origins {
-	return origins{l, object.Namespace, object.Spec.RepositoryName, object.Spec.PackageName, mayGet}
+// OriginsFor is Origins for a package's revision that has no object, and so no stamp of what its user may get.
+func (l *Locator) OriginsFor(repository store.ID, pkg string, mayGet MayGet) engine.Origins {
+	return origins{l, repository.Namespace, repository.Name, pkg, mayGet}
 }
 
 type origins struct {
@@ -118,7 +119,7 @@ func (o origins) firstClone(ctx context.Context, lock kptfile.Lock) engine.GitPa
 	place := engine.GitPackage{URL: lock.Repo, Directory: lock.Directory, Ref: lock.Commit}
 	var sources []*porchv1alpha2.PackageSource
 	if o.locator.V1alpha1 != nil {
-		sources = o.locator.V1alpha1.Sources(client.ObjectKey{Namespace: o.namespace, Name: o.repository}, o.pkg)
+		sources = o.locator.V1alpha1.Sources(ctx, client.ObjectKey{Namespace: o.namespace, Name: o.repository}, o.pkg)
 	}
 	siblings, _ := o.locator.Revisions(ctx, o.namespace, ByPackage, PackageKey(o.repository, o.pkg))
 	for i := range siblings {

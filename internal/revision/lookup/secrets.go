@@ -49,6 +49,9 @@ func (l *Locator) AskCluster(user authenticationv1.UserInfo, namespace string) M
 	}
 }
 
+// NoSecrets is the MayGet of work that no user has asked for.
+func NoSecrets(context.Context, SecretUse) (bool, error) { return false, nil }
+
 // CheckSecretUse keeps a user who may not read a Secret from having it sent to a server of their choice.
 // Its refusal does not tell whether the Secret exists.
 func (l *Locator) CheckSecretUse(ctx context.Context, namespace string, use SecretUse, mayGet MayGet) error {

@@ -32,6 +32,12 @@ func (l *Locator) OwnsNamed(ctx context.Context, namespace, name string) (bool, 
 	return l.Owns(repository), client.IgnoreNotFound(err)
 }
 
+// MayOwn is Owns from the cache alone, and holds for a Repository that is not in it yet.
+func (l *Locator) MayOwn(ctx context.Context, key client.ObjectKey) bool {
+	repository := &configv1alpha1.Repository{}
+	return l.Cache.Get(ctx, key, repository, client.UnsafeDisableDeepCopy) != nil || l.Owns(repository)
+}
+
 // listPage bounds the objects of other shards that are in memory at once.
 const listPage = 500
 

@@ -25,7 +25,7 @@ type V1alpha1 interface {
 	// Dependents names the v1alpha1 revisions that were cloned from a revision, or upgraded to it.
 	Dependents(ctx context.Context, upstream client.ObjectKey) ([]string, error)
 	// Sources returns how each revision of a package was made.
-	Sources(repository client.ObjectKey, pkg string) []*porchv1alpha2.PackageSource
+	Sources(ctx context.Context, repository client.ObjectKey, pkg string) []*porchv1alpha2.PackageSource
 	// Recorded returns the Key, State, OnBranch, Ref, Commit and Tree of each revision that has a record.
 	Recorded(ctx context.Context, repository *configv1alpha1.Repository) ([]store.Revision, error)
 	// Published returns those revisions of a package.

@@ -76,8 +76,9 @@ func (c *Catalog) Dependents(ctx context.Context, upstream client.ObjectKey) ([]
 	if !c.Mirror.Filled() {
 		return nil, c.checkAllMigrated(ctx, upstream.Namespace)
 	}
+	records, err := c.Mirror.Dependents(ctx, upstream)
 	var names []string
-	for _, record := range c.Mirror.Dependents(upstream) {
+	for _, record := range records {
 		// The mirror may still have one that was deleted a moment ago.
 		if len(names) < maxDependents && c.Mirror.Following() {
 			if live, err := c.Store.Get(ctx, record.Key); err == nil {
@@ -88,7 +89,7 @@ func (c *Catalog) Dependents(ctx context.Context, upstream client.ObjectKey) ([]
 			names = append(names, record.Key.Name)
 		}
 	}
-	return names, nil
+	return names, err
 }
 
 // checkAllMigrated fails if a namespace may have v1alpha1 revisions.

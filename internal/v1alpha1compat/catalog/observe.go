@@ -121,7 +121,7 @@ func (r Repository) observe(ctx context.Context, s sighting, into *metastore.Rec
 	into.Seen = &seen
 
 	if rev.State != store.Proposed {
-		into.ProposedBy, into.ProposedTree, into.MergeAskedBy, into.MergeAskedTree = "", "", "", ""
+		into.ProposedBy, into.ProposedTree, into.MergeAsked = "", "", metastore.MergeApproval{}
 	}
 	if rev.State != store.DeletionProposed {
 		into.DeletionProposedBy = ""

@@ -25,14 +25,14 @@ func keepPullRequest(seen, before *metastore.Seen, rev store.Revision) {
 
 // Request returns one that leaves the revision in its state, with what the record knows of it.
 func (e Entry) Request() engine.Request {
-	record := e.Record
+	record, asked := e.Record, e.Record.MergeAsked
 	request := engine.Request{
 		Key: e.Revision.Key, Current: e.Revision, To: e.Revision.State, Decisions: record.Decisions,
 		Hold:       record.Metadata.Annotations[porchv1alpha2.HoldAnnotation],
 		Superseded: record.Metadata.Annotations[porchv1alpha2.SupersededAnnotation],
 		Approval: engine.Approval{
-			By:         rulebook.Actor{Name: record.MergeAskedBy, MayApprove: true},
-			Tree:       record.MergeAskedTree,
+			By:   rulebook.Actor{Name: asked.By, MayApprove: true, Rollout: asked.Rollout.Set},
+			Tree: asked.Tree, Upstream: asked.Rollout.Upstream,
 			ProposedBy: record.ProposedBy, ProposedTree: record.ProposedTree,
 		},
 	}
@@ -69,13 +69,14 @@ func (c *Catalog) Push(
 // AskToMerge is Push for an approval that the Git host must carry out. The record names the approver beforehand, for
 // whoever sees the merge if this request does not. A refusal takes that back, unless the host has queued the merge.
 func (c *Catalog) AskToMerge(
-	ctx context.Context, repo Repository, entry Entry, plan *engine.Plan, approver string, amend Amendment,
+	ctx context.Context, repo Repository, entry Entry, plan *engine.Plan, approval metastore.MergeApproval,
+	amend Amendment,
 ) (_ Entry, outcome engine.Outcome, err error) {
 	if plan.Outcome().Refusal != nil {
 		return c.Push(ctx, repo, entry, plan, amend)
 	}
 	asked := entry.Record.Clone()
-	asked.MergeAskedBy, asked.MergeAskedTree = approver, entry.Revision.Tree
+	asked.MergeAsked = approval
 	if entry.Record, err = c.Store.Put(ctx, asked); err != nil {
 		return Entry{}, outcome, err
 	}
@@ -84,7 +85,7 @@ func (c *Catalog) AskToMerge(
 	}
 	if awaiting, _ := errors.AsType[*engine.AwaitingMergeError](outcome.Refusal); awaiting != nil && !awaiting.Queued {
 		entry, err = c.Current(ctx, repo, outcome.Revision.Key, func(record *metastore.Record) {
-			record.MergeAskedBy, record.MergeAskedTree = "", ""
+			record.MergeAsked = metastore.MergeApproval{}
 		})
 	}
 	return entry, outcome, err

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -40,6 +41,8 @@ type Mirror struct {
 	store     Store
 	records   cache.ThreadSafeStore
 	following atomic.Bool
+	// holds is nil unless the mirror is for some of the Repositories.
+	holds func(repository Key) bool
 
 	mu sync.Mutex
 	// events are all that came after floor, up to version. That is 0 until the first list.
@@ -48,6 +51,10 @@ type Mirror struct {
 	stopped        bool
 	changed        chan struct{}
 	subscribers    []func(*Record)
+	// lacking are the Repositories of which records were left out. While one is to be held again, regaining is set.
+	lacking   sets.Set[Key]
+	regaining bool
+	endWatch  context.CancelFunc
 }
 
 // NewMirror returns a mirror that is empty until Start.
@@ -58,16 +65,14 @@ func NewMirror(store Store) *Mirror {
 			return []string{record.Key.Namespace + "/" + key(record)}, nil
 		}
 	}
-	return &Mirror{store: store, changed: make(chan struct{}), records: cache.NewThreadSafeStore(cache.Indexers{
+	records := cache.NewThreadSafeStore(cache.Indexers{
 		byRepository: index(func(r *Record) string { return r.Repository }),
 		byPackage:    index(func(r *Record) string { return r.Repository + "/" + r.Name().Package }),
-		byUpstream: index(func(r *Record) string {
-			if r.Task == nil {
-				return ""
-			}
-			return r.Task.UpstreamName()
-		}),
-	}, cache.Indices{})}
+		byUpstream:   index((*Record).upstream),
+	}, cache.Indices{})
+	return &Mirror{
+		store: store, records: records, changed: make(chan struct{}), lacking: sets.New[Key](), endWatch: func() {},
+	}
 }
 
 // NeedLeaderElection implements manager.LeaderElectionRunnable.
@@ -84,7 +89,7 @@ func (m *Mirror) Start(ctx context.Context) error {
 			listed = err == nil
 		}
 		if listed {
-			err = m.store.Watch(ctx, m.version, m.apply)
+			err = m.watch(ctx)
 		}
 		if errors.Is(err, ErrExpired) {
 			listed = false
@@ -97,7 +102,7 @@ func (m *Mirror) Start(ctx context.Context) error {
 }
 
 func (m *Mirror) list(ctx context.Context) error {
-	page, err := m.store.List(ctx, Query{})
+	page, lacking, err := m.listHeld(ctx)
 	if err != nil {
 		return err
 	}
@@ -109,6 +114,8 @@ func (m *Mirror) list(ctx context.Context) error {
 		before := m.records.List()
 		m.records.Replace(records, page.Version.String())
 		m.events, m.floor, m.version = nil, page.Version, page.Version
+		// One may have changed hands during the list.
+		m.lacking, m.regaining = lacking, slices.ContainsFunc(lacking.UnsortedList(), m.holds)
 		m.notify(slices.Concat(typed(before), page.Records)...)
 	})
 	return nil
@@ -118,6 +125,11 @@ func (m *Mirror) apply(change Change) {
 	m.update(func() {
 		m.version = change.Version
 		if change.Record == nil {
+			return
+		}
+		if repository := change.Record.RepositoryKey(); m.holds != nil && !m.holds(repository) {
+			m.lacking.Insert(repository)
+			m.records.Delete(change.Record.Key.String())
 			return
 		}
 		key := change.Record.Key
@@ -200,14 +212,14 @@ func (m *Mirror) Following() bool {
 	return m.following.Load()
 }
 
-// Await returns once the mirror has been filled, and has reached the version of a record.
+// Await returns once the mirror has all that it is to hold, and has reached the version of a record.
 func (m *Mirror) Await(ctx context.Context, version Version) error {
 	const patience = 3 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for {
 		m.mu.Lock()
-		reached, changed := m.version >= max(version, 1), m.changed
+		reached, changed := m.version >= max(version, 1) && !m.regaining, m.changed
 		m.mu.Unlock()
 		if reached {
 			return nil
@@ -235,11 +247,6 @@ func (m *Mirror) Repository(repository Key) []*Record {
 // Package returns the records of one package.
 func (m *Mirror) Package(repository Key, pkg string) []*Record {
 	return m.lookUp(byPackage, repository.String()+"/"+pkg)
-}
-
-// Dependents returns the records that were cloned from a revision, or upgraded to it.
-func (m *Mirror) Dependents(upstream Key) []*Record {
-	return m.lookUp(byUpstream, upstream.String())
 }
 
 func (m *Mirror) lookUp(index, key string) []*Record {

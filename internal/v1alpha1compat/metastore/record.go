@@ -66,9 +66,8 @@ type Details struct {
 	DeletionProposedBy string                      `json:"deletionProposedBy,omitempty"`
 	// Decisions are the latest proposals and rejections, which Git may not have yet.
 	Decisions []store.Event `json:"decisions,omitempty"`
-	// MergeAskedBy approved MergeAskedTree, and the Git host was asked to merge it.
-	MergeAskedBy   string `json:"mergeAskedBy,omitempty"`
-	MergeAskedTree string `json:"mergeAskedTree,omitempty"`
+	// MergeAsked is an approval that the Git host was asked to carry out.
+	MergeAsked MergeApproval `json:"mergeAsked,omitzero"`
 	// Health is nil unless a GitOps agent's verdict is kept for the revision.
 	Health *Health `json:"health,omitempty"`
 	// Seen is nil until the revision has been found in Git. Clients do not see such a record.
@@ -93,6 +92,14 @@ type Seen struct {
 	Gates    []porchv1alpha1.ReadinessGate       `json:"gates,omitempty"`
 	Metadata *porchv1alpha1.PackageMetadata      `json:"metadata,omitempty"`
 	Status   porchv1alpha1.PackageRevisionStatus `json:"status"`
+}
+
+// MergeApproval says who approved which tree.
+type MergeApproval struct {
+	By   string `json:"by"`
+	Tree string `json:"tree"`
+	// Rollout is zero unless By is the operator, for an automatic wave.
+	Rollout revision.Rollout `json:"rollout,omitzero"`
 }
 
 // Health is the condition Healthy, and the content that it is about.
@@ -231,4 +238,17 @@ func mergeList[T any](into, from, to []T, id func(T) string) []T {
 		}
 	}
 	return merged
+}
+
+// RepositoryKey is the key of the record's Repository.
+func (r *Record) RepositoryKey() Key {
+	return Key{Namespace: r.Key.Namespace, Name: r.Repository}
+}
+
+// upstream names the revision that this one was cloned from, or upgraded to, if any.
+func (r *Record) upstream() string {
+	if r.Task == nil {
+		return ""
+	}
+	return r.Task.UpstreamName()
 }

@@ -44,7 +44,7 @@ type target struct {
 type queue = workqueue.TypedRateLimitingInterface[target]
 
 func targetOf(of *metastore.Record) target {
-	return target{repository: metastore.Key{Namespace: of.Key.Namespace, Name: of.Repository}, pkg: of.Name().Package}
+	return target{repository: of.RepositoryKey(), pkg: of.Name().Package}
 }
 
 func backoff[T comparable]() workqueue.TypedRateLimiter[T] {
@@ -66,8 +66,14 @@ func (r *Reconciler) SetupWithManager(mgr ctrl.Manager) error {
 		WatchesRawSource(source.TypedChannel(r.retries, handler.TypedEnqueueRequestsFromMapFunc(itself))).
 		Watches(&porchv1alpha2.PackageRevision{}, handler.TypedEnqueueRequestsFromMapFunc(r.objectChanged)).
 		Watches(&configv1alpha1.Repository{}, handler.TypedFuncs[client.Object, target]{
+			CreateFunc: func(_ context.Context, e event.CreateEvent, _ queue) {
+				r.Mirror.Recheck(client.ObjectKeyFromObject(e.Object))
+			},
 			UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) {
 				before, after := e.ObjectOld.(*configv1alpha1.Repository), e.ObjectNew.(*configv1alpha1.Repository)
+				if r.Locator.Owns(before) != r.Locator.Owns(after) {
+					r.Mirror.Recheck(client.ObjectKeyFromObject(after))
+				}
 				if before.Migrated() != after.Migrated() || lookup.Working(before) != lookup.Working(after) ||
 					before.Generation != after.Generation {
 					r.addPackages(after, q)

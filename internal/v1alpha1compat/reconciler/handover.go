@@ -38,8 +38,12 @@ func (r *Reconciler) CarryOver(
 }
 
 // Sources implements lookup.V1alpha1.
-func (r *Reconciler) Sources(repository client.ObjectKey, pkg string) (sources []*porchv1alpha2.PackageSource) {
-	for _, record := range r.Mirror.Package(repository, pkg) {
+func (r *Reconciler) Sources(
+	ctx context.Context, repository client.ObjectKey, pkg string,
+) (sources []*porchv1alpha2.PackageSource) {
+	// They only help to find an upstream, whose search reports its own failure.
+	records, _ := r.Mirror.PackageInAnyShard(ctx, repository, pkg)
+	for _, record := range records {
 		sources = append(sources, apis.Source(record.Task))
 	}
 	return sources

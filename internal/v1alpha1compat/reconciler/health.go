@@ -50,8 +50,7 @@ func (r *Reconciler) Published(repository client.ObjectKey, pkg string) (publish
 func (r *Reconciler) WatchPublished(changed func(repository client.ObjectKey, pkg string, judged bool)) {
 	r.Mirror.Subscribe(func(record *metastore.Record) {
 		if isPublished(record) {
-			repository := client.ObjectKey{Namespace: record.Key.Namespace, Name: record.Repository}
-			changed(repository, record.Name().Package, record.Healthy() != nil)
+			changed(record.RepositoryKey(), record.Name().Package, record.Healthy() != nil)
 		}
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 
 	"github.com/porch-operator/porch/internal/memory"
+	"github.com/porch-operator/porch/internal/revision/lookup"
 	"github.com/porch-operator/porch/internal/store"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/catalog"
 	"github.com/porch-operator/porch/internal/v1alpha1compat/metastore"
@@ -25,7 +26,10 @@ func (r *Reconciler) followPullRequest(ctx context.Context, repo catalog.Reposit
 	}
 	ctx, end := memory.Begin(ctx, repo.ID.Namespace)
 	defer end()
-	plan, err := r.Engine.Plan(ctx, repo.Repository, entry.Request(), nil)
+	request := entry.Request()
+	// A rollout's approval is judged by its blueprint, and gives leave to use no Secret.
+	request.Origins = r.Locator.OriginsFor(repo.ID, request.Package, lookup.NoSecrets)
+	plan, err := r.Engine.Plan(ctx, repo.Repository, request, nil)
 	if err != nil {
 		return err
 	}

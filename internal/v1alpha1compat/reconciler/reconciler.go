@@ -103,6 +103,7 @@ func (r *Reconciler) syncAll(ctx context.Context, repo catalog.Repository) error
 		return nil
 	}
 	// Discovery comes next, and reads the mirror.
+	r.Mirror.Recheck(repo.Key())
 	var newest metastore.Version
 	for _, record := range scope.Records {
 		newest = max(newest, record.Version)

@@ -48,12 +48,8 @@ func (u *update) push(ctx context.Context, plan *engine.Plan) (_ *metastore.Reco
 	var entry catalog.Entry
 	var outcome engine.Outcome
 	if u.asksToMerge() {
-		approver := userOf(ctx)
-		if u.rollout.Set != "" {
-			// The record can name only a user. A merge that this request does not see goes to the host's.
-			approver = ""
-		}
-		entry, outcome, err = u.catalog.AskToMerge(ctx, u.repo, u.entry, plan, approver, amend)
+		approval := metastore.MergeApproval{By: userOf(ctx), Tree: u.entry.Revision.Tree, Rollout: u.rollout}
+		entry, outcome, err = u.catalog.AskToMerge(ctx, u.repo, u.entry, plan, approval, amend)
 	} else {
 		entry, outcome, err = u.catalog.Push(ctx, u.repo, u.entry, plan, amend)
 	}

@@ -73,7 +73,7 @@ func (*revisions) NamespaceScoped() bool   { return true }
 func (*revisions) GetSingularName() string { return "packagerevision" }
 func (*revisions) Destroy()                {}
 
-// get needs Git only for a record that has not been matched with it yet.
+// get needs Git only for a revision that has no visible record.
 func (r *revisions) get(ctx context.Context, name string) (runtime.Object, error) {
 	repo, key, err := r.open(ctx, name)
 	record, readErr := r.catalog.Store.Get(ctx, keyOf(ctx, name))
@@ -84,7 +84,7 @@ func (r *revisions) get(ctx context.Context, name string) (runtime.Object, error
 			apierrors.NewServiceUnavailable(fmt.Sprintf("the PackageRev %s is yet to be adopted: %v", name, err))
 	case err != nil || readErr != nil:
 		return nil, fail(name, cmp.Or(err, readErr))
-	case !record.Visible() && (record != nil || r.rolledBack(ctx, name)):
+	case !record.Visible() && (record != nil || r.rolledBack(ctx, name) || inGit(ctx, repo, key)):
 		entry, err := r.catalog.Current(ctx, repo, key, nil)
 		if record = entry.Record; err != nil {
 			return nil, fail(name, err)
@@ -100,6 +100,15 @@ func (r *revisions) get(ctx context.Context, name string) (runtime.Object, error
 func (r *revisions) rolledBack(ctx context.Context, name string) bool {
 	object, _ := r.catalog.Object(ctx, keyOf(ctx, name))
 	return object != nil
+}
+
+// inGit covers the moment in which a deleted PackageRev is stored anew. A remote that is down has nothing.
+func inGit(ctx context.Context, repo catalog.Repository, key store.Key) bool {
+	if !lookup.Working(repo.Object) {
+		return false
+	}
+	rev, _ := repo.Find(store.Impatient(ctx), key)
+	return rev != nil
 }
 
 // approval is the subresource through which a revision is published, so that RBAC can tell that from an edit.

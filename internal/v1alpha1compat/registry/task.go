@@ -10,10 +10,7 @@ import (
 	"maps"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	porchv1alpha1 "github.com/porch-operator/porch/api/porch/v1alpha1"
-	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/content"
 	"github.com/porch-operator/porch/internal/content/krm"
 	"github.com/porch-operator/porch/internal/engine"
@@ -97,13 +94,7 @@ type origins struct {
 }
 
 func originsOf(c *catalog.Catalog, repo catalog.Repository, key store.Key, task porchv1alpha1.Task) engine.Origins {
-	subject := &porchv1alpha2.PackageRevision{
-		ObjectMeta: metav1.ObjectMeta{Namespace: repo.ID.Namespace},
-		Spec: porchv1alpha2.PackageRevisionSpec{
-			RepositoryName: repo.ID.Name, PackageName: key.Package, WorkspaceName: key.Workspace,
-		},
-	}
-	return origins{c.Locator.OriginsFor(subject, askCluster(c.Locator)), task, repo.ID, key.Package}
+	return origins{c.Locator.OriginsFor(repo.ID, key.Package, askCluster(c.Locator)), task, repo.ID, key.Package}
 }
 
 func (o origins) Revision(ctx context.Context, name string) (engine.Repository, store.Revision, error) {
@@ -129,6 +120,15 @@ func (o origins) Revision(ctx context.Context, name string) (engine.Repository, 
 		err = &engine.Refusal{Cause: engine.Invalid, Err: err}
 	}
 	return repo, rev, err
+}
+
+// Git puts what the task got wrong down to its sender. v1alpha2 would try again, and here nobody does.
+func (o origins) Git(ctx context.Context, pkg engine.GitPackage) (content.Files, string, error) {
+	files, commit, err := o.Origins.Git(ctx, pkg)
+	if errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrNoRepository) || errors.Is(err, store.ErrAuth) {
+		err = &engine.Refusal{Cause: engine.Invalid, Err: err}
+	}
+	return files, commit, err
 }
 
 func packageMetadata(object *porchv1alpha1.PackageRevision) porchv1alpha1.PackageMetadata {
