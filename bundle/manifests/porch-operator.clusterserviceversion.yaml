@@ -234,7 +234,7 @@ spec:
         path: git.linearHistory
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
-      - description: maxRefsPerPush bounds the refs that one push changes.
+      - description: maxRefsPerPush bounds the branches and tags that one push changes.
         displayName: Max Refs Per Push
         path: git.maxRefsPerPush
       - description: mergeMethod is what an approval asks the host for.

@@ -65,7 +65,8 @@ type GitHost struct {
 	// +optional
 	WebhookSecretRef SecretRef `json:"webhookSecretRef,omitzero"`
 
-	// maxRefsPerPush bounds the refs that one push changes. By default it is as many as the provider sends events for.
+	// maxRefsPerPush bounds the branches and tags that one push changes. By default it is as many as the provider sends
+	// events for.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	MaxRefsPerPush int32 `json:"maxRefsPerPush,omitempty"`

@@ -264,8 +264,9 @@ spec:
                     description: linearHistory gives each publish commit one parent.
                     type: boolean
                   maxRefsPerPush:
-                    description: maxRefsPerPush bounds the refs that one push changes.
-                      By default it is as many as the provider sends events for.
+                    description: |-
+                      maxRefsPerPush bounds the branches and tags that one push changes. By default it is as many as the provider sends
+                      events for.
                     format: int32
                     minimum: 1
                     type: integer

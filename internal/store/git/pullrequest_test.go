@@ -33,5 +33,7 @@ func TestAMergesNumberOutlastsItsTag(t *testing.T) {
 func TestOnlyBranchesAndTagsCountAgainstTheLimit(t *testing.T) {
 	f, taken := limited(t, store.PushLimit{Refs: 2})
 	f.with(func(c *store.Config) { c.ByPullRequest = true }).merge("app", "one")
-	f.Expect(taken()).To(HaveLen(2), "one to propose, and one to publish")
+	f.Expect(taken()).To(HaveExactElements(
+		"refs/heads/proposed/app/one refs/porch/proposals/app/one",
+		HavePrefix("refs/tags/app/v1 refs/heads/proposed/app/one refs/porch/")))
 }

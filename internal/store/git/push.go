@@ -40,7 +40,7 @@ func (b *batch) push(session *wire.Session, pack []byte) *outcome {
 		return b.pushInStages(session, pack)
 	}
 	defer session.Close()
-	report, err := session.Push(commands(b.changes, moveBranch, writeRefs, deleteRefs), pack)
+	report, err := session.Push(countedFirst(commands(b.changes, moveBranch, writeRefs, deleteRefs)), pack)
 	return &outcome{report, err}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/porch-operator/porch/internal/store"
+	"github.com/porch-operator/porch/internal/store/git/wire"
 )
 
 // tighter keeps to two limits, since Repositories share pushes.
@@ -21,17 +22,28 @@ func tighter(a, b store.PushLimit) store.PushLimit {
 	return store.PushLimit{Refs: lower(a.Refs, b.Refs), Tags: lower(a.Tags, b.Tags)}
 }
 
-// fits counts branches and tags, since hosts have events and limits for no other ref.
+// counted holds for branches and tags, since hosts have events for no other ref.
+func counted(u wire.Update) bool {
+	return strings.HasPrefix(u.Name, headsPrefix) || strings.HasPrefix(u.Name, tagsPrefix)
+}
+
+// countedFirst is for GitLab, which starts pipelines for the first four refs of a push, whatever they are.
+func countedFirst(updates []wire.Update) []wire.Update {
+	first := slices.DeleteFunc(slices.Clone(updates), func(u wire.Update) bool { return !counted(u) })
+	return append(first, slices.DeleteFunc(updates, counted)...)
+}
+
 func fits(limit store.PushLimit, changes ...*plannedChange) bool {
-	var branches, tags int
+	var refs, tags int
 	for _, u := range commands(changes, moveBranch, writeRefs, deleteRefs) {
+		if counted(u) {
+			refs++
+		}
 		if strings.HasPrefix(u.Name, tagsPrefix) {
 			tags++
-		} else if strings.HasPrefix(u.Name, headsPrefix) {
-			branches++
 		}
 	}
-	return (limit.Refs == 0 || branches+tags <= limit.Refs) && (limit.Tags == 0 || tags <= limit.Tags)
+	return (limit.Refs == 0 || refs <= limit.Refs) && (limit.Tags == 0 || tags <= limit.Tags)
 }
 
 // overflows reports whether a change must wait for the next push. The first of a batch never does.
