@@ -57,6 +57,7 @@ func (k *Keeper) Prepare(ctx context.Context) error {
 		os.Symlink(corev1.TLSCertKey, key)); err != nil {
 		return err
 	}
+	awaitTrusters(ctx, k.Client)
 	return k.passUntilSettled(ctx)
 }
 

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	. "github.com/onsi/gomega"
@@ -35,6 +36,13 @@ type install struct {
 	now      time.Time
 }
 
+func validating(kind string) client.Object {
+	return &admissionv1.ValidatingWebhookConfiguration{
+		ObjectMeta: metav1.ObjectMeta{Name: kind + "-validating-webhook-configuration"},
+		Webhooks:   []admissionv1.ValidatingWebhook{{Name: "a"}},
+	}
+}
+
 func newInstall(t *testing.T) *install {
 	in := &install{Gomega: NewWithT(t), ctx: t.Context(), now: time.Now()}
 	scheme := runtime.NewScheme()
@@ -49,6 +57,7 @@ func newInstall(t *testing.T) *install {
 			ObjectMeta: metav1.ObjectMeta{Name: "packagerevision-mutating-webhook-configuration"},
 			Webhooks:   []admissionv1.MutatingWebhook{{Name: "a"}, {Name: "b"}},
 		},
+		validating("packagerevision"), validating("repository"),
 	).Build()
 	in.secret = &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "elsewhere", Name: "cert"}}
 
@@ -75,7 +84,7 @@ func (in *install) served(replica *Keeper) *x509.Certificate {
 func (in *install) trusters() []truster {
 	trusters, err := readTrusters(in.ctx, in.client)
 	in.Expect(err).NotTo(HaveOccurred())
-	in.Expect(trusters).To(HaveLen(2))
+	in.Expect(trusters).To(HaveLen(4))
 	return trusters
 }
 
@@ -119,6 +128,24 @@ func TestARestartedContainerFindsItsOldFiles(t *testing.T) {
 	restarted := &Keeper{Client: before.Client, Secret: before.Secret, Service: before.Service, Dir: before.Dir}
 	in.Expect(restarted.Prepare(in.ctx)).To(Succeed())
 	in.Expect(in.served(restarted).Equal(in.served(in.replicas[1]))).To(BeTrue())
+}
+
+func TestAStartWaitsALittleForTheRestOfTheInstall(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in := newInstall(t)
+		replica := in.replicas[0]
+		in.Expect(in.client.Delete(in.ctx, validating("repository"))).To(Succeed())
+		in.Expect(replica.Prepare(in.ctx)).To(Succeed(), "someone may have removed it for good")
+
+		prepared := make(chan error, 1)
+		go func() { prepared <- replica.Prepare(in.ctx) }()
+		synctest.Wait()
+		in.Expect(prepared).NotTo(Receive())
+		in.Expect(in.client.Create(in.ctx, validating("repository"))).To(Succeed())
+		in.Expect(<-prepared).To(Succeed())
+		in.now = time.Now()
+		in.Expect(in.accepted(in.served(replica))).To(BeTrue())
+	})
 }
 
 func TestAnIdlePassWritesNothing(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -21,15 +22,29 @@ type truster struct {
 	client.Object
 }
 
-// readTrusters leaves out those that are missing: an install makes them last, and an uninstall removes them.
-func readTrusters(ctx context.Context, reader client.Reader) ([]truster, error) {
-	var found []truster
-	for name, object := range map[string]client.Object{
+func wantedTrusters() map[string]client.Object {
+	return map[string]client.Object{
 		"v1alpha1.porch.kpt.dev":                           &apiregistrationv1.APIService{},
 		"packagerevision-mutating-webhook-configuration":   &admissionv1.MutatingWebhookConfiguration{},
 		"packagerevision-validating-webhook-configuration": &admissionv1.ValidatingWebhookConfiguration{},
 		"repository-validating-webhook-configuration":      &admissionv1.ValidatingWebhookConfiguration{},
-	} {
+	}
+}
+
+// awaitTrusters gives an install a moment to finish. A pod that started ahead of it would be ready, and yet not be
+// trusted until its next pass.
+func awaitTrusters(ctx context.Context, reader client.Reader) {
+	// The pass that follows reports an error, and does without what is missing.
+	_ = wait.PollUntilContextTimeout(ctx, interval/50, interval, true, func(ctx context.Context) (bool, error) {
+		found, err := readTrusters(ctx, reader)
+		return len(found) == len(wantedTrusters()), err
+	})
+}
+
+// readTrusters leaves out those that are missing: an install makes them last, and an uninstall removes them.
+func readTrusters(ctx context.Context, reader client.Reader) ([]truster, error) {
+	var found []truster
+	for name, object := range wantedTrusters() {
 		if err := reader.Get(ctx, client.ObjectKey{Name: name}, object); err == nil {
 			found = append(found, truster{object})
 		} else if !apierrors.IsNotFound(err) {
