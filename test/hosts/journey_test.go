@@ -122,7 +122,7 @@ func crowd(on *hosttest.Repo) {
 	t.AwaitRepository("repo", configv1alpha1.ReasonReady)
 	Expect(s.api.Ask(s.bob, v3, published)).To(Succeed())
 	s.await(v3, publishedAs(3, "bob"))
-	Expect(s.Refs("refs/porch/")).To(HaveExactElements(HavePrefix("retired/app/")))
+	Expect(s.Refs("refs/porch/")).To(And(HaveLen(len(names)), HaveEach(HavePrefix("retired/"))))
 	Eventually(s.onHost).WithArguments(pull).ShouldNot(HaveField("State", host.Open))
 }
 
