@@ -63,6 +63,9 @@ var _ = BeforeEach(func() {
 	blueprints, sites = t.AddRepository("blueprints"), t.AddRepository("sites", harness.Deployment)
 })
 
+// A draft whose pull has failed would go on trying, and a later spec counts the servers' requests.
+var _ = AfterEach(func() { t.Kubectl("delete", "repositories", "--all") })
+
 // nextGreeter has a newer image, and calls the value greeting salutation.
 func nextGreeter() content.Files {
 	chart := helmtest.ReadDir(GinkgoTB(), greeterDir)
