@@ -30,6 +30,12 @@ var (
 	ErrRefused = errors.New("the Git server refused the push")
 )
 
+// IsMissingOrDenied reports whether a server has answered that it lacks a source, or refuses the login. Unlike an
+// outage, that lasts until someone acts.
+func IsMissingOrDenied(err error) bool {
+	return errors.Is(err, ErrNotFound) || errors.Is(err, ErrNoRepository) || errors.Is(err, ErrAuth)
+}
+
 // Repository is one branch and directory of a remote. Only the engine keeps its Writer.
 type Repository interface {
 	Reader

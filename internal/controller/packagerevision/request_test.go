@@ -43,7 +43,10 @@ func TestASpecIsIntentOnlyUntilItIsActedOn(t *testing.T) {
 }
 
 func TestAnApprovalThatRanAheadIsBoundOnceItsEditIsStuck(t *testing.T) {
-	for passErr, want := range map[error]string{store.ErrNotFound: "seen", errors.New("connection reset"): ""} {
+	for passErr, want := range map[error]string{
+		store.ErrNotFound: "seen", store.ErrNoRepository: "seen", store.ErrAuth: "seen",
+		errors.New("connection reset"): "",
+	} {
 		object := observed(api.LifecycleDraft, api.LifecyclePublished, approvedByBob())
 		object.Spec.SubpackageOperation = &api.SubpackageOperation{SubpackageDir: "sub"}
 		p := &pass{object: object, request: newRequest(object, &store.Revision{State: store.Draft})}

@@ -5,7 +5,6 @@ package packagerevision
 
 import (
 	"cmp"
-	"errors"
 
 	porchv1alpha2 "github.com/porch-operator/porch/api/porch/v1alpha2"
 	"github.com/porch-operator/porch/internal/engine"
@@ -31,8 +30,7 @@ func bindApproval(p *pass, passErr error, object *porchv1alpha2.PackageRevision)
 	if !p.request.To.IsPublished() || p.request.Approval.By.Name == "" || p.request.Approval.Tree != "" {
 		return
 	}
-	stuck := engine.AsRefusal(passErr) != nil || errors.Is(passErr, store.ErrNotFound) ||
-		errors.Is(passErr, store.ErrAuth)
+	stuck := engine.AsRefusal(passErr) != nil || store.IsMissingOrDenied(passErr)
 	switch {
 	case p.outcome != nil && !p.revision.State.IsPublished():
 		revision.Stamp(object, porchv1alpha2.ApprovedTreeAnnotation, p.outcome.ApprovedTree)

@@ -125,7 +125,7 @@ func (o origins) Revision(ctx context.Context, name string) (engine.Repository, 
 // Git puts what the task got wrong down to its sender. v1alpha2 would try again, and here nobody does.
 func (o origins) Git(ctx context.Context, pkg engine.GitPackage) (content.Files, string, error) {
 	files, commit, err := o.Origins.Git(ctx, pkg)
-	if errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrNoRepository) || errors.Is(err, store.ErrAuth) {
+	if store.IsMissingOrDenied(err) {
 		err = &engine.Refusal{Cause: engine.Invalid, Err: err}
 	}
 	return files, commit, err
